@@ -1,0 +1,1 @@
+//! Internal to Pellucid. The supported interface is the `pellucid` crate.

@@ -1,0 +1,1 @@
+//! Pellucid, a JavaScript VM whose profiler is part of the engine.
