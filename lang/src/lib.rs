@@ -1,1 +1,7 @@
 //! Internal to Pellucid. The supported interface is the `pellucid` crate.
+pub mod ast;
+pub mod diagnostic;
+pub mod parser;
+pub mod span;
+
+pub use bumpalo::Bump;

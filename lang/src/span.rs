@@ -1,0 +1,95 @@
+//! Positions in source text, and their translation to lines and columns.
+
+/// A range of bytes in the UTF-8 source.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(start: u32, end: u32) -> Span {
+        Span { start, end }
+    }
+
+    pub fn text(self, source: &str) -> &str {
+        &source[self.start as usize..self.end as usize]
+    }
+}
+
+/// A place as people name it. Both numbers start at 1, and the column counts UTF-16 units.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Location {
+    pub line: u32,
+    pub column: u32,
+}
+
+pub(crate) const LINE_BREAKS: [char; 4] = ['\n', '\r', '\u{2028}', '\u{2029}'];
+
+/// The distance in bytes between checkpoints, which bounds the work of one lookup on a very long line.
+const STRIDE: usize = 256;
+
+/// Translates byte offsets to lines and columns. Every method takes the source that the index was built from.
+#[derive(Debug)]
+pub struct LineIndex {
+    line_starts: Vec<u32>,
+    /// The number of UTF-16 units before every `STRIDE`th byte. It is empty for ASCII source.
+    checkpoints: Vec<u32>,
+}
+
+impl LineIndex {
+    pub fn new(source: &str) -> LineIndex {
+        let bytes = source.as_bytes();
+        let mut line_starts = vec![0];
+        for at in memchr::memchr3_iter(b'\n', b'\r', 0xE2, bytes) {
+            match bytes[at..] {
+                [b'\r', b'\n', ..] => {}
+                [b'\r' | b'\n', ..] => line_starts.push(at as u32 + 1),
+                [0xE2, 0x80, 0xA8 | 0xA9, ..] => line_starts.push(at as u32 + 3),
+                _ => {}
+            }
+        }
+        let mut checkpoints = Vec::new();
+        if !source.is_ascii() {
+            let mut units = 0;
+            checkpoints.push(units);
+            for chunk in bytes.chunks(STRIDE) {
+                units += utf16_length(chunk);
+                checkpoints.push(units);
+            }
+        }
+        LineIndex { line_starts, checkpoints }
+    }
+
+    /// The line that holds `offset`, from 1.
+    pub fn line(&self, offset: u32) -> u32 {
+        self.line_starts.partition_point(|&start| start <= offset) as u32
+    }
+
+    pub fn locate(&self, source: &str, offset: u32) -> Location {
+        let offset = offset.min(source.len() as u32);
+        let line = self.line(offset);
+        let line_start = self.line_starts[line as usize - 1];
+        Location { line, column: self.units_before(source, offset) - self.units_before(source, line_start) + 1 }
+    }
+
+    /// The text of a line, from 1, without its line break. It is empty if there is no such line.
+    pub fn line_text<'s>(&self, source: &'s str, line: u32) -> &'s str {
+        let Some(&start) = self.line_starts.get((line as usize).wrapping_sub(1)) else { return "" };
+        let end = self.line_starts.get(line as usize).map_or(source.len(), |&next| next as usize);
+        source[start as usize..end].trim_end_matches(LINE_BREAKS)
+    }
+
+    fn units_before(&self, source: &str, offset: u32) -> u32 {
+        let chunk = offset as usize / STRIDE;
+        match self.checkpoints.get(chunk) {
+            Some(units) => units + utf16_length(&source.as_bytes()[chunk * STRIDE..offset as usize]),
+            None => offset,
+        }
+    }
+}
+
+/// Counts each character at its first byte, so the slice may begin or end inside one.
+fn utf16_length(bytes: &[u8]) -> u32 {
+    bytes.iter().map(|&byte| u32::from(byte & 0xC0 != 0x80) + u32::from(byte >= 0xF0)).sum()
+}
