@@ -5,3 +5,4 @@ pub mod parser;
 pub mod span;
 
 pub use bumpalo::Bump;
+pub mod bytecode;

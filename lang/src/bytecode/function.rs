@@ -1,0 +1,231 @@
+//! What the compiler hands to the VM. Nothing here borrows from the syntax tree.
+use super::{ConstantIndex, Register};
+use std::fmt;
+use std::rc::Rc;
+
+/// A JavaScript string. It is Latin-1 whenever it can be.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Text {
+    Latin1(Rc<[u8]>),
+    Utf16(Rc<[u16]>),
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Text::Latin1(bytes) => out.write_str(&bytes.iter().map(|&byte| char::from(byte)).collect::<String>()),
+            Text::Utf16(units) => out.write_str(&String::from_utf16_lossy(units)),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FunctionKind {
+    /// The top level of a script or of eval code. It returns its completion value.
+    Script,
+    /// The top level of a module without top-level await; one with it is `Async`.
+    Module,
+    /// A plain `function`, which is also a constructor.
+    Normal,
+    /// An arrow, method, accessor, field initialiser or static block.
+    Method,
+    /// Called only under `new`, with the new object in register 0.
+    BaseConstructor,
+    /// Called only under `new`, with register 0 empty.
+    DerivedConstructor,
+    Generator,
+    Async,
+    AsyncGenerator,
+}
+
+#[derive(Debug)]
+pub struct Function {
+    pub info: FunctionInfo,
+    pub body: Body,
+}
+
+/// What is known of a function before its body is compiled.
+#[derive(Debug)]
+pub struct FunctionInfo {
+    pub kind: FunctionKind,
+    pub is_strict: bool,
+    /// The `name` property, where the source decides it; otherwise empty.
+    pub name: Text,
+    /// For profiles and stack traces, where `name` is empty: `draw` for `a.b.draw = function () {}`.
+    pub inferred_name: Option<Text>,
+    /// For profiles and stack traces: the class of a method, also `A` for `A.prototype.f = ...`.
+    pub class_name: Option<Text>,
+    /// The `length` property.
+    pub length: u16,
+    /// The byte range that `toString` gives.
+    pub source_start: u32,
+    pub source_end: u32,
+    /// The byte offset that reports give as the function's place.
+    pub position: u32,
+    /// For constructors, a guess at the number of properties: fields and distinct `this.x = ...`.
+    pub expected_properties: u16,
+    pub captures: Box<[Capture]>,
+}
+
+/// One variable that a closure takes from the function that makes it.
+#[derive(Clone, Debug)]
+pub struct Capture {
+    pub source: CaptureSource,
+    /// For errors and heap snapshots.
+    pub name: Text,
+}
+
+/// The value or box is copied as it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CaptureSource {
+    Register(Register),
+    /// One of the enclosing function's own captures.
+    Outer(u32),
+    /// A slot of the `NewOverflow` list in this register.
+    Overflow(Register, u32),
+}
+
+#[derive(Debug)]
+pub enum Body {
+    Compiled(Box<Code>),
+    /// Checked for errors, and to be compiled from the source on the first call.
+    Deferred(Box<Deferred>),
+}
+
+/// What compiling a function later needs to know about its surroundings. The VM does not look inside.
+#[derive(Debug)]
+pub struct Deferred {}
+
+#[derive(Debug, Default)]
+pub struct Code {
+    pub units: Vec<u16>,
+    pub constants: Vec<Constant>,
+    /// One more than the highest register used, counting each call's `base` and arguments.
+    pub register_count: u16,
+    /// A call sets every register below this to undefined, except `this` and the arguments passed.
+    /// It covers the parameters, and may go on over variables that must start undefined.
+    pub cleared_registers: u16,
+    /// Registers from here to `cleared_registers` are cleared even if arguments were passed in them.
+    /// It is one more than the number of parameters. With `NewArguments` or `NewRest` the two are equal.
+    pub first_variable: u16,
+    /// Where the VM keeps the state of a generator or an async function.
+    pub coroutine: Option<Register>,
+    /// Innermost first.
+    pub handlers: Vec<Handler>,
+    /// Sorted by `offset`. An instruction has the position of the last entry at or before it.
+    pub positions: Vec<Position>,
+    /// The source offset of the statement that each `CountCoverage` counter stands before.
+    pub coverage: Vec<u32>,
+    /// The registers of variables, for naming what a frame retains in heap snapshots.
+    pub variables: Vec<(Register, Text)>,
+}
+
+/// An exception thrown by an instruction in `start..end` goes to `target`, in `exception`.
+#[derive(Clone, Copy, Debug)]
+pub struct Handler {
+    pub start: u32,
+    pub end: u32,
+    pub target: u32,
+    pub exception: Register,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Position {
+    /// In units, from the start of the code.
+    pub offset: u32,
+    /// In bytes, from the start of the source. A call or an access points at the name called or read.
+    pub source: u32,
+}
+
+#[derive(Debug)]
+pub enum Constant {
+    String(Text),
+    BigInt { digits: Box<str>, radix: u32 },
+    Function(Box<Function>),
+    RegExp { pattern: Text, flags: Box<str> },
+    /// Each part's cooked and raw text.
+    Template(Box<[(Option<Text>, Text)]>),
+    /// At most `MAX_LITERAL_KEYS` distinct names, none of them an array index.
+    Keys(Box<[Text]>),
+    Array(Box<[Literal]>),
+    Globals(Box<GlobalDeclarations>),
+    EvalSite(Rc<EvalSite>),
+}
+
+pub const MAX_LITERAL_KEYS: usize = 128;
+
+#[derive(Clone, Debug)]
+pub enum Literal {
+    Hole,
+    Null,
+    Boolean(bool),
+    Number(f64),
+    String(Text),
+}
+
+/// The top-level names of a script, or of sloppy eval code whose variables are global.
+#[derive(Debug, Default)]
+pub struct GlobalDeclarations {
+    pub variables: Vec<Text>,
+    /// Only checked here; `Runtime::DefineGlobalFunction` creates them.
+    pub functions: Vec<Text>,
+    /// Functions in blocks, which get a variable unless that would be an error.
+    pub block_functions: Vec<Text>,
+    pub lets: Vec<Text>,
+    pub constants: Vec<Text>,
+    /// Whether the variables can be deleted, as those of eval code can.
+    pub deletable: bool,
+}
+
+/// The scope around a direct eval. The VM does not look inside: it compiles the eval code against
+/// this, and makes a closure of the result in the calling frame, like `NewClosure`.
+#[derive(Debug)]
+pub struct EvalSite {}
+
+/// A compiled module. Every top-level binding and import is a box, called a cell here.
+#[derive(Debug)]
+pub struct Module {
+    /// Its captures are the module's cells, in order; only their names matter.
+    pub function: Function,
+    /// In source order, without repeats.
+    pub requests: Vec<ModuleRequest>,
+    /// These cells are shared with the exporting module. The VM makes the others, empty.
+    pub imports: Vec<Import>,
+    pub exports: Vec<Export>,
+    /// The requests of `export * from`.
+    pub star_exports: Vec<u32>,
+    /// Cells of `var`s, which start undefined.
+    pub variables: Vec<u32>,
+    /// Cells that get a closure when the module is linked. Such functions capture only cells.
+    pub hoisted_functions: Vec<(u32, ConstantIndex)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ModuleRequest {
+    pub specifier: Text,
+    pub attributes: Vec<(Text, Text)>,
+    pub position: u32,
+}
+
+#[derive(Debug)]
+pub struct Import {
+    pub cell: u32,
+    pub request: u32,
+    /// `None` for the namespace object.
+    pub name: Option<Text>,
+    pub position: u32,
+}
+
+#[derive(Debug)]
+pub struct Export {
+    pub name: Text,
+    pub source: ExportSource,
+    pub position: u32,
+}
+
+#[derive(Debug)]
+pub enum ExportSource {
+    Cell(u32),
+    /// Another module's export, or with `None` its namespace object.
+    Indirect { request: u32, name: Option<Text> },
+}
