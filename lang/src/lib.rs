@@ -6,3 +6,4 @@ pub mod span;
 
 pub use bumpalo::Bump;
 pub mod bytecode;
+pub mod regexp;

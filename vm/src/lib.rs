@@ -1,1 +1,2 @@
 //! Pellucid, a JavaScript VM whose profiler is part of the engine.
+pub mod regexp;

@@ -1,0 +1,81 @@
+//! The backtracking matcher for compiled regular expressions.
+//!
+//! ```
+//! use pellucid::regexp::{Scratch, find};
+//! use pellucid_lang::regexp::{Flags, compile};
+//!
+//! let pattern: Vec<u16> = "a(b+)".encode_utf16().collect();
+//! let program = compile(&pattern, Flags::default()).unwrap();
+//! let mut scratch = Scratch::default();
+//! let captures = find(&program, b"cabb", 0, &mut scratch, &mut || false).unwrap();
+//! assert_eq!(captures, Some(&[1, 4, 2, 4][..]));
+//! ```
+
+mod backtrack;
+mod input;
+mod matcher;
+mod scan;
+
+pub use input::Unit;
+
+use backtrack::Frame;
+use matcher::Matcher;
+use pellucid_lang::regexp::{Flags, Program};
+
+/// Both offsets of a group that took no part in the match.
+pub const UNSET: u32 = u32::MAX;
+/// The most entries on the backtrack stack. Each takes 16 bytes, so this is 128 MiB.
+pub const MAX_BACKTRACK_ENTRIES: usize = 1 << 23;
+/// The backtracks, loop iterations and scanned code units between two polls.
+const POLL_INTERVAL: usize = 4096;
+/// A stack that grew beyond this many entries is given back after the match.
+const RETAINED_ENTRIES: usize = 1 << 14;
+
+/// Why a search ended without an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MatchError {
+    /// The poll asked to stop.
+    Interrupted,
+    /// The match needs more than [`MAX_BACKTRACK_ENTRIES`].
+    BacktrackLimit,
+    /// Offsets into the input would not fit in a `u32`.
+    InputTooLong,
+}
+
+/// Working memory. Reusing it between searches saves allocating.
+#[derive(Default)]
+pub struct Scratch {
+    registers: Vec<u32>,
+    stack: Vec<Frame>,
+    /// Carries over, so that a long series of short searches polls too.
+    steps_until_poll: usize,
+}
+
+/// Finds the first match at or after `start`, or only at `start` if the program is sticky.
+///
+/// A match gives a start and an end offset for each capture. `poll` returns true to stop the search.
+pub fn find<'s, U: Unit>(
+    program: &Program,
+    input: &[U],
+    start: usize,
+    scratch: &'s mut Scratch,
+    poll: &mut dyn FnMut() -> bool,
+) -> Result<Option<&'s [u32]>, MatchError> {
+    if input.len() >= UNSET as usize {
+        return Err(MatchError::InputTooLong);
+    }
+    if start.saturating_add(program.start.min_length as usize) > input.len() {
+        return Ok(None);
+    }
+    let start = start - usize::from(program.flags.is_unicode() && input::splits_pair(input, start));
+    let tries_once = program.start.anchored || program.flags.has(Flags::STICKY);
+    if (program.start.anchored && start > 0) || (tries_once && !input::admits(&program.start.filter, input, start)) {
+        return Ok(None);
+    }
+    let mut matcher = Matcher::new(program, input, scratch, poll);
+    let outcome = matcher.search(start, tries_once);
+    scratch.steps_until_poll = matcher.steps_until_poll;
+    scratch.stack.clear();
+    scratch.stack.shrink_to(RETAINED_ENTRIES);
+    Ok(outcome?.then(|| &scratch.registers[..program.capture_count() * 2]))
+}
