@@ -81,18 +81,55 @@ pub fn is_anchored(node: &Node) -> bool {
     }
 }
 
-/// Appends some Latin-1 text that every match begins with, and says whether that is all the node consumes.
-pub fn literal_prefix(node: &Node, prefix: &mut Vec<u8>) -> bool {
-    /// A longer needle would not find fewer false starts.
-    const LONGEST: usize = 32;
+/// An upper bound on the code units that a node consumes, which saturates at [`UNBOUNDED`].
+fn max_length(node: &Node) -> u32 {
+    let units = |character: u32| if character > 0xFFFF { 2 } else { 1 };
     match node {
-        Node::Char(character) if prefix.len() < LONGEST => {
-            u8::try_from(*character).map(|byte| prefix.push(byte)).is_ok()
+        Node::Char(character) => units(*character),
+        Node::Set(set) => set.ranges().last().map_or(0, |range| units(range.1)),
+        Node::Sequence(nodes) => nodes.iter().map(max_length).fold(0, u32::saturating_add),
+        Node::Alternatives(nodes) => nodes.iter().map(max_length).max().unwrap_or(0),
+        Node::Capture(_, body) => max_length(body),
+        Node::Repeat(repeat) => max_length(&repeat.body).saturating_mul(repeat.max),
+        Node::Look { .. } | Node::Assert(_) => 0,
+        Node::BackReference { .. } => UNBOUNDED,
+    }
+}
+
+/// The first run of Latin-1 text that every match contains near its start.
+#[derive(Default)]
+pub struct RequiredText {
+    pub bytes: Vec<u8>,
+    /// The most code units of a match that can come before the text.
+    pub max_offset: u32,
+}
+
+impl RequiredText {
+    /// A longer text would not find fewer false starts, and a more distant one would rule out few.
+    const REACH: u32 = 32;
+
+    pub fn of(node: &Node) -> Self {
+        let mut text = Self::default();
+        text.extend(node);
+        text
+    }
+
+    /// Says whether the text may go on after the node.
+    fn extend(&mut self, node: &Node) -> bool {
+        match node {
+            &Node::Char(character @ ..=0xFF) => {
+                self.bytes.push(character as u8);
+                self.bytes.len() < Self::REACH as usize
+            }
+            Node::Sequence(nodes) => nodes.iter().all(|node| self.extend(node)),
+            Node::Capture(_, body) => self.extend(body),
+            Node::Look { .. } | Node::Assert(_) => true,
+            _ if self.bytes.is_empty() => {
+                self.max_offset = self.max_offset.saturating_add(max_length(node));
+                self.max_offset <= Self::REACH
+            }
+            _ => false,
         }
-        Node::Sequence(nodes) => nodes.iter().all(|node| literal_prefix(node, prefix)),
-        Node::Capture(_, body) => literal_prefix(body, prefix),
-        Node::Look { .. } | Node::Assert(_) => true,
-        _ => false,
     }
 }
 

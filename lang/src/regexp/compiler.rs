@@ -1,11 +1,11 @@
 //! Turns a parsed pattern into matcher instructions. No node is emitted twice, so counts never grow the program.
 
 use super::Flags;
-use super::analysis::{self, First};
+use super::analysis::{self, First, RequiredText};
 use super::ast::{Node, Pattern, Repeat};
 use super::char_set::CharSet;
 use super::program::{
-    Address, Class, ClassIndex, Filter, FilterIndex, NameIndex, Op, Program, Register, Span, Start, UNBOUNDED,
+    Address, Class, ClassIndex, Filter, FilterIndex, Landmark, NameIndex, Op, Program, Register, Span, Start, UNBOUNDED,
 };
 use memchr::memmem::Finder;
 use std::collections::HashMap;
@@ -35,14 +35,15 @@ pub fn compile(Pattern { root, capture_count, names, has_references }: Pattern, 
 
     let anchored = analysis::is_anchored(&root);
     let filter = First::of(&root).before(Filter::ANYTHING);
-    let mut prefix = Vec::new();
-    analysis::literal_prefix(&root, &mut prefix);
+    let RequiredText { bytes, max_offset } = RequiredText::of(&root);
+    // The filter already finds a single leading character.
+    let has_landmark = !anchored && bytes.len() > usize::from(max_offset == 0);
     let start = Start {
         anchored,
         min_length: analysis::min_length(&root),
         filter,
         needles: filter.needles(true),
-        prefix: (prefix.len() > 1 && !anchored).then(|| Box::new(Finder::new(&prefix).into_owned())),
+        landmark: has_landmark.then(|| Box::new(Landmark { finder: Finder::new(&bytes).into_owned(), max_offset })),
         // A backreference could make the outcome depend on where the run began.
         leading_run: analysis::leading_run(&root).filter(|_| !has_references).map(|set| compiler.class(set)),
     };

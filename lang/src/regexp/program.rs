@@ -225,6 +225,13 @@ impl Class {
     }
 }
 
+/// Latin-1 text that every match contains, at most `max_offset` code units from its start.
+#[derive(Debug)]
+pub struct Landmark {
+    pub finder: Finder<'static>,
+    pub max_offset: u32,
+}
+
 /// How to find the places where a match could start.
 #[derive(Debug)]
 pub struct Start {
@@ -235,8 +242,7 @@ pub struct Start {
     pub filter: Filter,
     /// The Latin-1 units that `filter` admits.
     pub needles: Needles,
-    /// Finds the Latin-1 text that every match begins with.
-    pub prefix: Option<Box<Finder<'static>>>,
+    pub landmark: Option<Box<Landmark>>,
     /// The class of a leading unbounded loop such as `.*`. A failed attempt rules out the rest of its run.
     pub leading_run: Option<ClassIndex>,
 }
@@ -273,8 +279,9 @@ impl Program {
         let classes: usize = self.classes.iter().map(|class| size_of::<Class>() + size_of_val(&*class.wide)).sum();
         let name_size = |name: &GroupName| name.name.capacity() + name.groups.capacity() * size_of::<GroupIndex>();
         let names = size_of_val(&*self.names) + self.names.iter().map(name_size).sum::<usize>();
-        let prefix = self.start.prefix.as_ref().map_or(0, |finder| size_of::<Finder>() + finder.needle().len());
+        let landmark =
+            self.start.landmark.as_ref().map_or(0, |mark| size_of::<Landmark>() + mark.finder.needle().len());
         let tables = size_of_val(&*self.literals) + size_of_val(&*self.filters) + size_of_val(&*self.name_order);
-        size_of_val(&*self.code) + tables + classes + names + prefix
+        size_of_val(&*self.code) + tables + classes + names + landmark
     }
 }

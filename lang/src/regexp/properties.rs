@@ -4,6 +4,9 @@ use super::char_set::CharSet;
 use icu_properties::props::{BasicEmoji, GeneralCategory, GeneralCategoryGroup, Script};
 use icu_properties::script::ScriptWithExtensions;
 use icu_properties::{CodePointMapData, CodePointSetData, CodePointSetDataBorrowed, EmojiSetData, PropertyParser};
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 pub enum Property {
     Any,
@@ -48,8 +51,9 @@ impl Property {
         let category = |name| PropertyParser::<GeneralCategoryGroup>::new().get_strict(name).map(Self::Category);
         // ICU also knows ISO 15924 codes that Unicode gives to no character.
         let script = |name| {
-            let script = PropertyParser::<Script>::new().get_strict(name)?;
-            CodePointMapData::<Script>::new().iter_ranges_for_value(script).next().map(|_| script)
+            static IN_USE: LazyLock<BTreeSet<Script>> =
+                LazyLock::new(|| CodePointMapData::<Script>::new().iter_ranges().map(|run| run.value).collect());
+            PropertyParser::<Script>::new().get_strict(name).filter(|script| IN_USE.contains(script))
         };
         match text.split_once('=') {
             Some(("General_Category" | "gc", value)) => category(value),
@@ -75,17 +79,14 @@ impl Property {
 
     /// The members that are one code point long.
     pub fn characters(&self) -> CharSet {
-        let categories = CodePointMapData::<GeneralCategory>::new();
         match *self {
             Self::Any => CharSet::all(),
             Self::Ascii => CharSet::new(vec![(0, 0x7F)]),
-            Self::Assigned => categories.iter_ranges_for_value_complemented(GeneralCategory::Unassigned).collect(),
+            Self::Assigned => category_members(GeneralCategoryGroup::Unassigned).complement(),
             Self::Binary(set) => set.iter_ranges().collect(),
-            Self::Category(group) => categories.iter_ranges_for_group(group).collect(),
-            Self::Script(script) => CodePointMapData::<Script>::new().iter_ranges_for_value(script).collect(),
-            Self::ScriptExtensions(script) => {
-                ScriptWithExtensions::new().get_script_extensions_ranges(script).collect()
-            }
+            Self::Category(group) => category_members(group),
+            Self::Script(script) => script_members(script, false),
+            Self::ScriptExtensions(script) => script_members(script, true),
             Self::Emoji(None | Some(EmojiKind::Basic)) => {
                 let basic = EmojiSetData::new::<BasicEmoji>().static_to_owned();
                 basic.to_code_point_inversion_list_string_list().code_points().iter_ranges().collect()
@@ -105,4 +106,22 @@ impl Property {
             .filter(|string| string.len() > 1)
             .collect()
     }
+}
+
+/// Walking ICU's trie costs far more than compiling a pattern, so it is done once.
+fn category_members(group: GeneralCategoryGroup) -> CharSet {
+    static RUNS: LazyLock<Vec<(RangeInclusive<u32>, GeneralCategory)>> = LazyLock::new(|| {
+        CodePointMapData::<GeneralCategory>::new().iter_ranges().map(|run| (run.range, run.value)).collect()
+    });
+    RUNS.iter().filter(|(_, category)| group.contains(*category)).map(|(range, _)| range.clone()).collect()
+}
+
+/// Remembered for the same reason, one script at a time.
+fn script_members(script: Script, extended: bool) -> CharSet {
+    static LOADED: Mutex<BTreeMap<(Script, bool), CharSet>> = Mutex::new(BTreeMap::new());
+    let load = || match extended {
+        true => ScriptWithExtensions::new().get_script_extensions_ranges(script).collect(),
+        false => CodePointMapData::<Script>::new().iter_ranges_for_value(script).collect(),
+    };
+    LOADED.lock().unwrap_or_else(PoisonError::into_inner).entry((script, extended)).or_insert_with(load).clone()
 }

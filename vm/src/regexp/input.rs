@@ -1,7 +1,6 @@
 //! Reads Latin-1 and UTF-16 text in place.
 
-use memchr::memmem::Finder;
-use pellucid_lang::regexp::program::{Assertion, Class, Filter, Needles};
+use pellucid_lang::regexp::program::{Assertion, Class, Filter, Landmark, Needles};
 
 /// A code unit: `u8` for Latin-1 and `u16` for UTF-16.
 pub trait Unit: Copy + Eq + Into<u32> {
@@ -85,10 +84,19 @@ pub fn find_unit<U: Unit>(text: &[U], needles: Needles, wanted: impl Fn(u32) -> 
     }
 }
 
-/// The first offset below `limit` at which `prefix` occurs.
+/// The first offset below `limit` that is close enough before the landmark for a match to start there.
 #[inline]
-pub fn find_prefix(bytes: &[u8], limit: usize, prefix: &Finder) -> Option<usize> {
-    prefix.find(&bytes[..bytes.len().min(limit + prefix.needle().len() - 1)])
+pub fn find_landmark<U: Unit>(text: &[U], limit: usize, landmark: &Landmark) -> Option<usize> {
+    let (needle, max_offset) = (landmark.finder.needle(), landmark.max_offset as usize);
+    let text = &text[..text.len().min(limit + max_offset + needle.len() - 1)];
+    let found = match U::as_bytes(text) {
+        Some(bytes) => landmark.finder.find(bytes),
+        None => text.windows(needle.len()).position(|window| {
+            let agrees = |index: usize| window[index].into() == u32::from(needle[index]);
+            agrees(0) && (1..needle.len()).all(agrees)
+        }),
+    };
+    found.map(|found| found.saturating_sub(max_offset))
 }
 
 #[inline(always)]

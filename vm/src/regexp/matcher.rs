@@ -99,7 +99,7 @@ impl<'a, U: Unit> Matcher<'a, U> {
                 Op::Literal { start, length } => {
                     let literal = &program.literals[start as usize..][..length as usize];
                     let end = position + literal.len();
-                    let equal = |text: &&[U]| text.iter().zip(literal).all(|(&a, &b)| a.into() == u32::from(b));
+                    let equal = |text: &&[U]| (0..literal.len()).all(|at| text[at].into() == u32::from(literal[at]));
                     advance!(input.get(position..end).filter(equal).map(|_| end))
                 }
                 Op::Class(class) => advance!(input::consume(&program.classes[class.index()], input, position)),

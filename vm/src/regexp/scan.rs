@@ -14,9 +14,11 @@ impl<U: Unit> Matcher<'_, U> {
         let limit = input.len().min((input.len() + 1).saturating_sub(start.min_length as usize));
         while position < limit {
             let piece = &input[position..limit.min(position + POLL_INTERVAL)];
-            let found = match (&start.prefix, U::as_bytes(&input[position..])) {
-                (Some(prefix), Some(bytes)) => input::find_prefix(bytes, piece.len(), prefix),
-                _ => input::find_unit(piece, start.needles, |unit| start.filter.has((unit as usize).min(Filter::WIDE))),
+            let found = match &start.landmark {
+                Some(landmark) => input::find_landmark(&input[position..], piece.len(), landmark),
+                None => {
+                    input::find_unit(piece, start.needles, |unit| start.filter.has((unit as usize).min(Filter::WIDE)))
+                }
             };
             let skipped = found.unwrap_or(piece.len());
             self.spend(skipped + 1)?;
