@@ -1,6 +1,7 @@
 //! Internal to Pellucid. The supported interface is the `pellucid` crate.
 pub mod ast;
 pub mod diagnostic;
+mod lexer;
 pub mod parser;
 pub mod span;
 

@@ -18,11 +18,20 @@ pub enum Pattern<'a> {
 impl<'a> Pattern<'a> {
     /// Calls `visit` for each identifier that the pattern binds or assigns, in source order and without recursion.
     pub fn for_each_identifier(self, mut visit: impl FnMut(&'a Identifier)) {
+        self.for_each_target(|target| {
+            if let Pattern::Identifier(identifier) = target {
+                visit(identifier);
+            }
+        });
+    }
+
+    /// Calls `visit` for each identifier or expression in the pattern that receives a value.
+    pub fn for_each_target(self, mut visit: impl FnMut(Pattern<'a>)) {
         let mut pending = Vec::new();
         let mut next = Some(self);
         while let Some(pattern) = next {
             match pattern {
-                Pattern::Identifier(identifier) => visit(identifier),
+                Pattern::Identifier(_) | Pattern::Expression(_) => visit(pattern),
                 Pattern::Array(array) => {
                     pending.extend(array.rest);
                     pending.extend(array.elements.iter().rev().flatten().map(|element| element.target));
@@ -31,7 +40,6 @@ impl<'a> Pattern<'a> {
                     pending.extend(object.rest);
                     pending.extend(object.properties.iter().rev().map(|property| property.value.target));
                 }
-                Pattern::Expression(_) => {}
             }
             next = pending.pop();
         }

@@ -1,8 +1,21 @@
 //! Turns source text into a syntax tree that has passed every early error check.
+//!
+//! The `driver` feeds tokens to LALRPOP's tables, whose actions in `build` make the tree and refuse what is wrong
+//! wherever it stands. Then `check` walks the tree once for the errors that depend on context.
+mod build;
+mod check;
+mod driver;
+mod unexpected;
+lalrpop_util::lalrpop_mod!(#[allow(clippy::all)] grammar);
+
 use bumpalo::Bump;
+use lalrpop_util::ParseError;
 
 use crate::ast::Program;
-use crate::diagnostic::{Diagnostic, StackLimit};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, StackLimit};
+pub use crate::lexer::encoding::{decode_source, encode_source};
+use crate::lexer::{Token, TokenKind};
+use build::Builder;
 
 /// What the source is parsed as.
 #[derive(Clone, Copy, Debug)]
@@ -34,12 +47,41 @@ pub struct EvalContext<'o> {
 #[derive(Clone, Copy, Debug)]
 pub struct ParseOptions<'o> {
     pub goal: Goal<'o>,
-    /// The source came from `encode_source`, so its literals may hold encoded lone surrogates.
+    /// The source came from [`encode_source`], so its literals may hold encoded lone surrogates.
     pub is_encoded: bool,
     pub stack_limit: StackLimit,
 }
 
 /// Parses `source` into `arena` and reports the first error.
-pub fn parse<'a>(_arena: &'a Bump, _source: &'a str, _options: &ParseOptions) -> Result<Program<'a>, Diagnostic> {
-    Err(Diagnostic::new(0, "the grammar is not written yet"))
+///
+/// ```
+/// use pellucid_lang::diagnostic::StackLimit;
+/// use pellucid_lang::parser::{Goal, ParseOptions, parse};
+///
+/// let arena = pellucid_lang::Bump::new();
+/// let options = ParseOptions { goal: Goal::Script, is_encoded: false, stack_limit: StackLimit::below_here(100_000) };
+/// assert_eq!(parse(&arena, "let a = 1; a++", &options).unwrap().body.len(), 2);
+/// assert_eq!(parse(&arena, "f(a;", &options).unwrap_err().message(), "expected `)`, found `;`");
+/// ```
+pub fn parse<'a>(arena: &'a Bump, source: &'a str, options: &ParseOptions) -> Result<Program<'a>, Diagnostic> {
+    if source.len() > i32::MAX as usize {
+        return Err(Diagnostic::new(0, "the source is larger than 2 GiB"));
+    }
+    let builder = Builder::new(arena, source, options);
+    let goal = Token::bare(match options.goal {
+        Goal::Script | Goal::Eval(_) => TokenKind::GoalScript,
+        Goal::Module => TokenKind::GoalModule,
+        Goal::DynamicFunction { .. } => TokenKind::GoalFunction,
+    });
+    let error = match grammar::ProgramParser::new().parse(&builder, [((), goal, ())]) {
+        Ok(body) => return check::check(body, builder.finish()?, options),
+        Err(ParseError::User { error }) => error,
+        Err(_) => unreachable!("the driver makes only its own errors"),
+    };
+    // A script reads `await /x/` or `await (a) => b` as something else and fails later, so only a trial can tell.
+    let may_be_module = error.kind() == DiagnosticKind::Syntax && builder.is_script && builder.saw_top_level_await.get();
+    if may_be_module && parse(arena, source, &ParseOptions { goal: Goal::Module, ..*options }).is_ok() {
+        return Err(error.with_kind(DiagnosticKind::ModuleSyntax));
+    }
+    Err(error)
 }

@@ -1,0 +1,22 @@
+//! Generates the parser, then points its one call to LALRPOP's stock loop at ours.
+use std::{env, fs, path::Path};
+
+const GRAMMAR: &str = "src/parser/grammar.lalrpop";
+const STOCK_LOOP: &str = "__state_machine::Parser::drive(";
+const OUR_LOOP: &str = "crate::parser::driver::drive(cx,";
+
+fn main() {
+    println!("cargo::rerun-if-changed={GRAMMAR}");
+    let folder = env::var("OUT_DIR").expect("Cargo sets OUT_DIR");
+    lalrpop::Configuration::new()
+        .set_in_dir("src/parser")
+        .set_out_dir(&folder)
+        .force_build(true)
+        .process()
+        .expect("the grammar is valid");
+
+    let path = Path::new(&folder).join("grammar.rs");
+    let code = fs::read_to_string(&path).expect("LALRPOP wrote the parser");
+    assert_eq!(code.matches(STOCK_LOOP).count(), 1, "LALRPOP's output changed shape");
+    fs::write(path, code.replace(STOCK_LOOP, OUR_LOOP)).expect("OUT_DIR is writable");
+}
