@@ -89,7 +89,9 @@ impl<'s> Scanner<'s> {
     fn check_name(&self, token: Token) -> Result<Token, Diagnostic> {
         let text = self.lexer.slice();
         match literal::decode_name(text) {
-            Some(name) if literal::is_name(name.strip_prefix('#').filter(|_| text.starts_with('#')).unwrap_or(&name)) => {
+            Some(name)
+                if literal::is_name(name.strip_prefix('#').filter(|_| text.starts_with('#')).unwrap_or(&name)) =>
+            {
                 Ok(Token { has_escape: name.len() != text.len(), ..token })
             }
             _ => Err(Diagnostic::new(token.start, "invalid character in a name")),

@@ -6,7 +6,11 @@ mod build;
 mod check;
 mod driver;
 mod unexpected;
-lalrpop_util::lalrpop_mod!(#[allow(clippy::all)] grammar);
+// LALRPOP copies the imports into each of its modules, where not all are used.
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all, unused_imports)]
+    grammar
+);
 
 use bumpalo::Bump;
 use lalrpop_util::ParseError;
@@ -79,7 +83,8 @@ pub fn parse<'a>(arena: &'a Bump, source: &'a str, options: &ParseOptions) -> Re
         Err(_) => unreachable!("the driver makes only its own errors"),
     };
     // A script reads `await /x/` or `await (a) => b` as something else and fails later, so only a trial can tell.
-    let may_be_module = error.kind() == DiagnosticKind::Syntax && builder.is_script && builder.saw_top_level_await.get();
+    let may_be_module =
+        error.kind() == DiagnosticKind::Syntax && builder.is_script && builder.saw_top_level_await.get();
     if may_be_module && parse(arena, source, &ParseOptions { goal: Goal::Module, ..*options }).is_ok() {
         return Err(error.with_kind(DiagnosticKind::ModuleSyntax));
     }

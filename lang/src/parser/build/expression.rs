@@ -10,6 +10,11 @@ pub struct OpenChain<'a> {
     links: List<Link<'a>>,
 }
 
+/// Makes a node for an inlined rule, whose action runs after later tokens have moved [`Builder::end`].
+pub(super) fn spanning<'a>(first: Expression<'a>, last: Expression<'a>, kind: E<'a>) -> Expression<'a> {
+    Expression { kind, span: Span::new(first.span.start, last.span.end), is_parenthesized: false }
+}
+
 impl<'a> Builder<'a> {
     #[inline]
     pub fn expression(&self, start: u32, kind: E<'a>) -> Expression<'a> {
@@ -22,16 +27,21 @@ impl<'a> Builder<'a> {
     }
 
     pub fn parenthesized(&self, open: Token, inner: Expression<'a>) -> Expression<'a> {
-        self.has_double_parentheses.set(inner.is_parenthesized);
+        self.latest_parenthesized.set(Some(inner));
         Expression { kind: inner.kind, span: self.span_from(open.start), is_parenthesized: true }
     }
 
     pub fn sequence(&self, list: List<Expression<'a>>) -> Expression<'a> {
         let expressions = self.slice(list);
-        self.expression(expressions[0].span.start, E::Sequence(self.alloc(Sequence { expressions })))
+        spanning(expressions[0], expressions[expressions.len() - 1], E::Sequence(self.alloc(Sequence { expressions })))
     }
 
-    pub fn conditional(&self, test: Expression<'a>, consequent: Expression<'a>, alternate: Expression<'a>) -> Expression<'a> {
+    pub fn conditional(
+        &self,
+        test: Expression<'a>,
+        consequent: Expression<'a>,
+        alternate: Expression<'a>,
+    ) -> Expression<'a> {
         self.expression(test.span.start, E::Conditional(self.alloc(Conditional { test, consequent, alternate })))
     }
 
@@ -45,14 +55,21 @@ impl<'a> Builder<'a> {
     pub fn import_call(&self, keyword: Token, arguments: List<Element<'a>>) -> Expression<'a> {
         let call = self.consume(arguments, |arguments| match *arguments {
             [Element::Value(specifier)] => Some(ImportCall { specifier, options: None }),
-            [Element::Value(specifier), Element::Value(options)] => Some(ImportCall { specifier, options: Some(options) }),
+            [Element::Value(specifier), Element::Value(options)] => {
+                Some(ImportCall { specifier, options: Some(options) })
+            }
             _ => None,
         });
         self.require(call.is_some(), keyword.start, "`import()` takes one or two arguments and no spread");
         self.expression(keyword.start, call.map_or(E::Null, |call| E::ImportCall(self.alloc(call))))
     }
 
-    pub fn new_expression(&self, keyword: Token, callee: Expression<'a>, arguments: &'a [Element<'a>]) -> Expression<'a> {
+    pub fn new_expression(
+        &self,
+        keyword: Token,
+        callee: Expression<'a>,
+        arguments: &'a [Element<'a>],
+    ) -> Expression<'a> {
         let first = match callee.kind {
             E::Chain(chain) if !callee.is_parenthesized => chain.base,
             _ => callee,

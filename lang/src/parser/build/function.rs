@@ -5,7 +5,6 @@ use super::pattern::Purpose;
 use super::{Builder, Key, Keywords, List, unresolved};
 use crate::ast::{ExpressionKind as E, FunctionKind as F, *};
 use crate::lexer::{Token, TokenKind as T};
-use crate::span::Span;
 
 /// What is known about a function before its parameters.
 #[derive(Clone, Copy)]
@@ -40,11 +39,14 @@ pub struct ArrowHead<'a> {
 pub fn has_use_strict(body: &[Statement]) -> bool {
     const DIRECTIVE: &str = "use strict";
     let mut directives = body.iter().map_while(|statement| match statement.kind {
-        StatementKind::Expression(Expression { kind: E::String(text), span, is_parenthesized: false }) => Some((text, span)),
+        StatementKind::Expression(Expression { kind: E::String(text), span, is_parenthesized: false }) => {
+            Some((text, span))
+        }
         _ => None,
     });
     // An escape would make the literal longer.
-    directives.any(|(text, span)| text.equals_ascii(DIRECTIVE) && (span.end - span.start) as usize == DIRECTIVE.len() + 2)
+    directives
+        .any(|(text, span)| text.equals_ascii(DIRECTIVE) && (span.end - span.start) as usize == DIRECTIVE.len() + 2)
 }
 
 impl<'a> Builder<'a> {
@@ -83,12 +85,22 @@ impl<'a> Builder<'a> {
         })
     }
 
-    pub fn function_declaration(&self, head: Head<'a>, parameters: Parameters<'a>, body: &'a [Statement<'a>]) -> Statement<'a> {
+    pub fn function_declaration(
+        &self,
+        head: Head<'a>,
+        parameters: Parameters<'a>,
+        body: &'a [Statement<'a>],
+    ) -> Statement<'a> {
         let function = self.function(head, parameters, body);
         Statement { kind: StatementKind::Function(function), span: function.span }
     }
 
-    pub fn function_expression(&self, head: Head<'a>, parameters: Parameters<'a>, body: &'a [Statement<'a>]) -> Expression<'a> {
+    pub fn function_expression(
+        &self,
+        head: Head<'a>,
+        parameters: Parameters<'a>,
+        body: &'a [Statement<'a>],
+    ) -> Expression<'a> {
         self.expression(head.start, E::Function(self.function(head, parameters, body)))
     }
 
@@ -108,14 +120,9 @@ impl<'a> Builder<'a> {
 
     pub fn covered_arrow_head(&self, cover: Expression<'a>) -> ArrowHead<'a> {
         let start = cover.span.start;
-        let inner = Expression { is_parenthesized: self.has_double_parentheses.get(), ..cover };
-        match cover.kind {
-            E::Sequence(sequence) if !inner.is_parenthesized => self.arrow_head(start, false, sequence.expressions, None),
-            // The span must be the pattern's own, because provisional errors are found by it.
-            E::Array(_) | E::Object(_) if cover.is_parenthesized => {
-                let span = Span::new(self.token_at(start + 1).start, cover.span.end - 1);
-                self.arrow_head(start, false, &[Expression { span, ..inner }], None)
-            }
+        let inner = self.latest_parenthesized.get().filter(|_| cover.is_parenthesized).unwrap_or(cover);
+        match inner.kind {
+            E::Sequence(list) if !inner.is_parenthesized => self.arrow_head(start, false, list.expressions, None),
             _ if cover.is_parenthesized => self.arrow_head(start, false, &[inner], None),
             E::Identifier(_) => self.arrow_head(start, false, &[cover], None),
             E::Chain(Chain { base, links: [Link { kind: LinkKind::Call(arguments), is_optional: false, .. }] })
@@ -132,8 +139,19 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub fn arrow_head(&self, start: u32, is_async: bool, covers: &[Expression<'a>], rest: Option<Pattern<'a>>) -> ArrowHead<'a> {
-        self.enter_arrow(start, is_async, covers.iter().map(|&cover| self.pattern_element(cover, Purpose::Binding)), rest)
+    pub fn arrow_head(
+        &self,
+        start: u32,
+        is_async: bool,
+        covers: &[Expression<'a>],
+        rest: Option<Pattern<'a>>,
+    ) -> ArrowHead<'a> {
+        self.enter_arrow(
+            start,
+            is_async,
+            covers.iter().map(|&cover| self.pattern_element(cover, Purpose::Binding)),
+            rest,
+        )
     }
 
     fn enter_arrow(
@@ -153,7 +171,11 @@ impl<'a> Builder<'a> {
     }
 
     pub fn arrow(&self, head: ArrowHead<'a>, body: &'a [Statement<'a>]) -> Expression<'a> {
-        self.function_expression(Head { is_async: head.is_async, ..Head::new(F::Arrow, head.start) }, head.parameters, body)
+        self.function_expression(
+            Head { is_async: head.is_async, ..Head::new(F::Arrow, head.start) },
+            head.parameters,
+            body,
+        )
     }
 
     pub fn method_head(&self, prefix: Option<Token>, is_generator: bool, key: Key<'a>) -> (PropertyKey<'a>, Head<'a>) {
@@ -164,7 +186,10 @@ impl<'a> Builder<'a> {
             _ => F::Method,
         };
         let is_async = prefix == T::AsyncMethod;
-        (key.value, self.enter_function(Head { is_async, is_generator, name_position: key.start, ..Head::new(kind, start) }))
+        (
+            key.value,
+            self.enter_function(Head { is_async, is_generator, name_position: key.start, ..Head::new(kind, start) }),
+        )
     }
 
     pub fn method(
@@ -194,7 +219,11 @@ impl<'a> Builder<'a> {
 
     pub fn field(&self, key: Key<'a>, value: Option<&'a Expression<'a>>) -> ClassMember<'a> {
         self.require(!is_constructor(key.value), key.start, "a field cannot be called `constructor`");
-        ClassMember { kind: ClassMemberKind::Field(key.value, value), is_static: false, span: self.span_from(key.start) }
+        ClassMember {
+            kind: ClassMemberKind::Field(key.value, value),
+            is_static: false,
+            span: self.span_from(key.start),
+        }
     }
 
     pub fn class(

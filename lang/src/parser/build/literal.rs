@@ -67,7 +67,10 @@ impl<'a> Builder<'a> {
 
     pub fn number(&self, token: Token) -> Expression<'a> {
         let is_big = self.text(token).ends_with('n');
-        self.expression(token.start, if is_big { E::BigInt(self.big_int(token)) } else { E::Number(self.double(token)) })
+        self.expression(
+            token.start,
+            if is_big { E::BigInt(self.big_int(token)) } else { E::Number(self.double(token)) },
+        )
     }
 
     fn double(&self, token: Token) -> f64 {
@@ -90,7 +93,10 @@ impl<'a> Builder<'a> {
             self.refuse(start + offset as u32, "invalid escape sequence");
         }
         if let Some(offset) = problems.legacy {
-            self.refuse_if_strict(start + offset as u32, r"octal escapes, `\8` and `\9` are not allowed in strict mode");
+            self.refuse_if_strict(
+                start + offset as u32,
+                r"octal escapes, `\8` and `\9` are not allowed in strict mode",
+            );
         }
         text
     }
@@ -123,7 +129,8 @@ impl<'a> Builder<'a> {
         let span = Span::new(token.start + 1, token.end - closer.len() as u32);
         let (cooked, problems) = self.cooked(span);
         let text = span.text(self.source);
-        let raw = if text.contains('\\') { self.decode(|units| decode_raw(text, self.is_encoded, units)).0 } else { cooked };
+        let raw =
+            if text.contains('\\') { self.decode(|units| decode_raw(text, self.is_encoded, units)).0 } else { cooked };
         TemplatePart { raw, cooked: problems.invalid.or(problems.legacy).is_none().then_some(cooked) }
     }
 

@@ -19,7 +19,7 @@ pub use literal::Key;
 pub use operator::Infix;
 
 use super::{Goal, ParseOptions};
-use crate::ast::{Name, Names, Slot, UNRESOLVED};
+use crate::ast::{Expression, Name, Names, Slot, UNRESOLVED};
 use crate::diagnostic::{Diagnostic, StackLimit};
 use crate::lexer::{Scanner, Token};
 use crate::span::Span;
@@ -60,8 +60,8 @@ pub struct Builder<'a> {
     notes: RefCell<Notes<'a>>,
     /// Errors that a later rule may withdraw, by the start of their node: `{a = 1}` by becoming a pattern, `#x` by `in`.
     provisional: RefCell<BTreeMap<u32, (u32, &'static str)>>,
-    /// The latest parentheses held an expression that had its own, so they cannot be an arrow function's.
-    has_double_parentheses: Cell<bool>,
+    /// What the latest parentheses held, as it was before they were applied. An arrow function's parameters need it.
+    latest_parenthesized: Cell<Option<Expression<'a>>>,
     /// A script used `await` as a name outside every function.
     pub saw_top_level_await: Cell<bool>,
     error: Cell<Option<Diagnostic>>,
@@ -90,7 +90,7 @@ impl<'a> Builder<'a> {
             units: RefCell::default(),
             notes: RefCell::default(),
             provisional: RefCell::default(),
-            has_double_parentheses: Cell::default(),
+            latest_parenthesized: Cell::default(),
             saw_top_level_await: Cell::default(),
             error: Cell::default(),
         }

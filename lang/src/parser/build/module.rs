@@ -7,7 +7,12 @@ use crate::lexer::{Token, TokenKind, is_reserved_word};
 use crate::span::Span;
 
 impl<'a> Builder<'a> {
-    pub fn import(&self, keyword: Token, bindings: List<ImportBinding<'a>>, request: &'a ModuleRequest<'a>) -> Statement<'a> {
+    pub fn import(
+        &self,
+        keyword: Token,
+        bindings: List<ImportBinding<'a>>,
+        request: &'a ModuleRequest<'a>,
+    ) -> Statement<'a> {
         self.statement(keyword, StatementKind::Import(self.alloc(Import { bindings: self.slice(bindings), request })))
     }
 
@@ -15,7 +20,11 @@ impl<'a> Builder<'a> {
         ImportBinding { imported, local: self.identifier(local) }
     }
 
-    pub fn module_request(&self, specifier: Token, attributes: Option<List<ImportAttribute<'a>>>) -> &'a ModuleRequest<'a> {
+    pub fn module_request(
+        &self,
+        specifier: Token,
+        attributes: Option<List<ImportAttribute<'a>>>,
+    ) -> &'a ModuleRequest<'a> {
         let attributes = attributes.map_or(&[][..], |list| self.slice(list));
         let mut keys = HashSet::new();
         for attribute in attributes {

@@ -1,8 +1,8 @@
 //! Unary, binary and assignment operators.
+use super::expression::spanning;
 use super::{Builder, List};
 use crate::ast::{BinaryOperator as B, ExpressionKind as E, LogicalOperator as L, *};
 use crate::lexer::{Token, TokenKind as T};
-use crate::span::Span;
 
 /// An operator and the operand after it, before precedence is applied.
 #[derive(Clone, Copy)]
@@ -48,10 +48,6 @@ fn classify(text: &str) -> (Operator, u8) {
         _ => (B::Exponent, 11),
     };
     (Operator::Binary(operator), precedence)
-}
-
-fn spanning<'a>(first: Expression<'a>, last: Expression<'a>, kind: E<'a>) -> Expression<'a> {
-    Expression { kind, span: Span::new(first.span.start, last.span.end), is_parenthesized: false }
 }
 
 impl<'a> Builder<'a> {
@@ -105,7 +101,11 @@ impl<'a> Builder<'a> {
         self.consume(rest, |mut rest| {
             if let Some(coalesce) = rest.iter().find(|infix| infix.operator == Operator::Logical(L::Coalesce)) {
                 let is_mixed = rest.iter().any(|infix| matches!(infix.operator, Operator::Logical(L::And | L::Or)));
-                self.require(!is_mixed, coalesce.position, "`??` cannot be mixed with `&&` or `||` without parentheses");
+                self.require(
+                    !is_mixed,
+                    coalesce.position,
+                    "`??` cannot be mixed with `&&` or `||` without parentheses",
+                );
             }
             self.climb(first, &mut rest, 0)
         })
@@ -163,7 +163,8 @@ impl<'a> Builder<'a> {
     /// Takes a run of `**`, which groups to the right.
     fn powers(&self, first: Expression<'a>, rest: &mut &[Infix<'a>]) -> Expression<'a> {
         let run;
-        (run, *rest) = rest.split_at(rest.iter().take_while(|next| next.operator == Operator::Binary(B::Exponent)).count());
+        (run, *rest) =
+            rest.split_at(rest.iter().take_while(|next| next.operator == Operator::Binary(B::Exponent)).count());
         let mut operand = run[run.len() - 1].operand;
         for (index, &Infix { position, .. }) in run.iter().enumerate().rev() {
             let base = if index == 0 { first } else { run[index - 1].operand };

@@ -77,7 +77,11 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub(super) fn split_rest(&self, items: &'a [Element<'a>], purpose: Purpose) -> (&'a [Element<'a>], Option<Pattern<'a>>) {
+    pub(super) fn split_rest(
+        &self,
+        items: &'a [Element<'a>],
+        purpose: Purpose,
+    ) -> (&'a [Element<'a>], Option<Pattern<'a>>) {
         match items {
             [before @ .., Element::Spread(rest)] => (before, Some(self.rest(*rest, purpose))),
             all => (all, None),
@@ -113,7 +117,9 @@ impl<'a> Builder<'a> {
 
     pub(super) fn pattern_element(&self, cover: Expression<'a>, purpose: Purpose) -> PatternElement<'a> {
         match cover.kind {
-            E::Assignment(Assignment { operator: AssignmentOperator::Assign, target, value }) if !cover.is_parenthesized => {
+            E::Assignment(Assignment { operator: AssignmentOperator::Assign, target, value })
+                if !cover.is_parenthesized =>
+            {
                 match (*target, purpose) {
                     (Pattern::Identifier(name), _) => self.withdraw(name.span.start),
                     (_, Purpose::Binding) => self.require_only_names(*target),

@@ -38,7 +38,11 @@ impl<'a> Builder<'a> {
         Branch { test, body: self.branch_body(body) }
     }
 
-    pub fn if_statement(&self, (start, branches): (u32, List<Branch<'a>>), last: Option<Statement<'a>>) -> Statement<'a> {
+    pub fn if_statement(
+        &self,
+        (start, branches): (u32, List<Branch<'a>>),
+        last: Option<Statement<'a>>,
+    ) -> Statement<'a> {
         let node = If { branches: self.slice(branches), otherwise: last.map(|last| self.branch_body(last)) };
         Statement { kind: S::If(self.alloc(node)), span: self.span_from(start) }
     }
@@ -59,7 +63,10 @@ impl<'a> Builder<'a> {
 
     pub fn with_statement(&self, keyword: Token, object: Expression<'a>, body: Statement<'a>) -> Statement<'a> {
         self.refuse_if_strict(keyword.start, "`with` is not allowed in strict mode");
-        self.statement(keyword, S::With(self.alloc(With { object, body: self.substatement(body), scope: unresolved() })))
+        self.statement(
+            keyword,
+            S::With(self.alloc(With { object, body: self.substatement(body), scope: unresolved() })),
+        )
     }
 
     pub fn for_loop(
@@ -110,7 +117,9 @@ impl<'a> Builder<'a> {
             (ForEachKind::In, VariableKind::Using | VariableKind::AwaitUsing, ..) => {
                 self.refuse(start, "a for-in loop cannot have a `using` declaration");
             }
-            (ForEachKind::In, VariableKind::Var, Pattern::Identifier(_), Some(_)) => self.refuse_if_strict(start, NO_VALUE),
+            (ForEachKind::In, VariableKind::Var, Pattern::Identifier(_), Some(_)) => {
+                self.refuse_if_strict(start, NO_VALUE)
+            }
             (.., value) => self.require(value.is_none(), start, NO_VALUE),
         }
         ForTarget::Declaration(variables.kind, first)
@@ -120,7 +129,11 @@ impl<'a> Builder<'a> {
         let declarators = self.slice(declarators);
         if matches!(kind, VariableKind::Using | VariableKind::AwaitUsing) {
             for Declarator { target, .. } in declarators {
-                self.require(matches!(target, Pattern::Identifier(_)), target.span().start, "`using` cannot destructure");
+                self.require(
+                    matches!(target, Pattern::Identifier(_)),
+                    target.span().start,
+                    "`using` cannot destructure",
+                );
             }
         }
         self.alloc(Variables { kind, declarators })

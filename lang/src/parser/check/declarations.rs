@@ -108,7 +108,9 @@ impl Declarations {
             let is_repeatable = binding == Binding::RepeatableFunction;
             self.lexical_log.push((name, lexical));
             self.lexicals[name.index()] = Lexical { scope: number, is_repeatable };
-            var < number && kind != ScopeKind::Catch(name) && (lexical.scope < number || lexical.is_repeatable && is_repeatable)
+            var < number
+                && kind != ScopeKind::Catch(name)
+                && (lexical.scope < number || lexical.is_repeatable && is_repeatable)
         } else {
             self.var_log.push((name, var));
             self.vars[name.index()] = var.max(number);

@@ -52,7 +52,11 @@ struct Checker<'a> {
     stack_limit: StackLimit,
 }
 
-pub fn check<'a>(body: &'a [Statement<'a>], notes: Notes<'a>, options: &ParseOptions) -> Result<Program<'a>, Diagnostic> {
+pub fn check<'a>(
+    body: &'a [Statement<'a>],
+    notes: Notes<'a>,
+    options: &ParseOptions,
+) -> Result<Program<'a>, Diagnostic> {
     let is_module = matches!(options.goal, Goal::Module);
     let outer = if let Goal::Eval(outer) = options.goal { outer } else { EvalContext::default() };
     let mut checker = Checker {
@@ -85,9 +89,8 @@ pub fn check<'a>(body: &'a [Statement<'a>], notes: Notes<'a>, options: &ParseOpt
             checker.statements(body)?;
             return checker.require_exports_declared(body);
         }
-        statement::refuse_using(body, "`using` is not allowed at the top level of a script").map_err(|error| {
-            checker.as_module_syntax(error)
-        })?;
+        statement::refuse_using(body, "`using` is not allowed at the top level of a script")
+            .map_err(|error| checker.as_module_syntax(error))?;
         checker.statements(body)
     })?;
     let Checker { notes: Notes { names, .. }, has_top_level_await, .. } = checker;

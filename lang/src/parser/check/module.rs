@@ -18,9 +18,9 @@ impl Checker<'_> {
                 self.add_export(Name::DEFAULT, start)?;
                 self.expression(value)
             }
-            Export::Local(specifiers) | Export::From(specifiers, _) => {
-                specifiers.iter().try_for_each(|specifier| self.add_export(specifier.exported, specifier.local.span.start))
-            }
+            Export::Local(specifiers) | Export::From(specifiers, _) => specifiers
+                .iter()
+                .try_for_each(|specifier| self.add_export(specifier.exported, specifier.local.span.start)),
             Export::All(name, _) => name.map_or(Ok(()), |name| self.add_export(name, start)),
         }
     }
@@ -36,7 +36,9 @@ impl Checker<'_> {
             _ => &[],
         });
         match specifiers.find(|specifier| !self.declarations.has(specifier.local.name)) {
-            Some(ExportSpecifier { local, .. }) => Err(self.about(local.name, local.span.start, "is exported but not declared")),
+            Some(ExportSpecifier { local, .. }) => {
+                Err(self.about(local.name, local.span.start, "is exported but not declared"))
+            }
             None => Ok(()),
         }
     }

@@ -6,7 +6,10 @@ use crate::diagnostic::Diagnostic;
 
 pub fn refuse_using(body: &[Statement], message: &str) -> Checked {
     body.iter().try_for_each(|statement| {
-        let is_using = matches!(statement.kind, S::Variables(Variables { kind: VariableKind::Using | VariableKind::AwaitUsing, .. }));
+        let is_using = matches!(
+            statement.kind,
+            S::Variables(Variables { kind: VariableKind::Using | VariableKind::AwaitUsing, .. })
+        );
         require(!is_using, statement.span.start, message)
     })
 }
@@ -114,7 +117,8 @@ impl Checker<'_> {
     #[inline(never)]
     fn function_declaration(&mut self, function: &Function, start: u32) -> Checked {
         if start < function.span.start {
-            let labels: Vec<_> = self.notes.dropped_labels.range(start..function.span.start).map(|(&at, &name)| (at, name)).collect();
+            let labels: Vec<_> =
+                self.notes.dropped_labels.range(start..function.span.start).map(|(&at, &name)| (at, name)).collect();
             labels.iter().try_for_each(|&(offset, label)| self.add_label(label, offset, false))?;
             labels.iter().for_each(|&(_, label)| _ = self.labels.remove(&(self.context.function_depth, label)));
         }
