@@ -1,0 +1,92 @@
+//! The file formats of a [`Profile`], one to a file.
+
+pub(crate) mod call_frame;
+mod cpuprofile;
+mod flamegraph;
+mod folded;
+mod heapprofile;
+mod pprof;
+
+use crate::files;
+use crate::model::{Profile, ProfileKind};
+use std::io::{self, Write};
+use std::path::Path;
+
+/// The time at which files say that recording began. DevTools draws nothing for a recording that begins at 0.
+pub(crate) const START_MICROS: u64 = 1_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    CpuProfile,
+    HeapProfile,
+    Pprof,
+    Folded,
+    FlameGraph,
+}
+
+const ENDINGS: [(&str, Format); 5] = [
+    (".cpuprofile", Format::CpuProfile),
+    (".heapprofile", Format::HeapProfile),
+    (".pb.gz", Format::Pprof),
+    (".folded", Format::Folded),
+    (".svg", Format::FlameGraph),
+];
+
+impl Format {
+    /// The format that a file's ending picks. The error lists the endings that suit this kind of profile.
+    pub fn for_path(path: &Path, kind: ProfileKind) -> io::Result<Format> {
+        let name = path.to_string_lossy();
+        let suitable = ENDINGS.into_iter().filter(|(_, format)| format.suits(kind));
+        let found = suitable.clone().find(|(ending, _)| name.ends_with(ending));
+        found.map(|(_, format)| format).ok_or_else(|| {
+            let endings = suitable.map(|(ending, _)| ending).collect::<Vec<_>>().join(", ");
+            io::Error::new(io::ErrorKind::InvalidInput, format!("the name must end in one of {endings}"))
+        })
+    }
+
+    fn suits(self, kind: ProfileKind) -> bool {
+        match self {
+            Format::CpuProfile => kind == ProfileKind::Cpu,
+            Format::HeapProfile => kind == ProfileKind::Allocations,
+            Format::Pprof | Format::Folded | Format::FlameGraph => true,
+        }
+    }
+
+    /// A few words for the end of a report.
+    pub fn how_to_open(self) -> &'static str {
+        match self {
+            Format::CpuProfile => "load it in the Performance panel of Chrome DevTools",
+            Format::HeapProfile => "load it in the Memory panel of Chrome DevTools",
+            Format::Pprof => "open it with `go tool pprof`",
+            Format::Folded => "open it with speedscope",
+            Format::FlameGraph => "open it in a browser",
+        }
+    }
+}
+
+impl Profile {
+    pub fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
+        if !format.suits(self.kind()) {
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, "this format cannot hold this kind of profile"));
+        }
+        match format {
+            Format::CpuProfile => cpuprofile::write(self, out),
+            Format::HeapProfile => heapprofile::write(self, out),
+            Format::Pprof => pprof::write(self, out),
+            Format::Folded => folded::write(self, out),
+            Format::FlameGraph => flamegraph::write(self, out),
+        }
+    }
+
+    /// Writes the file whole or not at all, in the format that its ending picks.
+    pub fn save(&self, path: &Path) -> io::Result<Format> {
+        let format = Format::for_path(path, self.kind())?;
+        files::write_whole(path, |out| self.write(format, out))?;
+        Ok(format)
+    }
+}
+
+#[inline]
+pub(crate) fn push_number(out: &mut Vec<u8>, number: impl itoa::Integer) {
+    out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+}

@@ -1,0 +1,124 @@
+use super::{Function, IndexMap};
+use crate::files;
+use serde::{Deserialize, Serialize};
+use std::cmp::Reverse;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+const FORMAT: &str = "hotness_counters.v1";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Counts {
+    pub calls: u64,
+    /// Entries into loop bodies.
+    pub loops: u64,
+}
+
+impl Counts {
+    pub fn hotness(self) -> u64 {
+        self.calls.saturating_add(self.loops)
+    }
+}
+
+/// Exact counts for each function that ran. Functions of one name and position are merged.
+#[derive(Clone, Debug, Default)]
+pub struct Counters {
+    pub app: String,
+    pub pid: u32,
+    functions: IndexMap<Function, Counts>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct CountersFile {
+    format: String,
+    app: String,
+    pid: u32,
+    functions: Vec<Row>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Row {
+    #[serde(flatten)]
+    function: Function,
+    #[serde(flatten)]
+    counts: Counts,
+}
+
+impl Counters {
+    /// Empty counters for this process.
+    pub fn new(app: &str) -> Self {
+        Counters { app: app.into(), pid: std::process::id(), functions: IndexMap::default() }
+    }
+
+    /// Adds to a function's counts. One that never ran is left out.
+    pub fn add(&mut self, function: Function, counts: Counts) {
+        if counts.hotness() != 0 {
+            let sum = self.functions.entry(function).or_default();
+            sum.calls = sum.calls.saturating_add(counts.calls);
+            sum.loops = sum.loops.saturating_add(counts.loops);
+        }
+    }
+
+    pub fn merge(&mut self, other: Counters) {
+        for (function, counts) in other.functions {
+            self.add(function, counts);
+        }
+    }
+
+    pub fn map_functions(&mut self, mut convert: impl FnMut(Function) -> Function) {
+        for (function, counts) in std::mem::take(&mut self.functions) {
+            self.add(convert(function), counts);
+        }
+    }
+
+    pub fn get(&self, function: &Function) -> Option<Counts> {
+        self.functions.get(function).copied()
+    }
+
+    /// Calls plus loops, over all functions.
+    pub fn total(&self) -> u64 {
+        self.functions.values().fold(0, |sum, counts| sum.saturating_add(counts.hotness()))
+    }
+
+    /// Hottest first, with ties in order of position so that equal runs give equal files.
+    pub fn hottest(&self) -> Vec<(&Function, Counts)> {
+        let mut rows: Vec<_> = self.functions.iter().map(|(function, counts)| (function, *counts)).collect();
+        rows.sort_by_key(|&(function, counts)| (Reverse(counts.hotness()), function.identity()));
+        rows
+    }
+
+    pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
+        let rows = self.hottest().into_iter().map(|(function, counts)| Row { function: function.clone(), counts });
+        let file =
+            CountersFile { format: FORMAT.into(), app: self.app.clone(), pid: self.pid, functions: rows.collect() };
+        out.write_all(crate::text::json(&file).as_bytes())
+    }
+
+    pub fn from_json(json: &[u8]) -> io::Result<Self> {
+        let file: CountersFile = serde_json::from_slice(json)?;
+        if file.format != FORMAT {
+            return Err(files::invalid(format!("the format is {:?}, not {FORMAT:?}", file.format)));
+        }
+        let mut counters = Counters { app: file.app, pid: file.pid, functions: IndexMap::default() };
+        for row in file.functions {
+            counters.add(row.function, row.counts);
+        }
+        Ok(counters)
+    }
+
+    /// Writes to `path`, or to a new file in it if it is a folder, and returns the file's path.
+    pub fn save(&self, path: &Path) -> io::Result<PathBuf> {
+        let mut path = path.to_path_buf();
+        if path.is_dir() {
+            let stem = Path::new(&self.app).file_stem().unwrap_or_default().to_string_lossy();
+            let stem: String = stem.chars().filter(|&c| c.is_alphanumeric() || c == '-' || c == '_').take(40).collect();
+            let seconds = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+            // Containers that share a folder can share a pid too, hence the random part.
+            let random = fastrand::u64(..);
+            path.push(format!("{stem}-{seconds}-{}-{random:016x}.json", self.pid));
+        }
+        files::write_whole(&path, |out| self.write_json(out))?;
+        Ok(path)
+    }
+}

@@ -1,0 +1,100 @@
+use crate::text;
+use serde::{Deserialize, Serialize};
+use std::hash::{Hash, Hasher};
+
+/// The VM's own number for a function. It is stable and never reused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FunctionId(pub u32);
+
+/// A function's name and where it is defined. Lines and columns are 1-based, and 0 when unknown.
+///
+/// The script id takes no part in equality, so code that is compiled again, or met in another run, is one function.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Function {
+    /// Empty for an anonymous function.
+    pub name: String,
+    /// The class of a method, or the owner of a built-in, such as `JSON`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub class: Option<String>,
+    /// Empty for a built-in.
+    pub url: String,
+    #[serde(skip)]
+    pub script_id: u32,
+    pub line: u32,
+    pub column: u32,
+}
+
+impl Function {
+    pub fn new(name: &str, url: &str, line: u32, column: u32) -> Self {
+        Function { name: name.into(), url: url.into(), line, column, ..Function::default() }
+    }
+
+    pub fn builtin(name: &str) -> Self {
+        Function::new(name, "", 0, 0)
+    }
+
+    pub fn has_source(&self) -> bool {
+        !self.url.is_empty()
+    }
+
+    /// `Class.method`, or the plain name, or `(anonymous)`.
+    pub fn label(&self) -> String {
+        let name = if self.name.is_empty() { "(anonymous)" } else { &self.name };
+        match &self.class {
+            Some(class) if !class.is_empty() => format!("{class}.{name}"),
+            _ => name.into(),
+        }
+    }
+
+    /// `file:line`, or nothing for a built-in.
+    pub fn location(&self) -> String {
+        text::location(&self.url, self.line)
+    }
+
+    /// The function as a file without a field for classes gives it back, for matching one source with another.
+    pub(crate) fn flattened(&self) -> Function {
+        Function { name: self.label(), class: None, ..self.clone() }
+    }
+
+    pub(crate) fn is(&self, activity: Activity) -> bool {
+        !self.has_source() && self.name == activity.name()
+    }
+
+    pub(crate) fn identity(&self) -> (&str, u32, u32, &str, &Option<String>) {
+        (&self.url, self.line, self.column, &self.name, &self.class)
+    }
+}
+
+impl PartialEq for Function {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+}
+
+impl Eq for Function {}
+
+impl Hash for Function {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.identity().hash(state);
+    }
+}
+
+/// Time that belongs to no script. DevTools knows these by name, and only directly under the root.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Activity {
+    GarbageCollector,
+    /// Waiting, for a timer say. Reports leave it out of their percentages.
+    Idle,
+    /// Working in the VM with an empty stack.
+    Program,
+}
+
+impl Activity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Activity::GarbageCollector => "(garbage collector)",
+            Activity::Idle => "(idle)",
+            Activity::Program => "(program)",
+        }
+    }
+}

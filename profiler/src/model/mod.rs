@@ -1,0 +1,18 @@
+//! The one model behind every output: functions, a prefix tree of stacks, and values for each stack.
+
+mod counters;
+mod function;
+mod profile;
+mod stacks;
+pub(crate) mod timeline;
+mod totals;
+
+pub use counters::{Counters, Counts};
+pub use function::{Activity, Function, FunctionId};
+pub use profile::{LabelSet, Metric, Profile, ProfileKind, Unit, Values};
+pub(crate) use stacks::Visit;
+pub use stacks::{Frame, FunctionIndex, StackIndex, Stacks};
+pub use totals::{SourceLine, Totals};
+
+pub(crate) type IndexSet<T> = indexmap::IndexSet<T, hashbrown::DefaultHashBuilder>;
+pub(crate) type IndexMap<K, V> = indexmap::IndexMap<K, V, hashbrown::DefaultHashBuilder>;

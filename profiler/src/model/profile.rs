@@ -1,0 +1,194 @@
+use super::timeline::Timeline;
+use super::{Frame, IndexMap, IndexSet, StackIndex, Stacks};
+use std::io;
+use std::time::{Duration, SystemTime};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    Count,
+    Nanoseconds,
+    Bytes,
+}
+
+/// One column of a profile's values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Metric {
+    Samples,
+    Time,
+    AllocatedObjects,
+    AllocatedBytes,
+    LiveObjects,
+    LiveBytes,
+}
+
+impl Metric {
+    pub fn unit(self) -> Unit {
+        match self {
+            Metric::Samples | Metric::AllocatedObjects | Metric::LiveObjects => Unit::Count,
+            Metric::Time => Unit::Nanoseconds,
+            Metric::AllocatedBytes | Metric::LiveBytes => Unit::Bytes,
+        }
+    }
+
+    pub fn description(self) -> &'static str {
+        match self {
+            Metric::Samples => "samples",
+            Metric::Time => "time",
+            Metric::AllocatedObjects => "objects allocated",
+            Metric::AllocatedBytes => "bytes allocated",
+            Metric::LiveObjects => "live objects",
+            Metric::LiveBytes => "live bytes",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProfileKind {
+    Cpu,
+    Allocations,
+    /// A heap graph folded into a tree, whose frames are classes.
+    Heap,
+}
+
+impl ProfileKind {
+    /// What the entries of [`Values`] mean, in order.
+    pub fn metrics(self) -> &'static [Metric] {
+        use Metric::*;
+        match self {
+            ProfileKind::Cpu => &[Samples, Time],
+            ProfileKind::Allocations => &[AllocatedObjects, AllocatedBytes, LiveObjects, LiveBytes],
+            ProfileKind::Heap => &[LiveObjects, LiveBytes],
+        }
+    }
+}
+
+/// One number for each of [`ProfileKind::metrics`], then zeros.
+pub type Values = [u64; 4];
+
+/// An interned list of pprof labels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct LabelSet(u32);
+
+impl LabelSet {
+    pub const NONE: LabelSet = LabelSet(0);
+}
+
+/// Labels often hold request ids, which would otherwise grow for ever.
+const MAX_LABEL_SETS: usize = 4096;
+
+/// Values by stack, and for a CPU profile the order in which the samples came.
+#[derive(Debug)]
+pub struct Profile {
+    pub stacks: Stacks,
+    /// The metric of the formats that hold only one. It starts as time, or as live bytes.
+    pub shown: Metric,
+    /// Nanoseconds between samples, or the mean of bytes between them; 0 for exact values.
+    pub period: u64,
+    pub started: Option<SystemTime>,
+    pub duration: Duration,
+    kind: ProfileKind,
+    rows: IndexMap<(StackIndex, LabelSet), Values>,
+    label_sets: IndexSet<Vec<(String, String)>>,
+    pub(crate) timeline: Timeline,
+}
+
+impl Profile {
+    pub fn new(kind: ProfileKind) -> Self {
+        Profile {
+            stacks: Stacks::default(),
+            shown: if kind == ProfileKind::Cpu { Metric::Time } else { Metric::LiveBytes },
+            period: 0,
+            started: None,
+            duration: Duration::ZERO,
+            kind,
+            rows: IndexMap::default(),
+            label_sets: IndexSet::from_iter([Vec::new()]),
+            timeline: Timeline::default(),
+        }
+    }
+
+    pub fn kind(&self) -> ProfileKind {
+        self.kind
+    }
+
+    pub(crate) fn add(&mut self, stack: StackIndex, labels: LabelSet, values: Values) {
+        for (sum, value) in self.rows.entry((stack, labels)).or_default().iter_mut().zip(values) {
+            *sum = sum.saturating_add(value);
+        }
+    }
+
+    pub(crate) fn intern_labels(&mut self, mut labels: Vec<(String, String)>) -> LabelSet {
+        if self.label_sets.len() >= MAX_LABEL_SETS && !self.label_sets.contains(&labels) {
+            labels = vec![("labels".into(), "(too many)".into())];
+        }
+        LabelSet(self.label_sets.insert_full(labels).0 as u32)
+    }
+
+    pub fn labels(&self, set: LabelSet) -> &[(String, String)] {
+        &self.label_sets[set.0 as usize]
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = (StackIndex, LabelSet, &Values)> {
+        self.rows.iter().map(|(&(stack, labels), values)| (stack, labels, values))
+    }
+
+    /// Each stack's own value, by [`StackIndex::index`]. A metric of another kind of profile gives zeros.
+    pub fn own_values(&self, metric: Metric) -> Vec<u64> {
+        let mut own = vec![0u64; self.stacks.count()];
+        if let Some(column) = self.kind.metrics().iter().position(|&other| other == metric) {
+            for (stack, _, values) in self.rows() {
+                own[stack.index()] = own[stack.index()].saturating_add(values[column]);
+            }
+        }
+        own
+    }
+
+    pub fn total(&self, metric: Metric) -> u64 {
+        self.own_values(metric).into_iter().fold(0, u64::saturating_add)
+    }
+
+    /// The tree of calls without positions, and the own value of each of its nodes.
+    pub(crate) fn call_tree(&self, metric: Metric) -> (Stacks, Vec<u64>) {
+        let (tree, moved) = self.stacks.call_tree();
+        let mut own = vec![0u64; tree.count()];
+        for (value, node) in self.own_values(metric).into_iter().zip(moved) {
+            own[node.index()] = own[node.index()].saturating_add(value);
+        }
+        (tree, own)
+    }
+
+    /// Replaces every frame. `convert` gets the old table to read and the new one to intern functions in.
+    pub fn map_frames(&mut self, mut convert: impl FnMut(&Stacks, &mut Stacks, Frame) -> Frame) {
+        let old = std::mem::take(&mut self.stacks);
+        let moved = self.stacks.import(&old, |new, frame| convert(&old, new, frame));
+        for ((stack, labels), values) in std::mem::take(&mut self.rows) {
+            self.add(moved[stack.index()], labels, values);
+        }
+        self.timeline.renumber(moved);
+    }
+
+    /// Adds another run of the same kind. Its samples follow this profile's in time.
+    pub fn merge(&mut self, other: &Profile) -> io::Result<()> {
+        if self.kind != other.kind {
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, "profiles of time and of memory cannot be merged"));
+        }
+        let moved = self.stacks.import(&other.stacks, |stacks, frame| Frame {
+            function: stacks.intern(other.stacks.function(frame.function).clone()),
+            ..frame
+        });
+        for (stack, labels, values) in other.rows() {
+            let labels = self.intern_labels(other.labels(labels).to_vec());
+            self.add(moved[stack.index()], labels, *values);
+        }
+        // Joining at the other's first sample keeps its start-up from being charged to this profile's last sample.
+        let offset = self.duration.as_micros() as u64;
+        let mut first = None;
+        other.timeline.for_each(other.period / 1000, |stack, micros| {
+            self.timeline.push(moved[stack.index()], offset.saturating_add(micros - *first.get_or_insert(micros)), 1);
+            Ok(())
+        })?;
+        let added = other.duration.saturating_sub(Duration::from_micros(first.unwrap_or(0)));
+        self.duration = self.duration.saturating_add(added);
+        Ok(())
+    }
+}

@@ -1,0 +1,103 @@
+use super::interner::{StackInterner, VmFrame};
+use crate::model::{Activity, Function, FunctionId, LabelSet, Profile, ProfileKind, StackIndex, Stacks};
+
+/// What the VM keeps beside a sampled object, and hands back when the object dies.
+#[derive(Clone, Copy, Debug)]
+pub struct SampledAllocation {
+    stack: StackIndex,
+    size: u64,
+}
+
+/// Samples allocations as a Poisson process over bytes, and scales the samples back up without bias.
+///
+/// Count down [`AllocationSampler::next_gap`] bytes. Sample the object that holds the last of them, once however
+/// large it is, and count a fresh gap from that object's end.
+#[derive(Debug)]
+pub struct AllocationSampler {
+    stacks: Stacks,
+    interner: StackInterner,
+    /// Estimates by stack, in the order of [`ProfileKind::metrics`].
+    estimates: Vec<[f64; 4]>,
+    mean_gap: u64,
+    random: fastrand::Rng,
+}
+
+impl AllocationSampler {
+    pub const DEFAULT_MEAN_GAP: u64 = 32 << 10;
+
+    pub fn new(mean_gap: u64, seed: u64) -> Self {
+        AllocationSampler {
+            stacks: Stacks::default(),
+            interner: StackInterner::default(),
+            estimates: Vec::new(),
+            mean_gap: mean_gap.max(1),
+            random: fastrand::Rng::with_seed(seed),
+        }
+    }
+
+    /// The number of bytes up to and including the next sampled one; at least 1.
+    pub fn next_gap(&mut self) -> u64 {
+        let gap = -(1.0 - self.random.f64()).ln() * self.mean_gap as f64;
+        (gap.ceil() as u64).max(1)
+    }
+
+    /// Records the object that ended a gap, with its stack leaf first.
+    pub fn sample(
+        &mut self,
+        size: u64,
+        walk: &[VmFrame],
+        describe: impl FnMut(FunctionId) -> Function,
+    ) -> SampledAllocation {
+        let stack = allocation_stack(&mut self.interner, &mut self.stacks, walk, describe);
+        self.estimates.resize(self.stacks.count(), [0.0; 4]);
+        let (objects, bytes) = self.stands_for(size);
+        for (sum, value) in self.estimates[stack.index()].iter_mut().zip([objects, bytes, objects, bytes]) {
+            *sum += value;
+        }
+        SampledAllocation { stack, size }
+    }
+
+    pub fn free(&mut self, sampled: SampledAllocation) {
+        let (objects, bytes) = self.stands_for(sampled.size);
+        let [_, _, live_objects, live_bytes] = &mut self.estimates[sampled.stack.index()];
+        *live_objects -= objects;
+        *live_bytes -= bytes;
+    }
+
+    /// A sample stands for the inverse of the chance that an object of its size is picked.
+    fn stands_for(&self, size: u64) -> (f64, f64) {
+        let size = size.max(1) as f64;
+        let objects = -1.0 / (-size / self.mean_gap as f64).exp_m1();
+        (objects, objects * size)
+    }
+
+    /// The estimates so far. Collect first, or garbage that has not been freed yet counts as live.
+    pub fn profile(&self) -> Profile {
+        let values = self.estimates.iter().map(|estimates| estimates.map(|estimate| estimate.round() as u64));
+        let mut profile = allocation_profile(&self.stacks, values);
+        profile.period = self.mean_gap;
+        profile
+    }
+}
+
+/// What is allocated with no script running belongs to `(program)`.
+pub(super) fn allocation_stack(
+    interner: &mut StackInterner,
+    stacks: &mut Stacks,
+    walk: &[VmFrame],
+    describe: impl FnMut(FunctionId) -> Function,
+) -> StackIndex {
+    if walk.is_empty() {
+        return stacks.push_function(StackIndex::ROOT, Function::builtin(Activity::Program.name()));
+    }
+    interner.intern(stacks, walk, describe)
+}
+
+pub(super) fn allocation_profile(stacks: &Stacks, values: impl Iterator<Item = [u64; 4]>) -> Profile {
+    let mut profile = Profile::new(ProfileKind::Allocations);
+    profile.stacks = stacks.clone();
+    for (stack, values) in stacks.iter().zip(values).filter(|(_, values)| values[0] != 0) {
+        profile.add(stack, LabelSet::NONE, values);
+    }
+    profile
+}

@@ -1,0 +1,135 @@
+use super::allocation_sampler::{allocation_profile, allocation_stack};
+use super::interner::{StackInterner, VmFrame};
+use crate::model::{Function, FunctionId, Profile, StackIndex, Stacks, Values};
+use std::time::{Duration, Instant};
+
+/// At this many marks every other one is dropped, which widens the bars of the timeline and loses no bytes.
+const MAX_MARKS: usize = 1 << 17;
+
+/// An object's number in order of allocation, from 1. It is never reused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ObjectId(pub u64);
+
+/// How the tracked heap changed between two marks. Garbage counts as live until a collection frees it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct IntervalChange {
+    /// The time since tracking began.
+    pub at: Duration,
+    pub objects: i64,
+    pub bytes: i64,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Mark {
+    at: Duration,
+    last_object: ObjectId,
+    /// The highest file id among the survivors up to `last_object`, once a later survivor has been seen.
+    last_file_id: Option<u32>,
+}
+
+/// Exact counts for every allocation stack, and the timeline. The VM keeps each object's id and stack itself.
+#[derive(Debug)]
+pub struct AllocationTracker {
+    stacks: Stacks,
+    interner: StackInterner,
+    values: Vec<Values>,
+    start: Instant,
+    last_object: ObjectId,
+    last_file_id: u32,
+    marks: Vec<Mark>,
+    /// The number of leading marks that have their file id.
+    settled_marks: usize,
+    objects_since_mark: i64,
+    bytes_since_mark: i64,
+}
+
+impl AllocationTracker {
+    /// How often the VM should call [`AllocationTracker::mark`].
+    pub const MARK_INTERVAL: Duration = Duration::from_millis(50);
+
+    pub fn new(start: Instant) -> Self {
+        AllocationTracker {
+            stacks: Stacks::default(),
+            interner: StackInterner::default(),
+            values: vec![Values::default()],
+            start,
+            last_object: ObjectId(0),
+            last_file_id: 0,
+            marks: vec![Mark { at: Duration::ZERO, last_object: ObjectId(0), last_file_id: None }],
+            settled_marks: 0,
+            objects_since_mark: 0,
+            bytes_since_mark: 0,
+        }
+    }
+
+    /// Interns a stack, given leaf first. This is the costly step, so cache the result where the stack is unchanged.
+    pub fn stack(&mut self, walk: &[VmFrame], describe: impl FnMut(FunctionId) -> Function) -> StackIndex {
+        let stack = allocation_stack(&mut self.interner, &mut self.stacks, walk, describe);
+        self.values.resize(self.stacks.count(), Values::default());
+        stack
+    }
+
+    #[inline]
+    pub fn allocate(&mut self, stack: StackIndex, size: u64) -> ObjectId {
+        for (sum, value) in self.values[stack.index()].iter_mut().zip([1, size, 1, size]) {
+            *sum += value;
+        }
+        self.objects_since_mark += 1;
+        self.bytes_since_mark += size as i64;
+        self.last_object.0 += 1;
+        self.last_object
+    }
+
+    /// Takes the stack and the size that [`AllocationTracker::allocate`] was given.
+    #[inline]
+    pub fn free(&mut self, stack: StackIndex, size: u64) {
+        let [_, _, live_objects, live_bytes] = &mut self.values[stack.index()];
+        *live_objects = live_objects.saturating_sub(1);
+        *live_bytes = live_bytes.saturating_sub(size);
+        self.objects_since_mark -= 1;
+        self.bytes_since_mark -= size as i64;
+    }
+
+    /// Ends a bar of the timeline. Mark once more just before a snapshot.
+    pub fn mark(&mut self, now: Instant) -> IntervalChange {
+        if self.marks.len() >= MAX_MARKS {
+            self.marks = self.marks.iter().step_by(2).copied().collect();
+            self.settled_marks = self.settled_marks.div_ceil(2);
+        }
+        let at = now.saturating_duration_since(self.start);
+        self.marks.push(Mark { at, last_object: self.last_object, last_file_id: None });
+        let (objects, bytes) = (&mut self.objects_since_mark, &mut self.bytes_since_mark);
+        IntervalChange { at, objects: std::mem::take(objects), bytes: std::mem::take(bytes) }
+    }
+
+    /// Learns the 32-bit id that files use for a survivor. Call it once for each, in order of allocation.
+    pub fn assign_file_id(&mut self, object: ObjectId, file_id: u32) {
+        if self.last_file_id == 0 {
+            // Whatever was numbered before the first tracked survivor is older than the timeline.
+            self.last_file_id = file_id.saturating_sub(1);
+        }
+        while let Some(mark) = self.marks.get_mut(self.settled_marks).filter(|mark| mark.last_object < object) {
+            mark.last_file_id = Some(self.last_file_id);
+            self.settled_marks += 1;
+        }
+        self.last_file_id = file_id;
+    }
+
+    pub fn stacks(&self) -> &Stacks {
+        &self.stacks
+    }
+
+    /// Objects and bytes allocated, then objects and bytes live, by [`StackIndex::index`].
+    pub fn values(&self) -> &[Values] {
+        &self.values
+    }
+
+    pub fn profile(&self) -> Profile {
+        allocation_profile(&self.stacks, self.values.iter().copied())
+    }
+
+    /// Each mark's time, and the highest file id allocated by then.
+    pub(crate) fn timeline(&self) -> impl Iterator<Item = (Duration, u32)> {
+        self.marks.iter().map(|mark| (mark.at, mark.last_file_id.unwrap_or(self.last_file_id)))
+    }
+}

@@ -1,0 +1,19 @@
+//! The recorders that a running VM feeds.
+
+mod allocation_sampler;
+mod allocation_tracker;
+mod collections;
+mod coverage;
+mod cpu;
+mod interner;
+mod ticker;
+mod trace;
+
+pub use allocation_sampler::{AllocationSampler, SampledAllocation};
+pub use allocation_tracker::{AllocationTracker, IntervalChange, ObjectId};
+pub use collections::{Collection, CollectionKind, CollectionStats};
+pub use coverage::Coverage;
+pub use cpu::CpuRecorder;
+pub use interner::{MAX_DEPTH, VmFrame};
+pub use ticker::Ticker;
+pub use trace::{HeapUsage, TraceOptions, TraceWriter};

@@ -1,0 +1,183 @@
+use crate::files::{self, invalid};
+use crate::model::{Counters, Frame, Function, Profile};
+use crate::sources::{SourceText, Sources};
+use hashbrown::HashMap;
+use sourcemap::{DecodedMap, SourceMap, Token};
+use std::io;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+/// How far from a function's position its name is looked for, as in `async function* name` or `name = async (`.
+const NAME_REACH: u32 = 24;
+
+/// A 1-based place in an original source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OriginalPosition<'a> {
+    pub url: &'a str,
+    pub line: u32,
+    pub column: u32,
+}
+
+/// The source maps of the scripts that have one, by the scripts' urls. Columns count UTF-16 units, as maps do.
+#[derive(Debug, Default)]
+pub struct SourceMaps {
+    scripts: HashMap<String, MappedScript>,
+}
+
+#[derive(Debug)]
+struct MappedScript {
+    map: SourceMap,
+    /// The map's sources, resolved against the map's own place.
+    urls: Vec<String>,
+    /// Each name in the map with its place in the script and its spelling there, in order of place.
+    renamings: Vec<((u32, u32), Box<str>, u32)>,
+}
+
+impl SourceMaps {
+    /// Follows the `sourceMappingURL` comment at the end of a script, and says whether it had one.
+    ///
+    /// `read` gets the path of a map that is not inline; pass [`SourceMaps::read_file`] to allow the disk.
+    pub fn register(
+        &mut self,
+        url: &str,
+        source: &str,
+        read: impl FnOnce(&Path) -> io::Result<Vec<u8>>,
+    ) -> io::Result<bool> {
+        let comments = source.lines().rev().map(str::trim).take_while(|line| line.is_empty() || line.starts_with("//"));
+        let mut references = comments.filter_map(|line| line.get(3..)?.strip_prefix(" sourceMappingURL="));
+        let Some(reference) = references.next() else { return Ok(false) };
+        let (decoded, map_url) = if reference.starts_with("data:") {
+            // The decoder knows one spelling of the media type, and tools add a character set to it.
+            let (_, data) = reference.split_once(";base64,").ok_or_else(|| invalid("the inline map is not base64"))?;
+            (sourcemap::decode_data_url(&format!("data:application/json;base64,{data}")), url.to_string())
+        } else {
+            let map_url = resolve(url, &percent_encoding::percent_decode_str(reference).decode_utf8_lossy());
+            (sourcemap::decode_slice(&read(&files::path_of(&map_url))?), map_url)
+        };
+        let map = decoded.and_then(|decoded| match decoded {
+            DecodedMap::Regular(map) => Ok(map),
+            DecodedMap::Index(index) => index.flatten(),
+            DecodedMap::Hermes(hermes) => Ok(SourceMap::clone(&hermes)),
+        });
+        let map = map.map_err(|error| invalid(format!("bad source map: {error}")))?;
+        let urls = map.sources().map(|source| resolve(&map_url, source)).collect();
+        let renamings = renamings(&map, &SourceText::new(source.into()));
+        self.scripts.insert(url.into(), MappedScript { map, urls, renamings });
+        Ok(true)
+    }
+
+    /// Reads a map from a regular file.
+    pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+        files::read_regular(path)
+    }
+
+    /// Where a 1-based position in a script came from, if its map says.
+    pub fn position(&self, url: &str, line: u32, column: u32) -> Option<OriginalPosition<'_>> {
+        let script = self.scripts.get(url)?;
+        let token = script.token(line.checked_sub(1)?, column.saturating_sub(1))?;
+        Some(OriginalPosition {
+            url: script.urls.get(token.get_src_id() as usize)?,
+            line: token.get_src_line().saturating_add(1),
+            column: token.get_src_col().saturating_add(1),
+        })
+    }
+
+    /// The function with its original place and name. One that no map covers is returned as it is.
+    pub fn function(&self, mut function: Function) -> Function {
+        let Some(original) = self.position(&function.url, function.line, function.column) else { return function };
+        if let Some(name) = self.scripts.get(&function.url).and_then(|script| script.original_name(&function)) {
+            function.name = name.into();
+        }
+        Function { url: original.url.into(), line: original.line, column: original.column, ..function }
+    }
+
+    pub fn apply_to_profile(&self, profile: &mut Profile) {
+        let mut done = HashMap::new();
+        profile.map_frames(|old, new, frame| {
+            *done.entry(frame).or_insert_with(|| {
+                let (function, line, column) = self.frame(old.function(frame.function), frame);
+                Frame { function: new.intern(function), line, column }
+            })
+        });
+    }
+
+    fn frame(&self, generated: &Function, frame: Frame) -> (Function, u32, u32) {
+        let function = self.function(generated.clone());
+        match self.position(&generated.url, frame.line, frame.column) {
+            Some(at) if at.url == function.url => (function, at.line, at.column),
+            // A bundle's top level runs through many files, and counts as one function in each.
+            Some(at) => (Function { url: at.url.into(), line: 1, column: 1, ..function }, at.line, at.column),
+            None if function.url == generated.url => (function, frame.line, frame.column),
+            None => (function, 0, 0),
+        }
+    }
+
+    pub fn apply_to_counters(&self, counters: &mut Counters) {
+        counters.map_functions(|function| self.function(function));
+    }
+
+    /// Adds the original sources that the maps carry, for reports to quote.
+    pub fn add_sources(&self, sources: &mut Sources) {
+        for script in self.scripts.values() {
+            for (url, text) in script.urls.iter().zip(script.map.source_contents()) {
+                if let Some(text) = text {
+                    sources.insert(url, Arc::<str>::from(text));
+                }
+            }
+        }
+    }
+}
+
+impl MappedScript {
+    /// The mapping that covers a 0-based position. One from an earlier line says nothing about this one.
+    fn token(&self, line: u32, column: u32) -> Option<Token<'_>> {
+        self.map.lookup_token(line, column).filter(|token| token.get_dst_line() == line)
+    }
+
+    /// Trusts only a mapping close to the function whose generated text is the function's name.
+    fn original_name(&self, function: &Function) -> Option<&str> {
+        let (line, column) = (function.line.saturating_sub(1), function.column.saturating_sub(1));
+        let first = self.renamings.partition_point(|(at, ..)| *at < (line, column.saturating_sub(NAME_REACH)));
+        let near =
+            self.renamings[first..].iter().take_while(|(at, ..)| *at <= (line, column.saturating_add(NAME_REACH)));
+        let namesakes = near.filter(|(_, spelling, _)| **spelling == function.name);
+        self.map.get_name(namesakes.min_by_key(|((_, at), ..)| at.abs_diff(column))?.2)
+    }
+}
+
+fn renamings(map: &SourceMap, generated: &SourceText) -> Vec<((u32, u32), Box<str>, u32)> {
+    let mut places: Vec<_> = map.tokens().filter(Token::has_name).map(|at| (at.get_dst(), at.get_name_id())).collect();
+    places.sort_unstable();
+    let mut found = Vec::new();
+    for on_line in places.chunk_by(|a, b| a.0.0 == b.0.0) {
+        let mut rest = generated.line(on_line[0].0.0.saturating_add(1)).unwrap_or_default().chars();
+        let mut column = 0;
+        for &(place, name) in on_line {
+            while column < place.1
+                && let Some(skipped) = rest.next()
+            {
+                column += skipped.len_utf16() as u32;
+            }
+            let word = rest.clone().take_while(|&c| c.is_alphanumeric() || c == '_' || c == '$').take(100);
+            found.push((place, word.collect::<String>().into(), name));
+        }
+    }
+    found
+}
+
+/// Resolves `reference` against the folder of `base`, keeping a `file://` prefix if `base` has one.
+fn resolve(base: &str, reference: &str) -> String {
+    if reference.contains("://") {
+        return reference.into();
+    }
+    let (scheme, base) = base.strip_prefix("file://").map_or(("", base), |path| ("file://", path));
+    let mut path = PathBuf::new();
+    for component in Path::new(base).with_file_name("").join(reference).components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if path.file_name().is_some() => drop(path.pop()),
+            other => path.push(other),
+        }
+    }
+    format!("{scheme}{}", path.display())
+}

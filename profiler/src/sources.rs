@@ -1,0 +1,55 @@
+use crate::files;
+use hashbrown::HashMap;
+use std::sync::Arc;
+
+/// A script's text, cut into lines as JavaScript counts them.
+#[derive(Debug)]
+pub(crate) struct SourceText {
+    text: Arc<str>,
+    starts: Vec<usize>,
+}
+
+fn ends_line(c: char) -> bool {
+    matches!(c, '\n' | '\r' | '\u{2028}' | '\u{2029}')
+}
+
+impl SourceText {
+    pub fn new(text: Arc<str>) -> Self {
+        let ends = text.match_indices(ends_line).filter(|&(at, _)| !text[at..].starts_with("\r\n"));
+        let starts = std::iter::once(0).chain(ends.map(|(at, end)| at + end.len())).collect();
+        SourceText { text, starts }
+    }
+
+    pub fn line(&self, line: u32) -> Option<&str> {
+        let start = *self.starts.get((line as usize).checked_sub(1)?)?;
+        let end = self.starts.get(line as usize).copied().unwrap_or(self.text.len());
+        Some(self.text[start..end].trim_end_matches(ends_line))
+    }
+}
+
+/// The source text that reports quote, by url.
+#[derive(Debug, Default)]
+pub struct Sources {
+    texts: HashMap<String, Option<SourceText>>,
+    reads_files: bool,
+}
+
+impl Sources {
+    /// Sources that read a local file when they were given no text for its url. The default never touches the disk.
+    pub fn reading_files() -> Self {
+        Sources { reads_files: true, ..Sources::default() }
+    }
+
+    pub fn insert(&mut self, url: &str, text: impl Into<Arc<str>>) {
+        self.texts.insert(url.into(), Some(SourceText::new(text.into())));
+    }
+
+    /// The text of a 1-based line.
+    pub fn line(&mut self, url: &str, line: u32) -> Option<&str> {
+        let text = self.texts.entry_ref(url).or_insert_with(|| {
+            let bytes = self.reads_files.then(|| files::read_regular(&files::path_of(url)).ok())??;
+            Some(SourceText::new(String::from_utf8_lossy(&bytes).into()))
+        });
+        text.as_ref()?.line(line)
+    }
+}
