@@ -79,14 +79,20 @@
 
 mod export;
 pub mod files;
+#[cfg(feature = "analysis")]
+pub mod heap;
 mod model;
 mod record;
+#[cfg(feature = "analysis")]
+pub mod recording;
 mod report;
 pub mod snapshot;
 #[cfg(feature = "source-maps")]
 mod source_maps;
 mod sources;
 mod spill;
+#[cfg(feature = "analysis")]
+mod surrogates;
 pub mod text;
 
 pub use export::Format;

@@ -1,0 +1,17 @@
+//! The profiler's behaviour, seen from outside. One binary keeps the tests quick to build.
+
+mod allocations;
+mod common;
+mod cpu;
+#[cfg(feature = "analysis")]
+mod dominators;
+mod files;
+#[cfg(feature = "analysis")]
+mod heap;
+#[cfg(feature = "analysis")]
+mod heap_model;
+#[cfg(feature = "analysis")]
+mod recording;
+#[cfg(feature = "source-maps")]
+mod source_maps;
+mod trace;
