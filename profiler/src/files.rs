@@ -1,7 +1,7 @@
 //! Writing files whole, and finding the files that urls name.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
@@ -53,10 +53,13 @@ pub fn path_of(url: &str) -> PathBuf {
 
 /// Reads a file that some other file named. Devices and pipes are refused, since they may never end.
 pub(crate) fn read_regular(path: &Path) -> io::Result<Vec<u8>> {
-    if !fs::metadata(path)?.is_file() {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
         return Err(invalid("not a regular file"));
     }
-    fs::read(path)
+    let mut bytes = Vec::new();
+    File::open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 pub(crate) fn invalid(reason: impl Into<String>) -> io::Error {

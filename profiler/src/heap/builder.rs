@@ -7,7 +7,7 @@ use crate::record::AllocationTracker;
 use crate::report::table::Column::{Number, Text};
 use crate::report::table::Table;
 use crate::snapshot::strings::StringSet;
-use crate::snapshot::{Edge, HeapSink, Name, Node, NodeIndex, NodeKind};
+use crate::snapshot::{Edge, HeapSink, Name, Node, NodeIndex, NodeKind, WeakMapEntry};
 use crate::text;
 use std::io;
 
@@ -100,6 +100,10 @@ impl HeapSink for Census {
     }
 
     fn text(&mut self, _: &str) -> Name {
+        self.name("")
+    }
+
+    fn weak_map_entry(&mut self, _: WeakMapEntry) -> Name {
         self.name("")
     }
 

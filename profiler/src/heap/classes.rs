@@ -1,7 +1,7 @@
 use super::HeapGraph;
 use super::shapes::{Shape, ShapeMatcher, is_plain_object};
 use crate::model::IndexSet;
-use crate::snapshot::{NODE_KINDS, NodeIndex, NodeKind};
+use crate::snapshot::{Location, NODE_KINDS, NodeIndex, NodeKind};
 use hashbrown::HashMap;
 use std::borrow::Cow;
 
@@ -30,7 +30,7 @@ pub(super) struct ClassIndex(pub u32);
 /// Every node's class. Namesakes whose constructors are in different places are different classes.
 #[derive(Debug)]
 pub(super) struct Classes {
-    keys: IndexSet<(String, Option<u32>)>,
+    keys: IndexSet<(String, Option<Location>)>,
     of_node: Vec<ClassIndex>,
 }
 
@@ -39,13 +39,12 @@ impl Classes {
         let mut keys = IndexSet::default();
         let mut known = HashMap::new();
         let mut matcher = ShapeMatcher::new(graph, shapes);
-        let mut located = graph.located.iter().peekable();
         let of_node = graph.nodes().map(|node| {
-            let location = std::iter::from_fn(|| located.next_if(|(at, _)| *at == node)).last().map(|&(_, at)| at);
             let kind = graph.kind(node);
             let name = matches!(kind, NodeKind::Object | NodeKind::Native).then(|| graph.name_index(node));
             let shape = if is_plain_object(graph, node) { matcher.shape_of(node) } else { None };
-            *known.entry((kind, name, shape, location)).or_insert_with(|| {
+            *known.entry((kind, name, shape)).or_insert_with(|| {
+                let location = name.and_then(|name| graph.name_locations.get(&name)).copied();
                 let name =
                     shape.map_or_else(|| class_name(kind, graph.name(node)), |at| shapes[at].name.as_str().into());
                 ClassIndex(keys.insert_full((name.into_owned(), location)).0 as u32)

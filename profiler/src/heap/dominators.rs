@@ -23,11 +23,12 @@ struct LaterSources {
 
 impl Dominators {
     pub fn of(graph: &HeapGraph, owning: &Bits) -> Self {
-        let mut search = Search::new(graph, owning);
-        search.run();
+        let search = Search::of(graph, owning);
         let (mut semis, later) = search.sort_edges();
-        let Search { ranks, mut parents, .. } = search;
-        semidominators(&parents, &mut semis, later);
+        drop(search.ranks);
+        semidominators(search.parents, &mut semis, later);
+        // This is the peak of the whole analysis, so searching again is better than keeping the first result.
+        let Search { ranks, mut parents, .. } = Search::of(graph, owning);
         nearest_common_ancestors(&mut parents, semis);
         let mut order = vec![NodeIndex::ROOT; ranks.len()];
         for (node, rank) in graph.nodes().zip(ranks) {
@@ -47,9 +48,11 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(graph: &'a HeapGraph, owning: &'a Bits) -> Self {
+    fn of(graph: &'a HeapGraph, owning: &'a Bits) -> Self {
         let count = graph.node_count();
-        Search { graph, owning, ranks: vec![NONE; count], parents: Vec::with_capacity(count) }
+        let mut search = Search { graph, owning, ranks: vec![NONE; count], parents: Vec::with_capacity(count) };
+        search.run();
+        search
     }
 
     /// What the root does not reach hangs under it too: as whole trees where nothing holds the top, else one by one.
@@ -140,29 +143,27 @@ impl<'a> Search<'a> {
     }
 }
 
-fn semidominators(parents: &[u32], semis: &mut [u32], mut later: LaterSources) {
-    // For each finished node: an ancestor, and the least semidominator on the path up to it.
-    let mut shortcuts: Vec<(u32, u32)> = parents.iter().map(|&parent| (parent, NONE)).collect();
+/// `ancestors` starts as the parents, and its paths are shortened as they are followed.
+fn semidominators(mut ancestors: Vec<u32>, semis: &mut [u32], mut later: LaterSources) {
+    // For each finished node, the least semidominator on the path up to its entry in `ancestors`.
+    let mut leasts = vec![NONE; ancestors.len()];
     let mut path = Vec::new();
-    for rank in (1..parents.len() as u32).rev() {
-        let mut semi = semis[rank as usize];
-        let mut has_more = later.has_group.contains(rank);
-        while has_more && let Some(source) = later.sources.pop() {
+    for rank in (1..ancestors.len()).rev() {
+        let mut has_more = later.has_group.contains(rank as u32);
+        while has_more && let Some(mut top) = later.sources.pop() {
             has_more = !later.group_starts.contains(later.sources.len() as u32);
-            let mut top = source;
-            while shortcuts[top as usize].0 > rank {
+            while ancestors[top as usize] as usize > rank {
                 path.push(top);
-                top = shortcuts[top as usize].0;
+                top = ancestors[top as usize];
             }
-            let (ancestor, mut least) = shortcuts[top as usize];
+            let (ancestor, mut least) = (ancestors[top as usize], leasts[top as usize]);
             while let Some(below) = path.pop() {
-                least = least.min(shortcuts[below as usize].1);
-                shortcuts[below as usize] = (ancestor, least);
+                least = least.min(leasts[below as usize]);
+                (ancestors[below as usize], leasts[below as usize]) = (ancestor, least);
             }
-            semi = semi.min(least);
+            semis[rank] = semis[rank].min(least);
         }
-        semis[rank as usize] = semi;
-        shortcuts[rank as usize].1 = semi;
+        leasts[rank] = semis[rank];
     }
 }
 

@@ -31,9 +31,11 @@ pub struct HeapGraph {
     /// Each node's allocation stack. It stops after the last node that has one.
     pub(super) allocation_stacks: Vec<StackIndex>,
     pub(super) stacks: Stacks,
-    /// The objects that have a location, each with an index into `locations`.
-    pub(super) located: Vec<(NodeIndex, u32)>,
-    pub(super) locations: IndexSet<Location>,
+    /// The objects that have a location, each with an index into `locations`. Validation empties it.
+    located: Vec<(NodeIndex, u32)>,
+    locations: IndexSet<Location>,
+    /// Objects with a location get a copy of their name for it, so that it takes no room for each of them.
+    pub(super) name_locations: HashMap<Name, Location>,
     check: StreamCheck,
 }
 
@@ -168,6 +170,10 @@ impl HeapGraph {
         self.edge_ends.push(self.edge_ends.last().unwrap_or(&0).saturating_add(edge_count));
     }
 
+    pub(super) fn rename(&mut self, node: NodeIndex, name: Name) {
+        self.node_labels[node.index()] = (self.kind(node) as u32) << LABEL_BITS | name.0.min(LABEL_MASK);
+    }
+
     /// Gives the last node pushed its allocation stack.
     pub(super) fn set_allocation_stack(&mut self, stack: StackIndex) {
         self.allocation_stacks.resize(self.node_count() - 1, StackIndex::ROOT);
@@ -209,7 +215,16 @@ impl HeapGraph {
             let (index, id) = (edge.0, self.id(self.owner(edge)));
             return Err(invalid(format!("the name of edge {index}, of @{id}, is not among the {strings} strings")));
         }
-        self.located.sort_unstable();
+        let mut copies = HashMap::new();
+        for (node, location) in std::mem::take(&mut self.located) {
+            let copy = *copies.entry((self.name_index(node), location)).or_insert_with(|| {
+                let name = self.name(node).to_string();
+                let copy = Name(self.strings.push(&name));
+                self.name_locations.insert(copy, self.locations[location as usize]);
+                copy
+            });
+            self.rename(node, copy);
+        }
         Ok(self)
     }
 }

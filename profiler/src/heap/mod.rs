@@ -36,6 +36,7 @@
 mod analysis;
 mod builder;
 mod classes;
+mod detached;
 mod diff;
 mod dominators;
 mod flame;

@@ -2,7 +2,7 @@ use super::graph::EdgeIndex;
 use super::wording::{Variable, describe};
 use super::{Analysis, Bits, HeapGraph, NONE, ObjectSummary};
 use crate::model::IndexMap;
-use crate::snapshot::{EDGE_KINDS, NodeIndex};
+use crate::snapshot::{EDGE_KINDS, NodeIndex, NodeKind};
 use crate::text;
 use serde::Serialize;
 use std::collections::VecDeque;
@@ -130,9 +130,12 @@ impl Analysis {
         };
         let mut tree = PathTree { last_edges: vec![NONE; graph.node_count()] };
         let mut last_edges: Vec<_> = holding(NodeIndex::ROOT).into_iter().take(limit).collect();
-        PathTree::search(graph, Some(node), |_, edge, to| {
+        PathTree::search(graph, Some(node), |parent, edge, to| {
             tree.last_edges[to.index()] = edge.0;
-            if last_edges.len() < limit {
+            // V8 lists an element twice: in its array, and in that array's backing store.
+            let is_repeat =
+                || graph.kind(to) == NodeKind::Array && last_edges.iter().any(|&last| graph.owner(last) == parent);
+            if last_edges.len() < limit && !is_repeat() {
                 last_edges.extend(holding(to));
             }
         });

@@ -1,5 +1,6 @@
 //! Reads `.heapsnapshot` and `.heaptimeline` files.
 
+use super::detached::Attachments;
 use super::scanner::Scanner;
 use super::{HeapGraph, Progress};
 use crate::files::invalid;
@@ -34,6 +35,7 @@ struct Reader<'a> {
     scanner: Scanner<'a>,
     meta: Meta,
     graph: HeapGraph,
+    attachments: Attachments,
     /// Name, script name, line and column.
     trace_functions: Vec<[u64; 4]>,
     /// Id, the parent's id and the function, parents first.
@@ -68,7 +70,14 @@ impl HeapGraph {
         let header: Header = serde_json::from_slice(&header).map_err(|error| scanner.error(error))?;
 
         let graph = HeapGraph::announced(header.node_count, header.edge_count);
-        let mut reader = Reader { scanner, meta: header.meta, graph, trace_functions: vec![], trace_nodes: vec![] };
+        let mut reader = Reader {
+            scanner,
+            meta: header.meta,
+            graph,
+            attachments: Attachments::default(),
+            trace_functions: vec![],
+            trace_nodes: vec![],
+        };
         while reader.scanner.eat(b',')? {
             reader.scanner.section = crate::text::clip(&reader.scanner.string(&mut raw)?, 40);
             reader.scanner.expect(b':')?;
@@ -84,7 +93,9 @@ impl HeapGraph {
         }
         reader.scanner.expect(b'}')?;
         reader.resolve_stacks()?;
-        reader.graph.validate()
+        let mut graph = reader.graph.validate()?;
+        reader.attachments.rename_detached(&mut graph);
+        Ok(graph)
     }
 }
 
@@ -120,11 +131,15 @@ impl Reader<'_> {
         let fields = &self.meta.node_fields;
         let [kind, name, id, size, edges] = columns(fields, ["type", "name", "id", "self_size", "edge_count"])?;
         let trace = columns(fields, ["trace_node_id"]).ok();
+        let detachedness = columns(fields, ["detachedness"]).ok();
         // A kind from a later V8 is one of its internals.
         let known = |name| NODE_KINDS.iter().find(|kind| kind.1 == name).map_or(NodeKind::Hidden, |kind| kind.0);
         let kinds: Vec<_> = type_names(&self.meta.node_types, kind).map(known).collect();
         self.scanner.rows(fields.len(), |row| {
             let &kind = kinds.get(row[kind] as usize).ok_or_else(|| format!("there is no node type {}", row[kind]))?;
+            if let Some([column]) = detachedness {
+                self.attachments.note(NodeIndex(self.graph.node_count() as u32), row[column]);
+            }
             self.graph.push_node(kind, Name(narrow(row[name])?), narrow(row[id])?, row[size], narrow(row[edges])?);
             if let Some([trace]) = trace.filter(|&[trace]| row[trace] != 0) {
                 // This holds the file's id until the stacks are known.

@@ -52,6 +52,7 @@ impl Function {
     }
 
     /// The function as a file without a field for classes gives it back, for matching one source with another.
+    #[cfg(feature = "analysis")]
     pub(crate) fn flattened(&self) -> Function {
         Function { name: self.label(), class: None, ..self.clone() }
     }

@@ -17,7 +17,7 @@
 //!   and `value`.
 //! - A rope has internal edges `first` and `second`, and a slice has `parent`.
 //! - A WeakMap has weak edges to each key and value. Both the key and the table have an internal edge to the
-//!   value, named by [`WeakMapEntry::edge_name`].
+//!   value, named by [`HeapSink::weak_map_entry`].
 //!
 //! ```
 //! use pellucid_profiler::snapshot::*;
@@ -46,6 +46,6 @@ mod stream;
 pub(crate) mod strings;
 mod writer;
 
-pub(crate) use stream::{EDGE_KINDS, NODE_KINDS, StreamCheck, shortened};
+pub(crate) use stream::{EDGE_KINDS, NODE_KINDS, StreamCheck};
 pub use stream::{Edge, HeapSink, Location, Name, Node, NodeIndex, NodeKind, WeakMapEntry};
 pub use writer::{SnapshotOptions, SnapshotWriter};

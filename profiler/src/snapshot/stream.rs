@@ -2,9 +2,6 @@ use crate::files::invalid;
 use crate::model::StackIndex;
 use std::io;
 
-/// The most bytes of a string's contents that are kept.
-const MAX_TEXT_BYTES: usize = 1024;
-
 /// Takes a heap's description. Nothing fails on the way; each sink's `finish` reports what went wrong.
 pub trait HeapSink {
     /// Comes first, with exact counts.
@@ -13,9 +10,14 @@ pub trait HeapSink {
     /// Interns the name of a class, function, property or variable. Cache the result where that is easy.
     fn name(&mut self, name: &str) -> Name;
 
-    /// Takes the script's data: a string's contents, a pattern, a dictionary's key. It is cut to 1,024 bytes, may be
+    /// Takes the script's data: a string's contents, a pattern, a dictionary's key. It is cut to at most 1,024 bytes, may be
     /// redacted, and takes bounded memory however much there is. Never use it for a class's name.
     fn text(&mut self, text: &str) -> Name;
+
+    /// The name of both internal edges to a WeakMap's value. Like text, it takes a writer no memory.
+    fn weak_map_entry(&mut self, entry: WeakMapEntry) -> Name {
+        self.name(&entry.edge_name())
+    }
 
     fn node(&mut self, node: Node);
 
@@ -144,16 +146,12 @@ pub struct WeakMapEntry<'a> {
 }
 
 impl WeakMapEntry<'_> {
-    /// The name of both internal edges to the value, by which DevTools knows that the key retains it.
+    /// The wording by which DevTools knows that the key retains the value.
     pub fn edge_name(&self) -> String {
         let part = |(class, id)| format!("({} @{id})", crate::text::clip(&crate::text::printable(class), 100));
         let (key, value) = (part(self.key), part(self.value));
         format!("1 / part of key {key} -> value {value} pair in WeakMap (table @{})", self.table_id)
     }
-}
-
-pub(crate) fn shortened(text: &str) -> &str {
-    &text[..text.floor_char_boundary(MAX_TEXT_BYTES)]
 }
 
 /// Holds a stream to its counts, so that a fault in the VM's walk is an error and not a misleading snapshot.

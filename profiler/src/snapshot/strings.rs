@@ -5,20 +5,30 @@ use std::hash::BuildHasher;
 #[derive(Debug, Default)]
 pub(crate) struct StringList {
     text: String,
-    ends: Vec<usize>,
+    /// The low halves of the places where the strings end.
+    ends: Vec<u32>,
+    /// For each 4 GiB of text, the first string that ends beyond it.
+    carries: Vec<u32>,
 }
 
 impl StringList {
     pub fn push(&mut self, text: &str) -> u32 {
         self.text.push_str(text);
-        self.ends.push(self.text.len());
-        self.ends.len() as u32 - 1
+        let index = self.ends.len() as u32;
+        self.ends.push(self.text.len() as u32);
+        self.carries.resize((self.text.len() as u64 >> 32) as usize, index);
+        index
     }
 
     #[inline]
     pub fn get(&self, index: u32) -> &str {
-        let start = index.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
-        &self.text[start..self.ends[index as usize]]
+        &self.text[index.checked_sub(1).map_or(0, |before| self.end(before))..self.end(index)]
+    }
+
+    #[inline]
+    fn end(&self, index: u32) -> usize {
+        let high = self.carries.partition_point(|&first| first <= index) as u64;
+        (high << 32 | u64::from(self.ends[index as usize])) as usize
     }
 
     pub fn count(&self) -> usize {

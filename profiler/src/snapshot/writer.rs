@@ -1,5 +1,5 @@
 use super::strings::StringSet;
-use super::{EDGE_KINDS, Edge, HeapSink, NODE_KINDS, Name, Node, NodeIndex, StreamCheck, allocations, shortened};
+use super::{EDGE_KINDS, Edge, HeapSink, NODE_KINDS, Name, Node, NodeIndex, StreamCheck, WeakMapEntry, allocations};
 use crate::export::push_number;
 use crate::record::AllocationTracker;
 use crate::spill::SpillBuffer;
@@ -7,6 +7,7 @@ use serde_json::json;
 use std::io::{self, Write};
 
 const NODE_FIELDS: [&str; 7] = ["type", "name", "id", "self_size", "edge_count", "trace_node_id", "detachedness"];
+const MAX_TEXT_BYTES: usize = 1024;
 const FLUSH_BYTES: usize = 128 << 10;
 
 /// Text is interned until the table is this large. After that a repeat is written again, which viewers accept.
@@ -170,7 +171,11 @@ impl HeapSink for SnapshotWriter<'_> {
         }
         let interned = &self.strings.interned.list;
         let has_room = interned.count() < MAX_INTERNED_TEXTS && interned.bytes() < MAX_INTERNED_BYTES;
-        self.strings.add(shortened(text), has_room)
+        self.strings.add(&text[..text.floor_char_boundary(MAX_TEXT_BYTES)], has_room)
+    }
+
+    fn weak_map_entry(&mut self, entry: WeakMapEntry) -> Name {
+        self.strings.add(&entry.edge_name(), false)
     }
 
     #[inline]

@@ -136,6 +136,31 @@ fn a_diff_names_classes_and_sites_and_counts_grown_survivors() {
 }
 
 #[test]
+fn detached_native_objects_are_classes_of_their_own() {
+    let mut heap = Heap::new();
+    let [list, item] = ["<ul id=a>", "<li>"].map(|name| heap.add(NodeKind::Native, name, 777));
+    heap.link(GLOBAL, Edge::Property, "removed", list);
+    heap.link(list, Edge::Internal, "child", item);
+    let file = String::from_utf8(heap.file(None)).unwrap().replace("777,1,0,0", "777,1,0,2");
+    let analysis = Analysis::new(read(file.as_bytes()).unwrap(), &mut |_| {});
+    assert_eq!([list, item].map(|at| analysis.class_name(node(at))), ["Detached <ul>", "Detached <li>"]);
+}
+
+#[test]
+fn namesakes_from_different_constructors_stay_apart() {
+    let mut builder = GraphBuilder::default();
+    builder.begin(4, 0);
+    let name = builder.name("Item");
+    builder.node(Node::new(NodeKind::Synthetic, name, 1, 0, 0));
+    for (id, line) in [(3, 10), (5, 20), (7, 10)] {
+        let location = Some(Location { script_id: 1, line, column: 1 });
+        builder.node(Node { location, ..Node::new(NodeKind::Object, name, id, 8, 0) });
+    }
+    let classes = Analysis::new(builder.finish(None).unwrap(), &mut |_| {}).summary(0).classes;
+    assert_eq!(classes.iter().map(|class| (&*class.name, class.count)).collect::<Vec<_>>(), [("Item", 2), ("Item", 1)]);
+}
+
+#[test]
 fn hostile_names_reach_no_terminal() {
     let mut heap = Heap::new();
     let object = node(heap.property(GLOBAL, HOSTILE, HOSTILE, 800));
