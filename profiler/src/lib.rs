@@ -47,13 +47,15 @@
 //!
 //! | Option | While running | At the end |
 //! |---|---|---|
-//! | `--profile`, `--profile-out` | [`Ticker`], [`CpuRecorder`], [`CollectionStats`] | [`RunReport`], [`Profile::save`] |
+//! | `--profile`, `--profile-out` | [`Ticker`], [`CpuRecorder`] | [`RunReport`], [`Profile::save`] |
 //! | `--hotness` | [`Counters::add`] for each function that dies | the same for the rest, [`Counters::save`] |
 //! | `--coverage` | | [`Coverage`] |
 //! | `--trace` | [`TraceWriter`], flushed on a timer | [`TraceWriter::finish`] |
 //! | `--heap-profile` | [`AllocationSampler`] | [`allocation_report`], [`Profile::save`] |
 //! | `--track-allocations` | [`AllocationTracker`] | [`snapshot::SnapshotOptions::tracker`] |
 //! | `--heap-snapshot` | | [`snapshot`], inside [`files::write_whole`] |
+//!
+//! [`CollectionStats`] gives the report its last lines.
 //!
 //! Check output paths before the run with [`Format::for_path`] and [`files::check_writable`]. Print an error, or any
 //! other text that a script or a file chose, through [`text::printable`].

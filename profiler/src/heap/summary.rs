@@ -82,7 +82,7 @@ impl Analysis {
 
     /// The objects where memory gathers, so that one big structure does not fill the list with its every link.
     ///
-    /// Left out are an object that passes nearly everything on to one of another class, and the links of a list or tree.
+    /// Left out are the links of a list or tree, and an object that passes nearly everything on to another.
     fn largest_retainers(&self, limit: usize) -> impl Iterator<Item = NodeIndex> {
         let graph = &self.graph;
         let mut left_out = Bits::new(graph.node_count());
