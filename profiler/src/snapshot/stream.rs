@@ -10,8 +10,8 @@ pub trait HeapSink {
     /// Interns the name of a class, function, property or variable. Cache the result where that is easy.
     fn name(&mut self, name: &str) -> Name;
 
-    /// Takes the script's data: a string's contents, a pattern, a dictionary's key. It is cut to at most 1,024 bytes, may
-    /// be redacted, and takes a writer bounded memory. Never use it for a class's name.
+    /// Takes the script's data: a string's contents, a pattern, a dictionary's key. It is cut to at most 1,024 bytes,
+    /// may be redacted, and takes a writer bounded memory. Never use it for a class's name.
     fn text(&mut self, text: &str) -> Name;
 
     /// The name of both internal edges to a WeakMap's value. Like text, it takes a writer no memory.
