@@ -1,5 +1,6 @@
 //! Internal to Pellucid. The supported interface is the `pellucid` crate.
 pub mod ast;
+pub mod compiler;
 pub mod diagnostic;
 mod lexer;
 pub mod parser;

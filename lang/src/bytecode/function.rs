@@ -140,9 +140,15 @@ pub struct Position {
 #[derive(Debug)]
 pub enum Constant {
     String(Text),
-    BigInt { digits: Box<str>, radix: u32 },
+    BigInt {
+        digits: Box<str>,
+        radix: u32,
+    },
     Function(Box<Function>),
-    RegExp { pattern: Text, flags: Box<str> },
+    RegExp {
+        pattern: Text,
+        flags: Box<str>,
+    },
     /// Each part's cooked and raw text.
     Template(Box<[(Option<Text>, Text)]>),
     /// At most `MAX_LITERAL_KEYS` distinct names, none of them an array index.
@@ -227,5 +233,8 @@ pub struct Export {
 pub enum ExportSource {
     Cell(u32),
     /// Another module's export, or with `None` its namespace object.
-    Indirect { request: u32, name: Option<Text> },
+    Indirect {
+        request: u32,
+        name: Option<Text>,
+    },
 }

@@ -1,9 +1,11 @@
 //! Register bytecode: the contract between the compiler and the VM.
+mod disassemble;
 mod function;
 mod instruction;
 mod opcodes;
 mod operands;
 
+pub use disassemble::disassemble;
 pub use function::*;
 pub use instruction::{Instruction, Opcode, OperandInfo, Role, op};
 pub use operands::*;
