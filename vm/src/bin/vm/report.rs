@@ -1,0 +1,113 @@
+//! `vm report`.
+
+use crate::output::{self, about};
+use crate::status::Status;
+use pellucid_profiler::recording::Recording;
+use pellucid_profiler::{Format, ProfileKind, Sources, files, text};
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+
+const EXAMPLES: &str = "\
+Examples:
+  vm report app.cpuprofile                          The hottest functions and lines
+  vm report app.cpuprofile --function parse         Its callers, callees and source
+  vm report runs/ --out all.pb.gz                   Merge a folder of runs, and convert
+  vm report new.json --base old.json --fail-above 2 Fail if calls and loops grew by more than 2%";
+
+/// Rows of text when `--top` is not given. JSON has every row.
+const DEFAULT_ROWS: usize = 20;
+
+/// Merge, show, compare and convert profiles, traces and counters
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// A .cpuprofile (node's too), a trace, hotness counters, or a folder of them
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Show the callers, callees and source of a function: `name`, `Class.method` or `file.js:line`
+    #[arg(long, short, value_name = "NAME", conflicts_with = "base")]
+    function: Option<String>,
+    /// Show what changed since these runs; repeatable. The runs on each side are summed
+    #[arg(long, value_name = "FILE")]
+    base: Vec<PathBuf>,
+    /// Exit with 5 if the total (time, or calls plus loops) grew by more than this
+    #[arg(long, value_name = "PERCENT", requires = "base", value_parser = percent)]
+    fail_above: Option<f64>,
+    /// Also write FILE; repeatable: .html, .cpuprofile, .pb.gz, .folded, .svg, or .json for counters
+    #[arg(long, short, value_name = "FILE")]
+    out: Vec<PathBuf>,
+    /// How many rows to show [default: 20, and all with --json]
+    #[arg(long, short = 'n', value_name = "N")]
+    top: Option<usize>,
+    /// Print JSON instead of text
+    #[arg(long)]
+    json: bool,
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let number = text.strip_suffix('%').unwrap_or(text).parse().ok();
+    number.filter(|number: &f64| number.is_finite() && *number >= 0.0).ok_or("expected a percentage, such as 5 or 0.5")
+}
+
+pub fn run(arguments: &Arguments) -> io::Result<Status> {
+    let check = |path: &PathBuf| check_output(path).map_err(about(path));
+    let formats = arguments.out.iter().map(check).collect::<io::Result<Vec<_>>>()?;
+    let recording = Recording::load(&arguments.files)?;
+    let base = (!arguments.base.is_empty()).then(|| Recording::load(&arguments.base)).transpose()?;
+    let mut sources = Sources::reading_files();
+    let rows = arguments.top.unwrap_or(if arguments.json { usize::MAX } else { DEFAULT_ROWS });
+
+    let mut status = match &base {
+        Some(base) => compare(&recording, base, rows, arguments)?,
+        None => show(&recording, rows, arguments, &mut sources).map(|()| Status::SUCCESS)?,
+    };
+    // One file that cannot be written does not stop the others.
+    for (path, format) in arguments.out.iter().zip(formats) {
+        match recording.save(path).map_err(about(path)) {
+            Ok(()) => output::wrote(path, format.map_or("read it with `vm report`", Format::how_to_open)),
+            Err(error) => status = output::fail(&error),
+        }
+    }
+    Ok(status)
+}
+
+/// The format that a file will have, which is none for counters.
+fn check_output(path: &Path) -> io::Result<Option<Format>> {
+    files::check_writable(path)?;
+    if path.extension().is_some_and(|ending| ending == "json") {
+        return Ok(None);
+    }
+    let format = Format::for_path(path, ProfileKind::Cpu);
+    format.map(Some).map_err(|error| io::Error::other(format!("{error}, or in .json for counters")))
+}
+
+fn show(recording: &Recording, rows: usize, arguments: &Arguments, sources: &mut Sources) -> io::Result<()> {
+    match (&arguments.function, arguments.json) {
+        (None, false) => output::print(recording.overview(rows, sources)),
+        (None, true) => {
+            let mut summary = recording.summary();
+            summary.functions.truncate(rows);
+            output::print(text::json(&summary))
+        }
+        (Some(name), json) => {
+            recording.notes.iter().for_each(|note| output::note(&format!("Note: {note}")));
+            let found = recording.details(name, rows.max(1), sources)?;
+            if json {
+                return output::print(text::json(&BTreeMap::from([("functions", found)])));
+            }
+            output::print(found.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))
+        }
+    }
+}
+
+fn compare(recording: &Recording, base: &Recording, rows: usize, arguments: &Arguments) -> io::Result<Status> {
+    base.notes.iter().chain(&recording.notes).for_each(|note| output::note(&format!("Note: {note}")));
+    let comparison = recording.compare(base, rows)?;
+    output::show(&comparison, arguments.json)?;
+    let Some(limit) = arguments.fail_above.filter(|&limit| comparison.grew_more_than(limit)) else {
+        return Ok(Status::SUCCESS);
+    };
+    output::note(&format!("Failed: the total grew by {:.2}%, and {limit}% is allowed.", comparison.growth_percent));
+    Ok(Status::CHECK_FAILED)
+}

@@ -1,0 +1,58 @@
+use assert_cmd::assert::OutputAssertExt;
+use serde_json::Value;
+use std::path::Path;
+use std::process::Command;
+
+/// `vm`, to be run in the folder of samples.
+pub fn vm(arguments: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_vm"));
+    command.args(arguments).current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/samples"));
+    command
+}
+
+/// Standard output and standard error of a run that must end with `status`.
+#[track_caller]
+pub fn run(arguments: &[&str], status: i32) -> (String, String) {
+    let ended = vm(arguments).assert().code(status);
+    let text = |bytes: &[u8]| String::from_utf8(bytes.to_vec()).unwrap();
+    (text(&ended.get_output().stdout), text(&ended.get_output().stderr))
+}
+
+#[track_caller]
+pub fn json(arguments: &[&str]) -> Value {
+    serde_json::from_str(&run(&[arguments, &["--json"]].concat(), 0).0).unwrap()
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "{part:?} is not in:\n{text}");
+}
+
+/// The run must print nothing but an error that says `reason`.
+#[track_caller]
+pub fn assert_refused(arguments: &[&str], reason: &str) {
+    let (out, error) = run(arguments, 2);
+    assert_eq!(out, "");
+    assert_has(&error, reason);
+}
+
+pub struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    pub fn new() -> Self {
+        Scratch(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> String {
+        self.0.path().join(name).to_str().unwrap().into()
+    }
+
+    pub fn write(&self, name: &str, text: &str) -> String {
+        std::fs::write(self.path(name), text).unwrap();
+        self.path(name)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+}

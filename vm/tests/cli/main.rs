@@ -1,0 +1,8 @@
+//! The `vm` binary, run as a user would.
+//!
+//! `samples/` has one file of each format that Pellucid writes and reads back. Users keep such files as baselines, so
+//! the samples are never regenerated: a change of format adds a new one.
+
+mod common;
+mod heap;
+mod report;

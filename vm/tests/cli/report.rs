@@ -1,0 +1,77 @@
+use crate::common::*;
+
+#[test]
+fn reads_each_format_that_we_write() {
+    for file in ["app.cpuprofile", "app.trace.json"] {
+        let report = json(&["report", file]);
+        assert_eq!(report["functions"][0]["name"], "parse");
+        assert_has(&run(&["report", file], 0).0, "return JSON.parse(");
+    }
+    let counters = json(&["report", "app.counters.json"]);
+    assert_eq!(counters["functions"][1]["class"], "Cart");
+    assert_eq!(counters["functions"][1]["loops"], 30);
+}
+
+#[test]
+fn merges_runs_and_limits_rows() {
+    let merged = json(&["report", "app.counters.json", "base.counters.json", "--top", "1"]);
+    assert_eq!(merged["functions"].as_array().unwrap().len(), 1);
+    assert_eq!(merged["functions"][0]["calls"], 130);
+}
+
+#[test]
+fn shows_callers_callees_and_source() {
+    let details = &json(&["report", "app.cpuprofile", "--function", "app.js:6"])["functions"][0];
+    assert_eq!(details["callers"][0]["name"], "main");
+    assert_eq!(details["callees"][0]["name"], "JSON.parse");
+    assert_has(&run(&["report", "app.cpuprofile", "-f", "Cart.add"], 0).0, "this.last = i");
+    assert_refused(&["report", "app.cpuprofile", "-f", "absent"], "no sampled function matches");
+}
+
+const COMPARE: [&str; 5] = ["report", "app.counters.json", "--base", "base.counters.json", "--fail-above"];
+
+#[test]
+fn the_gate_fails_only_above_its_limit() {
+    assert_has(&run(&[&COMPARE[..], &["10"]].concat(), 0).0, "100 -> 110 (+10.00%)");
+    assert_has(&run(&[&COMPARE[..], &["9.9%"]].concat(), 5).1, "grew by 10.00%");
+    assert_refused(&[&COMPARE[..], &["NaN"]].concat(), "expected a percentage");
+    assert_refused(&["report", "app.counters.json", "--fail-above", "1"], "--base");
+    assert_refused(&["report", "app.counters.json", "--base", "app.cpuprofile"], "cannot be compared");
+}
+
+#[test]
+fn a_closed_pipe_is_quiet_and_keeps_the_verdict() {
+    for (limit, status) in [("50", 0), ("1", 5)] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let ended = vm(&COMPARE).arg(limit).stdout(writer).output().unwrap();
+        assert_eq!(ended.status.code(), Some(status));
+        assert_eq!(ended.stderr.is_empty(), status == 0);
+    }
+}
+
+#[test]
+fn converts_and_goes_on_after_a_failed_file() {
+    let scratch = Scratch::new();
+    let [counters, folded, profile] = ["a.json", "a.folded", "a.cpuprofile"].map(|name| scratch.path(name));
+    let (_, notes) = run(&["report", "app.cpuprofile", "-o", &counters, "-o", &folded, "-o", &profile], 2);
+    assert_has(&notes, "a.json: there are no counters");
+    assert_has(&scratch.read("a.folded"), "main (app.js:1);Cart.add (app.js:11) ");
+    assert_eq!(json(&["report", &profile]), json(&["report", "app.cpuprofile"]));
+}
+
+#[test]
+fn reads_a_trace_that_was_cut_short() {
+    let (scratch, trace) = (Scratch::new(), include_str!("samples/app.trace.json"));
+    let cut = scratch.write("cut.json", &trace[..trace.len() - 20]);
+    assert_has(&run(&["report", &cut], 0).0, "cut short");
+}
+
+#[test]
+fn refuses_bad_files_by_name() {
+    assert_refused(&["report", "absent\u{1b}.json"], "absent\\u{1b}.json");
+    assert_refused(&["report", "app.js"], "app.js: not a .cpuprofile");
+    assert_refused(&["report", "after.heapsnapshot"], "use `vm heap`");
+    assert_refused(&["report", "app.cpuprofile", "--out", "a.txt"], "a.txt: the name must end in");
+    assert_refused(&["report", "app.cpuprofile", "--out", "absent/a.svg"], "absent/a.svg");
+}
