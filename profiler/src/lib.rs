@@ -54,8 +54,10 @@
 //! | `--heap-profile` | [`AllocationSampler`] | [`allocation_report`], [`Profile::save`] |
 //! | `--track-allocations` | [`AllocationTracker`] | [`snapshot::SnapshotOptions::tracker`] |
 //! | `--heap-snapshot` | | [`snapshot`], inside [`files::write_whole`] |
+//! | `vm leaks` | [`AllocationTracker`], `heap::LeakWatch::observe` | `heap::LeakWatch::judge` |
 //!
-//! [`CollectionStats`] gives the report its last lines.
+//! [`CollectionStats`] gives the report its last lines. For [`Format::Page`], fill a `Page` with everything that was
+//! recorded, [`HeapHistory`] included, and save that: [`Profile::save`] would show one profile and no source.
 //!
 //! Check output paths before the run with [`Format::for_path`] and [`files::check_writable`]. Print an error, or any
 //! other text that a script or a file chose, through [`text::printable`].
@@ -74,16 +76,19 @@
 //! Both are on by default.
 //!
 //! - `source-maps`: `SourceMaps`. Register each script, then apply the maps to the profile and to the counters
-//!   before reporting. A trace is written as it goes, so map its functions in `describe`, and the position of each
+//!   before reporting. Give coverage mapped functions, and lines by `Coverage::add_mapped_line`.
+//!   A trace is written as it goes, so map its functions in `describe`, and the position of each
 //!   sample's leaf, with the calls that also serve stack traces.
 //! - `analysis`: `recording` is behind `vm report`, and `heap` behind `vm heap`, `vm leaks` and the report at the heap
-//!   limit. Their results print with `Display` and become JSON with [`text::json`].
+//!   limit. It also brings the report page, `Page`. Results print with `Display` and become JSON with [`text::json`].
 
 mod export;
 pub mod files;
 #[cfg(feature = "analysis")]
 pub mod heap;
 mod model;
+#[cfg(feature = "analysis")]
+mod page;
 mod record;
 #[cfg(feature = "analysis")]
 pub mod recording;
@@ -102,9 +107,12 @@ pub use model::{
     Activity, Counters, Counts, Frame, Function, FunctionId, FunctionIndex, LabelSet, Metric, Profile, ProfileKind,
     SourceLine, StackIndex, Stacks, Totals, Unit, Values,
 };
+#[cfg(feature = "analysis")]
+pub use page::Page;
 pub use record::{
     AllocationSampler, AllocationTracker, Collection, CollectionKind, CollectionStats, Coverage, CpuRecorder,
-    HeapUsage, IntervalChange, MAX_DEPTH, ObjectId, SampledAllocation, Ticker, TraceOptions, TraceWriter, VmFrame,
+    HeapHistory, HeapUsage, IntervalChange, MAX_DEPTH, ObjectId, SampledAllocation, Ticker, TraceOptions, TraceWriter,
+    VmFrame,
 };
 pub use report::{RunReport, allocation_report, collection_report};
 #[cfg(feature = "source-maps")]

@@ -22,14 +22,17 @@ pub enum Format {
     Pprof,
     Folded,
     FlameGraph,
+    /// The report page. It needs the `analysis` feature.
+    Page,
 }
 
-const ENDINGS: [(&str, Format); 5] = [
+const ENDINGS: [(&str, Format); 6] = [
     (".cpuprofile", Format::CpuProfile),
     (".heapprofile", Format::HeapProfile),
     (".pb.gz", Format::Pprof),
     (".folded", Format::Folded),
     (".svg", Format::FlameGraph),
+    (".html", Format::Page),
 ];
 
 impl Format {
@@ -49,6 +52,7 @@ impl Format {
             Format::CpuProfile => kind == ProfileKind::Cpu,
             Format::HeapProfile => kind == ProfileKind::Allocations,
             Format::Pprof | Format::Folded | Format::FlameGraph => true,
+            Format::Page => cfg!(feature = "analysis"),
         }
     }
 
@@ -59,7 +63,7 @@ impl Format {
             Format::HeapProfile => "load it in the Memory panel of Chrome DevTools",
             Format::Pprof => "open it with `go tool pprof`",
             Format::Folded => "open it with speedscope",
-            Format::FlameGraph => "open it in a browser",
+            Format::FlameGraph | Format::Page => "open it in a browser",
         }
     }
 }
@@ -75,6 +79,10 @@ impl Profile {
             Format::Pprof => pprof::write(self, out),
             Format::Folded => folded::write(self, out),
             Format::FlameGraph => flamegraph::write(self, out),
+            #[cfg(feature = "analysis")]
+            Format::Page => crate::Page::of(self).write(&mut crate::Sources::default(), out),
+            #[cfg(not(feature = "analysis"))]
+            Format::Page => Err(io::ErrorKind::Unsupported.into()),
         }
     }
 

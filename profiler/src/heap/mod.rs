@@ -10,7 +10,7 @@
 //! | `retainers` | [`HeapGraph::node_with_id`], then [`Analysis::retainers`] |
 //! | `diff` | [`Analysis::diff`] |
 //! | `flamegraph` | [`Analysis::flame_graph`], then [`crate::Profile::save`] |
-//! | `vm leaks` | [`Analysis::find`] with [`Query::site`], then [`Analysis::common_path`] |
+//! | `vm leaks` | [`LeakWatch::observe`] after each full collection, then [`LeakWatch::judge`] |
 //! | The heap limit | [`Analysis::summary`] if [`Analysis::memory_needed`] fits, and otherwise a [`Census`] |
 //!
 //! ```
@@ -41,6 +41,7 @@ mod diff;
 mod dominators;
 mod flame;
 mod graph;
+mod leaks;
 mod objects;
 mod ownership;
 mod paths;
@@ -48,6 +49,7 @@ mod read;
 mod scanner;
 mod shapes;
 mod summary;
+mod trend;
 mod wording;
 
 pub use analysis::Analysis;
@@ -55,6 +57,7 @@ pub use builder::{Census, GraphBuilder};
 pub use diff::{Diff, Growth};
 pub use flame::FlameTree;
 pub use graph::HeapGraph;
+pub use leaks::{Leak, LeakReport, LeakWatch, Verdict};
 pub use objects::{Field, ObjectDetails, ObjectList, ObjectSummary, Query};
 pub use paths::{Retainers, RetainingPath, Step};
 pub use summary::{ClassSummary, LargestRetainer, Summary};

@@ -150,7 +150,7 @@ impl Analysis {
 }
 
 impl ObjectSummary {
-    pub(super) fn title(&self) -> String {
+    pub(crate) fn title(&self) -> String {
         self.name.as_ref().map_or_else(|| self.class.clone(), |name| format!("{} {name}", self.class))
     }
 }

@@ -34,6 +34,13 @@ impl Coverage {
         }
     }
 
+    /// Like [`Coverage::add_line`], for a statement that `maps` may take back to its original file.
+    #[cfg(feature = "source-maps")]
+    pub fn add_mapped_line(&mut self, maps: &crate::SourceMaps, url: &str, line: u32, column: u32, count: u64) {
+        let (url, line) = maps.position(url, line, column).map_or((url, line), |at| (at.url, at.line));
+        self.add_line(url, line, count);
+    }
+
     fn file(&mut self, url: &str, line: u32) -> Option<&mut FileCoverage> {
         (!url.is_empty() && line != 0).then(|| self.files.entry(url.into()).or_default())
     }

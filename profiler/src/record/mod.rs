@@ -5,6 +5,7 @@ mod allocation_tracker;
 mod collections;
 mod coverage;
 mod cpu;
+mod history;
 mod interner;
 mod ticker;
 mod trace;
@@ -14,6 +15,9 @@ pub use allocation_tracker::{AllocationTracker, IntervalChange, ObjectId};
 pub use collections::{Collection, CollectionKind, CollectionStats};
 pub use coverage::Coverage;
 pub use cpu::CpuRecorder;
+pub use history::HeapHistory;
+#[cfg(feature = "analysis")]
+pub(crate) use history::HeapPoint;
 pub use interner::{MAX_DEPTH, VmFrame};
 pub use ticker::Ticker;
 pub use trace::{HeapUsage, TraceOptions, TraceWriter};

@@ -26,6 +26,9 @@ pub struct Comparison {
     pub growth_percent: f64,
     /// The largest changes first.
     pub functions: Vec<FunctionChange>,
+    /// What each function of the base has become.
+    #[serde(skip)]
+    successors: IndexMap<Function, Function>,
 }
 
 #[derive(Debug, Serialize)]
@@ -56,13 +59,15 @@ impl Recording {
                 namesakes.entry((file, function.label())).or_default()[side].push((function, value));
             }
         }
-        let mut functions: Vec<_> = namesakes.into_values().flat_map(|[before, after]| pair(before, after)).collect();
+        let mut successors = IndexMap::default();
+        let pairs = namesakes.into_values().flat_map(|[before, after]| pair(before, after, &mut successors));
+        let mut functions: Vec<_> = pairs.collect();
         functions.retain(|change| change.base != change.value);
         functions.sort_by_key(|change| std::cmp::Reverse(change.base.abs_diff(change.value)));
         functions.truncate(limit);
         let growth = (i128::from(total) - i128::from(base_total)) * 100;
         let growth_percent = if growth == 0 { 0.0 } else { growth as f64 / base_total as f64 };
-        Ok(Comparison { measure, base_total, total, growth_percent, functions })
+        Ok(Comparison { measure, base_total, total, growth_percent, functions, successors })
     }
 
     fn values(&self, measure: Measure) -> Option<Vec<(Function, u64)>> {
@@ -78,15 +83,23 @@ impl Recording {
 }
 
 /// Pairs namesakes in order when each side has as many, and otherwise only those whose position is the same.
-fn pair(before: Vec<(Function, u64)>, after: Vec<(Function, u64)>) -> Vec<FunctionChange> {
+fn pair(
+    before: Vec<(Function, u64)>,
+    after: Vec<(Function, u64)>,
+    successors: &mut IndexMap<Function, Function>,
+) -> Vec<FunctionChange> {
     let in_order = before.len() == after.len();
     let mut changes = IndexMap::default();
     for (is_base, side) in [(true, before), (false, after)] {
         for (rank, (function, value)) in side.into_iter().enumerate() {
             let key = if in_order { (rank, 0, 0) } else { (0, function.line, function.column) };
             let blank = FunctionChange { function: Function::default(), base: 0, value: 0 };
+            let is_known = changes.contains_key(&key);
             let change = changes.entry(key).or_insert(blank);
-            change.function = function;
+            let earlier = std::mem::replace(&mut change.function, function);
+            if is_known && !is_base {
+                successors.insert(earlier, change.function.clone());
+            }
             let sum = if is_base { &mut change.base } else { &mut change.value };
             *sum = sum.saturating_add(value);
         }
@@ -94,7 +107,21 @@ fn pair(before: Vec<(Function, u64)>, after: Vec<(Function, u64)>) -> Vec<Functi
     changes.into_values().collect()
 }
 
+impl Measure {
+    pub(crate) fn wording(self) -> (&'static str, Unit) {
+        match self {
+            Measure::Nanoseconds => ("Busy time", Unit::Nanoseconds),
+            Measure::CallsAndLoops => ("Calls and loop iterations", Unit::Count),
+        }
+    }
+}
+
 impl Comparison {
+    /// A function of the base as it is now, or as it was if it is gone.
+    pub(crate) fn successor<'a>(&'a self, function: &'a Function) -> &'a Function {
+        self.successors.get(function).unwrap_or(function)
+    }
+
     /// The test of `--fail-above`.
     pub fn grew_more_than(&self, percent: f64) -> bool {
         self.growth_percent > percent
@@ -103,10 +130,7 @@ impl Comparison {
 
 impl fmt::Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (what, unit) = match self.measure {
-            Measure::Nanoseconds => ("Busy time", Unit::Nanoseconds),
-            Measure::CallsAndLoops => ("Calls and loop iterations", Unit::Count),
-        };
+        let (what, unit) = self.measure.wording();
         let show = |value| text::quantity(value, unit);
         writeln!(f, "{what}: {} -> {} ({:+.2}%)", show(self.base_total), show(self.total), self.growth_percent)?;
         let mut table =

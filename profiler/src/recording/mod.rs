@@ -29,6 +29,7 @@ pub use summary::{FunctionSummary, Summary};
 
 use crate::files::{self, invalid};
 use crate::model::{Counters, Profile};
+use crate::{HeapHistory, Page};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use std::io::{self, Read};
@@ -39,6 +40,8 @@ use std::path::Path;
 pub struct Recording {
     pub profile: Option<Profile>,
     pub counters: Option<Counters>,
+    /// The collections of a trace.
+    pub history: Option<HeapHistory>,
     /// What the user should know about the files, such as that one was cut short.
     pub notes: Vec<String>,
 }
@@ -96,6 +99,10 @@ impl Recording {
             (Some(counters), Some(other)) => counters.merge(other),
             (counters, other) => *counters = counters.take().or(other),
         }
+        match (&mut self.history, other.history) {
+            (Some(history), Some(other)) => history.append(other),
+            (history, other) => *history = history.take().or(other),
+        }
         self.notes.extend(other.notes);
         Ok(())
     }
@@ -106,8 +113,15 @@ impl Recording {
             let counters = self.counters.as_ref().ok_or_else(|| invalid("there are no counters to write"))?;
             return files::write_whole(path, |out| counters.write_json(out));
         }
-        let profile = self.profile.as_ref().ok_or_else(|| invalid("counters have no stacks; write them as .json"))?;
+        let profile =
+            self.profile.as_ref().ok_or_else(|| invalid("counters have no stacks; write them as .json or .html"))?;
         profile.save(path).map(drop)
+    }
+
+    /// Everything that was read, for the report page.
+    pub fn page(&self) -> Page<'_> {
+        let (cpu, counters, history) = (self.profile.as_ref(), self.counters.as_ref(), self.history.as_ref());
+        Page { cpu, counters, history, notes: &self.notes, ..Page::default() }
     }
 
     /// The counters under the names that profiles read from files use, where the class is part of the name.

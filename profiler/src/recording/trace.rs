@@ -4,12 +4,13 @@ use super::Recording;
 use super::cpuprofile::{Node, Samples};
 use crate::files::invalid;
 use crate::model::{Counters, Counts, Function, IndexMap, LabelSet, Profile, ProfileKind, StackIndex};
+use crate::record::{CollectionKind, HeapHistory, HeapPoint};
 use hashbrown::HashMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use std::borrow::Cow;
 use std::io;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -53,6 +54,13 @@ struct CallArgs {
     function: Option<Function>,
 }
 
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct CollectionArgs {
+    used_heap_size_before: u64,
+    used_heap_size_after: u64,
+}
+
 /// A traced call, in nanoseconds.
 struct Call {
     start: u64,
@@ -66,6 +74,9 @@ struct Contents<'a> {
     profiles: IndexMap<[&'a str; 2], Samples>,
     functions: HashMap<u32, Function>,
     calls: Vec<Call>,
+    /// By process, on the clock of the trace.
+    collections: IndexMap<&'a str, Vec<HeapPoint>>,
+    earliest: Option<Duration>,
 }
 
 /// The place just after the bracket that opens the events, if this is a trace.
@@ -97,6 +108,7 @@ pub(super) fn read(json: &[u8], events_at: usize) -> io::Result<Recording> {
     for samples in std::mem::take(&mut contents.profiles).into_values() {
         recording.merge(Recording { profile: Some(samples.into_profile()?), ..Recording::default() })?;
     }
+    recording.history = contents.history();
     if !contents.calls.is_empty() {
         recording.counters = Some(contents.counters());
         if recording.profile.is_none() {
@@ -115,6 +127,11 @@ pub(super) fn read(json: &[u8], events_at: usize) -> io::Result<Recording> {
 impl<'a> Contents<'a> {
     fn add(&mut self, event: Event<'a>) -> serde_json::Result<()> {
         let raw = |value: Option<&'a RawValue>| value.map_or("", RawValue::get);
+        let [at, pause] = [event.ts, event.dur].map(|micros| Duration::from_nanos((micros * 1e3) as u64));
+        // Metadata is dated 0.
+        if !at.is_zero() {
+            self.earliest = Some(at.min(self.earliest.unwrap_or(at)));
+        }
         match (&*event.cat, &*event.name) {
             ("call", _) => {
                 let CallArgs { id, .. } = serde_json::from_str(raw(event.args))?;
@@ -136,9 +153,29 @@ impl<'a> Contents<'a> {
                 samples.ids.extend(data.cpu_profile.samples);
                 samples.deltas.extend(data.time_deltas);
             }
+            (_, name @ ("MinorGC" | "MajorGC")) => {
+                let kind = if name == "MinorGC" { CollectionKind::Minor } else { CollectionKind::Major };
+                // V8 may split a collection into two events, each with one of the sizes.
+                if let Ok(sizes) = serde_json::from_str::<CollectionArgs>(raw(event.args)) {
+                    let (before, after) = (sizes.used_heap_size_before, sizes.used_heap_size_after);
+                    let point = HeapPoint::of_collection(at, kind, pause, before, after);
+                    self.collections.entry(raw(event.pid)).or_default().push(point);
+                }
+            }
             _ => {}
         }
         Ok(())
+    }
+
+    /// The sizes of several processes' heaps make no one line, so only a trace of one has a history.
+    fn history(&mut self) -> Option<HeapHistory> {
+        let (_, mut points) = self.collections.pop().filter(|_| self.collections.is_empty())?;
+        points.sort_by_key(|point| point.at);
+        let mut history = HeapHistory::new(Instant::now());
+        for point in points {
+            history.push(HeapPoint { at: point.at.saturating_sub(self.earliest.unwrap_or_default()), ..point });
+        }
+        Some(history)
     }
 
     fn function(&self, id: u32) -> Function {

@@ -5,6 +5,8 @@ mod run;
 pub(crate) mod table;
 
 pub use allocations::allocation_report;
+#[cfg(feature = "analysis")]
+pub(crate) use run::FEW_SAMPLES;
 pub use run::{RunReport, collection_report};
 
 use crate::sources::Sources;

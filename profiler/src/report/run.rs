@@ -7,7 +7,7 @@ use crate::sources::Sources;
 use crate::text::{self, bytes, counted, nanoseconds, percent, time};
 
 /// With fewer samples, a share of one half is uncertain by more than ten points.
-const FEW_SAMPLES: u64 = 100;
+pub(crate) const FEW_SAMPLES: u64 = 100;
 
 /// The report of `vm run --profile`. With the default limits it fits one screen.
 #[derive(Clone, Copy, Debug)]

@@ -54,3 +54,14 @@ pub fn totals(profile: &Profile, metric: Metric, label: &str) -> (u64, u64) {
 pub fn assert_printable(text: &str) {
     assert!(!text.contains(|c: char| c.is_control() && c != '\n' || c == '\u{202e}'), "{text:?}");
 }
+
+/// The data that a page gives its scripts.
+#[cfg(feature = "analysis")]
+pub fn page_data(page: Page, sources: &mut Sources) -> serde_json::Value {
+    let mut html = Vec::new();
+    page.write(sources, &mut html).unwrap();
+    let html = String::from_utf8(html).unwrap();
+    let (_, rest) = html.split_once("id=\"data\">").unwrap();
+    // The first `<` must be the closing tag's, or the JSON is cut short and does not parse.
+    serde_json::from_str(rest.split_once('<').unwrap().0).unwrap()
+}

@@ -24,7 +24,8 @@ fn a_failed_write_keeps_the_earlier_file_and_leaves_nothing_behind() {
 fn an_ending_must_suit_the_profile() {
     assert_eq!(Format::for_path("a.pb.gz".as_ref(), ProfileKind::Cpu).unwrap(), Format::Pprof);
     let refusal = Format::for_path("a.heapprofile".as_ref(), ProfileKind::Cpu).unwrap_err();
-    assert_eq!(refusal.to_string(), "the name must end in one of .cpuprofile, .pb.gz, .folded, .svg");
+    let page = if cfg!(feature = "analysis") { ", .html" } else { "" };
+    assert_eq!(refusal.to_string(), "the name must end in one of .cpuprofile, .pb.gz, .folded, .svg".to_owned() + page);
 }
 
 #[test]

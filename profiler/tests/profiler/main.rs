@@ -11,6 +11,10 @@ mod heap;
 #[cfg(feature = "analysis")]
 mod heap_model;
 #[cfg(feature = "analysis")]
+mod leaks;
+#[cfg(feature = "analysis")]
+mod page;
+#[cfg(feature = "analysis")]
 mod recording;
 #[cfg(feature = "source-maps")]
 mod source_maps;

@@ -60,3 +60,17 @@ fn a_map_in_a_file_serves_single_positions() {
     assert!(!maps.register("plain.js", BUNDLE, SourceMaps::read_file).unwrap());
     assert!(maps.register("bad.js", &source, |_| Ok(b"{".to_vec())).is_err());
 }
+
+#[test]
+fn coverage_of_a_bundle_is_written_for_its_sources() {
+    let (mut maps, mut coverage, mut lcov) = (SourceMaps::default(), Coverage::default(), Vec::new());
+    let source = format!("{BUNDLE}\n//# sourceMappingURL={}\n", map().to_data_url().unwrap());
+    maps.register("/app/dist/out.js", &source, SourceMaps::read_file).unwrap();
+    coverage.add_function(&maps.function(Function::new("a", "/app/dist/out.js", 1, 1)), 5);
+    coverage.add_mapped_line(&maps, "/app/dist/out.js", 1, 15, 5);
+    coverage.add_mapped_line(&maps, "/app/dist/out.js", 1, 24, 1);
+    coverage.write_lcov(&mut lcov).unwrap();
+    let lcov = String::from_utf8(lcov).unwrap();
+    let (library, main) = lcov.split_once("SF:/app/src/main.ts").unwrap();
+    assert!(library.contains("FNDA:5,identity") && library.contains("DA:4,5") && main.contains("DA:8,1"), "{lcov}");
+}

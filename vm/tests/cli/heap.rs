@@ -59,3 +59,12 @@ fn refuses_what_it_cannot_answer() {
     assert_refused(&["heap", "objects", AFTER, "Session"], "use --class");
     assert_refused(&["heap", "summary", AFTER, "--out", "a.cpuprofile"], "the name must end in");
 }
+
+#[test]
+fn a_page_answers_the_question_that_was_asked() {
+    let scratch = Scratch::new();
+    run(&["heap", "retainers", AFTER, "--class", "Buffer", "--out", &scratch.path("a.html")], 0);
+    assert_has(&scratch.read("a.html"), "store -> cy -> payload");
+    run(&["heap", "diff", "before.heapsnapshot", AFTER, "--out", &scratch.path("a.html")], 0);
+    assert_has(&scratch.read("a.html"), "Buffer: 2 added and 0 freed.");
+}

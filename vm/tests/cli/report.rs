@@ -75,3 +75,14 @@ fn refuses_bad_files_by_name() {
     assert_refused(&["report", "app.cpuprofile", "--out", "a.txt"], "a.txt: the name must end in");
     assert_refused(&["report", "app.cpuprofile", "--out", "absent/a.svg"], "absent/a.svg");
 }
+
+#[test]
+fn a_page_has_the_source_the_collections_and_the_comparison() {
+    let scratch = Scratch::new();
+    run(&["report", "app.trace.json", "--base", "base.cpuprofile", "--out", &scratch.path("a.html")], 0);
+    for part in ["new Cart().add(order);", "3 collections paused", "Busy time went from"] {
+        assert_has(&scratch.read("a.html"), part);
+    }
+    run(&["report", "app.counters.json", "--out", &scratch.path("a.html")], 0);
+    assert_has(&scratch.read("a.html"), "\"title\":\"Loops\"");
+}

@@ -5,7 +5,7 @@ use crate::status::Status;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use pellucid_profiler::heap::{Analysis, FlameTree, HeapGraph, Progress, Query};
 use pellucid_profiler::snapshot::NodeIndex;
-use pellucid_profiler::{Format, ProfileKind, files, text};
+use pellucid_profiler::{Format, Page, ProfileKind, Sources, files, text};
 use serde::Serialize;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -83,6 +83,17 @@ fn object_id(text: &str) -> Result<u32, &'static str> {
     text.strip_prefix('@').unwrap_or(text).parse().map_err(|_| "expected an id such as @1234; for a class, use --class")
 }
 
+impl Command {
+    /// The objects that the command asks about.
+    fn objects(&self, analysis: &Analysis) -> io::Result<Vec<NodeIndex>> {
+        match self {
+            Command::Objects(many) if many.id.is_none() => Ok(many.matches(analysis)),
+            Command::Objects(one) | Command::Retainers(one) => Ok(vec![one.object(analysis)?]),
+            _ => Ok(Vec::new()),
+        }
+    }
+}
+
 impl Selection {
     fn matches(&self, analysis: &Analysis) -> Vec<NodeIndex> {
         analysis.find(&Query { class: self.class.as_deref(), field: self.field.as_deref(), site: None })
@@ -139,7 +150,14 @@ pub fn run(arguments: &Arguments) -> io::Result<Status> {
 
     let mut status = Status::SUCCESS;
     for (path, format) in out.iter().zip(formats) {
-        match analysis.flame_graph(tree).save(path).map(drop).map_err(about(path)) {
+        let saved = if format == Format::Page {
+            let objects = &command.objects(&analysis)?;
+            let (title, heap, heap_diff) = (&output::title(&[file]), Some(&analysis), diff.as_ref());
+            Page { title, heap, objects, heap_diff, ..Page::default() }.save(path, &mut Sources::default())
+        } else {
+            analysis.flame_graph(tree).save(path).map(drop)
+        };
+        match saved.map_err(about(path)) {
             Ok(()) => output::wrote(path, format.how_to_open()),
             Err(error) => status = output::fail(&error),
         }

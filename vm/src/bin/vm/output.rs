@@ -35,6 +35,13 @@ pub fn wrote(path: &Path, how_to_open: &str) {
     note(&format!("Wrote {}; {how_to_open}.", path.display()));
 }
 
+/// A page's title, from the files that it was made of.
+pub fn title(inputs: &[impl AsRef<Path>]) -> String {
+    let first = inputs.first().map_or(Path::new(""), AsRef::as_ref);
+    let name = first.file_name().unwrap_or(first.as_os_str()).to_string_lossy();
+    if inputs.len() > 1 { format!("{name} and {} more", inputs.len() - 1) } else { name.into() }
+}
+
 pub fn fail(error: &io::Error) -> Status {
     note(&format!("error: {error}"));
     Status::USAGE

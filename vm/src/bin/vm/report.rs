@@ -3,7 +3,7 @@
 use crate::output::{self, about};
 use crate::status::Status;
 use pellucid_profiler::recording::Recording;
-use pellucid_profiler::{Format, ProfileKind, Sources, files, text};
+use pellucid_profiler::{Format, Page, ProfileKind, Sources, files, text};
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -12,6 +12,7 @@ const EXAMPLES: &str = "\
 Examples:
   vm report app.cpuprofile                          The hottest functions and lines
   vm report app.cpuprofile --function parse         Its callers, callees and source
+  vm report app.cpuprofile --out app.html           One page with flame graph, tables and source
   vm report runs/ --out all.pb.gz                   Merge a folder of runs, and convert
   vm report new.json --base old.json --fail-above 2 Fail if calls and loops grew by more than 2%";
 
@@ -64,12 +65,30 @@ pub fn run(arguments: &Arguments) -> io::Result<Status> {
     };
     // One file that cannot be written does not stop the others.
     for (path, format) in arguments.out.iter().zip(formats) {
-        match recording.save(path).map_err(about(path)) {
+        let saved = match format {
+            Some(Format::Page) => save_page(&recording, base.as_ref(), &arguments.files, path, &mut sources),
+            _ => recording.save(path),
+        };
+        match saved.map_err(about(path)) {
             Ok(()) => output::wrote(path, format.map_or("read it with `vm report`", Format::how_to_open)),
             Err(error) => status = output::fail(&error),
         }
     }
     Ok(status)
+}
+
+fn save_page(
+    recording: &Recording,
+    base: Option<&Recording>,
+    inputs: &[PathBuf],
+    path: &Path,
+    sources: &mut Sources,
+) -> io::Result<()> {
+    let comparison = base.map(|base| recording.compare(base, usize::MAX)).transpose()?;
+    let notes: Vec<_> = base.into_iter().chain([recording]).flat_map(|side| side.notes.clone()).collect();
+    let base = base.and_then(|base| base.profile.as_ref());
+    let title = &output::title(inputs);
+    Page { title, notes: &notes, comparison: comparison.as_ref(), base, ..recording.page() }.save(path, sources)
 }
 
 /// The format that a file will have, which is none for counters.
