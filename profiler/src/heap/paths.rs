@@ -79,10 +79,12 @@ impl RetainingPath {
     /// The text with the place of its variable, which only the VM knows: `sessions (app.js:1) -> Map value`.
     pub fn text_with_declaration(&self, place: &str) -> String {
         let name = self.variable.as_ref().map(|variable| super::wording::word(&variable.name));
-        match name.as_ref().and_then(|name| Some((name, self.text.strip_prefix(name)?))) {
-            Some((name, rest)) => format!("{name} ({}){rest}", text::printable(place)),
-            None => self.text.clone(),
+        let mut words: Vec<_> = self.text.split(" -> ").map(String::from).collect();
+        // The kind of root, such as the stack, may come before the variable.
+        if let Some(word) = words.iter_mut().take(2).find(|word| Some(&**word) == name.as_ref()) {
+            *word += &format!(" ({})", text::printable(place));
         }
+        words.join(" -> ")
     }
 }
 
