@@ -87,9 +87,8 @@ impl<'a> Page<'a> {
     }
 
     fn document(&self, sources: &mut Sources) -> Document {
-        let mut document = Document::default();
-        document.title = text::printable(self.title);
-        document.notes = self.notes.iter().map(|note| text::printable(note)).collect();
+        let notes = self.notes.iter().map(|note| text::printable(note)).collect();
+        let mut document = Document { title: text::printable(self.title), notes, ..Document::default() };
         let summary = self.heap.map(|heap| heap.summary(RETAINERS));
         findings::add(self, summary.as_ref(), &mut document, sources);
         tables::add(self, summary.as_ref(), &mut document);
