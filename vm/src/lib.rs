@@ -1,2 +1,12 @@
 //! Pellucid, a JavaScript VM whose profiler is part of the engine.
+#![deny(unsafe_code)]
+#![allow(dead_code, unused_imports)]
+
+mod builtins;
+mod heap;
+mod interpreter;
+mod module;
+mod object;
 pub mod regexp;
+mod runtime;
+mod string;

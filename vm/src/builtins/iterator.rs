@@ -1,0 +1,3 @@
+use crate::runtime::Builtin;
+
+pub static PROTOTYPE: Builtin = Builtin::object("Iterator.prototype", &[]);

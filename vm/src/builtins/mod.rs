@@ -1,0 +1,52 @@
+//! The standard library. Each file declares its objects as tables of rows, beside their functions.
+#![forbid(unsafe_code)]
+
+pub mod array;
+pub mod array_iterator;
+pub mod async_function;
+pub mod async_generator;
+pub mod bigint;
+pub mod boolean;
+pub mod disposable;
+pub mod error;
+pub mod function;
+pub mod generator;
+pub mod iterator;
+pub mod number;
+pub mod object;
+pub mod promise;
+pub mod proxy;
+pub mod regexp;
+pub mod string;
+pub mod symbol;
+
+use crate::heap::{GlobalObject, Raw, Value};
+use crate::object::{Args, Attributes, Native};
+use crate::runtime::{Builtin, Js, Row, Vm};
+
+/// The global object.
+pub static GLOBALS: Builtin =
+    Builtin::custom("globalThis", |heap| GlobalObject::new(&object::PROTOTYPE, heap).object(), &[ROWS]);
+
+static ROWS: &[Row] = &[
+    Row::object("globalThis", &GLOBALS),
+    Row::Number("Infinity", f64::INFINITY),
+    Row::Number("NaN", f64::NAN),
+    Row::Computed("undefined", |_| Raw::UNDEFINED, Attributes::NONE),
+    Row::object("eval", &EVAL),
+    Row::object("Error", &error::CONSTRUCTOR),
+];
+
+pub static EVAL: Builtin = Builtin::function(Native::new("eval", 1, |_, args, vm| vm.indirect_eval(&args[0])), &[]);
+
+/// Stands for the compiler on the stack. Scripts cannot reach it.
+pub static COMPILE: Builtin = Builtin::function(Native::new("(compile)", 0, do_nothing), &[]);
+
+pub fn do_nothing(_: &Value, _: &Args, _: &mut Vm) -> Js {
+    Ok(Value::undefined())
+}
+
+/// The `call` of a constructor that works only with `new`.
+pub fn requires_new(_: &Value, _: &Args, vm: &mut Vm) -> Js {
+    Err(vm.type_error(format!("Constructor {} requires 'new'", vm.trace_name(vm.callee().raw()))))
+}

@@ -1,0 +1,338 @@
+//! What every cell has in common: a header word, then words that are all traced, or none.
+use super::raw::{CELL_TAG, NUMBER_TAG, UNDEFINED, address_of, has_tag};
+use super::{Heap, Kind, Raw};
+use std::marker::PhantomData;
+
+/// ```text
+/// 63      56 55     48 47        32 31                      0
+/// |  kind   |  flags  |   words    | shape, or length        |
+/// ```
+/// The kind is never 0, so a header reads as a number and scanning over one is harmless. A moved
+/// cell's header is its new address, which has kind 0. A large cell has 0 words.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Header(pub(super) u64);
+
+impl Header {
+    #[inline(always)]
+    pub const fn new(kind: Kind, words: usize, detail: u32) -> Header {
+        let words = if words >= super::space::LARGE_WORDS { 0 } else { words as u64 };
+        Header((kind as u64) << 56 | words << 32 | detail as u64)
+    }
+
+    #[inline(always)]
+    pub fn kind(self) -> Kind {
+        // SAFETY: headers are made from a `Kind`, and forwarding addresses are never read as headers.
+        unsafe { std::mem::transmute::<u8, Kind>((self.0 >> 56) as u8) }
+    }
+
+    #[inline(always)]
+    pub const fn flags(self) -> u8 {
+        (self.0 >> 48) as u8
+    }
+
+    #[inline(always)]
+    pub const fn with_flags(self, flags: u8) -> Header {
+        Header(self.0 | (flags as u64) << 48)
+    }
+
+    pub fn with_words(self, words: usize) -> Header {
+        Header::new(self.kind(), words, self.detail()).with_flags(self.flags())
+    }
+
+    #[inline(always)]
+    pub const fn words(self) -> usize {
+        (self.0 >> 32) as u16 as usize
+    }
+
+    #[inline(always)]
+    pub const fn detail(self) -> u32 {
+        self.0 as u32
+    }
+
+    #[inline(always)]
+    pub const fn bits(self) -> u64 {
+        self.0
+    }
+
+    /// # Safety
+    /// `bits` must come from `Header::bits`.
+    #[inline(always)]
+    pub const unsafe fn from_bits(bits: u64) -> Header {
+        Header(bits)
+    }
+}
+
+const LITTLE_ENDIAN: () = assert!(cfg!(target_endian = "little"), "headers are read by the byte");
+
+/// Narrow reads of a header in place, which are shorter than loading and shifting all of it.
+///
+/// # Safety
+/// `cell` must be a live cell.
+#[inline(always)]
+pub(super) unsafe fn kind_at(cell: *const u64) -> Kind {
+    let () = LITTLE_ENDIAN;
+    // SAFETY: the header's last byte is its kind.
+    unsafe { *cell.cast::<Kind>().add(7) }
+}
+
+/// A checked conversion from a value to a typed view of it.
+pub trait Cast<'h>: Sized {
+    fn cast(raw: Raw<'h>) -> Option<Self>;
+}
+
+/// What a field can hold.
+///
+/// # Safety
+/// `to_bits` must give a word that the collector can trace.
+pub unsafe trait Word<'h>: Copy {
+    const IS_WEAK: bool = false;
+    const IS_IMMEDIATE: bool = false;
+    fn to_bits(self) -> u64;
+    /// # Safety
+    /// `bits` must come from `to_bits`, and have been kept up to date by the collector.
+    unsafe fn from_bits(bits: u64) -> Self;
+}
+
+// SAFETY: a `Raw` is a traced word by definition.
+unsafe impl<'h> Word<'h> for Raw<'h> {
+    #[inline(always)]
+    fn to_bits(self) -> u64 {
+        self.bits()
+    }
+    #[inline(always)]
+    unsafe fn from_bits(bits: u64) -> Self {
+        // SAFETY: passed on from the caller.
+        unsafe { Raw::from_bits(bits) }
+    }
+}
+
+macro_rules! immediate_words {
+    ($($type:ty, $to_bits:expr, $from_bits:expr;)*) => {$(
+        // SAFETY: the word has the bits of a number or a constant, which the collector skips.
+        unsafe impl Word<'_> for $type {
+            const IS_IMMEDIATE: bool = true;
+            #[inline(always)]
+            fn to_bits(self) -> u64 {
+                let to_bits: fn(Self) -> u64 = $to_bits;
+                to_bits(self)
+            }
+            #[inline(always)]
+            unsafe fn from_bits(bits: u64) -> Self {
+                let from_bits: fn(u64) -> Self = $from_bits;
+                from_bits(bits)
+            }
+        }
+    )*};
+}
+
+immediate_words! {
+    u32, |value| NUMBER_TAG | u64::from(value), |bits| bits as u32;
+    // Lengths and indices, which stay below 2^53.
+    u64, |value| value | 1 << 63, |bits| bits & !(1 << 63);
+    bool, |value| Raw::boolean(value).bits(), |bits| bits == Raw::TRUE.bits();
+    f64, |value| Raw::double(value).bits(), |bits| f64::from_bits(bits.wrapping_add(NUMBER_TAG));
+    Option<Header>, |header| header.map_or(UNDEFINED, Header::bits), |bits| (bits != UNDEFINED).then_some(Header(bits));
+}
+
+// SAFETY: the word reads as a number.
+unsafe impl<T: Sync> Word<'_> for &'static T {
+    const IS_IMMEDIATE: bool = true;
+    #[inline(always)]
+    fn to_bits(self) -> u64 {
+        !(std::ptr::from_ref(self) as u64)
+    }
+    #[inline(always)]
+    unsafe fn from_bits(bits: u64) -> Self {
+        // SAFETY: this is the address of a static.
+        unsafe { &*(!bits as usize as *const T) }
+    }
+}
+
+// SAFETY: undefined is an immediate, and no cell's bits equal it.
+unsafe impl<'h, T: Word<'h> + Cast<'h>> Word<'h> for Option<T> {
+    #[inline(always)]
+    fn to_bits(self) -> u64 {
+        self.map_or(UNDEFINED, T::to_bits)
+    }
+    #[inline(always)]
+    unsafe fn from_bits(bits: u64) -> Self {
+        // SAFETY: passed on from the caller.
+        if bits == UNDEFINED { None } else { Some(unsafe { T::from_bits(bits) }) }
+    }
+}
+
+/// A reference that a major collection turns into undefined once nothing else keeps its target.
+#[derive(Clone, Copy)]
+pub struct Weak<'h>(pub Raw<'h>);
+
+// SAFETY: as for `Raw`.
+unsafe impl<'h> Word<'h> for Weak<'h> {
+    const IS_WEAK: bool = true;
+    fn to_bits(self) -> u64 {
+        self.0.bits()
+    }
+    unsafe fn from_bits(bits: u64) -> Self {
+        // SAFETY: passed on from the caller.
+        Weak(unsafe { Raw::from_bits(bits) })
+    }
+}
+
+/// One word of a cell.
+#[derive(Clone, Copy)]
+pub struct Field<'h, T = Raw<'h>>(*mut u64, PhantomData<(&'h Heap, T)>);
+
+impl<'h, T: Word<'h>> Field<'h, T> {
+    /// # Safety
+    /// `slot` must be a traced word of a live cell, and hold a `T`.
+    #[inline(always)]
+    pub unsafe fn at(slot: *mut u64) -> Self {
+        Field(slot, PhantomData)
+    }
+
+    #[inline(always)]
+    pub fn get(self) -> T {
+        // SAFETY: guaranteed by `at`, and nothing moves during `'h`.
+        unsafe { T::from_bits(*self.0) }
+    }
+
+    #[inline(always)]
+    pub fn set(self, value: T, heap: &Heap) {
+        if !T::IS_IMMEDIATE && heap.must_remember(self.0, value.to_bits()) {
+            heap.remember(self.0);
+        }
+        // SAFETY: guaranteed by `at`; the barrier has run.
+        unsafe { *self.0 = value.to_bits() }
+    }
+
+    /// `set` for the interpreter's call-free paths. It does nothing if the barrier's log is full.
+    #[inline(always)]
+    pub fn try_set(self, value: T, heap: &Heap) -> bool {
+        if !T::IS_IMMEDIATE && heap.must_remember(self.0, value.to_bits()) && !heap.try_remember(self.0) {
+            return false;
+        }
+        // SAFETY: as in `set`.
+        unsafe { *self.0 = value.to_bits() }
+        true
+    }
+}
+
+/// Declares a copyable view of a cell: its tagged bits, with the conversions that all views have.
+macro_rules! cell_view {
+    ($(#[$doc:meta])* $name:ident, $tag:expr, $accepts:expr) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        #[repr(transparent)]
+        pub struct $name<'h>($crate::heap::Raw<'h>);
+
+        impl<'h> $name<'h> {
+            #[inline(always)]
+            pub fn raw(self) -> $crate::heap::Raw<'h> {
+                self.0
+            }
+
+            #[inline(always)]
+            pub(in $crate::heap) fn address(self) -> *mut u64 {
+                (self.0.bits() - $tag) as usize as *mut u64
+            }
+
+            /// # Safety
+            /// `cell` must be an initialised cell of this type, allocated during `'h`.
+            #[inline(always)]
+            pub unsafe fn at(cell: *mut u64) -> Self {
+                // SAFETY: passed on from the caller.
+                $name(unsafe { $crate::heap::Raw::from_bits(cell as u64 + $tag) })
+            }
+        }
+
+        impl<'h> $crate::heap::Cast<'h> for $name<'h> {
+            #[inline(always)]
+            fn cast(raw: $crate::heap::Raw<'h>) -> Option<Self> {
+                let accepts: fn($crate::heap::Kind) -> bool = $accepts;
+                let fits = $crate::heap::raw::has_tag(raw.bits(), $tag)
+                    // SAFETY: a `Raw` with a pointer's tag is a live cell.
+                    && accepts(unsafe { $crate::heap::cell::kind_at($name(raw).address()) });
+                if fits { Some($name(raw)) } else { None }
+            }
+        }
+
+        // SAFETY: the view is a `Raw`.
+        unsafe impl<'h> $crate::heap::Word<'h> for $name<'h> {
+            #[inline(always)]
+            fn to_bits(self) -> u64 {
+                self.0.bits()
+            }
+            #[inline(always)]
+            unsafe fn from_bits(bits: u64) -> Self {
+                // SAFETY: passed on from the caller.
+                $name(unsafe { $crate::heap::Raw::from_bits(bits) })
+            }
+        }
+
+        impl<'h> From<$name<'h>> for $crate::heap::Raw<'h> {
+            #[inline(always)]
+            fn from(view: $name<'h>) -> Self {
+                view.0
+            }
+        }
+    };
+}
+pub(super) use cell_view;
+
+/// Any cell at all, for the collector's checks and for heap snapshots.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct AnyCell<'h>(Raw<'h>);
+
+impl<'h> Cast<'h> for AnyCell<'h> {
+    #[inline]
+    fn cast(raw: Raw<'h>) -> Option<Self> {
+        super::raw::is_pointer(raw.bits()).then_some(AnyCell(raw))
+    }
+}
+
+impl<'h> AnyCell<'h> {
+    pub fn raw(self) -> Raw<'h> {
+        self.0
+    }
+
+    pub fn address(self) -> usize {
+        address_of(self.0.bits()) as usize
+    }
+
+    pub fn kind(self) -> Kind {
+        // SAFETY: this is a live cell.
+        unsafe { kind_at(address_of(self.0.bits())) }
+    }
+
+    pub fn bytes(self) -> usize {
+        // SAFETY: this is a live cell.
+        8 * unsafe { super::space::cell_words(address_of(self.0.bits())) }
+    }
+
+    pub fn is_internal(self) -> bool {
+        has_tag(self.0.bits(), CELL_TAG)
+    }
+
+    /// Every traced word after the header. `Kind::fields` names the first of them.
+    pub fn words(self) -> impl Iterator<Item = Raw<'h>> {
+        // SAFETY: this is a live cell, so its traced words are valid for `'h`.
+        unsafe { traced_slots(address_of(self.0.bits())).map(|slot| Raw::from_bits(*slot)) }
+    }
+}
+
+/// The words that the collector traces in a cell.
+///
+/// # Safety
+/// `cell` must be a live cell that has not been forwarded.
+#[inline(always)]
+pub(super) unsafe fn traced_slots(cell: *mut u64) -> impl Iterator<Item = *mut u64> {
+    // SAFETY: passed on from the caller.
+    let end = unsafe {
+        match kind_at(cell) {
+            kind if kind > Kind::External => super::space::cell_words(cell),
+            Kind::External => 2,
+            _ => 1,
+        }
+    };
+    (1..end).map(move |index| cell.wrapping_add(index))
+}

@@ -1,0 +1,141 @@
+//! Every cell with a fixed list of fields. The number after an object's name is how many properties
+//! fit in its own cell.
+use super::cell::cell_view;
+use super::layout::{FieldInfo, declare_cells, field_accessors, has_weak_field};
+use super::raw::{CELL_TAG, OBJECT_TAG, SYMBOL_TAG};
+use super::{Bytes, External, Field, Heap, List, Object, Raw, RawObject, RawString, Weak, Word};
+use crate::object::{Blueprint, Native};
+use crate::runtime::Builtin;
+
+declare_cells! {
+    fixed {
+        Symbol(SYMBOL_TAG) {
+            description: Option<RawString<'h>>,
+            atom: u32,
+            /// A class's private name, which reflection and proxies never see.
+            is_private: bool,
+            /// Made by `Symbol.for`, and so not allowed as a weak key.
+            is_registered: bool,
+        }
+        /// A variable that closures share.
+        VariableBox(CELL_TAG) {
+            value: Raw<'h>,
+        }
+        Accessor(CELL_TAG) {
+            getter: Raw<'h>,
+            setter: Raw<'h>,
+        }
+        /// A growable list.
+        Vector(CELL_TAG) {
+            items: List<'h>,
+            length: u32,
+        }
+        /// The frame of a generator or async function while it is suspended.
+        Coroutine(CELL_TAG) {
+            function: RawObject<'h>,
+            registers: List<'h>,
+            /// How many of `registers` are in use.
+            live: u32,
+            /// The instruction that suspended it, in units from the start of the code.
+            offset: u32,
+            /// A `CoroutineState`.
+            state: u32,
+            /// An async function's promise, or the generator object.
+            owner: Raw<'h>,
+        }
+        /// One of the callbacks that wait for a promise, linked from the newest to the oldest.
+        Reaction(CELL_TAG) {
+            /// A `Coroutine` here is the awaiter itself, which gives profiles their async callers.
+            on_fulfilled: Raw<'h>,
+            on_rejected: Raw<'h>,
+            /// Undefined, a plain promise to settle, or a list of a promise and its two functions.
+            result: Raw<'h>,
+            next: Option<Reaction<'h>>,
+        }
+        WeakSlot(CELL_TAG) {
+            target: Weak<'h>,
+        }
+    }
+
+    objects {
+        ArrayObject(0) {
+            /// Everything from `length` on is a hole.
+            elements: List<'h>,
+            length: u32,
+        }
+        /// Laid out like an array, so that the same code reads both.
+        ArgumentsObject(3) {
+            elements: List<'h>,
+            /// The `VariableBox` of each parameter that an element still aliases.
+            aliases: Option<List<'h>>,
+        }
+        PlainObject(4) {}
+        NativeFunction(0) {
+            native: &'static Native,
+            /// Where it was installed, for its name in profiles.
+            owner: &'static Builtin,
+            /// Whatever this particular function closes over.
+            data: Raw<'h>,
+        }
+        BoundFunction(2) {
+            target: RawObject<'h>,
+            this: Raw<'h>,
+            arguments: List<'h>,
+        }
+        /// A Boolean, Number, String, Symbol or BigInt object.
+        Wrapper(0) {
+            value: Raw<'h>,
+        }
+        ErrorObject(2) {
+            /// A `Code` and a source offset for each frame where the error was made.
+            trace: List<'h>,
+        }
+        /// Its named properties live in `Globals`.
+        GlobalObject(0) {}
+        ProxyObject(0) {
+            /// Both are `None` once revoked.
+            target: Option<RawObject<'h>>,
+            handler: Option<RawObject<'h>>,
+        }
+        /// A module's exports: a box, or another namespace, for each name.
+        NamespaceObject(0) {}
+        ArrayBufferObject(0) {
+            bytes: External<'h, Bytes>,
+            /// A number if the buffer can be resized, otherwise undefined.
+            max_length: Raw<'h>,
+        }
+        TypedArrayObject(0) {
+            /// The buffer's own, repeated here to save the interpreter a step.
+            bytes: External<'h, Bytes>,
+            /// An `ElementType`.
+            element_type: u32,
+            byte_offset: u64,
+            /// In elements. Meaningless when the array tracks its buffer's length.
+            fixed_length: u64,
+            tracks_length: bool,
+            buffer: ArrayBufferObject<'h>,
+        }
+        GeneratorObject(0) {
+            coroutine: Coroutine<'h>,
+        }
+        AsyncGeneratorObject(0) {
+            coroutine: Coroutine<'h>,
+            /// The calls of `next`, `throw` and `return` that have not been answered.
+            requests: Vector<'h>,
+        }
+        PromiseObject(0) {
+            /// A `PromiseState`.
+            state: u32,
+            /// While pending, the newest `Reaction` or undefined; then the value or the reason.
+            value: Raw<'h>,
+            is_handled: bool,
+        }
+        ArrayIteratorObject(0) {
+            /// `None` once finished.
+            target: Option<RawObject<'h>>,
+            index: u64,
+            /// An `IterationKind`.
+            kind: u32,
+        }
+    }
+}

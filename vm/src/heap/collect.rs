@@ -1,0 +1,108 @@
+//! When to collect, and how large the heap may grow in between.
+use super::allocate::{MAX_NURSERY_BYTES, MIN_NURSERY_BYTES, Nursery};
+use super::space::CHUNK_BYTES;
+use super::{Collection, Heap};
+use std::time::Instant;
+
+pub(super) const MIN_MAJOR_THRESHOLD: usize = 6 << 20;
+/// Under stress, a heap of this many bytes is compacted and verified at every collection, and a
+/// larger one proportionally less often, so that stress stays linear.
+const STRESS_BYTES_PER_COLLECTION: usize = 8 << 10;
+/// What vacated memory is filled with under stress: a misaligned pointer to nowhere.
+const POISON: u64 = 0xDEAD_0005;
+
+impl Heap {
+    /// The old generation, and the outside memory that only a major collection frees.
+    pub(super) fn tenured_bytes(&self) -> usize {
+        let old = self.old.borrow();
+        old.small_bytes + old.large_bytes + self.outside_bytes.get()
+    }
+
+    pub(super) fn needs_major(&self) -> bool {
+        self.tenured_bytes() > self.major_threshold
+    }
+
+    /// Everything that counts against the limit, garbage included.
+    pub fn used_bytes(&self) -> usize {
+        self.tenured_bytes() + self.nursery.used_bytes() + self.young_outside_bytes.get()
+    }
+
+    pub fn allocated_bytes(&self) -> u64 {
+        self.totals.allocated_in_nursery
+            + self.nursery.used_bytes() as u64
+            + self.totals.allocated_outside_nursery.get()
+    }
+
+    /// Whether what was live at the last major collection exceeds the limit.
+    pub fn is_over_limit(&self) -> bool {
+        self.live_bytes > self.limit
+    }
+
+    /// A minor collection, followed by a major one if that is asked for or due.
+    pub fn collect(&mut self, force_major: bool) {
+        let (started, used_before) = (Instant::now(), self.used_bytes());
+        self.stack.clear_dead_registers();
+        self.totals.allocated_in_nursery += self.nursery.used_bytes() as u64;
+        let survived = self.evacuate_nursery();
+        self.reset_nursery(survived);
+
+        let mut is_stress_turn = false;
+        if let Some(credit) = &mut self.stress_credit {
+            *credit += STRESS_BYTES_PER_COLLECTION;
+            is_stress_turn = *credit >= self.old.get_mut().small_bytes + self.old.get_mut().large_bytes;
+        }
+        let is_major = force_major || is_stress_turn || self.needs_major();
+        let mut moved_bytes = survived;
+        if is_major {
+            if is_stress_turn {
+                self.stress_credit = Some(0);
+                self.verify();
+            }
+            self.mark_and_sweep();
+            moved_bytes += self.compact(is_stress_turn);
+            self.resize_old_generation();
+            self.totals.major_collections += 1;
+            if is_stress_turn {
+                self.verify();
+            }
+        }
+        self.set_allocation_limit();
+        let (duration, used_after) = (started.elapsed(), self.used_bytes());
+        self.observe_collection(&Collection { is_major, started, duration, used_before, used_after, moved_bytes });
+    }
+
+    /// A larger nursery gives objects longer to die, and a smaller one stays in the cache. So it grows
+    /// while much survives, but only in proportion to the old generation, and shrinks when little does.
+    fn reset_nursery(&mut self, survived: usize) {
+        let ceiling =
+            (self.tenured_bytes() / 4).clamp(4 * MIN_NURSERY_BYTES, MAX_NURSERY_BYTES / 2).min(self.limit / 8);
+        let nursery = &mut self.nursery;
+        let (used, capacity) = (nursery.used_bytes(), nursery.capacity);
+        let mut bottom = nursery.start;
+        if self.stress_credit.is_some() {
+            // SAFETY: everything in this range has been evacuated or is dead.
+            unsafe { std::slice::from_raw_parts_mut(nursery.bottom, used / 8).fill(POISON) };
+            if nursery.top.get() < nursery.start.wrapping_byte_add(MIN_NURSERY_BYTES) {
+                bottom = nursery.top.get();
+            }
+            nursery.capacity = 0;
+        } else if survived > capacity / 32 && capacity * 2 <= ceiling {
+            nursery.capacity = capacity * 2;
+        } else if capacity > ceiling.max(MIN_NURSERY_BYTES) * 2 || used > capacity + MIN_NURSERY_BYTES {
+            // A new mapping gives the pages of the old one back to the system.
+            *nursery = Nursery::new(capacity.min(ceiling).max(MIN_NURSERY_BYTES));
+            bottom = nursery.start;
+        }
+        nursery.top.set(bottom);
+        (nursery.bottom, nursery.end) = (bottom, bottom.wrapping_byte_add(nursery.capacity));
+    }
+
+    fn resize_old_generation(&mut self) {
+        let live = self.tenured_bytes();
+        self.live_bytes = live;
+        // Near the limit, there is still an eighth of it to fill, so that collections cannot come back to back.
+        let ceiling = self.limit.saturating_add(self.limit / 8);
+        self.major_threshold = (live * 2).max(MIN_MAJOR_THRESHOLD).min(ceiling).max(live + live / 8);
+        self.old.get_mut().spare.truncate((self.major_threshold - live) / CHUNK_BYTES);
+    }
+}

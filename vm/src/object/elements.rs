@@ -1,0 +1,125 @@
+//! Indexed properties. They are kept in a dense list while they have the usual attributes and are
+//! not too far apart, and otherwise in the shape, like named ones.
+use super::{Attributes, Key};
+use crate::builtins::{array, object};
+use crate::heap::{ArgumentsObject, ArrayObject, EXTRA_ELEMENTS, EXTRA_FIRST_SLOT, Heap, List, Raw, RawObject, flags};
+use crate::runtime::Js;
+
+/// An element this far beyond the list makes the object sparse.
+const MAX_GAP: usize = 1024;
+/// So does growing a list of which less than one part in this many is used.
+const MIN_DENSITY: usize = 16;
+
+impl<'h> RawObject<'h> {
+    /// Where a key belongs in the dense list, which may be beyond its end.
+    #[inline]
+    pub(super) fn dense_index(self, key: Key) -> Option<usize> {
+        key.array_index().filter(|_| !self.has_flag(flags::SPARSE)).map(|index| index as usize)
+    }
+
+    #[inline]
+    pub fn elements(self, heap: &'h Heap) -> List<'h> {
+        if let Some(array) = self.cast::<ArrayObject>() {
+            array.elements().get()
+        } else if let Some(arguments) = self.cast::<ArgumentsObject>() {
+            arguments.elements().get()
+        } else {
+            self.extra_list().and_then(|extra| extra.get(EXTRA_ELEMENTS).cast()).unwrap_or_else(|| heap.empty_list())
+        }
+    }
+
+    fn set_elements(self, elements: List<'h>, heap: &'h Heap) {
+        if let Some(array) = self.cast::<ArrayObject>() {
+            array.elements().set(elements, heap);
+        } else if let Some(arguments) = self.cast::<ArgumentsObject>() {
+            arguments.elements().set(elements, heap);
+        } else {
+            self.grow_extra(EXTRA_FIRST_SLOT, heap).set(EXTRA_ELEMENTS, elements.raw(), heap);
+        }
+    }
+
+    #[inline]
+    pub(super) fn element_attributes(self) -> Attributes {
+        Attributes::ALL
+            .with(Attributes::CONFIGURABLE, !self.has_flag(flags::SEALED))
+            .with(Attributes::WRITABLE, !self.has_flag(flags::FROZEN))
+    }
+
+    /// Arrays stop assuming that their holes are undefined once a standard prototype could fill one.
+    pub(super) fn note_unusual_change(self, heap: &'h Heap) {
+        if heap.is_intrinsic(self, &array::PROTOTYPE) || heap.is_intrinsic(self, &object::PROTOTYPE) {
+            heap.caches.holes_are_plain.set(false);
+        }
+    }
+
+    /// Adds an element that the object does not have, and extends an array's length over it.
+    pub(super) fn add_element(self, index: u32, stored: Raw<'h>, attributes: Attributes, heap: &'h Heap) -> Js<()> {
+        if self.has_flag(flags::UNUSUAL) {
+            self.note_unusual_change(heap);
+        }
+        if attributes == Attributes::ALL && !self.has_flag(flags::SPARSE) && self.make_room(index as usize, heap)? {
+            self.elements(heap).set(index as usize, stored, heap);
+        } else {
+            self.make_sparse(heap);
+            self.add_named(index.into(), stored, attributes, heap);
+            if self.named_count(heap) >= 64 && self.named_count(heap).is_power_of_two() {
+                self.make_dense_if_full(heap)?;
+            }
+        }
+        if let Some(array) = self.cast::<ArrayObject>().filter(|array| array.length().get() <= index) {
+            array.length().set(index + 1, heap);
+        }
+        Ok(())
+    }
+
+    fn make_room(self, index: usize, heap: &'h Heap) -> Js<bool> {
+        let elements = self.elements(heap);
+        if index < elements.len() {
+            return Ok(true);
+        }
+        let is_thin = || elements.iter().filter(|element| !element.is_empty()).count() < index / MIN_DENSITY;
+        let is_appended = index == elements.len() && !elements.get(index.wrapping_sub(1)).is_empty();
+        if index > elements.len() + MAX_GAP || index > MAX_GAP && !is_appended && is_thin() {
+            return Ok(false);
+        }
+        self.set_elements(elements.resized(0, ArrayObject::capacity_for(index + 1), heap)?, heap);
+        Ok(true)
+    }
+
+    pub(super) fn make_sparse(self, heap: &'h Heap) {
+        if self.has_flag(flags::SPARSE) {
+            return;
+        }
+        let (elements, attributes) = (self.elements(heap), self.element_attributes());
+        self.add_flags(flags::SPARSE);
+        self.make_unique(heap);
+        if elements.len() > 0 {
+            self.set_elements(heap.empty_list(), heap);
+        }
+        for (index, element) in elements.iter().enumerate().filter(|(_, element)| !element.is_empty()) {
+            self.add_named(index.into(), element, attributes, heap);
+        }
+    }
+
+    /// An array that was filled from its far end should not stay slow.
+    fn make_dense_if_full(self, heap: &'h Heap) -> Js<()> {
+        let (mut indexed, mut end, mut all_plain) = (Vec::new(), 0, true);
+        self.each_named(heap, |key, attributes, place| {
+            if let Some(index) = key.array_index() {
+                indexed.push((index as usize, self.slot(place).get()));
+                (end, all_plain) = (end.max(index as usize + 1), all_plain && attributes == Attributes::ALL);
+            }
+        });
+        if !all_plain || indexed.len() < end / (MIN_DENSITY / 2) {
+            return Ok(());
+        }
+        let elements = List::try_new(end, heap)?;
+        for (index, value) in indexed {
+            self.remove(index.into(), heap);
+            elements.set(index, value, heap);
+        }
+        self.remove_flags(flags::SPARSE);
+        self.set_elements(elements, heap);
+        Ok(())
+    }
+}

@@ -1,0 +1,75 @@
+//! The internal methods that a kind of object can override. Each defaults to the ordinary one.
+use super::{Descriptor, Key, ordinary};
+use crate::heap::{Heap, Kind, Object, RawObject, Value, ValueList};
+use crate::runtime::{Js, Vm};
+
+pub trait Exotic: Sync {
+    /// Whether the methods below that take a key apply to this one. Any other key is treated as
+    /// ordinary, and may be cached, so the answer must be the same for all objects of the kind.
+    fn intercepts(&self, key: Key, heap: &Heap) -> bool;
+
+    fn get_own(&self, object: &Object, key: Key, vm: &mut Vm) -> Js<Option<Descriptor>> {
+        Ok(ordinary::get_own(object, key, vm))
+    }
+
+    fn define_own(&self, object: &Object, key: Key, descriptor: &Descriptor, vm: &mut Vm) -> Js<bool> {
+        ordinary::define_own(object, key, descriptor, vm)
+    }
+
+    fn delete(&self, object: &Object, key: Key, vm: &mut Vm) -> Js<bool> {
+        Ok(ordinary::delete(object, key, vm))
+    }
+
+    fn has(&self, object: &Object, key: Key, vm: &mut Vm) -> Js<bool> {
+        ordinary::has_by_descriptor(object, key, vm)
+    }
+
+    fn get(&self, object: &Object, key: Key, receiver: &Value, vm: &mut Vm) -> Js {
+        ordinary::get_by_descriptor(object, key, receiver, vm)
+    }
+
+    fn set(&self, object: &Object, key: Key, value: &Value, receiver: &Value, vm: &mut Vm) -> Js<bool> {
+        ordinary::set_by_descriptor(object, key, value, receiver, vm)
+    }
+
+    /// Each item is what `Key::to_listed` or `Key::to_raw` gives.
+    fn own_keys(&self, object: &Object, vm: &mut Vm) -> Js<ValueList> {
+        ordinary::own_keys(object, 0, &[], vm)
+    }
+
+    fn get_prototype(&self, object: &Object, vm: &mut Vm) -> Js<Option<Object>> {
+        Ok(ordinary::get_prototype(object, vm))
+    }
+
+    fn set_prototype(&self, object: &Object, prototype: Option<&Object>, vm: &mut Vm) -> Js<bool> {
+        Ok(ordinary::set_prototype(object, prototype, vm))
+    }
+
+    fn is_extensible(&self, object: &Object, vm: &mut Vm) -> Js<bool> {
+        Ok(ordinary::is_extensible(object, vm))
+    }
+
+    fn prevent_extensions(&self, object: &Object, vm: &mut Vm) -> Js<bool> {
+        object.raw(vm).forbid_extensions(vm);
+        Ok(true)
+    }
+}
+
+impl RawObject<'_> {
+    #[inline]
+    pub fn exotic(self) -> Option<&'static dyn Exotic> {
+        Some(match self.kind() {
+            Kind::ArrayObject => &super::array::ArrayExotic,
+            Kind::ArgumentsObject => &super::arguments::ArgumentsExotic,
+            Kind::GlobalObject => &super::global::GlobalExotic,
+            Kind::Wrapper => &super::wrapper::WrapperExotic,
+            _ => return None,
+        })
+    }
+
+    /// The overrides that apply to this key. Private names are ordinary on every object.
+    #[inline]
+    pub fn exotic_for(self, key: Key, heap: &Heap) -> Option<&'static dyn Exotic> {
+        self.exotic().filter(|exotic| !key.is_private() && exotic.intercepts(key, heap))
+    }
+}

@@ -1,0 +1,350 @@
+//! The internal methods, and the abstract operations directly above them, for any object.
+use super::exotic::Exotic;
+use super::{Attributes, Descriptor, Key, ordinary};
+use crate::heap::{Accessor, Heap, Object, Raw, RawObject, Value, ValueList};
+use crate::runtime::{Js, Throw, Vm};
+use crate::string::names;
+
+/// Where a search along the prototype chain ends.
+enum Found<'h> {
+    Stored { holder: RawObject<'h>, stored: Raw<'h>, attributes: Attributes },
+    Exotic(RawObject<'h>, &'static dyn Exotic),
+    Nothing,
+}
+
+#[inline]
+fn search<'h>(mut holder: RawObject<'h>, key: Key, heap: &'h Heap) -> Found<'h> {
+    loop {
+        if let Some(exotic) = holder.exotic_for(key, heap) {
+            return Found::Exotic(holder, exotic);
+        }
+        if let Some((stored, attributes)) = holder.stored(key, heap) {
+            return Found::Stored { holder, stored, attributes };
+        }
+        match holder.prototype(heap) {
+            Some(prototype) => holder = prototype,
+            None => return Found::Nothing,
+        }
+    }
+}
+
+impl<'h> RawObject<'h> {
+    /// A data property's value, own or inherited, if reading it would run no script.
+    pub fn peek(self, key: Key, heap: &'h Heap) -> Option<Raw<'h>> {
+        match search(self, key, heap) {
+            Found::Stored { stored, attributes, .. } if !attributes.has(Attributes::ACCESSOR) => Some(stored),
+            Found::Nothing => Some(Raw::UNDEFINED),
+            _ => None,
+        }
+    }
+}
+
+impl Object {
+    /// Exotic objects can lead to one another without end, so each step checks the Rust stack.
+    #[inline]
+    fn overrides(&self, key: Option<Key>, heap: &Heap) -> Js<Option<&'static dyn Exotic>> {
+        let object = self.raw(heap);
+        let exotic = key.map_or_else(|| object.exotic(), |key| object.exotic_for(key, heap));
+        if exotic.is_some() {
+            heap.check_stack()?;
+        }
+        Ok(exotic)
+    }
+
+    #[inline]
+    pub fn get<'k>(&self, key: impl Into<Key<'k>>, vm: &mut Vm) -> Js {
+        self.get_with_receiver(key.into(), self, vm)
+    }
+
+    pub fn get_with_receiver(&self, key: Key, receiver: &Value, vm: &mut Vm) -> Js {
+        let stored = match vm.load_through_cache(self.raw(vm), key) {
+            Some(stored) => stored,
+            None => match search(self.raw(vm), key, vm) {
+                Found::Stored { stored, .. } => stored,
+                Found::Nothing => Raw::UNDEFINED,
+                Found::Exotic(holder, exotic) => {
+                    vm.check_stack()?;
+                    return exotic.get(&holder.root(vm), key, receiver, vm);
+                }
+            },
+        };
+        match stored.cast::<Accessor>().map(|accessor| accessor.getter().get()) {
+            Some(getter) if getter.is_undefined() => Ok(Value::undefined()),
+            Some(getter) => vm.root(getter).call(receiver, &[], vm),
+            None => Ok(vm.root(stored)),
+        }
+    }
+
+    /// `Set` that throws on failure.
+    #[inline]
+    pub fn set<'k>(&self, key: impl Into<Key<'k>>, value: &Value, vm: &mut Vm) -> Js<()> {
+        let key = key.into();
+        if self.try_set(key, value, self, vm)? { Ok(()) } else { Err(vm.assignment_error(self.raw(vm).raw(), key)) }
+    }
+
+    /// `[[Set]]`.
+    pub fn try_set(&self, key: Key, value: &Value, receiver: &Value, vm: &mut Vm) -> Js<bool> {
+        let object = self.raw(vm);
+        match search(object, key, vm) {
+            Found::Exotic(holder, exotic) => {
+                vm.check_stack()?;
+                exotic.set(&holder.root(vm), key, value, receiver, vm)
+            }
+            Found::Stored { stored, attributes, .. } if attributes.has(Attributes::ACCESSOR) => {
+                ordinary::call_setter(&vm.root(stored.expect::<Accessor>().setter().get()), value, receiver, vm)
+            }
+            Found::Stored { attributes, .. } if !attributes.has(Attributes::WRITABLE) => Ok(false),
+            _ if !receiver.is(self) => ordinary::set_on_receiver(key, value, receiver, vm),
+            Found::Stored { holder, attributes, .. } if holder == object => {
+                match object.dense_index(key) {
+                    Some(index) => object.elements(vm).set(index, value.raw(vm), vm),
+                    None => object.put(key, value.raw(vm), attributes, vm),
+                }
+                Ok(true)
+            }
+            _ if ordinary::accepts(object, key) => object.add_computed(key, value.raw(vm), vm).map(|()| true),
+            _ => Ok(false),
+        }
+    }
+
+    #[inline]
+    pub fn has<'k>(&self, key: impl Into<Key<'k>>, vm: &mut Vm) -> Js<bool> {
+        let key = key.into();
+        match search(self.raw(vm), key, vm) {
+            Found::Exotic(holder, exotic) => {
+                vm.check_stack()?;
+                exotic.has(&holder.root(vm), key, vm)
+            }
+            found => Ok(matches!(found, Found::Stored { .. })),
+        }
+    }
+
+    pub fn get_own<'k>(&self, key: impl Into<Key<'k>>, vm: &mut Vm) -> Js<Option<Descriptor>> {
+        let key = key.into();
+        match self.overrides(Some(key), vm)? {
+            Some(exotic) => exotic.get_own(self, key, vm),
+            None => Ok(ordinary::get_own(self, key, vm)),
+        }
+    }
+
+    /// Whether an own property is enumerable, or `None` if there is none. It is cheaper than `get_own`.
+    #[inline]
+    pub fn own_is_enumerable(&self, key: Key, vm: &mut Vm) -> Js<Option<bool>> {
+        Ok(match self.overrides(Some(key), vm)? {
+            Some(exotic) => exotic.get_own(self, key, vm)?.map(|own| own.enumerable == Some(true)),
+            None => self.raw(vm).stored(key, vm).map(|(_, attributes)| attributes.has(Attributes::ENUMERABLE)),
+        })
+    }
+
+    pub fn define_own<'k>(&self, key: impl Into<Key<'k>>, descriptor: &Descriptor, vm: &mut Vm) -> Js<bool> {
+        let key = key.into();
+        match self.overrides(Some(key), vm)? {
+            Some(exotic) => exotic.define_own(self, key, descriptor, vm),
+            None => ordinary::define_own(self, key, descriptor, vm),
+        }
+    }
+
+    /// `DefinePropertyOrThrow`.
+    pub fn define<'k>(&self, key: impl Into<Key<'k>>, descriptor: &Descriptor, vm: &mut Vm) -> Js<()> {
+        let key = key.into();
+        if self.define_own(key, descriptor, vm)? {
+            return Ok(());
+        }
+        let (object, name) = (self.raw(vm), key.describe(vm));
+        Err(if object.stored(key, vm).is_none() && !ordinary::is_extensible(self, vm) {
+            vm.type_error(format!("Cannot define property {name}, object is not extensible"))
+        } else {
+            vm.type_error(format!("Cannot redefine property: {name}"))
+        })
+    }
+
+    /// `CreateDataPropertyOrThrow`.
+    pub fn create_data_property<'k>(&self, key: impl Into<Key<'k>>, value: &Value, vm: &mut Vm) -> Js<()> {
+        let (key, object) = (key.into(), self.raw(vm));
+        if object.exotic_for(key, vm).is_none() && ordinary::accepts(object, key) && object.stored(key, vm).is_none() {
+            return object.add_computed(key, value.raw(vm), vm);
+        }
+        self.define(key, &Descriptor::data(value.dup(vm), Attributes::ALL), vm)
+    }
+
+    /// `[[Delete]]`.
+    pub fn try_delete(&self, key: Key, vm: &mut Vm) -> Js<bool> {
+        match self.overrides(Some(key), vm)? {
+            Some(exotic) => exotic.delete(self, key, vm),
+            None => Ok(ordinary::delete(self, key, vm)),
+        }
+    }
+
+    /// `DeletePropertyOrThrow`.
+    pub fn delete<'k>(&self, key: impl Into<Key<'k>>, vm: &mut Vm) -> Js<()> {
+        let key = key.into();
+        if self.try_delete(key, vm)? {
+            return Ok(());
+        }
+        Err(vm.type_error(format!(
+            "Cannot delete property '{}' of {}",
+            key.describe(vm),
+            vm.describe(self.raw(vm).raw())
+        )))
+    }
+
+    /// `[[OwnPropertyKeys]]`. Read the items with `ValueList::key`.
+    pub fn own_keys(&self, vm: &mut Vm) -> Js<ValueList> {
+        match self.overrides(None, vm)? {
+            Some(exotic) => exotic.own_keys(self, vm),
+            None => ordinary::own_keys(self, 0, &[], vm),
+        }
+    }
+
+    pub fn get_prototype(&self, vm: &mut Vm) -> Js<Option<Object>> {
+        match self.overrides(None, vm)? {
+            Some(exotic) => exotic.get_prototype(self, vm),
+            None => Ok(ordinary::get_prototype(self, vm)),
+        }
+    }
+
+    pub fn set_prototype(&self, prototype: Option<&Object>, vm: &mut Vm) -> Js<bool> {
+        match self.overrides(None, vm)? {
+            Some(exotic) => exotic.set_prototype(self, prototype, vm),
+            None => Ok(ordinary::set_prototype(self, prototype, vm)),
+        }
+    }
+
+    pub fn is_extensible(&self, vm: &mut Vm) -> Js<bool> {
+        match self.overrides(None, vm)? {
+            Some(exotic) => exotic.is_extensible(self, vm),
+            None => Ok(ordinary::is_extensible(self, vm)),
+        }
+    }
+
+    pub fn prevent_extensions(&self, vm: &mut Vm) -> Js<bool> {
+        match self.overrides(None, vm)? {
+            Some(exotic) => exotic.prevent_extensions(self, vm),
+            None => {
+                self.raw(vm).forbid_extensions(vm);
+                Ok(true)
+            }
+        }
+    }
+
+    /// `LengthOfArrayLike`.
+    #[inline]
+    pub fn length(&self, vm: &mut Vm) -> Js<u64> {
+        match self.cast::<crate::heap::ArrayObject>(vm) {
+            Some(array) => Ok(array.length().get().into()),
+            None => self.get(names::length, vm)?.to_length(vm),
+        }
+    }
+
+    /// `CopyDataProperties`.
+    pub fn copy_data_properties(&self, source: &Value, excluded: &[Key], vm: &mut Vm) -> Js<()> {
+        if source.is_nullish() {
+            return Ok(());
+        }
+        let source = source.to_object(vm)?;
+        if self.raw(vm).try_copy_plain(source.raw(vm), excluded, vm)? {
+            return Ok(());
+        }
+        let keys = source.own_keys(vm)?;
+        for index in 0..keys.len(vm) {
+            let key = keys.key(index, vm);
+            if !excluded.contains(&key.key()) && source.own_is_enumerable(key.key(), vm)? == Some(true) {
+                self.create_data_property(&key, &source.get(&key, vm)?, vm)?;
+            }
+            vm.poll()?;
+        }
+        Ok(())
+    }
+}
+
+impl<'h> RawObject<'h> {
+    /// Copies into a literal from an object that has only data properties with string keys.
+    fn try_copy_plain(self, source: RawObject<'h>, excluded: &[Key], heap: &'h Heap) -> Js<bool> {
+        let mut is_plain = source.kind() == crate::heap::Kind::PlainObject && source.elements(heap).len() == 0;
+        source.materialize(heap);
+        source.each_named(heap, |key, attributes, _| {
+            is_plain &= key.atom().is_some() && !key.is_symbol() && !attributes.has(Attributes::ACCESSOR);
+        });
+        if is_plain {
+            source.each_named(heap, |key, attributes, place| {
+                if attributes.has(Attributes::ENUMERABLE) && !excluded.contains(&key) {
+                    self.put(key, source.slot(place).get(), Attributes::ALL, heap);
+                }
+            });
+            heap.poll_without_collecting()?;
+        }
+        Ok(is_plain)
+    }
+}
+
+impl ValueList {
+    /// An item of `Object::own_keys`.
+    #[inline]
+    pub fn key(&self, index: usize, heap: &Heap) -> super::PropertyKey {
+        heap.listed_key(self.raw(heap).get(index)).root(heap)
+    }
+}
+
+impl Value {
+    /// `GetV`: a property of any value.
+    pub fn get_property<'k>(&self, key: impl Into<Key<'k>>, vm: &mut Vm) -> Js {
+        let key = key.into();
+        if let Some(object) = self.as_object() {
+            return object.get(key, vm);
+        }
+        if let Some(own) = self.cast(vm).and_then(|string| super::wrapper::string_property(string, key, vm)) {
+            return Ok(vm.root(own));
+        }
+        match vm.prototype_of_primitive(self.raw(vm)) {
+            Some(prototype) => prototype.root(vm).get_with_receiver(key, self, vm),
+            None => {
+                let base = vm.describe(self.raw(vm));
+                Err(vm.type_error(format!("Cannot read properties of {base} (reading '{}')", key.describe(vm))))
+            }
+        }
+    }
+
+    /// `PutValue` on a property of any value.
+    pub fn set_property(&self, key: Key, value: &Value, is_strict: bool, vm: &mut Vm) -> Js<()> {
+        let succeeded = match self.as_object() {
+            Some(object) => object.try_set(key, value, self, vm)?,
+            None if self.is_nullish() => {
+                let base = vm.describe(self.raw(vm));
+                return Err(vm.type_error(format!("Cannot set properties of {base} (setting '{}')", key.describe(vm))));
+            }
+            None => self.to_object(vm)?.try_set(key, value, self, vm)?,
+        };
+        if succeeded || !is_strict { Ok(()) } else { Err(vm.assignment_error(self.raw(vm), key)) }
+    }
+
+    /// `GetMethod`: `None` for undefined and null.
+    pub fn get_method<'k>(&self, key: impl Into<Key<'k>>, vm: &mut Vm) -> Js<Option<Value>> {
+        let method = self.get_property(key, vm)?;
+        if method.is_nullish() {
+            return Ok(None);
+        }
+        method.require_callable(vm)?;
+        Ok(Some(method))
+    }
+
+    /// `Invoke`.
+    pub fn invoke<'k>(&self, key: impl Into<Key<'k>>, args: &[&Value], vm: &mut Vm) -> Js {
+        self.get_property(key, vm)?.call(self, args, vm)
+    }
+}
+
+impl Heap {
+    /// Says why a strict assignment failed.
+    #[cold]
+    pub fn assignment_error<'h>(&'h self, target: Raw<'h>, key: Key) -> Throw {
+        let (name, owner) = (key.describe(self), self.describe(target));
+        self.type_error(match target.cast().map(|object| search(object, key, self)) {
+            None => format!("Cannot create property '{name}' on {} {owner}", target.type_name().describe(self)),
+            Some(Found::Stored { attributes, .. }) if attributes.has(Attributes::ACCESSOR) => {
+                format!("Cannot set property {name} of {owner} which has only a getter")
+            }
+            Some(Found::Nothing) => format!("Cannot add property {name}, object is not extensible"),
+            Some(_) => format!("Cannot assign to read only property '{name}' of object '{owner}'"),
+        })
+    }
+}

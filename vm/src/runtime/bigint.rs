@@ -1,0 +1,154 @@
+//! BigInt conversions and arithmetic, on num-bigint.
+use super::convert::split_radix;
+use super::operators::Arithmetic;
+use super::{Hint, Js, Throw, Vm};
+use crate::heap::{Heap, Raw, RawBigInt, RawString, Value};
+use crate::string::Units;
+use num_bigint::{BigInt, Sign};
+use num_traits::{FromPrimitive, Signed, ToPrimitive, Zero};
+use std::cmp::Ordering;
+
+/// Small enough that one operation, which cannot be interrupted, takes tens of milliseconds at most.
+pub const MAX_BIGINT_BITS: u64 = 1 << 20;
+
+impl<'h> RawBigInt<'h> {
+    pub fn new(value: &BigInt, heap: &'h Heap) -> Js<Self> {
+        if value.bits() > MAX_BIGINT_BITS {
+            return Err(too_big(heap));
+        }
+        Ok(RawBigInt::from_digits(value.is_negative(), value.iter_u64_digits(), heap))
+    }
+
+    pub fn from_i128(value: i128, heap: &'h Heap) -> Self {
+        let magnitude = value.unsigned_abs();
+        let (digits, count) =
+            ([magnitude as u64, (magnitude >> 64) as u64], (128 - magnitude.leading_zeros()).div_ceil(64));
+        RawBigInt::from_digits(value < 0, digits.into_iter().take(count as usize), heap)
+    }
+
+    pub fn to_big(self) -> BigInt {
+        let halves = self.digits().iter().flat_map(|&digit| [digit as u32, (digit >> 32) as u32]);
+        BigInt::new(if self.is_negative() { Sign::Minus } else { Sign::Plus }, halves.collect())
+    }
+
+    /// The value, if its magnitude fits 64 bits.
+    #[inline]
+    fn small(self) -> Option<i128> {
+        let magnitude = i128::from(self.digits().first().copied().unwrap_or(0));
+        (self.digits().len() <= 1).then_some(if self.is_negative() { -magnitude } else { magnitude })
+    }
+
+    /// The value modulo 2^64.
+    pub fn low_bits(self) -> u64 {
+        let low = self.digits().first().copied().unwrap_or(0);
+        if self.is_negative() { low.wrapping_neg() } else { low }
+    }
+
+    pub fn compare(self, other: Self) -> Ordering {
+        let (a, b) = (self.digits(), other.digits());
+        let magnitudes = a.len().cmp(&b.len()).then_with(|| a.iter().rev().cmp(b.iter().rev()));
+        other.is_negative().cmp(&self.is_negative()).then(if self.is_negative() {
+            magnitudes.reverse()
+        } else {
+            magnitudes
+        })
+    }
+
+    pub fn compare_to_number(self, number: f64) -> Option<Ordering> {
+        match BigInt::from_f64(number.trunc()) {
+            Some(whole) => Some(self.to_big().cmp(&whole).then(0.0.partial_cmp(&number.fract())?)),
+            None => 0.0.partial_cmp(&number),
+        }
+    }
+
+    /// Digits that have been checked, with an optional sign.
+    pub fn from_text(digits: &str, radix: u32, heap: &'h Heap) -> Js<Self> {
+        if digits.trim_start_matches(['+', '-', '0']).len() as u64 * u64::from(radix.ilog2()) > MAX_BIGINT_BITS + 8 {
+            return Err(too_big(heap));
+        }
+        RawBigInt::new(&BigInt::parse_bytes(digits.as_bytes(), radix).unwrap_or_default(), heap)
+    }
+
+    /// `StringToBigInt`.
+    pub fn parse(units: Units, heap: &'h Heap) -> Js<Option<Self>> {
+        let (radix, text) = split_radix(units);
+        let unsigned = text.strip_prefix(['+', '-']).filter(|rest| radix == 10 && !rest.is_empty()).unwrap_or(&text);
+        unsigned
+            .chars()
+            .all(|digit| digit.is_digit(radix))
+            .then(|| RawBigInt::from_text(&text, radix, heap))
+            .transpose()
+    }
+
+    pub fn apply(self, operator: Arithmetic, other: Self, heap: &'h Heap) -> Js<Self> {
+        if let Some(result) = self.small().zip(other.small()).and_then(|(a, b)| apply_small(operator, a, b)) {
+            return Ok(RawBigInt::from_i128(result, heap));
+        }
+        let (a, b) = (self.to_big(), other.to_big());
+        let result = match operator {
+            Arithmetic::Add => a + b,
+            Arithmetic::Subtract => a - b,
+            Arithmetic::Multiply if a.bits() + b.bits() > MAX_BIGINT_BITS + 1 => return Err(too_big(heap)),
+            Arithmetic::Multiply => a * b,
+            Arithmetic::Divide | Arithmetic::Remainder if b.is_zero() => {
+                return Err(heap.range_error("Division by zero"));
+            }
+            Arithmetic::Divide => a / b,
+            Arithmetic::Remainder => a % b,
+            Arithmetic::Power if b.is_negative() => return Err(heap.range_error("Exponent must be non-negative")),
+            Arithmetic::Power if a.bits() <= 1 && !b.is_zero() => a.pow(2 - u32::from(b.bit(0))),
+            Arithmetic::Power => {
+                let fits = |exponent: &u32| a.bits().saturating_sub(1) * u64::from(*exponent) <= MAX_BIGINT_BITS;
+                a.pow(b.to_u32().filter(fits).ok_or_else(|| too_big(heap))?)
+            }
+            Arithmetic::BitAnd => a & b,
+            Arithmetic::BitOr => a | b,
+            Arithmetic::BitXor => a ^ b,
+            Arithmetic::ShiftLeft | Arithmetic::ShiftRight => {
+                let distance = b.magnitude().to_u64().unwrap_or(u64::MAX).min(MAX_BIGINT_BITS + 1);
+                if (operator == Arithmetic::ShiftLeft) != b.is_negative() { a << distance } else { a >> distance }
+            }
+            Arithmetic::ShiftRightUnsigned => {
+                return Err(heap.type_error("BigInts have no unsigned right shift, use >> instead"));
+            }
+        };
+        RawBigInt::new(&result, heap)
+    }
+}
+
+fn apply_small(operator: Arithmetic, a: i128, b: i128) -> Option<i128> {
+    match operator {
+        Arithmetic::Add => Some(a + b),
+        Arithmetic::Subtract => Some(a - b),
+        Arithmetic::Multiply => a.checked_mul(b),
+        Arithmetic::Divide => a.checked_div(b),
+        Arithmetic::Remainder => a.checked_rem(b),
+        Arithmetic::BitAnd => Some(a & b),
+        Arithmetic::BitOr => Some(a | b),
+        Arithmetic::BitXor => Some(a ^ b),
+        Arithmetic::ShiftLeft if (0..63).contains(&b) => Some(a << b),
+        Arithmetic::ShiftRight if (0..127).contains(&b) => Some(a >> b),
+        _ => None,
+    }
+}
+
+fn too_big(heap: &Heap) -> Throw {
+    heap.range_error("Maximum BigInt size exceeded")
+}
+
+impl Value {
+    /// `ToBigInt`.
+    pub fn to_bigint(&self, vm: &mut Vm) -> Js {
+        let primitive = self.to_primitive(Hint::Number, vm)?;
+        let raw: Raw = primitive.raw(vm);
+        let message = || format!("Cannot convert {} to a BigInt", vm.describe(raw));
+        match (raw.as_boolean(), raw.cast::<RawString>()) {
+            _ if raw.is_bigint() => Ok(primitive),
+            (Some(boolean), _) => Ok(vm.root(RawBigInt::from_i128(boolean.into(), vm))),
+            (_, Some(text)) => {
+                RawBigInt::parse(text.units(vm), vm)?.map(|it| vm.root(it)).ok_or_else(|| vm.syntax_error(message()))
+            }
+            _ => Err(vm.type_error(message())),
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! The one word through which anything asks the running VM for attention, and the safepoint that answers.
+use super::{Js, Termination, Vm};
+use crate::heap::{Collection, Heap, Interest, Move, Named};
+use crate::interpreter::Switch;
+use pellucid_profiler::Activity;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Request(u64);
+
+impl Request {
+    pub const COLLECT: Request = Request(1);
+    /// Calls `Observer::safepoint`, for snapshots and other work that needs the whole VM.
+    pub const SERVICE: Request = Request(1 << 1);
+    pub const TIMEOUT: Request = Request(1 << 2);
+    pub const INTERRUPT: Request = Request(1 << 3);
+}
+
+const STOPS: u64 = Request::TIMEOUT.0 | Request::INTERRUPT.0;
+/// The sampler's ticks are counted in the word's upper half.
+const TICK: u64 = 1 << 32;
+const TICKS: u64 = !(TICK - 1);
+
+/// Shared with other threads and with signal handlers, so it takes no lock.
+#[derive(Default)]
+pub struct Requests {
+    pub switch: Switch,
+    word: AtomicU64,
+}
+
+impl Requests {
+    pub fn raise(&self, request: Request) {
+        // Allocation asks again and again until it is served, and need not pay for a locked write each time.
+        if request != Request::COLLECT || !self.has(request) {
+            self.word.fetch_or(request.0, SeqCst);
+        }
+        self.switch.trap();
+    }
+
+    pub fn withdraw(&self, request: Request) {
+        self.word.fetch_and(!request.0, SeqCst);
+    }
+
+    pub fn add_ticks(&self, ticks: u32) {
+        self.word.fetch_add(u64::from(ticks) * TICK, SeqCst);
+        self.switch.trap();
+    }
+
+    #[inline(always)]
+    pub fn has(&self, request: Request) -> bool {
+        self.word.load(Relaxed) & request.0 != 0
+    }
+
+    #[inline(always)]
+    pub fn any(&self) -> bool {
+        self.word.load(Relaxed) != 0
+    }
+
+    fn take(&self, bits: u64) -> u64 {
+        if self.word.load(SeqCst) & bits == 0 { 0 } else { self.word.fetch_and(!bits, SeqCst) & bits }
+    }
+}
+
+/// The instruments' view of a VM. Only `safepoint` may allocate in the heap or run scripts.
+pub trait Observer {
+    /// The sampler's ticks since the last call belong to the current stack, or to `activity`.
+    fn sample(&self, ticks: u32, activity: Option<Activity>, heap: &Heap);
+    /// Called for the allocations that `Heap::watch_allocations` asked for.
+    fn allocated(&self, bytes: usize, heap: &Heap) -> Interest;
+    fn moved(&self, moves: &[Move]);
+    fn collected(&self, collection: &Collection, heap: &Heap);
+    /// While `Stack::set_tracing` is on: the top frame has begun or resumed.
+    fn entered(&self, heap: &Heap);
+    /// The frame of the latest `entered` that is still open has returned, suspended or thrown.
+    fn left(&self, heap: &Heap);
+    /// Answers `Request::SERVICE`.
+    fn safepoint(&self, vm: &mut Vm) -> Js<()>;
+    /// The heap is over its limit, and the stack has not been unwound yet.
+    fn heap_limit(&self, vm: &mut Vm);
+}
+
+impl Heap {
+    /// Charges the ticks that have arrived to the current stack, or to `activity`.
+    #[inline]
+    pub fn take_sample(&self, activity: Option<Activity>) {
+        let ticks = (self.requests.take(TICKS) / TICK) as u32;
+        if ticks > 0
+            && let Some(observer) = self.observer()
+        {
+            observer.sample(ticks, activity, self);
+        }
+    }
+
+    /// For a long loop that holds raw views: takes samples, and stops for a timeout or an interrupt.
+    #[inline]
+    pub fn poll_without_collecting(&self) -> Js<()> {
+        if self.requests.word.load(Relaxed) & (TICKS | STOPS) == 0 { Ok(()) } else { self.sample_or_stop() }
+    }
+
+    /// `poll_without_collecting`, for one `step` in every few hundred.
+    #[inline(always)]
+    pub fn poll_every(&self, step: usize) -> Js<()> {
+        if step & 0xFF == 0xFF { self.poll_without_collecting() } else { Ok(()) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn sample_or_stop(&self) -> Js<()> {
+        self.take_sample(None);
+        match self.requests.take(STOPS) {
+            0 => Ok(()),
+            stops if stops & Request::INTERRUPT.0 != 0 => Err(self.terminate(Termination::Interrupt)),
+            _ => Err(self.terminate(Termination::Timeout)),
+        }
+    }
+}
+
+impl Vm {
+    /// A safepoint. Every loop in Rust whose length a script controls must reach one.
+    #[inline(always)]
+    pub fn poll(&mut self) -> Js<()> {
+        if self.requests.any() { self.serve_requests() } else { Ok(()) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub fn serve_requests(&mut self) -> Js<()> {
+        // First, so that a request which arrives from here on traps again.
+        self.requests.switch.resume();
+        self.take_sample(None);
+        if self.requests.has(Request::COLLECT) {
+            self.collect_garbage(false)?;
+        }
+        if self.requests.take(Request::SERVICE.0) != 0
+            && let Some(observer) = self.observer()
+        {
+            let new_target = self.root(self.named(Named::NewTarget));
+            observer.safepoint(self)?;
+            self.set_named(Named::NewTarget, new_target.raw(self));
+        }
+        self.sample_or_stop()
+    }
+
+    /// Collects now, and enforces the heap limit.
+    pub fn collect_garbage(&mut self, force_major: bool) -> Js<()> {
+        self.take_sample(None);
+        let majors = self.major_collections();
+        self.collect(force_major);
+        self.requests.withdraw(Request::COLLECT);
+        self.take_sample(Some(Activity::GarbageCollector));
+        if self.major_collections() != majors && self.is_over_limit() {
+            self.observer().inspect(|observer| observer.heap_limit(self));
+            return Err(self.terminate(Termination::HeapLimit));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,120 @@
+//! Source text that the VM keeps, and the ways to compile it.
+use super::{Js, Throw, Vm};
+use crate::builtins::error;
+use crate::heap::{Heap, Object, RawString, Value};
+use crate::string::Units;
+use pellucid_lang::bytecode::Function;
+use pellucid_lang::compiler::{self, Options};
+use pellucid_lang::diagnostic::{Diagnostic, DiagnosticKind};
+use pellucid_lang::parser::{decode_source, encode_source};
+use pellucid_lang::span::{LineIndex, Location};
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::rc::Rc;
+
+/// Roughly what the syntax tree and the bytecode take for each byte of source.
+const COMPILE_BYTES_PER_BYTE: usize = 8;
+
+pub struct Script {
+    /// A path, or a name such as `<eval>`.
+    pub url: Rc<str>,
+    pub source: Box<str>,
+    /// Whether the source went through `encode_source`, to keep its lone surrogates.
+    pub is_encoded: bool,
+    lines: OnceCell<LineIndex>,
+}
+
+impl Script {
+    pub fn new(url: &str, source: impl Into<Box<str>>) -> Rc<Script> {
+        Rc::new(Script { url: url.into(), source: source.into(), is_encoded: false, lines: OnceCell::new() })
+    }
+
+    /// Source that a script supplied.
+    pub fn from_units(url: &str, units: Units) -> Rc<Script> {
+        let (source, is_encoded) = match units {
+            Units::Latin1(_) => (units.to_string(), false),
+            Units::Utf16(units) => (encode_source(units), true),
+        };
+        Rc::new(Script { url: url.into(), source: source.into(), is_encoded, lines: OnceCell::new() })
+    }
+
+    pub fn lines(&self) -> &LineIndex {
+        self.lines.get_or_init(|| LineIndex::new(&self.source))
+    }
+
+    pub fn locate(&self, offset: u32) -> Location {
+        self.lines().locate(&self.source, offset)
+    }
+
+    pub fn describe_place(&self, location: Location) -> String {
+        format!("{}:{}:{}", self.url, location.line, location.column)
+    }
+
+    pub fn text<'h>(&self, range: Range<u32>, heap: &'h Heap) -> Js<RawString<'h>> {
+        let text = self.source.get(range.start as usize..range.end as usize).unwrap_or_default();
+        if self.is_encoded { Ok(heap.string_of(Units::Utf16(&decode_source(text)))) } else { heap.try_string(text) }
+    }
+}
+
+impl Heap {
+    /// Runs one of the compiler's entry points on `length` bytes of a script, in a frame of its own.
+    pub fn run_compiler<T>(
+        &self,
+        script: &Script,
+        length: usize,
+        compile: impl FnOnce(&str, Options) -> Result<T, Diagnostic>,
+    ) -> Js<Result<T, Diagnostic>> {
+        self.reserve(length.saturating_mul(COMPILE_BYTES_PER_BYTE))?;
+        let coverage = self.compiles_coverage.get();
+        let options = Options {
+            stack_limit: self.stack.native_limit(),
+            is_encoded: script.is_encoded,
+            coverage,
+            lazy: !coverage,
+        };
+        Ok(self.in_frame_of(&crate::builtins::COMPILE, || compile(&script.source, options)))
+    }
+
+    /// Compiles a whole script, throwing what the compiler reports.
+    pub fn compile(
+        &self,
+        script: &Rc<Script>,
+        compile: impl FnOnce(&str, Options) -> Result<Function, Diagnostic>,
+    ) -> Js<Function> {
+        self.run_compiler(script, script.source.len(), compile)?
+            .map_err(|diagnostic| self.throw_diagnostic(&diagnostic))
+    }
+
+    /// `compile`, for code that captures nothing.
+    pub fn compile_closure(
+        &self,
+        script: &Rc<Script>,
+        compile: impl FnOnce(&str, Options) -> Result<Function, Diagnostic>,
+    ) -> Js<Object> {
+        let code = self.new_code(self.compile(script, compile)?, script);
+        Ok(self.new_closure(code, |_| crate::heap::Raw::UNDEFINED).object().root(self))
+    }
+
+    pub fn throw_diagnostic(&self, diagnostic: &Diagnostic) -> Throw {
+        let is_deep = diagnostic.kind() == DiagnosticKind::TooDeep;
+        self.throw_error(if is_deep { &error::RANGE_PROTOTYPE } else { &error::SYNTAX_PROTOTYPE }, diagnostic.message())
+    }
+}
+
+impl Vm {
+    /// Runs a classic script, and gives its completion value.
+    pub fn run_script(&mut self, script: &Rc<Script>) -> Js {
+        let global = self.global_object().root(self);
+        self.compile_closure(script, compiler::compile_script)?.call(&global, &[], self)
+    }
+
+    pub fn indirect_eval(&mut self, source: &Value) -> Js {
+        let Some(source) = source.cast::<RawString>(self) else { return Ok(source.dup(self)) };
+        let (script, global) = (Script::from_units("<eval>", source.units(self)), self.global_object().root(self));
+        self.compile_closure(&script, |source, options| compiler::compile_eval(source, None, options))?.call(
+            &global,
+            &[],
+            self,
+        )
+    }
+}

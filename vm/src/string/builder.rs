@@ -1,0 +1,96 @@
+//! Builds a string outside the heap, so it can be kept over calls that collect.
+use super::Units;
+use crate::heap::{Heap, RawString};
+use crate::runtime::Js;
+
+/// Stays Latin-1 until a wider unit arrives. Only `push` and `check` enforce the limits, so a loop
+/// that a script controls must call one of them.
+#[derive(Default)]
+pub struct StringBuilder {
+    narrow: Vec<u8>,
+    /// Holds everything once it is not empty.
+    wide: Vec<u16>,
+}
+
+impl StringBuilder {
+    pub fn new() -> StringBuilder {
+        StringBuilder::default()
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.narrow.len() + self.wide.len()
+    }
+
+    #[inline]
+    pub fn units(&self) -> Units<'_> {
+        if self.wide.is_empty() { Units::Latin1(&self.narrow) } else { Units::Utf16(&self.wide) }
+    }
+
+    #[inline]
+    pub fn check(&self, heap: &Heap) -> Js<()> {
+        heap.reserve_string(self.len(), !self.wide.is_empty())
+    }
+
+    #[inline]
+    pub fn push(&mut self, units: Units, heap: &Heap) -> Js<()> {
+        heap.reserve_string(self.len() + units.len(), !self.wide.is_empty())?;
+        self.push_unchecked(units);
+        Ok(())
+    }
+
+    #[inline]
+    pub fn push_string<'h>(&mut self, string: RawString<'h>, heap: &'h Heap) -> Js<()> {
+        self.push(string.units(heap), heap)
+    }
+
+    #[inline]
+    pub fn push_unchecked(&mut self, units: Units) {
+        match units {
+            Units::Latin1(bytes) if self.wide.is_empty() => self.narrow.extend_from_slice(bytes),
+            Units::Latin1(bytes) => self.wide.extend(bytes.iter().map(|&byte| u16::from(byte))),
+            Units::Utf16(wide) if self.wide.is_empty() && units.fits_latin1() => {
+                self.narrow.extend(wide.iter().map(|&unit| unit as u8));
+            }
+            Units::Utf16(wide) => {
+                self.wide.extend(std::mem::take(&mut self.narrow).into_iter().map(u16::from));
+                self.wide.extend_from_slice(wide);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn push_unit(&mut self, unit: u16) {
+        match u8::try_from(unit) {
+            Ok(byte) if self.wide.is_empty() => self.narrow.push(byte),
+            _ => self.push_unchecked(Units::Utf16(&[unit])),
+        }
+    }
+
+    /// A surrogate is pushed as it is.
+    pub fn push_code_point(&mut self, code_point: u32) {
+        match char::from_u32(code_point).filter(|_| code_point > 0xFFFF) {
+            Some(astral) => self.push_unchecked(Units::Utf16(astral.encode_utf16(&mut [0; 2]))),
+            None => self.push_unit(code_point as u16),
+        }
+    }
+
+    #[inline]
+    pub fn push_str(&mut self, text: &str) {
+        if text.is_ascii() {
+            self.push_unchecked(Units::Latin1(text.as_bytes()));
+        } else {
+            text.encode_utf16().for_each(|unit| self.push_unit(unit));
+        }
+    }
+
+    pub fn truncate(&mut self, length: usize) {
+        self.narrow.truncate(length);
+        self.wide.truncate(length);
+    }
+
+    pub fn finish<'h>(&self, heap: &'h Heap) -> Js<RawString<'h>> {
+        self.check(heap)?;
+        Ok(heap.string_of(self.units()))
+    }
+}

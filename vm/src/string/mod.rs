@@ -1,0 +1,122 @@
+//! Strings: flat Latin-1 or UTF-16 text, ropes and slices, and the atoms that name properties.
+mod atoms;
+mod builder;
+pub mod names;
+mod rope;
+mod units;
+
+pub use atoms::Atoms;
+pub use builder::StringBuilder;
+pub use units::Units;
+pub(crate) use units::with_units;
+
+use crate::heap::{Heap, MAX_STRING_LENGTH, RawString, Unit, Value};
+use crate::runtime::Js;
+use pellucid_lang::bytecode::Text;
+
+impl Heap {
+    /// Refuses a string that is too long for the language or for the heap.
+    #[inline]
+    pub fn reserve_string(&self, length: usize, is_wide: bool) -> Js<()> {
+        if length > MAX_STRING_LENGTH {
+            return Err(self.range_error("Invalid string length"));
+        }
+        self.reserve(length << usize::from(is_wide))
+    }
+
+    /// A copy of text that is short, or no longer than a string that already exists. It is stored as
+    /// Latin-1 if it can be.
+    pub fn string_of(&self, units: Units) -> RawString<'_> {
+        match units {
+            _ if units.is_empty() => self.empty_string(),
+            _ if units.len() == 1 => self.unit_string(units.at(0)),
+            Units::Latin1(bytes) => RawString::flat(bytes.len(), |text| text.copy_from_slice(bytes), self),
+            Units::Utf16(wide) if units.fits_latin1() => {
+                let narrow =
+                    |text: &mut [u8]| text.iter_mut().zip(wide).for_each(|(to, &unit)| *to = u8::truncate(unit));
+                RawString::flat(wide.len(), narrow, self)
+            }
+            Units::Utf16(wide) => RawString::flat(wide.len(), |text| text.copy_from_slice(wide), self),
+        }
+    }
+
+    /// For text of any length.
+    pub fn try_string(&self, text: &str) -> Js<RawString<'_>> {
+        if text.is_ascii() {
+            self.reserve_string(text.len(), false)?;
+            return Ok(self.string_of(Units::Latin1(text.as_bytes())));
+        }
+        self.reserve_string(text.encode_utf16().count(), true)?;
+        Ok(self.string_of(Units::Utf16(&text.encode_utf16().collect::<Vec<_>>())))
+    }
+
+    /// For names and messages. Text that is too long for a string is cut.
+    pub fn string(&self, text: &str) -> RawString<'_> {
+        let text = &text[..text.floor_char_boundary(MAX_STRING_LENGTH)];
+        if text.is_ascii() {
+            self.string_of(Units::Latin1(text.as_bytes()))
+        } else {
+            self.string_of(Units::Utf16(&text.encode_utf16().collect::<Vec<_>>()))
+        }
+    }
+
+    /// `string`, rooted.
+    pub fn string_value(&self, text: &str) -> Value {
+        self.root(self.string(text))
+    }
+
+    pub fn empty_string(&self) -> RawString<'_> {
+        self.atom_string(names::empty.atom_unchecked())
+    }
+
+    #[inline]
+    pub fn unit_string(&self, unit: u16) -> RawString<'_> {
+        match u8::try_from(unit) {
+            Ok(byte) => self.atom_string(Atoms::of_byte(byte)),
+            Err(_) => RawString::flat(1, |text| text[0] = unit, self),
+        }
+    }
+
+    pub fn number_string(&self, number: f64) -> RawString<'_> {
+        if number as i32 as f64 == number {
+            return self.string(itoa::Buffer::new().format(number as i32));
+        }
+        self.string(ryu_js::Buffer::new().format(number))
+    }
+}
+
+impl<'a> From<&'a Text> for Units<'a> {
+    fn from(text: &'a Text) -> Self {
+        match text {
+            Text::Latin1(bytes) => Units::Latin1(bytes),
+            Text::Utf16(units) => Units::Utf16(units),
+        }
+    }
+}
+
+impl<'h> RawString<'h> {
+    #[inline]
+    pub fn equals(self, other: Self, heap: &'h Heap) -> bool {
+        if self == other {
+            return true;
+        }
+        if self.known_atom() != 0 && other.known_atom() != 0 {
+            return self.known_atom() == other.known_atom();
+        }
+        self.len() == other.len() && self.units(heap) == other.units(heap)
+    }
+
+    /// A hash of the text that is never 0, and is kept in the string.
+    #[inline]
+    pub fn hash(self, heap: &'h Heap) -> u32 {
+        if self.known_hash() == 0 {
+            self.remember_identity(heap.atoms.hash(self.units(heap)), 0);
+        }
+        self.known_hash()
+    }
+
+    /// The text for Rust, with each lone surrogate replaced.
+    pub fn to_rust(self, heap: &'h Heap) -> String {
+        self.units(heap).to_string()
+    }
+}

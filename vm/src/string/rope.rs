@@ -1,0 +1,103 @@
+//! Joining and cutting strings in constant time, and flattening the ropes that joining makes.
+use super::{Units, with_units};
+use crate::heap::{Heap, MAX_STRING_LENGTH, RawString, Unit};
+use crate::runtime::Js;
+use std::ops::Range;
+
+/// Up to this length a copy is no larger than a rope or a slice, and keeps nothing else alive.
+const MAX_COPIED_LENGTH: usize = 16;
+
+#[inline]
+pub(super) fn copy_units<U: Unit>(target: &mut [U], source: Units) {
+    with_units!(source, |source| target.iter_mut().zip(source).for_each(|(to, &unit)| *to = U::truncate(unit.into())));
+}
+
+/// Writes the last `target.len()` units of a string, which must end where a leaf does. Going from
+/// the right needs no stack for the usual rope, which `+=` builds down its left side.
+fn write_tail<'h, U: Unit>(mut string: RawString<'h>, target: &mut [U]) {
+    let (mut end, mut pending) = (target.len(), Vec::new());
+    while end > 0 {
+        let (leaf, next) = match string.halves() {
+            Some((first, second)) if second.halves().is_some() => {
+                pending.push(first);
+                string = second;
+                continue;
+            }
+            Some((first, second)) => (second, Some(first)),
+            None => (string, pending.pop()),
+        };
+        let units = leaf.flat_units().expect("a leaf is no rope");
+        copy_units(&mut target[end - units.len()..end], units);
+        end -= units.len();
+        string = next.unwrap_or(string);
+    }
+}
+
+impl<'h> RawString<'h> {
+    /// The text. A rope is flattened first, which `concat` has checked that there is room for.
+    #[inline(always)]
+    pub fn units(self, heap: &'h Heap) -> Units<'h> {
+        match self.flat_units() {
+            Some(units) => units,
+            None => self.flatten(heap),
+        }
+    }
+
+    #[inline(never)]
+    fn flatten(self, heap: &'h Heap) -> Units<'h> {
+        if self.is_wide() {
+            self.flatten_as::<u16>(heap)
+        } else {
+            self.flatten_as::<u8>(heap)
+        };
+        self.flat_units().expect("the rope is a slice now")
+    }
+
+    /// A script that appends and reads in turns flattens again and again. If the rope starts with an
+    /// earlier result, the new text is appended to that in place, so the whole stays linear.
+    fn flatten_as<U: Unit>(self, heap: &'h Heap) {
+        let mut head = self;
+        while let Some((first, _)) = head.halves() {
+            head = first;
+        }
+        let (storage, offset) = head.storage().expect("a leaf is no rope");
+        let continues = storage != head && offset + head.len() == storage.len();
+        if continues && storage.try_append::<U>(self.len() - head.len(), |tail| write_tail(self, tail)) {
+            return self.become_slice(storage, offset, heap);
+        }
+        let spare = if continues && head.len() > self.len() / 2 { self.len() / 2 } else { 0 };
+        let capacity = (self.len() + spare).min(MAX_STRING_LENGTH);
+        self.become_slice(RawString::buffer::<U>(self.len(), capacity, |text| write_tail(self, text), heap), 0, heap);
+    }
+
+    #[inline]
+    pub fn concat(self, other: Self, heap: &'h Heap) -> Js<Self> {
+        let length = self.len() + other.len();
+        if self.len() == 0 || other.len() == 0 {
+            return Ok(if self.len() == 0 { other } else { self });
+        }
+        if length <= MAX_COPIED_LENGTH
+            && let (Some(Units::Latin1(first)), Some(Units::Latin1(second))) = (self.flat_units(), other.flat_units())
+        {
+            let fill =
+                |text: &mut [u8]| text.iter_mut().zip(first.iter().chain(second)).for_each(|(to, byte)| *to = *byte);
+            return Ok(RawString::flat(length, fill, heap));
+        }
+        heap.reserve_string(length, self.is_wide() || other.is_wide())?;
+        Ok(RawString::rope(self, other, heap))
+    }
+
+    #[inline]
+    pub fn substring(self, range: Range<usize>, heap: &'h Heap) -> Self {
+        if range.len() == self.len() {
+            return self;
+        }
+        let units = self.units(heap);
+        if range.len() <= MAX_COPIED_LENGTH {
+            return heap.string_of(units.slice(range));
+        }
+        assert!(range.end <= self.len());
+        let (storage, offset) = self.storage().expect("the string was flattened");
+        RawString::slice_of(storage, offset + range.start, range.len(), heap)
+    }
+}
