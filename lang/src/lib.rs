@@ -4,6 +4,7 @@ pub mod compiler;
 pub mod diagnostic;
 mod lexer;
 pub mod parser;
+mod scope;
 pub mod span;
 
 pub use bumpalo::Bump;

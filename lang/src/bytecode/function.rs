@@ -1,5 +1,7 @@
 //! What the compiler hands to the VM. Nothing here borrows from the syntax tree.
 use super::{ConstantIndex, Register};
+use crate::scope::Environment;
+use crate::span::Span;
 use std::fmt;
 use std::rc::Rc;
 
@@ -94,7 +96,15 @@ pub enum Body {
 
 /// What compiling a function later needs to know about its surroundings. The VM does not look inside.
 #[derive(Debug)]
-pub struct Deferred {}
+pub struct Deferred {
+    /// The function's own text, which for a constructor is less than `toString` gives.
+    pub(crate) span: Span,
+    /// What must stand before and after that text for it to parse.
+    pub(crate) wrapper: &'static (&'static str, &'static str),
+    pub(crate) is_in_strict_code: bool,
+    /// Describes `FunctionInfo::captures`.
+    pub(crate) environment: Environment,
+}
 
 #[derive(Debug, Default)]
 pub struct Code {
@@ -186,7 +196,12 @@ pub struct GlobalDeclarations {
 /// The scope around a direct eval. The VM does not look inside: it compiles the eval code against
 /// this, and makes a closure of the result in the calling frame, like `NewClosure`.
 #[derive(Debug)]
-pub struct EvalSite {}
+pub struct EvalSite {
+    pub(crate) is_strict: bool,
+    /// Everything that the eval code could use.
+    pub(crate) captures: Box<[Capture]>,
+    pub(crate) environment: Environment,
+}
 
 /// A compiled module. Every top-level binding and import is a box, called a cell here.
 #[derive(Debug)]

@@ -4,6 +4,7 @@ mod function;
 mod instruction;
 mod opcodes;
 mod operands;
+pub(crate) mod writer;
 
 pub use disassemble::disassemble;
 pub use function::*;
