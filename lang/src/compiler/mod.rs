@@ -1,33 +1,143 @@
-//! Turns source text into bytecode.
-use crate::bytecode::{Code, Deferred, EvalSite, Function, FunctionInfo, Module};
-use crate::diagnostic::{Diagnostic, StackLimit};
+//! Turns source text into bytecode: it parses, analyses scopes, and then emits each function in one walk.
+#[macro_use]
+mod emitter;
+
+mod assignment;
+mod call;
+mod chain;
+mod class;
+mod condition;
+mod constant;
+mod control;
+mod coroutine;
+mod expression;
+mod function;
+mod literal;
+mod loops;
+mod module;
+mod naming;
+mod operator;
+mod pattern;
+mod program;
+mod prologue;
+mod reference;
+mod resource;
+mod statement;
+mod unit;
+mod variable;
+
+use bumpalo::Bump;
+
+use crate::bytecode::{Body, Code, Constant, Deferred, EvalSite, Function, FunctionInfo, Module};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, StackLimit};
+use crate::parser::{EvalContext, Goal};
+use crate::scope::{Environment, Root};
+use crate::span::Span;
+use constant::text_of;
+use naming::Naming;
+use unit::{Unit, only_function};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
     pub stack_limit: StackLimit,
+    /// The source came from [`encode_source`](crate::parser::encode_source).
     pub is_encoded: bool,
+    /// Counts each statement. Nothing is deferred then, so that code which never runs has counters too.
     pub coverage: bool,
+    /// Leaves inner functions to [`compile_deferred`], unless they are tiny or likely to run at once.
     pub lazy: bool,
 }
 
-fn unsupported<T>() -> Result<T, Diagnostic> {
-    Err(Diagnostic::new(0, "the compiler does not support this code"))
+/// The code expects the global object in register 0.
+pub fn compile_script(source: &str, options: Options) -> Result<Function, Diagnostic> {
+    compile_global_code(source, Goal::Script, options)
 }
-pub fn compile_script(_: &str, _: Options) -> Result<Function, Diagnostic> {
-    unsupported()
+
+fn compile_global_code(source: &str, goal: Goal, options: Options) -> Result<Function, Diagnostic> {
+    let (arena, unit) = (Bump::new(), Unit::whole(source, options));
+    let program = unit.parse(&arena, goal)?;
+    let (body, is_strict) = (program.body, program.is_strict);
+    let scopes = unit.analyze(Root::Script { body, is_strict }, program.names, &Environment::default(), &[])?;
+    unit.emit(&scopes, |emitter| emitter.script(body, is_strict, false, &[]))
 }
-pub fn compile_module(_: &str, _: Options) -> Result<Module, Diagnostic> {
-    unsupported()
+
+pub fn compile_module(source: &str, options: Options) -> Result<Module, Diagnostic> {
+    let (arena, unit) = (Bump::new(), Unit { is_module: true, ..Unit::whole(source, options) });
+    let program = unit.parse(&arena, Goal::Module)?;
+    let scopes = unit.analyze(Root::Module(program.body), program.names, &Environment::default(), &[])?;
+    unit.emit(&scopes, |emitter| emitter.module(program.body, program.has_top_level_await))
 }
-pub fn compile_eval(_: &str, _: Option<&EvalSite>, _: Options) -> Result<Function, Diagnostic> {
-    unsupported()
+
+/// Without a site the eval is indirect, and expects the global object in register 0. With one, the function's
+/// captures refer to the calling frame.
+pub fn compile_eval(source: &str, site: Option<&EvalSite>, options: Options) -> Result<Function, Diagnostic> {
+    let (arena, unit, nothing) = (Bump::new(), Unit::whole(source, options), Environment::default());
+    let (captures, environment) = site.map_or((&[][..], &nothing), |site| (&site.captures, &site.environment));
+    let context = EvalContext {
+        is_strict: site.is_some_and(|site| site.is_strict),
+        allows_new_target: environment.receiver.new_target.is_some(),
+        allows_super_property: environment.receiver.home.is_some(),
+        allows_super_call: environment.receiver.constructor.is_some(),
+        forbids_arguments: environment.receiver.forbids_arguments,
+        private_names: &[],
+    };
+    let (program, outer_names) = unit.parse_among(&arena, context, captures)?;
+    let (body, is_strict) = (program.body, program.is_strict);
+    let root = Root::Eval { body, is_strict, is_direct: site.is_some() };
+    let scopes = unit.analyze(root, program.names, environment, &outer_names)?;
+    unit.emit(&scopes, |emitter| emitter.script(body, is_strict, true, captures))
 }
-pub fn compile_dynamic_function(_: &str, _: u32, _: Options) -> Result<Function, Diagnostic> {
-    unsupported()
+
+/// Compiles the source of [`Goal::DynamicFunction`] to a script whose completion value is the function.
+pub fn compile_dynamic_function(source: &str, parameters_end: u32, options: Options) -> Result<Function, Diagnostic> {
+    let mut script = compile_global_code(source, Goal::DynamicFunction { parameters_end }, options)?;
+    if let Body::Compiled(code) = &mut script.body
+        && let Some(Constant::Function(function)) = code.constants.first_mut()
+    {
+        function.info.name = text_of("anonymous");
+    }
+    Ok(script)
 }
-pub fn compile_function_body(_: &str, _: &[&str], _: Options) -> Result<Function, Diagnostic> {
-    unsupported()
+
+/// Compiles the whole source as the body of a plain function, as CommonJS needs.
+pub fn compile_function_body(source: &str, parameters: &[&str], options: Options) -> Result<Function, Diagnostic> {
+    let head = format!("function anonymous({}\n", parameters.join(","));
+    let (comment, rest) = source.strip_prefix("#!").map_or(("", source), |rest| ("//", rest));
+    let (arena, text) = (Bump::new(), [&head, ") {\n", comment, rest, "\n}"].concat());
+    let unit = Unit::wrapped(&text, head.len() + ") {\n".len(), Span::new(0, source.len() as u32), options);
+    let program = unit.parse(&arena, Goal::DynamicFunction { parameters_end: head.len() as u32 }).map_err(|error| {
+        // Only the script goal knows module syntax when it sees it.
+        let as_script = Unit::whole(source, options).parse(&arena, Goal::Script).err();
+        as_script.filter(|error| error.kind() == DiagnosticKind::ModuleSyntax).unwrap_or(error)
+    })?;
+    let function = only_function(program.body)?;
+    let scopes = unit.analyze(Root::Function(function), program.names, &Environment::default(), &[])?;
+    unit.emit(&scopes, |emitter| {
+        let info = emitter.function_info(function, &Naming::default());
+        Function { info, body: Body::Compiled(emitter.function_code(function)) }
+    })
 }
-pub fn compile_deferred(_: &str, _: &FunctionInfo, _: &Deferred, _: Options) -> Result<Box<Code>, Diagnostic> {
-    unsupported()
+
+/// `source` and `options` are those that the enclosing code was compiled with.
+pub fn compile_deferred(
+    source: &str,
+    info: &FunctionInfo,
+    deferred: &Deferred,
+    options: Options,
+) -> Result<Box<Code>, Diagnostic> {
+    let (before, after) = *deferred.wrapper;
+    let (arena, text) = (Bump::new(), [before, deferred.span.text(source), after].concat());
+    let unit = Unit::wrapped(&text, before.len(), deferred.span, options);
+    // The function has passed its checks once, so it may do whatever it does.
+    let context = EvalContext {
+        is_strict: deferred.is_in_strict_code,
+        allows_new_target: true,
+        allows_super_property: true,
+        allows_super_call: true,
+        ..EvalContext::default()
+    };
+    let (program, outer_names) = unit.parse_among(&arena, context, &info.captures)?;
+    let function = only_function(program.body)?;
+    let scopes = unit.analyze(Root::Function(function), program.names, &deferred.environment, &outer_names)?;
+    unit.emit(&scopes, |emitter| emitter.function_code(function))
 }

@@ -97,6 +97,7 @@ impl<'a> Analyzer<'a> {
                 this.this(function.span.end);
             }
             if !function.is_strict() && function.has_simple_parameters {
+                this.result[this.function].has_sloppy_arguments = true;
                 this.map_arguments();
             }
         });

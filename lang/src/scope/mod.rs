@@ -247,6 +247,8 @@ pub struct FunctionScope {
     pub variable_count: u32,
     /// Each parameter that gives its value to a `var` of the same name in a separate body.
     pub copied_parameters: Vec<(VariableId, VariableId)>,
+    /// The function is sloppy and has simple parameters.
+    pub has_sloppy_arguments: bool,
     /// A script could tell if `arguments` did not alias the parameters.
     pub maps_arguments: bool,
     /// It holds a direct eval or `import.meta`, so it cannot be parsed apart from its surroundings.

@@ -1,0 +1,231 @@
+//! Statements and declarations.
+use super::condition::{Comparison, Relation};
+use super::control::Control;
+use super::emitter::Emitter;
+use super::expression::after;
+use super::naming::Naming;
+use super::reference::Reference;
+use super::resource::{Resource, resources_in};
+use crate::ast::{ExpressionKind as E, StatementKind as S, *};
+use crate::bytecode::writer::Label;
+use crate::bytecode::{Register, Runtime};
+use crate::scope::ScopeId;
+
+/// Fewer cases are compared one by one.
+const MIN_TABLE_CASES: usize = 3;
+/// A table may have this many entries for each case.
+const MAX_TABLE_SPARSENESS: i64 = 24;
+
+impl Emitter<'_> {
+    pub fn block(&mut self, block: &Block) {
+        self.in_scope(ScopeId(block.scope.get()), |this| this.block_body(block.body));
+    }
+
+    /// Emits the statements of a scope that has been entered.
+    pub fn block_body(&mut self, body: &[Statement]) {
+        self.with_resources(&resources_in(body.iter()), |this| body.iter().for_each(|item| this.statement(item)));
+    }
+
+    pub fn reset_completion(&mut self) {
+        if let Some(dst) = self.frame.completion {
+            emit!(self, LoadUndefined { dst });
+        }
+    }
+
+    fn count_coverage(&mut self, statement: &Statement) {
+        let is_executable = !matches!(statement.kind, S::Empty | S::Block(_) | S::Function(_) | S::Import(_) | S::Export(_));
+        if is_executable || matches!(statement.kind, S::Export(Export::DefaultExpression(..))) {
+            let writer = &mut self.frame.writer;
+            writer.code.coverage.push(writer.position);
+            emit!(self, CountCoverage { counter: self.frame.writer.code.coverage.len() as u32 - 1 });
+        }
+    }
+
+    pub fn statement(&mut self, statement: &Statement) {
+        if !self.may_descend(statement.span.start) {
+            return;
+        }
+        self.at(statement.span.start);
+        if self.unit.options.coverage {
+            self.count_coverage(statement);
+        }
+        if let S::If(_) | S::While(_) | S::DoWhile(_) | S::For(_) | S::ForEach(_) | S::Switch(_) | S::Try(_) | S::With(_) =
+            statement.kind
+        {
+            self.reset_completion();
+        }
+        self.releasing(|this| match statement.kind {
+            S::Empty | S::Debugger | S::Import(_) => {}
+            S::Expression(expression) => match this.frame.completion {
+                Some(completion) => this.load(expression, completion),
+                None => this.effect(expression),
+            },
+            S::Block(block) => this.block(block),
+            S::Variables(variables) => this.variables(variables),
+            S::Function(function) => function.name.into_iter().for_each(|name| this.copy_block_function(name)),
+            S::Class(class) => class.name.into_iter().for_each(|name| {
+                let value = Expression { kind: E::Class(class), span: class.span, is_parenthesized: false };
+                this.store(Reference::Declaration(name), &value, &Naming::default(), None);
+            }),
+            S::If(node) => this.if_statement(node),
+            S::While(node) => this.while_loop(node, true),
+            S::DoWhile(node) => this.while_loop(node, false),
+            S::For(node) => this.for_loop(node),
+            S::ForEach(node) => this.for_each(node),
+            S::Switch(node) => this.switch(node),
+            S::Try(node) => this.try_statement(node),
+            S::With(node) => this.with(node),
+            S::Labeled(name, body) => {
+                let end = this.label();
+                this.within(Control::Break(Some(name), end), |this| this.statement(body));
+                this.bind(end);
+            }
+            S::Break(_) | S::Continue(_) => this.break_or_continue(statement.kind),
+            S::Return(None) => this.return_value(None),
+            S::Return(Some(value)) => this.return_statement(value, statement.span.start),
+            S::Throw(value) => {
+                let value = this.value(value);
+                this.at(statement.span.start);
+                emit!(this, Throw { value });
+            }
+            S::Export(Export::Declaration(inner) | Export::DefaultDeclaration(inner)) => this.statement(inner),
+            S::Export(Export::DefaultExpression(name, value)) => {
+                this.declarator(VariableKind::Const, &Declarator { target: Pattern::Identifier(name), value: Some(value) });
+            }
+            S::Export(_) => {}
+        });
+    }
+
+    fn return_statement(&mut self, operand: &Expression, start: u32) {
+        if let E::Conditional(node) = operand.kind
+            && self.may_descend(operand.span.start)
+        {
+            return self.conditional(node, |this, branch| this.return_statement(branch, branch.span.start));
+        }
+        self.releasing(|this| {
+            let mut value = this.value(operand);
+            this.at(start);
+            if this.is_async_generator() {
+                let awaited = std::mem::replace(&mut value, this.temporary());
+                this.await_value(value, awaited);
+            }
+            this.return_value(Some(value));
+        });
+    }
+
+    #[inline(never)]
+    pub fn variables(&mut self, variables: &Variables) {
+        variables.declarators.iter().for_each(|declarator| self.declarator(variables.kind, declarator));
+    }
+
+    pub fn declarator(&mut self, kind: VariableKind, &Declarator { target, value }: &Declarator) {
+        let declares = kind != VariableKind::Var;
+        self.releasing(|this| match (target, value) {
+            (Pattern::Array(_) | Pattern::Object(_), Some(value)) => {
+                let source = this.value_during(value, target.span());
+                this.destructure(target, source, declares);
+            }
+            (_, Some(value)) => {
+                let (reference, naming) = (this.target(target, declares, 0), this.naming_after_target(target, value));
+                let Some(resource) = Resource::of(kind, target.span().start) else {
+                    return _ = this.store(reference, value, &naming, None);
+                };
+                let register = this.temporary();
+                this.load_named(value, register, &naming);
+                this.add_resource(resource, register);
+                this.write(reference, register, false);
+            }
+            (Pattern::Identifier(name), None) if declares => {
+                let reference = Reference::Declaration(name);
+                let dst = this.direct(reference).map_or_else(|| this.temporary(), |direct| direct.register);
+                emit!(this, LoadUndefined { dst });
+                this.write(reference, dst, false);
+            }
+            _ => {}
+        });
+    }
+
+    /// The jump that a statement is, if it is nothing more.
+    fn plain_jump(&self, statement: &Statement) -> Option<Label> {
+        let only = if let S::Block(Block { body: [only], .. }) = statement.kind { only } else { statement };
+        self.unguarded_target(only.kind).filter(|_| !self.unit.options.coverage)
+    }
+
+    #[inline(never)]
+    fn if_statement(&mut self, node: &If) {
+        let end = self.label();
+        for (index, branch) in node.branches.iter().enumerate() {
+            if let Some(label) = self.plain_jump(&branch.body) {
+                self.branch(&branch.test, true, label);
+                continue;
+            }
+            let next = self.label();
+            self.branch(&branch.test, false, next);
+            self.statement(&branch.body);
+            if index + 1 < node.branches.len() || node.otherwise.is_some() {
+                self.goto(end);
+            }
+            self.bind(next);
+        }
+        node.otherwise.iter().for_each(|body| self.statement(body));
+        self.bind(end);
+    }
+
+    #[inline(never)]
+    fn switch(&mut self, node: &Switch) {
+        let tests = node.cases.iter().filter_map(|case| case.test);
+        let last_unknown = tests.filter(|test| self.known(test).is_none()).next_back();
+        let during = after(&node.discriminant, last_unknown.map_or(0, |test| test.span.end));
+        let value = self.value_during(&node.discriminant, during);
+        let labels: Vec<_> = node.cases.iter().map(|_| self.label()).collect();
+        let resources = resources_in(node.cases.iter().flat_map(|case| case.body));
+        let cases = |this: &mut Self, end| {
+            let default = node.cases.iter().position(|case| case.test.is_none()).map_or(end, |index| labels[index]);
+            this.at(node.discriminant.span.start);
+            if !this.jump_table(node, value, &labels, default) {
+                for (test, &label) in node.cases.iter().zip(&labels).filter_map(|(case, label)| case.test.zip(Some(label))) {
+                    let position = test.span.start;
+                    this.compare_with(value, test, Comparison { relation: Relation::StrictEqual, when: true, label, position });
+                }
+                this.goto(default);
+            }
+            for (case, &label) in node.cases.iter().zip(&labels) {
+                this.bind(label);
+                case.body.iter().for_each(|statement| this.statement(statement));
+            }
+        };
+        self.in_scope(ScopeId(node.scope.get()), |this| this.with_resources(&resources, |this| this.breakable(cases)));
+    }
+
+    /// Emits a `Switch` if every case is an integer and they lie close enough together.
+    fn jump_table(&mut self, node: &Switch, value: Register, labels: &[Label], default: Label) -> bool {
+        let entry = |(case, &label): (&Case, &Label)| case.test.map(|test| Some((self.known_integer(test)?, label)));
+        let Some(entries) = node.cases.iter().zip(labels).filter_map(entry).collect::<Option<Vec<_>>>() else {
+            return false;
+        };
+        let (low, high) = entries.iter().fold((i32::MAX, i32::MIN), |(low, high), &(key, _)| (low.min(key), high.max(key)));
+        let count = i64::from(high) - i64::from(low) + 1;
+        if entries.len() < MIN_TABLE_CASES || count > MAX_TABLE_SPARSENESS * entries.len() as i64 {
+            return false;
+        }
+        let mut table = vec![default; count as usize];
+        entries.iter().rev().for_each(|&(key, label)| table[key.abs_diff(low) as usize] = label);
+        let is_reachable = self.frame.writer.is_reachable();
+        jump!(self, default, Switch { value, low, count: count as u32 });
+        for label in table {
+            self.frame.writer.assume_reachable(is_reachable);
+            jump!(self, label, JumpUncounted {});
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn with(&mut self, node: &With) {
+        let (scope, value) = (ScopeId(node.scope.get()), self.value(&node.object));
+        self.at(node.object.span.start);
+        if let Some(object) = self.scopes[scope].object {
+            self.define(object, |this, dst| this.runtime(dst, Runtime::ToObject, &[value]));
+        }
+        self.in_scope(scope, |this| this.statement(&node.body));
+    }
+}

@@ -1,0 +1,247 @@
+//! Where variables live, and the instructions that reach them.
+use super::emitter::{Emitter, MAX_VARIABLE_REGISTER};
+use crate::ast::{Identifier, Name};
+use crate::bytecode::{Capture, CaptureSource, ErrorKind, Register, Runtime};
+use crate::scope::{Binding, Kind, ScopeId, VariableId};
+
+/// Holds a variable's value, or its box.
+pub type Place = CaptureSource;
+
+impl Emitter<'_> {
+    /// A variable lacks a place only after an error.
+    pub fn place(&self, id: VariableId) -> Place {
+        self.places[id.0 as usize].unwrap_or(Place::Register(Register::THIS))
+    }
+
+    pub fn put(&mut self, id: VariableId, register: Register) {
+        self.places[id.0 as usize] = Some(Place::Register(register));
+        let variable = &self.scopes[id];
+        if variable.kind != Kind::This || register != Register::THIS {
+            let name = self.text(variable.name);
+            self.frame.writer.code.variables.push((register, name));
+        }
+    }
+
+    /// Gives the variable a place, unless it has one.
+    pub fn allocate(&mut self, id: VariableId) {
+        match &mut self.frame.overflow {
+            _ if self.places[id.0 as usize].is_some() => {}
+            Some((list, taken)) if self.frame.next_register >= MAX_VARIABLE_REGISTER => {
+                self.places[id.0 as usize] = Some(Place::Overflow(*list, *taken));
+                *taken += 1;
+            }
+            _ => {
+                let register = self.temporary();
+                self.put(id, register);
+            }
+        }
+    }
+
+    /// Gives a variable that never changes a place, and the value that `load` makes.
+    pub fn define(&mut self, id: VariableId, load: impl FnOnce(&mut Self, Register)) {
+        self.allocate(id);
+        self.initialize_with(id, load);
+    }
+
+    pub fn captures(&mut self, variables: &[VariableId]) -> Box<[Capture]> {
+        variables.iter().map(|&id| Capture { source: self.place(id), name: self.text(self.scopes[id].name) }).collect()
+    }
+
+    /// Runs `emit` inside a scope whose variables are ready, and whose functions are made.
+    pub fn in_scope(&mut self, scope: ScopeId, emit: impl FnOnce(&mut Self)) {
+        let outer = self.frame.scope;
+        self.releasing(|this| {
+            this.enter_scope(scope);
+            this.instantiate_functions(scope);
+            emit(this);
+        });
+        self.frame.scope = outer;
+    }
+
+    pub fn enter_scope(&mut self, scope: ScopeId) {
+        self.frame.scope = scope;
+        for id in self.scopes[scope].variables() {
+            if self.scopes[id].kind != Kind::Arguments {
+                self.allocate(id);
+            }
+        }
+        self.reset_scope(scope);
+        if let Some(object) = self.scopes[scope].object.filter(|&id| self.scopes[id].kind == Kind::VariableObject) {
+            self.define(object, |this, dst| this.runtime(dst, Runtime::NewVariableObject, &[]));
+        }
+    }
+
+    /// Prepares the variables that may be used before they get a value. The others are not touched until they do.
+    pub fn reset_scope(&mut self, scope: ScopeId) {
+        let cleared = Register(self.frame.writer.code.cleared_registers);
+        let mark = self.frame.next_register;
+        let mut undefined = None;
+        for id in self.scopes[scope].variables() {
+            let variable = &self.scopes[id];
+            match (variable.kind == Kind::Var, variable.is_boxed, variable.is_read_early) {
+                (true, true, _) => {
+                    let value = *undefined.get_or_insert_with(|| self.undefined());
+                    self.fill_place(id, |this, dst| emit!(this, NewBox { dst, value }));
+                }
+                (_, _, false) => {}
+                (true, ..) if matches!(self.place(id), Place::Register(register) if register < cleared) => {}
+                (true, ..) => self.fill_place(id, |this, dst| emit!(this, LoadUndefined { dst })),
+                (false, true, _) => self.fill_place(id, |this, dst| emit!(this, NewEmptyBox { dst })),
+                (false, false, _) => self.fill_place(id, |this, dst| emit!(this, LoadEmpty { dst })),
+            }
+        }
+        self.frame.next_register = mark;
+    }
+
+    /// Writes the variable's place itself, and not what a box there holds.
+    pub fn fill_place(&mut self, id: VariableId, load: impl FnOnce(&mut Self, Register)) {
+        self.releasing(|this| match this.place(id) {
+            Place::Register(register) => load(this, register),
+            _ => {
+                let value = this.temporary();
+                load(this, value);
+                this.write_place(id, value);
+            }
+        });
+    }
+
+    fn write_place(&mut self, id: VariableId, value: Register) {
+        match self.place(id) {
+            Place::Register(register) => self.copy(register, value),
+            Place::Overflow(list, index) => emit!(self, SetOverflow { list, index, value }),
+            Place::Outer(index) => emit!(self, SetCapturedBox { index, value }),
+        }
+    }
+
+    fn load_place(&mut self, id: VariableId, dst: Register) {
+        match self.place(id) {
+            Place::Register(register) => self.copy(dst, register),
+            Place::Overflow(list, index) => emit!(self, GetOverflow { dst, list, index }),
+            Place::Outer(index) => emit!(self, GetCapture { dst, index }),
+        }
+    }
+
+    /// The register that holds what the variable's place does, which may be a new one.
+    pub fn place_register(&mut self, id: VariableId) -> Register {
+        if let Place::Register(register) = self.place(id) {
+            return register;
+        }
+        let dst = self.temporary();
+        self.load_place(id, dst);
+        dst
+    }
+
+    /// The register in which the variable's value lives, if it does live in one.
+    #[inline]
+    pub fn home_register(&self, id: VariableId) -> Option<Register> {
+        match self.place(id) {
+            Place::Register(register) if !self.scopes[id].is_boxed => Some(register),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn needs_check(&self, binding: Binding) -> bool {
+        binding.is_early && self.scopes[binding.variable].has_dead_zone
+    }
+
+    pub fn check_initialized(&mut self, binding: Binding, value: Register) {
+        if self.needs_check(binding) {
+            emit!(self, CheckInitialized { value, name: self.name_index(self.scopes[binding.variable].name) });
+        }
+    }
+
+    pub fn load_variable(&mut self, binding: Binding, dst: Register) {
+        let id = binding.variable;
+        self.releasing(|this| match (this.place(id), this.scopes[id].is_boxed) {
+            (Place::Outer(index), true) => emit!(this, GetCapturedBox { dst, index }),
+            (_, true) => {
+                let cell = this.place_register(id);
+                emit!(this, GetBox { dst, cell, name: this.name_index(this.scopes[id].name) });
+            }
+            _ if this.needs_check(binding) => {
+                let value = this.place_register(id);
+                this.check_initialized(binding, value);
+                this.copy(dst, value);
+            }
+            _ => this.load_place(id, dst),
+        });
+    }
+
+    /// The value of a variable that the compiler made, in its own register or a new one.
+    pub fn hidden_value(&mut self, variable: VariableId) -> Register {
+        self.home_register(variable).unwrap_or_else(|| {
+            let dst = self.temporary();
+            self.load_variable(Binding { variable, is_early: false }, dst);
+            dst
+        })
+    }
+
+    /// Stores without any check, into a box that exists already if the variable has one.
+    pub fn store_variable(&mut self, id: VariableId, value: Register) {
+        if !self.scopes[id].is_boxed || matches!(self.place(id), Place::Outer(_)) {
+            return self.write_place(id, value);
+        }
+        self.releasing(|this| emit!(this, SetBox { cell: this.place_register(id), value }));
+    }
+
+    /// Gives a variable its first value.
+    pub fn initialize(&mut self, id: VariableId, value: Register) {
+        let variable = &self.scopes[id];
+        let has_box = variable.is_read_early || variable.kind == Kind::Var || matches!(self.place(id), Place::Outer(_));
+        if variable.is_boxed && !has_box {
+            self.fill_place(id, |this, dst| emit!(this, NewBox { dst, value }));
+        } else {
+            self.store_variable(id, value);
+        }
+    }
+
+    /// `load` must write its register only once.
+    pub fn initialize_with(&mut self, id: VariableId, load: impl FnOnce(&mut Self, Register)) {
+        self.releasing(|this| {
+            let value = this.home_register(id).unwrap_or_else(|| this.temporary());
+            load(this, value);
+            this.initialize(id, value);
+        });
+    }
+
+    /// Assigns to a name that no object hides. `was_read` says that the dead zone has been checked for.
+    pub fn assign_name(&mut self, identifier: &Identifier, value: Register, was_read: bool) {
+        let Some(binding) = Binding::of(identifier) else { return self.assign_global(identifier.name, value) };
+        if self.needs_check(binding) && !was_read {
+            self.releasing(|this| {
+                let dst = this.home_register(binding.variable).unwrap_or_else(|| this.temporary());
+                this.load_variable(binding, dst);
+            });
+        }
+        match self.scopes[binding.variable].kind {
+            kind if kind.is_mutable() => self.store_variable(binding.variable, value),
+            Kind::Callee if !self.frame.is_in_strict_code => {}
+            _ => self.throw_about(ErrorKind::Type, identifier.name, "is a constant and cannot be assigned"),
+        }
+    }
+
+    fn assign_global(&mut self, name: Name, value: Register) {
+        if self.frame.is_in_strict_code != self.frame.is_strict {
+            // A sloppy frame would create the global, so a read throws first if it is missing.
+            self.releasing(|this| emit!(this, GetGlobal { dst: this.temporary(), name: this.global_name(name) }));
+        }
+        emit!(self, SetGlobal { name: self.global_name(name), value });
+    }
+
+    /// Loads a name that no object hides. With `is_probe`, an unknown global gives undefined.
+    pub fn load_name(&mut self, identifier: &Identifier, dst: Register, is_probe: bool) {
+        match Binding::of(identifier) {
+            Some(binding) => self.load_variable(binding, dst),
+            None if is_probe => emit!(self, GetGlobalOrUndefined { dst, name: self.global_name(identifier.name) }),
+            None => emit!(self, GetGlobal { dst, name: self.global_name(identifier.name) }),
+        }
+    }
+
+    /// `this` as the source uses it at `offset`, unless it is a module's.
+    pub fn this_binding(&self, offset: u32) -> Option<Binding> {
+        let variable = self.function_scope().receiver.this?;
+        let is_early = self.scopes[variable].has_dead_zone && self.scopes.early_this.contains(&offset);
+        Some(Binding { variable, is_early })
+    }
+}
