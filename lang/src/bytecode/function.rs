@@ -198,9 +198,15 @@ pub struct GlobalDeclarations {
 #[derive(Debug)]
 pub struct EvalSite {
     pub(crate) is_strict: bool,
-    /// Everything that the eval code could use.
     pub(crate) captures: Box<[Capture]>,
     pub(crate) environment: Environment,
+}
+
+impl EvalSite {
+    /// Everything that the eval code could take from the calling frame.
+    pub fn captures(&self) -> &[Capture] {
+        &self.captures
+    }
 }
 
 /// A compiled module. Every top-level binding and import is a box, called a cell here.

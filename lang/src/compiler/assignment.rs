@@ -20,7 +20,8 @@ impl Emitter<'_> {
     fn local(&self, reference: Reference) -> Option<(Binding, Register)> {
         let (Reference::Name(identifier) | Reference::Declaration(identifier)) = reference else { return None };
         let binding = Binding::of(identifier)?;
-        let may_write = matches!(reference, Reference::Declaration(_)) || self.scopes[binding.variable].kind.is_mutable();
+        let may_write =
+            matches!(reference, Reference::Declaration(_)) || self.scopes[binding.variable].kind.is_mutable();
         Some((binding, self.home_register(binding.variable).filter(|_| may_write)?))
     }
 
@@ -39,7 +40,13 @@ impl Emitter<'_> {
     }
 
     /// Evaluates `value` and stores it. Returns the register that holds it, which is `spare` if one is needed.
-    pub fn store(&mut self, reference: Reference, value: &Expression, naming: &Naming, spare: Option<Register>) -> Register {
+    pub fn store(
+        &mut self,
+        reference: Reference,
+        value: &Expression,
+        naming: &Naming,
+        spare: Option<Register>,
+    ) -> Register {
         if let Some(direct) = self.direct(reference) {
             self.load_direct(value, direct, naming);
             return direct.register;
@@ -101,7 +108,10 @@ impl Emitter<'_> {
     fn compound(&mut self, reference: Reference, operation: &Operation, dst: Option<Register>) -> Register {
         let result = self.current_value(reference, dst);
         let mut left = result;
-        if self.local(reference).is_some_and(|(own, _)| self.scopes.is_assigned_in(own.variable, operation.operand.span)) {
+        if self
+            .local(reference)
+            .is_some_and(|(own, _)| self.scopes.is_assigned_in(own.variable, operation.operand.span))
+        {
             left = self.temporary();
             self.copy(left, result);
         }

@@ -97,7 +97,13 @@ impl Emitter<'_> {
         Passed::Array(first)
     }
 
-    pub fn call(&mut self, Callee { base, function: callee, this }: Callee, arguments: Arguments, at: u32, dst: Register) {
+    pub fn call(
+        &mut self,
+        Callee { base, function: callee, this }: Callee,
+        arguments: Arguments,
+        at: u32,
+        dst: Register,
+    ) {
         let passed = self.pass(arguments, at, true);
         self.at(at);
         match (passed, this) {
@@ -141,7 +147,8 @@ impl Emitter<'_> {
         };
         let spare = self.scratch(dst);
         let (callee, base) = (self.value_or(&new.callee, after(&new.callee, end), spare), self.open_call());
-        let passed = self.pass(Arguments { elements: new.arguments, template: None, end, runs_at_once: false }, start, true);
+        let passed =
+            self.pass(Arguments { elements: new.arguments, template: None, end, runs_at_once: false }, start, true);
         self.at(start);
         self.construct(dst, base, callee, callee, passed);
     }
@@ -172,7 +179,8 @@ impl Emitter<'_> {
     /// Returns the register that holds the new `this`.
     fn construct_parent(&mut self, position: u32, pass: impl FnOnce(&mut Self) -> Passed) -> Register {
         let receiver = self.function_scope().receiver;
-        let (Some(this), Some(new_target), Some(constructor)) = (receiver.this, receiver.new_target, receiver.constructor)
+        let (Some(this), Some(new_target), Some(constructor)) =
+            (receiver.this, receiver.new_target, receiver.constructor)
         else {
             return Register::THIS;
         };

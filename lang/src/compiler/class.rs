@@ -86,11 +86,14 @@ impl Emitter<'_> {
         let mut brands = [None; 2];
         let mut unnamed = VariableId(0);
         for member in class.members {
-            let (M::Method(PropertyKey::Private(name), _) | M::Field(PropertyKey::Private(name), _)) = member.kind else {
+            let (M::Method(PropertyKey::Private(name), _) | M::Field(PropertyKey::Private(name), _)) = member.kind
+            else {
                 continue;
             };
             // The variables are in source order, so a lower one is the other half of an accessor.
-            let Some(Binding { variable, .. }) = Binding::of(name).filter(|own| own.variable >= unnamed) else { continue };
+            let Some(Binding { variable, .. }) = Binding::of(name).filter(|own| own.variable >= unnamed) else {
+                continue;
+            };
             unnamed = VariableId(variable.0 + 1);
             let is_field = self.scopes[variable].kind == Kind::Private(PrivateKind::Field);
             let brand = &mut brands[usize::from(member.is_static)];
@@ -158,7 +161,12 @@ impl Emitter<'_> {
         })
     }
 
-    fn hidden_function(&mut self, outline: Outline, naming: &Naming, body: impl FnOnce(&mut Self)) -> Box<bytecode::Function> {
+    fn hidden_function(
+        &mut self,
+        outline: Outline,
+        naming: &Naming,
+        body: impl FnOnce(&mut Self),
+    ) -> Box<bytecode::Function> {
         let info = self.outline_info(outline, naming);
         Box::new(bytecode::Function { info, body: Body::Compiled(self.code(outline, body)) })
     }
@@ -169,7 +177,8 @@ impl Emitter<'_> {
         let info = &self.scopes[ClassId(class.scope.get())];
         let title = if is_static { "<static_initializer>" } else { "<instance_members_initializer>" };
         let naming = Naming { inferred: Some(text_of(title)), class: owner.class.clone(), ..Naming::default() };
-        let outline = Outline { id, kind: FunctionKind::Method, is_strict: true, span: class.span, position: class.span.start };
+        let outline =
+            Outline { id, kind: FunctionKind::Method, is_strict: true, span: class.span, position: class.span.start };
         let function = self.hidden_function(outline, &naming, |this| {
             this.prologue(0, false);
             if let Some(brand) = info.brand.filter(|_| !is_static) {

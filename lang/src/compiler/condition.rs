@@ -91,7 +91,9 @@ impl Emitter<'_> {
             E::Unary(UnaryOperator::Not, operand) => this.branch(operand, !when, label),
             E::Logical(Logical { operator: operator @ (L::And | L::Or), operands: [before @ .., last] }) => {
                 let (deciding, end) = (*operator == L::Or, this.label());
-                before.iter().for_each(|operand| this.branch(operand, deciding, if deciding == when { label } else { end }));
+                before
+                    .iter()
+                    .for_each(|operand| this.branch(operand, deciding, if deciding == when { label } else { end }));
                 this.branch(last, when, label);
                 this.bind(end);
             }
@@ -148,7 +150,12 @@ impl Emitter<'_> {
             }
             (StrictEqual, Some(Known::Null)) => jump_when!(self, when, label, JumpIfNull / JumpIfNotNull { value: a }),
             (StrictEqual, Some(Known::String(text))) if is_name(text) => {
-                jump_when!(self, when, label, JumpIfText / JumpIfNotText { value: a, text: self.text_index(owned(text)) });
+                jump_when!(
+                    self,
+                    when,
+                    label,
+                    JumpIfText / JumpIfNotText { value: a, text: self.text_index(owned(text)) }
+                );
             }
             (_, Some(known)) if let Some(b) = known.integer() => by_relation!({ a, b },
                 Equal: JumpIfEqualInt / JumpIfNotEqualInt,
@@ -196,7 +203,8 @@ impl Emitter<'_> {
     pub fn logical(&mut self, &Logical { operator, operands }: &Logical, dst: Register) {
         let [before @ .., last] = operands else { return };
         // `x = x || y` needs no partial result.
-        let is_default = matches!(before, [only] if self.is_inert(only) && self.in_place(only, Span::default()) == Some(dst));
+        let is_default =
+            matches!(before, [only] if self.is_inert(only) && self.in_place(only, Span::default()) == Some(dst));
         let (result, end) = (if is_default { dst } else { self.scratch(dst) }, self.label());
         for operand in before {
             self.load(operand, result);

@@ -144,7 +144,9 @@ impl Emitter<'_> {
             _ => return None,
         })
         // A NaN's sign and payload depend on how it arose, and the VM keeps other values in those bits.
-        .map(|known| if matches!(known, Known::Number(value) if value.is_nan()) { Known::Number(f64::NAN) } else { known })
+        .map(|known| {
+            if matches!(known, Known::Number(value) if value.is_nan()) { Known::Number(f64::NAN) } else { known }
+        })
     }
 
     pub fn load_known(&mut self, dst: Register, known: Known) {

@@ -87,10 +87,11 @@ impl Emitter<'_> {
         });
         let (label, carrier) = match (guard, exit) {
             (Some(guard), _) => {
-                let label = guard.exits.iter().find(|known| known.0 == exit).map(|known| known.1).unwrap_or_else(|| {
-                    guard.exits.push((exit, frame.writer.label()));
-                    guard.exits[guard.exits.len() - 1].1
-                });
+                let label =
+                    guard.exits.iter().find(|known| known.0 == exit).map(|known| known.1).unwrap_or_else(|| {
+                        guard.exits.push((exit, frame.writer.label()));
+                        guard.exits[guard.exits.len() - 1].1
+                    });
                 (label, guard.value)
             }
             (None, Exit::Jump(_, label)) => return self.goto(label),

@@ -62,7 +62,11 @@ impl Emitter<'_> {
             this.call_method(result, result, iterator, None);
             this.iterator_result(result, is_async);
         };
-        if throwing { self.catching(result, close, |_| {}) } else { close(self) }
+        if throwing {
+            self.catching(result, close, |_| {})
+        } else {
+            close(self)
+        }
         self.bind(end);
     }
 

@@ -70,7 +70,8 @@ impl Emitter<'_> {
     /// Whether evaluating it can neither run code, nor throw, nor see what other code has done.
     pub fn is_inert(&self, expression: &Expression) -> bool {
         let is_plain = |binding: Binding| !self.scopes[binding.variable].is_boxed && !self.needs_check(binding);
-        matches!(expression.kind, E::This | E::Identifier(_)) && self.resulting_variable(expression).is_some_and(is_plain)
+        matches!(expression.kind, E::This | E::Identifier(_))
+            && self.resulting_variable(expression).is_some_and(is_plain)
             || self.known(expression).is_some()
     }
 

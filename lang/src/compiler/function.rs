@@ -80,7 +80,12 @@ impl Emitter<'_> {
         Box::new(Function { info: self.function_info(function, naming), body })
     }
 
-    pub fn function_constant(&mut self, function: &ast::Function, key: Option<PropertyKey>, naming: &Naming) -> ConstantIndex {
+    pub fn function_constant(
+        &mut self,
+        function: &ast::Function,
+        key: Option<PropertyKey>,
+        naming: &Naming,
+    ) -> ConstantIndex {
         let function = self.function(function, key, naming);
         self.frame.writer.constant(Constant::Function(function))
     }

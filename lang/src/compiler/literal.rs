@@ -181,14 +181,17 @@ impl Emitter<'_> {
                 return self.perform(function, &[object, value]);
             }
         };
-        let local = if let Property::Value(_, value) = property { self.in_place(value, Default::default()) } else { None };
+        let local =
+            if let Property::Value(_, value) = property { self.in_place(value, Default::default()) } else { None };
         let value = local.unwrap_or_else(|| {
             let dst = self.temporary();
             self.property_value(property, Some(key), owner, dst);
             dst
         });
         match property {
-            Property::Method(_, method) if method.kind != F::Method => self.define_method(object, key, value, method, true),
+            Property::Method(_, method) if method.kind != F::Method => {
+                self.define_method(object, key, value, method, true)
+            }
             _ => self.define_property(object, key, value),
         }
     }
@@ -196,12 +199,21 @@ impl Emitter<'_> {
     pub fn define_property(&mut self, object: Register, key: Key, value: Register) {
         match key {
             Key::Name(name) | Key::Length(name) => emit!(self, DefineProperty { object, value, name, cache: Cache }),
-            Key::Private(name) => emit!(self, DefinePrivate { object, value, key: self.private_key(name), cache: Cache }),
+            Key::Private(name) => {
+                emit!(self, DefinePrivate { object, value, key: self.private_key(name), cache: Cache })
+            }
             _ => emit!(self, DefineElement { object, key: self.key_register(key), value }),
         }
     }
 
-    pub fn define_method(&mut self, object: Register, key: Key, function: Register, method: &Function, enumerable: bool) {
+    pub fn define_method(
+        &mut self,
+        object: Register,
+        key: Key,
+        function: Register,
+        method: &Function,
+        enumerable: bool,
+    ) {
         let kind = match method.kind {
             F::Getter => MethodKind::Getter,
             F::Setter => MethodKind::Setter,

@@ -24,8 +24,13 @@ impl Emitter<'_> {
     }
 
     fn enter_loop(&mut self, tests_first: bool) -> Loop {
-        let (labels, is_reachable) = (Loop { body: self.label(), test: self.label() }, self.frame.writer.is_reachable());
-        if tests_first { self.goto(labels.test) } else { emit!(self, CountLoop {}) }
+        let (labels, is_reachable) =
+            (Loop { body: self.label(), test: self.label() }, self.frame.writer.is_reachable());
+        if tests_first {
+            self.goto(labels.test)
+        } else {
+            emit!(self, CountLoop {})
+        }
         self.bind(labels.body);
         self.frame.writer.assume_reachable(is_reachable);
         labels
@@ -38,7 +43,13 @@ impl Emitter<'_> {
     }
 
     /// `advance` runs between the body and the test.
-    fn repeat(&mut self, test: Option<&Expression>, tests_first: bool, body: &Statement, advance: impl FnOnce(&mut Self)) {
+    fn repeat(
+        &mut self,
+        test: Option<&Expression>,
+        tests_first: bool,
+        body: &Statement,
+        advance: impl FnOnce(&mut Self),
+    ) {
         let position = self.frame.writer.position;
         let test = test.filter(|test| !self.known(test).is_some_and(|known| known.is_truthy()));
         self.breakable(|this, _| {

@@ -26,7 +26,8 @@ impl Links {
     fn request(&mut self, request: &ast::ModuleRequest) -> u32 {
         let mut attributes: Vec<_> = request.attributes.iter().collect();
         attributes.sort_by(|a, b| a.key.units().cmp(b.key.units()));
-        let attributes = attributes.into_iter().map(|attribute| (owned(attribute.key), owned(attribute.value))).collect();
+        let attributes =
+            attributes.into_iter().map(|attribute| (owned(attribute.key), owned(attribute.value))).collect();
         *self.request_indexes.entry((owned(request.specifier), attributes)).or_insert_with_key(|key| {
             let (specifier, attributes) = key.clone();
             self.requests.push(ModuleRequest { specifier, attributes, position: request.span.start });
@@ -107,14 +108,19 @@ impl Emitter<'_> {
                         name.into_iter().for_each(add);
                     }
                     S::Variables(variables) => {
-                        variables.declarators.iter().for_each(|declarator| declarator.target.for_each_identifier(&mut add));
+                        variables
+                            .declarators
+                            .iter()
+                            .for_each(|declarator| declarator.target.for_each_identifier(&mut add));
                     }
                     _ => {}
                 }
             }
             ast::Export::DefaultExpression(local, _) => links.export_local(local, self.text(Name::DEFAULT)),
             ast::Export::Local(specifiers) => {
-                specifiers.iter().for_each(|specifier| links.export_local(specifier.local, self.text(specifier.exported)));
+                specifiers
+                    .iter()
+                    .for_each(|specifier| links.export_local(specifier.local, self.text(specifier.exported)));
             }
             ast::Export::From(specifiers, request) => {
                 let request = links.request(request);

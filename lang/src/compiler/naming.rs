@@ -104,7 +104,8 @@ impl Emitter<'_> {
             PropertyKey::Number(value) => exact_integer(value).map(|value| text_of(&value.to_string())),
             PropertyKey::BigInt(_) | PropertyKey::Computed(_) => None,
         };
-        let register = if let (None, Some(Key::Value(register, _))) = (&name, evaluated) { Some(register) } else { None };
+        let register =
+            if let (None, Some(Key::Value(register, _))) = (&name, evaluated) { Some(register) } else { None };
         let inferred = match key {
             PropertyKey::Computed(expression) => self.describe_computed_key(expression),
             _ => None,

@@ -6,7 +6,7 @@ use crate::bytecode::{Cache, Register};
 use crate::span::Span;
 
 macro_rules! emit_operator {
-    ($emitter:ident, $operator:expr, $operands:tt, $($name:ident => $opcode:ident,)* else $($rest:tt)*) => {
+    ($emitter:ident, $operator:expr, $operands:tt, $($name:ident => $opcode:ident),*; $($rest:tt)*) => {
         match $operator {
             $(B::$name => emit!($emitter, $opcode $operands),)*
             $($rest)*
@@ -93,8 +93,7 @@ impl Emitter<'_> {
             Less => Less,
             LessEqual => LessEqual,
             Greater => Greater,
-            GreaterEqual => GreaterEqual,
-            else
+            GreaterEqual => GreaterEqual;
             B::In => emit!(self, In { dst, key: a, object: b }),
             B::Instanceof => emit!(self, InstanceOf { dst, value: a, constructor: b, cache: Cache }),
         );
@@ -113,8 +112,8 @@ impl Emitter<'_> {
             ShiftRightUnsigned => ShiftRightUnsignedInt,
             BitAnd => BitAndInt,
             BitOr => BitOrInt,
-            BitXor => BitXorInt,
-            else _ => return false,
+            BitXor => BitXorInt;
+            _ => return false,
         );
         true
     }

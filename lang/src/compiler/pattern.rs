@@ -77,9 +77,13 @@ impl Emitter<'_> {
             for element in pattern.elements {
                 match element {
                     Some(element) => {
-                        this.element(element, declares, |this, dst| emit!(this, IteratorTake { dst, record, skip: false }));
+                        this.element(element, declares, |this, dst| {
+                            emit!(this, IteratorTake { dst, record, skip: false })
+                        });
                     }
-                    None => this.releasing(|this| emit!(this, IteratorTake { dst: this.temporary(), record, skip: true })),
+                    None => {
+                        this.releasing(|this| emit!(this, IteratorTake { dst: this.temporary(), record, skip: true }))
+                    }
                 }
             }
             if let Some(rest) = pattern.rest {

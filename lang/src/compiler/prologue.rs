@@ -32,7 +32,9 @@ impl Emitter<'_> {
         }
         let rest = has_rest.then(|| self.temporary());
         match (arguments, rest) {
-            (Some(id), _) => emit!(self, NewArguments { dst: self.in_new_register(id), sloppy: scope.has_sloppy_arguments }),
+            (Some(id), _) => {
+                emit!(self, NewArguments { dst: self.in_new_register(id), sloppy: scope.has_sloppy_arguments })
+            }
             (None, Some(dst)) => emit!(self, NewRest { dst, skip }),
             (None, None) => {}
         }

@@ -274,7 +274,8 @@ impl<'s> Emitter<'s> {
             PrivateKind::Method => self.throw_about(ErrorKind::Type, name.name, "is a method and cannot be assigned"),
             PrivateKind::Getter => self.throw_about(ErrorKind::Type, name.name, "has no setter"),
             _ => {
-                let (result, setter) = (self.temporary(), self.hidden_value(self.scopes.private_function(variable, true)));
+                let (result, setter) =
+                    (self.temporary(), self.hidden_value(self.scopes.private_function(variable, true)));
                 self.call_method(result, setter, object, Some(value));
             }
         }
@@ -306,7 +307,11 @@ impl<'s> Emitter<'s> {
             }
         };
         let Reference::Dynamic(_, object) = self.name_reference(identifier, None) else { return otherwise(self) };
-        self.either(object, |this| emit!(this, Delete { dst, object, key: this.name_value(identifier.name) }), otherwise);
+        self.either(
+            object,
+            |this| emit!(this, Delete { dst, object, key: this.name_value(identifier.name) }),
+            otherwise,
+        );
     }
 
     fn delete_member(&mut self, member: Member, dst: Register) {

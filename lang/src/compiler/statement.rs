@@ -33,7 +33,8 @@ impl Emitter<'_> {
     }
 
     fn count_coverage(&mut self, statement: &Statement) {
-        let is_executable = !matches!(statement.kind, S::Empty | S::Block(_) | S::Function(_) | S::Import(_) | S::Export(_));
+        let is_executable =
+            !matches!(statement.kind, S::Empty | S::Block(_) | S::Function(_) | S::Import(_) | S::Export(_));
         if is_executable || matches!(statement.kind, S::Export(Export::DefaultExpression(..))) {
             let writer = &mut self.frame.writer;
             writer.code.coverage.push(writer.position);
@@ -49,8 +50,14 @@ impl Emitter<'_> {
         if self.unit.options.coverage {
             self.count_coverage(statement);
         }
-        if let S::If(_) | S::While(_) | S::DoWhile(_) | S::For(_) | S::ForEach(_) | S::Switch(_) | S::Try(_) | S::With(_) =
-            statement.kind
+        if let S::If(_)
+        | S::While(_)
+        | S::DoWhile(_)
+        | S::For(_)
+        | S::ForEach(_)
+        | S::Switch(_)
+        | S::Try(_)
+        | S::With(_) = statement.kind
         {
             self.reset_completion();
         }
@@ -90,7 +97,10 @@ impl Emitter<'_> {
             }
             S::Export(Export::Declaration(inner) | Export::DefaultDeclaration(inner)) => this.statement(inner),
             S::Export(Export::DefaultExpression(name, value)) => {
-                this.declarator(VariableKind::Const, &Declarator { target: Pattern::Identifier(name), value: Some(value) });
+                this.declarator(
+                    VariableKind::Const,
+                    &Declarator { target: Pattern::Identifier(name), value: Some(value) },
+                );
             }
             S::Export(_) => {}
         });
@@ -128,7 +138,8 @@ impl Emitter<'_> {
             (_, Some(value)) => {
                 let (reference, naming) = (this.target(target, declares, 0), this.naming_after_target(target, value));
                 let Some(resource) = Resource::of(kind, target.span().start) else {
-                    return _ = this.store(reference, value, &naming, None);
+                    this.store(reference, value, &naming, None);
+                    return;
                 };
                 let register = this.temporary();
                 this.load_named(value, register, &naming);
@@ -183,9 +194,15 @@ impl Emitter<'_> {
             let default = node.cases.iter().position(|case| case.test.is_none()).map_or(end, |index| labels[index]);
             this.at(node.discriminant.span.start);
             if !this.jump_table(node, value, &labels, default) {
-                for (test, &label) in node.cases.iter().zip(&labels).filter_map(|(case, label)| case.test.zip(Some(label))) {
+                for (test, &label) in
+                    node.cases.iter().zip(&labels).filter_map(|(case, label)| case.test.zip(Some(label)))
+                {
                     let position = test.span.start;
-                    this.compare_with(value, test, Comparison { relation: Relation::StrictEqual, when: true, label, position });
+                    this.compare_with(
+                        value,
+                        test,
+                        Comparison { relation: Relation::StrictEqual, when: true, label, position },
+                    );
                 }
                 this.goto(default);
             }
@@ -203,7 +220,8 @@ impl Emitter<'_> {
         let Some(entries) = node.cases.iter().zip(labels).filter_map(entry).collect::<Option<Vec<_>>>() else {
             return false;
         };
-        let (low, high) = entries.iter().fold((i32::MAX, i32::MIN), |(low, high), &(key, _)| (low.min(key), high.max(key)));
+        let (low, high) =
+            entries.iter().fold((i32::MAX, i32::MIN), |(low, high), &(key, _)| (low.min(key), high.max(key)));
         let count = i64::from(high) - i64::from(low) + 1;
         if entries.len() < MIN_TABLE_CASES || count > MAX_TABLE_SPARSENESS * entries.len() as i64 {
             return false;

@@ -126,7 +126,13 @@ impl<'a> Analyzer<'a> {
         let next = self.result.variables.len() as u32;
         let parent = Some(self.scope);
         self.scope = ScopeId(self.result.scopes.len() as u32);
-        self.result.scopes.push(Scope { parent, depth: depth + 1, variables: next..next, var_scope, ..Scope::default() });
+        self.result.scopes.push(Scope {
+            parent,
+            depth: depth + 1,
+            variables: next..next,
+            var_scope,
+            ..Scope::default()
+        });
         self.scope
     }
 

@@ -188,7 +188,9 @@ impl<'a> Analyzer<'a> {
     /// Walks what is evaluated of a target before the value. Returns the target's name, if it is one.
     fn target(&mut self, target: Pattern<'a>) -> Option<&'a Identifier> {
         match target {
-            Pattern::Identifier(name) | Pattern::Expression(&Expression { kind: E::Identifier(name), .. }) => Some(name),
+            Pattern::Identifier(name) | Pattern::Expression(&Expression { kind: E::Identifier(name), .. }) => {
+                Some(name)
+            }
             Pattern::Expression(Expression { kind: E::Chain(chain), span, .. }) if self.may_descend(span.start) => {
                 if let (E::This, [Link { kind: LinkKind::Name(name), .. }]) = (chain.base.kind, chain.links) {
                     let known = &mut self.result[self.function].assigned_properties;

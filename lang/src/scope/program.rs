@@ -8,8 +8,15 @@ use crate::diagnostic::{Diagnostic, StackLimit};
 /// The code to analyse, which becomes [`FunctionId::ROOT`].
 #[derive(Clone, Copy)]
 pub enum Root<'a> {
-    Script { body: &'a [Statement<'a>], is_strict: bool },
-    Eval { body: &'a [Statement<'a>], is_strict: bool, is_direct: bool },
+    Script {
+        body: &'a [Statement<'a>],
+        is_strict: bool,
+    },
+    Eval {
+        body: &'a [Statement<'a>],
+        is_strict: bool,
+        is_direct: bool,
+    },
     /// Its captures are its cells.
     Module(&'a [Statement<'a>]),
     /// Its captures are the whole environment.
@@ -55,7 +62,13 @@ pub fn analyze<'a>(
 }
 
 impl<'a> Analyzer<'a> {
-    fn top_level(&mut self, body: &'a [Statement<'a>], is_strict: bool, has_this: bool, declare: impl FnOnce(&mut Self)) {
+    fn top_level(
+        &mut self,
+        body: &'a [Statement<'a>],
+        is_strict: bool,
+        has_this: bool,
+        declare: impl FnOnce(&mut Self),
+    ) {
         self.nested_function(is_strict, |this| {
             if has_this {
                 this.result[FunctionId::ROOT].receiver.this = Some(this.new_settled(Name::THIS, Kind::This));

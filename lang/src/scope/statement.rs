@@ -1,8 +1,8 @@
 //! The walk over statements.
+use super::Kind;
 use super::analyzer::Analyzer;
 use super::expression::Store;
 use super::hoist::{for_each_lexical_in, lexical_kind};
-use super::Kind;
 use crate::ast::{ExpressionKind as E, StatementKind as S, *};
 
 fn store_for(kind: VariableKind) -> Store {
@@ -202,8 +202,7 @@ impl<'a> Analyzer<'a> {
 
     pub(super) fn store(&mut self, name: &Identifier, store: Store, may_be_object: bool) {
         let Some(id) = self.lookup(name.name) else { return };
-        let binding =
-            if store == Store::Initialize { self.initialize(id) } else { self.assign(id, name.span.start) };
+        let binding = if store == Store::Initialize { self.initialize(id) } else { self.assign(id, name.span.start) };
         binding.attach(name);
         self.result[id].may_be_object |= may_be_object;
         // Inside `with`, the value may go to a property instead.
