@@ -1,5 +1,56 @@
+//! The iterator over arrays, typed arrays and array-likes. <https://tc39.es/ecma262/#sec-array-iterator-objects>
+use super::{array, iterator};
+use crate::heap::{ArrayIteratorObject, ArrayObject, Heap, Object, TypedArrayObject, Value};
 use crate::object::Native;
-use crate::runtime::Builtin;
+use crate::runtime::{Builtin, IterationKind, Js, Row, Vm};
 
-pub static PROTOTYPE: Builtin = Builtin::object("ArrayIterator.prototype", &[]);
-pub static NEXT: Builtin = Builtin::function(Native::new("next", 0, super::requires_new), &[]);
+pub static PROTOTYPE: Builtin =
+    Builtin::object("ArrayIterator.prototype", &[&[Row::object("next", &NEXT), Row::tag("Array Iterator")]])
+        .inheriting(&iterator::PROTOTYPE);
+
+pub static NEXT: Builtin = Builtin::function(
+    Native { step: Some(step), ..Native::new("next", 0, |this, _, vm| step(this, vm).map(|it| vm.step_result(it))) },
+    &[],
+);
+
+/// `CreateArrayIterator`.
+pub fn create(target: &Value, kind: IterationKind, heap: &Heap) -> Js {
+    let target = target.to_object(heap)?.raw(heap);
+    Ok(heap.root(ArrayIteratorObject::new(&PROTOTYPE, Some(target), 0, kind as u32, heap)))
+}
+
+fn current_length(target: &Object, vm: &mut Vm) -> Js<u64> {
+    match target.cast::<TypedArrayObject>(vm) {
+        Some(typed) if typed.cells().is_none() => {
+            Err(vm.type_error("Cannot iterate over a detached or out-of-bounds typed array"))
+        }
+        Some(typed) => Ok(typed.len() as u64),
+        None => target.length(vm),
+    }
+}
+
+fn step(this: &Value, vm: &mut Vm) -> Js<Option<Value>> {
+    let iterator = this.receiver::<ArrayIteratorObject>(vm)?;
+    let Some(target) = iterator.target().get() else { return Ok(None) };
+    let (target, index, kind) =
+        (target.root(vm), iterator.index().get(), IterationKind::from_field(iterator.kind().get()));
+    let length = current_length(&target, vm)?;
+    let iterator = this.raw(vm).expect::<ArrayIteratorObject>();
+    if index >= length {
+        iterator.target().set(None, vm);
+        return Ok(None);
+    }
+    iterator.index().set(index + 1, vm);
+    if kind == IterationKind::Keys {
+        return Ok(Some(index.into()));
+    }
+    let value = match target.cast::<TypedArrayObject>(vm).and_then(|typed| typed.get(index as usize, vm)) {
+        Some(element) => vm.root(element),
+        None => array::element(&target, index, vm)?,
+    };
+    Ok(Some(if kind == IterationKind::Values {
+        value
+    } else {
+        vm.root(ArrayObject::of(&[index.into(), value.raw(vm)], vm))
+    }))
+}

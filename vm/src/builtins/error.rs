@@ -1,10 +1,114 @@
-use crate::object::{Attributes, Native};
-use crate::runtime::{Builtin, Row};
+//! The error types. <https://tc39.es/ecma262/#sec-error-objects>
+use crate::heap::{ArrayObject, ErrorObject, JsString, Object, RawObject, Value};
+use crate::object::{Args, Attributes, Descriptor, Key};
+use crate::runtime::{Builtin, IteratorRecord, Js, Row, TRACE_LIMIT, Vm};
+use crate::string::names;
 
-pub static CONSTRUCTOR: Builtin =
-    Builtin::function(Native::new("Error", 1, super::requires_new), &[&[Row::Number("stackTraceLimit", 10.0)]]);
-pub static TYPE_PROTOTYPE: Builtin =
-    Builtin::object("TypeError.prototype", &[&[Row::Text("name", "TypeError", Attributes::HIDDEN)]]);
-pub static RANGE_PROTOTYPE: Builtin = Builtin::object("RangeError.prototype", &[]);
-pub static SYNTAX_PROTOTYPE: Builtin = Builtin::object("SyntaxError.prototype", &[]);
-pub static REFERENCE_PROTOTYPE: Builtin = Builtin::object("ReferenceError.prototype", &[]);
+/// The constructor of an error type. Called without `new`, it stands in for the new target itself.
+macro_rules! constructor {
+    ($name:literal, $length:literal, $make:ident, $prototype:ident, [$($row:expr),*]) => {
+        Builtin::constructor(
+            $name,
+            $length,
+            |_, args, vm| $make(&vm.callee().root(vm), &$prototype, args, vm).map(Value::from),
+            |new_target, args, vm| $make(new_target, &$prototype, args, vm).map(Value::from),
+            &[&[Row::prototype(&$prototype), $($row),*]],
+        )
+    };
+}
+
+macro_rules! prototype {
+    ($name:literal, $constructor:ident, [$($row:expr),*]) => {
+        Builtin::object(concat!($name, ".prototype"), &[&[
+            Row::object("constructor", &$constructor),
+            Row::Text("name", $name, Attributes::HIDDEN),
+            Row::Text("message", "", Attributes::HIDDEN),
+            $($row),*
+        ]])
+    };
+}
+
+pub static CONSTRUCTOR: Builtin = constructor!(
+    "Error",
+    1,
+    simple,
+    PROTOTYPE,
+    [
+        Row::method("captureStackTrace", 2, capture_stack_trace),
+        Row::method("isError", 1, |_, args, vm| Ok(args[0].cast::<ErrorObject>(vm).is_some().into())),
+        Row::Computed("stackTraceLimit", |_| TRACE_LIMIT.into(), Attributes::ALL)
+    ]
+);
+pub static PROTOTYPE: Builtin = prototype!("Error", CONSTRUCTOR, [Row::method("toString", 0, to_string)]);
+
+macro_rules! derived_errors {
+    ($($name:literal, $length:literal, $make:ident, $constructor:ident, $prototype:ident;)*) => {$(
+        pub static $constructor: Builtin = constructor!($name, $length, $make, $prototype, []).inheriting(&CONSTRUCTOR);
+        pub static $prototype: Builtin = prototype!($name, $constructor, []).inheriting(&PROTOTYPE);
+    )*};
+}
+
+derived_errors! {
+    "AggregateError", 2, aggregate, AGGREGATE, AGGREGATE_PROTOTYPE;
+    "EvalError", 1, simple, EVAL, EVAL_PROTOTYPE;
+    "RangeError", 1, simple, RANGE, RANGE_PROTOTYPE;
+    "ReferenceError", 1, simple, REFERENCE, REFERENCE_PROTOTYPE;
+    "SuppressedError", 3, suppressed, SUPPRESSED, SUPPRESSED_PROTOTYPE;
+    "SyntaxError", 1, simple, SYNTAX, SYNTAX_PROTOTYPE;
+    "TypeError", 1, simple, TYPE, TYPE_PROTOTYPE;
+    "URIError", 1, simple, URI, URI_PROTOTYPE;
+}
+
+fn create(new_target: &Object, default: &'static Builtin, message: &Value, options: &Value, vm: &mut Vm) -> Js<Object> {
+    let prototype = new_target.prototype_for_instance(default, vm)?;
+    let message = if message.is_undefined() { None } else { Some(message.to_js_string(vm)?) };
+    let error = vm.new_error(&prototype, message.map(|text| text.raw(vm)), Some(new_target.raw(vm))).root(vm);
+    if let Some(options) = options.as_object()
+        && options.has(names::cause, vm)?
+    {
+        let cause = options.get(names::cause, vm)?;
+        error.raw(vm).put(names::cause, cause.raw(vm), Attributes::HIDDEN, vm);
+    }
+    Ok(error)
+}
+
+fn simple(new_target: &Object, default: &'static Builtin, args: &Args, vm: &mut Vm) -> Js<Object> {
+    create(new_target, default, &args[0], &args[1], vm)
+}
+
+fn aggregate(new_target: &Object, default: &'static Builtin, args: &Args, vm: &mut Vm) -> Js<Object> {
+    let error = create(new_target, default, &args[1], &args[2], vm)?;
+    let errors = IteratorRecord::new(&args[0], vm)?.collect(vm)?;
+    error.raw(vm).put(&vm.key("errors"), ArrayObject::from_values(errors, vm), Attributes::HIDDEN, vm);
+    Ok(error)
+}
+
+fn suppressed(new_target: &Object, default: &'static Builtin, args: &Args, vm: &mut Vm) -> Js<Object> {
+    let error = create(new_target, default, &args[2], &Value::undefined(), vm)?;
+    error.raw(vm).put(&vm.key("error"), args[0].raw(vm), Attributes::HIDDEN, vm);
+    error.raw(vm).put(&vm.key("suppressed"), args[1].raw(vm), Attributes::HIDDEN, vm);
+    Ok(error)
+}
+
+/// V8's extension, which libraries use to give any object a `stack` that starts below a given function.
+fn capture_stack_trace(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let object = args[0].require_object(vm)?;
+    let is_running = |function: &RawObject| vm.frames().any(|frame| frame.function() == *function);
+    let hidden = args[1].cast::<RawObject>(vm).filter(is_running).unwrap_or(vm.callee());
+    let stack = vm.stack_text(object.raw(vm), vm.capture_trace(Some(hidden), vm.stack_trace_limit()));
+    object.define(names::stack, &Descriptor::data(vm.root(stack), Attributes::HIDDEN), vm)?;
+    Ok(Value::undefined())
+}
+
+fn text_or(error: &Object, key: Key, default: &str, vm: &mut Vm) -> Js<JsString> {
+    let value = error.get(key, vm)?;
+    if value.is_undefined() { Ok(vm.string(default).root(vm)) } else { value.to_js_string(vm) }
+}
+
+fn to_string(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+    let error = this.as_object().ok_or_else(|| vm.incompatible_receiver(this))?;
+    let (name, message) = (text_or(error, names::name, "Error", vm)?, text_or(error, names::message, "", vm)?);
+    let (name, message) = (name.raw(vm), message.raw(vm));
+    let separator = vm.string(if name.len() > 0 && message.len() > 0 { ": " } else { "" });
+    Ok(vm.root(name.concat(separator, vm)?.concat(message, vm)?))
+}

@@ -1,13 +1,160 @@
-use super::do_nothing;
-use crate::object::Native;
-use crate::runtime::{Builtin, operators};
+//! `Function`, and compiling functions from text. <https://tc39.es/ecma262/#sec-function-objects>
+use super::{GLOBALS, do_nothing, object};
+use crate::heap::{
+    Accessor, BoundFunction, Closure, Heap, Kind, List, NativeFunction, Object, Raw, RawObject, Value, flags,
+};
+use crate::object::{Args, Attributes, Blueprint, FastCall, Native};
+use crate::runtime::{Builtin, Js, Row, Script, Vm, operators};
+use crate::string::{StringBuilder, names};
+use pellucid_lang::compiler;
 
-pub static PROTOTYPE: Builtin = Builtin::function(Native::new("", 0, do_nothing), &[])
-    .named("Function.prototype")
-    .inheriting(&super::object::PROTOTYPE);
+pub static CONSTRUCTOR: Builtin = Builtin::constructor(
+    "Function",
+    1,
+    |_, args, vm| from_text("function", &PROTOTYPE, None, args, vm),
+    |new_target, args, vm| from_text("function", &PROTOTYPE, Some(new_target), args, vm),
+    &[&[Row::prototype(&PROTOTYPE)]],
+);
+
+pub static PROTOTYPE: Builtin = Builtin::function(
+    Native::new("", 0, do_nothing),
+    &[&[
+        restricted("arguments"),
+        restricted("caller"),
+        Row::object("constructor", &CONSTRUCTOR),
+        Row::fast("apply", 2, apply, FastCall::FunctionApply),
+        Row::method("bind", 1, bind),
+        Row::fast("call", 1, call, FastCall::FunctionCall),
+        Row::method("toString", 0, to_string),
+        Row::Object("@@hasInstance", &HAS_INSTANCE, Attributes::NONE),
+    ]],
+)
+.named("Function.prototype")
+.inheriting(&object::PROTOTYPE);
+
 pub static HAS_INSTANCE: Builtin = Builtin::function(
     Native::new("@@hasInstance", 1, |this, args, vm| Ok(operators::ordinary_has_instance(this, &args[0], vm)?.into())),
     &[],
 );
-pub static THROW_TYPE_ERROR: Builtin =
-    Builtin::function(Native::new("", 0, |_, _, vm| Err(vm.type_error("Restricted property"))), &[]);
+
+pub static THROW_TYPE_ERROR: Builtin = Builtin::custom(
+    "ThrowTypeError",
+    make_thrower,
+    &[&[Row::Number("length", 0.0), Row::Text("name", "", Attributes::NONE)]],
+);
+
+fn make_thrower(heap: &Heap) -> RawObject<'_> {
+    static THROWER: Native = Native::new("", 0, |_, _, vm| {
+        Err(vm.type_error(
+            "'caller', 'callee', and 'arguments' properties may not be accessed on strict mode functions or the \
+             arguments objects for calls to them",
+        ))
+    });
+    let thrower = heap.native_function(&THROWER, &GLOBALS, Raw::UNDEFINED);
+    thrower.forbid_extensions(heap);
+    thrower
+}
+
+const fn restricted(name: &'static str) -> Row {
+    fn throwing_accessor(heap: &Heap) -> Raw<'_> {
+        let thrower = heap.intrinsic(&THROW_TYPE_ERROR).raw();
+        Accessor::new(thrower, thrower, heap).raw()
+    }
+    Row::Computed(name, throwing_accessor, Attributes::ACCESSOR.with(Attributes::CONFIGURABLE, true))
+}
+
+/// `CreateDynamicFunction`. `keyword` is how the source starts, such as `async function*`.
+pub fn from_text(
+    keyword: &str,
+    default: &'static Builtin,
+    new_target: Option<&Object>,
+    args: &Args,
+    vm: &mut Vm,
+) -> Js {
+    let mut text = StringBuilder::new();
+    text.push_str(keyword);
+    text.push_str(" anonymous(");
+    for (index, parameter) in args.0.iter().enumerate().take(args.len().saturating_sub(1)) {
+        text.push_str(if index > 0 { "," } else { "" });
+        text.push_string(parameter.to_js_string(vm)?.raw(vm), vm)?;
+    }
+    text.push_str("\n");
+    let head_length = text.len();
+    text.push_str(") {\n");
+    if let Some(body) = args.0.last() {
+        text.push_string(body.to_js_string(vm)?.raw(vm), vm)?;
+    }
+    text.push_str("\n}");
+    // The compiler counts bytes of the encoded source, where the builder counts units.
+    let parameters_end = Script::from_units("", text.units().slice(0..head_length)).source.len() as u32;
+    let script = Script::from_units("<function>", text.units());
+    let maker = vm.compile_closure(&script, |source, options| {
+        compiler::compile_dynamic_function(source, parameters_end, options)
+    })?;
+    let function = maker.call(&Value::undefined(), &[], vm)?.to_object(vm)?;
+    if let Some(new_target) = new_target {
+        function.set_prototype(Some(&new_target.prototype_for_instance(default, vm)?), vm)?;
+    }
+    Ok(function.into())
+}
+
+fn apply(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    this.require_callable(vm)?;
+    if args[1].is_nullish() {
+        return this.call(&args[0], &[], vm);
+    }
+    let list = args[1].to_list(vm)?;
+    this.call_with(&args[0], list.len(vm), |index, heap| list.raw(heap).get(index), vm)
+}
+
+fn call(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    this.call_with(&args[0], args.from(1).len(), |index, heap| args[index + 1].raw(heap), vm)
+}
+
+fn bind(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let target = this.as_object().filter(|_| this.is_callable(vm));
+    let target = target.ok_or_else(|| vm.type_error("Bind must be called on a function"))?;
+    let prototype = target.get_prototype(vm)?;
+    let mut length = 0.0;
+    if target.own_is_enumerable(names::length, vm)?.is_some() {
+        let declared = target.get(names::length, vm)?.as_number().unwrap_or(0.0);
+        length = (declared.trunc() - args.from(1).len() as f64).max(0.0) + 0.0;
+    }
+    let name = target.get(names::name, vm)?;
+    let name = vm.string("bound ").concat(name.cast(vm).unwrap_or_else(|| vm.empty_string()), vm)?;
+
+    let header = prototype.map(|prototype| prototype.raw(vm)).header(Kind::BoundFunction, vm);
+    let header = header.with_flags(target.raw(vm).flags() & (flags::CALLABLE | flags::CONSTRUCTOR));
+    let arguments = List::from_iter(args.from(1).iter().map(|argument| argument.raw(vm)), vm);
+    let bound = BoundFunction::new(header, target.raw(vm), args[0].raw(vm), arguments, vm).object();
+    bound.put_length_and_name(length.into(), name, vm);
+    Ok(vm.root(bound))
+}
+
+fn to_string(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+    if let Some(closure) = this.cast::<Closure>(vm) {
+        let code = closure.code().get().get();
+        return Ok(vm.root(code.script.text(code.info.source_start..code.info.source_end, vm)?));
+    }
+    if !this.is_callable(vm) {
+        return Err(vm.type_error("Function.prototype.toString requires that 'this' be a Function"));
+    }
+    let name =
+        this.cast::<NativeFunction>(vm).map(|function| function.native().get().display_name()).unwrap_or_default();
+    Ok(vm.string_value(&format!("function {name}() {{ [native code] }}")))
+}
+
+/// Declares the constructor of a kind of function that has no global name.
+macro_rules! hidden_constructor {
+    ($name:literal, $keyword:literal, $prototype:path) => {
+        $crate::runtime::Builtin::constructor(
+            $name,
+            1,
+            |_, args, vm| $crate::builtins::function::from_text($keyword, &$prototype, None, args, vm),
+            |target, args, vm| $crate::builtins::function::from_text($keyword, &$prototype, Some(target), args, vm),
+            &[&[$crate::runtime::Row::prototype(&$prototype)]],
+        )
+        .inheriting(&$crate::builtins::function::CONSTRUCTOR)
+    };
+}
+pub(super) use hidden_constructor;

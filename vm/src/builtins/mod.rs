@@ -7,6 +7,7 @@ pub mod async_function;
 pub mod async_generator;
 pub mod bigint;
 pub mod boolean;
+pub mod collection;
 pub mod disposable;
 pub mod error;
 pub mod function;
@@ -34,7 +35,24 @@ static ROWS: &[Row] = &[
     Row::Number("NaN", f64::NAN),
     Row::Computed("undefined", |_| Raw::UNDEFINED, Attributes::NONE),
     Row::object("eval", &EVAL),
+    Row::object("Object", &object::CONSTRUCTOR),
+    Row::object("Function", &function::CONSTRUCTOR),
+    Row::object("Array", &array::CONSTRUCTOR),
+    Row::object("Boolean", &boolean::CONSTRUCTOR),
+    Row::object("Symbol", &symbol::CONSTRUCTOR),
     Row::object("Error", &error::CONSTRUCTOR),
+    Row::object("AggregateError", &error::AGGREGATE),
+    Row::object("EvalError", &error::EVAL),
+    Row::object("RangeError", &error::RANGE),
+    Row::object("ReferenceError", &error::REFERENCE),
+    Row::object("SuppressedError", &error::SUPPRESSED),
+    Row::object("SyntaxError", &error::SYNTAX),
+    Row::object("TypeError", &error::TYPE),
+    Row::object("URIError", &error::URI),
+    Row::object("Map", &collection::map::CONSTRUCTOR),
+    Row::object("Set", &collection::set::CONSTRUCTOR),
+    Row::object("WeakMap", &collection::weak::MAP),
+    Row::object("WeakSet", &collection::weak::SET),
 ];
 
 pub static EVAL: Builtin = Builtin::function(Native::new("eval", 1, |_, args, vm| vm.indirect_eval(&args[0])), &[]);

@@ -30,6 +30,51 @@ declare_cells! {
             items: List<'h>,
             length: u32,
         }
+        /// The entries of a `Map` or a `Set`.
+        OrderedTable(CELL_TAG) {
+            slots: List<'h>,
+            /// How many entries there is room for: 0 or a power of two.
+            capacity: u32,
+            /// The words in an entry.
+            stride: u32,
+            /// How many entries are taken, gaps included.
+            used: u32,
+            size: u32,
+            /// At least this many of the first entries are gaps.
+            leading_gaps: u32,
+            ordinals: List<'h>,
+            closed_gaps: u64,
+        }
+        /// Where an iterator over a `Map` or a `Set` has got to.
+        TableCursor(CELL_TAG) {
+            /// `None` once finished.
+            table: Option<OrderedTable<'h>>,
+            ordinal: u64,
+            index: u32,
+            /// An `IterationKind`.
+            gives: u32,
+        }
+        /// The entries of a `WeakMap` or a `WeakSet`.
+        WeakTable(CELL_TAG) {
+            pairs: List<'h>,
+            /// How many more insertions it takes before it is rebuilt.
+            room: u32,
+        }
+        /// A call of `Array.fromAsync` in progress.
+        AsyncCollector(CELL_TAG) {
+            promise: Raw<'h>,
+            mapper: Raw<'h>,
+            mapper_this: Raw<'h>,
+            /// The iterator or the array-like.
+            source: Raw<'h>,
+            next: Raw<'h>,
+            /// The array that is being filled, or after a failure the exception.
+            result: Raw<'h>,
+            /// That of the array-like, or undefined for an iterator.
+            length: Raw<'h>,
+            index: u64,
+            stage: u32,
+        }
         /// The frame of a generator or async function while it is suspended.
         Coroutine(CELL_TAG) {
             function: RawObject<'h>,
@@ -114,6 +159,24 @@ declare_cells! {
             fixed_length: u64,
             tracks_length: bool,
             buffer: ArrayBufferObject<'h>,
+        }
+        MapObject(0) {
+            table: OrderedTable<'h>,
+        }
+        SetObject(0) {
+            table: OrderedTable<'h>,
+        }
+        MapIteratorObject(0) {
+            cursor: TableCursor<'h>,
+        }
+        SetIteratorObject(0) {
+            cursor: TableCursor<'h>,
+        }
+        WeakMapObject(0) {
+            table: WeakTable<'h>,
+        }
+        WeakSetObject(0) {
+            table: WeakTable<'h>,
         }
         GeneratorObject(0) {
             coroutine: Coroutine<'h>,

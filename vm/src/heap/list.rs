@@ -209,6 +209,10 @@ impl ValueList {
         ValueList(heap.root(Vector::empty(heap)))
     }
 
+    pub fn of(values: Vector, heap: &Heap) -> ValueList {
+        ValueList(heap.root(values))
+    }
+
     #[inline]
     pub fn raw<'h>(&self, heap: &'h Heap) -> Vector<'h> {
         self.0.raw(heap).expect()

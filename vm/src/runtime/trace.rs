@@ -30,7 +30,7 @@ impl fmt::Display for TraceEntry {
 }
 
 impl Heap {
-    pub(super) fn stack_trace_limit(&self) -> usize {
+    pub fn stack_trace_limit(&self) -> usize {
         let limit = self.intrinsic(&error::CONSTRUCTOR).peek(names::stack_trace_limit, self);
         limit.and_then(Raw::as_number).map_or(0, |limit| limit.min(MAX_TRACE_LIMIT) as usize)
     }

@@ -31,11 +31,13 @@ pub const FIRST_SYMBOL: u32 = FIRST_NAME + NAMES.len() as u32;
 pub const FIRST_DYNAMIC: u32 = FIRST_SYMBOL + SYMBOLS.len() as u32;
 
 declare_names! { NAMES, FIRST_NAME, Key::name;
+    add,
     arguments,
     bigint,
     boolean,
     callee,
     caller,
+    cause,
     configurable,
     constructor,
     default,
@@ -45,6 +47,7 @@ declare_names! { NAMES, FIRST_NAME, Key::name;
     false_ = "false",
     function,
     get,
+    join,
     length,
     message,
     name,

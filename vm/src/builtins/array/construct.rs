@@ -1,0 +1,125 @@
+//! Making arrays: the constructor, its functions, and species.
+use super::access::{define, dense, element, is_array, object_and_length, set_length};
+use super::{CONSTRUCTOR, PROTOTYPE};
+use crate::heap::{Accessor, ArrayObject, Heap, List, NativeFunction, Object, Value};
+use crate::object::{Args, Blueprint};
+use crate::runtime::{IteratorRecord, Js, Row, Vm};
+use crate::string::names;
+
+/// A longer array starts without a list, since it may never be filled.
+const MAX_PREALLOCATED: usize = 1 << 25;
+
+fn with_holes<'h>(prototype: impl Blueprint<'h>, length: u64, heap: &'h Heap) -> Js<ArrayObject<'h>> {
+    let length = u32::try_from(length).map_err(|_| heap.range_error("Invalid array length"))?;
+    let is_moderate = (1..=MAX_PREALLOCATED.min(heap.heap_limit() / 32)).contains(&(length as usize));
+    let elements = if is_moderate { List::try_new(length as usize, heap)? } else { heap.empty_list() };
+    Ok(ArrayObject::new(prototype, elements, length, heap))
+}
+
+/// `ArrayCreate`.
+pub fn create(length: u64, heap: &Heap) -> Js<Object> {
+    Ok(with_holes(heap.array_header(), length, heap)?.root(heap))
+}
+
+fn from_arguments<'h>(prototype: impl Blueprint<'h>, args: &Args, heap: &'h Heap) -> Js {
+    if let Some(length) = args[0].as_number().filter(|_| args.len() == 1) {
+        let whole = if length as u64 as f64 == length { length as u64 } else { u64::MAX };
+        return Ok(heap.root(with_holes(prototype, whole, heap)?));
+    }
+    let elements = List::from_iter(args.0.iter().map(|item| item.raw(heap)), heap);
+    Ok(heap.root(ArrayObject::new(prototype, elements, args.len() as u32, heap)))
+}
+
+pub fn call(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+    from_arguments(vm.array_header(), args, vm)
+}
+
+pub fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Js {
+    if vm.is_intrinsic(new_target.raw(vm), &CONSTRUCTOR) {
+        return call(new_target, args, vm);
+    }
+    from_arguments(&new_target.prototype_for_instance(&PROTOTYPE, vm)?, args, vm)
+}
+
+/// Whether `species_create` would make a plain array, and run no script.
+#[inline]
+pub fn has_default_species<'h>(array: ArrayObject<'h>, heap: &'h Heap) -> bool {
+    let getter_name = || {
+        let constructor = heap.load_through_cache(array.object(), names::constructor)?;
+        let constructor = constructor.cast().filter(|_| heap.is_intrinsic(constructor, &CONSTRUCTOR))?;
+        let species = heap.load_through_cache(constructor, names::symbol_species)?.cast::<Accessor>()?;
+        Some(species.getter().get().cast::<NativeFunction>()?.native().get().name)
+    };
+    // Every built-in getter of this name gives back its receiver.
+    matches!(&Row::SPECIES, Row::Accessor(getter, _) if getter_name() == Some(getter.name))
+}
+
+fn construct_object(constructor: &Value, args: &[&Value], vm: &mut Vm) -> Js<Object> {
+    let result = constructor.require_constructor(vm)?.construct(args, constructor, vm)?;
+    result.to_object(vm)
+}
+
+/// `ArraySpeciesCreate`.
+pub fn species_create(original: &Object, length: u64, vm: &mut Vm) -> Js<Object> {
+    if original.cast(vm).is_some_and(|array| has_default_species(array, vm)) || !is_array(original, vm)? {
+        return create(length, vm);
+    }
+    let mut constructor = original.get(names::constructor, vm)?;
+    if constructor.is_object() {
+        constructor = constructor.get_property(names::symbol_species, vm)?;
+        if constructor.is_null() {
+            return create(length, vm);
+        }
+    }
+    if constructor.is_undefined() { create(length, vm) } else { construct_object(&constructor, &[&length.into()], vm) }
+}
+
+/// What `from` and `of` fill: an instance of `this` if that is a constructor, and otherwise an array.
+pub fn instantiate(this: &Value, length: Option<u64>, vm: &mut Vm) -> Js<Object> {
+    match length {
+        _ if vm.is_intrinsic(this.raw(vm), &CONSTRUCTOR) || !this.is_constructor(vm) => create(length.unwrap_or(0), vm),
+        Some(length) => construct_object(this, &[&length.into()], vm),
+        None => construct_object(this, &[], vm),
+    }
+}
+
+pub fn from(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let (items, mapper) = (&args[0], &args[1]);
+    if !mapper.is_undefined() {
+        mapper.require_callable(vm)?;
+    } else if let Some(array) = dense(items, vm)
+        && vm.is_intrinsic(this.raw(vm), &CONSTRUCTOR)
+        && vm.plainly_iterable(array.raw()).is_some()
+    {
+        let elements = array.elements().get().iter().take(array.len());
+        vm.reserve(array.len() * 8)?;
+        return Ok(vm.root(ArrayObject::of_list(List::from_iter(elements.map(|it| it.or_undefined()), vm), vm)));
+    }
+    if items.is_nullish() {
+        return Err(vm.is_not(items, "iterable"));
+    }
+    let mut count = 0u64;
+    let mut add = |result: &Object, item: Value, vm: &mut Vm| {
+        let item = if mapper.is_undefined() { item } else { mapper.call(&args[2], &[&item, &count.into()], vm)? };
+        count += 1;
+        define(result, count - 1, &item, vm)
+    };
+    let result;
+    if let Some(method) = items.get_method(names::symbol_iterator, vm)? {
+        result = instantiate(this, None, vm)?;
+        IteratorRecord::from_method(items, &method, vm)?.for_each(vm, |item, vm| add(&result, item, vm))?;
+    } else {
+        let (source, length) = object_and_length(items, vm)?;
+        result = instantiate(this, Some(length), vm)?;
+        (0..length).try_for_each(|index| add(&result, element(&source, index, vm)?, vm))?;
+    }
+    set_length(&result, count, vm)?;
+    Ok(result.into())
+}
+
+pub fn of(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let result = instantiate(this, Some(args.len() as u64), vm)?;
+    (0..).zip(args.0).try_for_each(|(index, item)| define(&result, index, item, vm))?;
+    set_length(&result, args.len() as u64, vm)?;
+    Ok(result.into())
+}

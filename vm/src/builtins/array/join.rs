@@ -1,0 +1,62 @@
+//! The methods that turn an array into text.
+use super::access::{element, object_and_length};
+use crate::builtins::object;
+use crate::heap::{JsString, Object, Value};
+use crate::object::Args;
+use crate::runtime::{Js, Vm};
+use crate::string::{StringBuilder, Units, names};
+use std::cell::RefCell;
+
+/// The objects that are being joined. One that contains itself gives no text the second time, as in browsers.
+#[derive(Default)]
+struct Joining(RefCell<Vec<Object>>);
+
+/// What an element that is not nullish stands for in the text.
+type Convert = fn(Value, &mut Vm) -> Js;
+
+fn write_elements(object: &Object, length: u64, separator: &JsString, convert: Convert, vm: &mut Vm) -> Js {
+    let mut text = StringBuilder::new();
+    for index in 0..length {
+        if index > 0 {
+            text.push_string(separator.raw(vm), vm)?;
+        }
+        let item = element(object, index, vm)?;
+        if item.is_nullish() {
+            continue;
+        }
+        let item = convert(item, vm)?;
+        match (item.as_int(), item.as_string()) {
+            (Some(int), _) => text.push(Units::Latin1(itoa::Buffer::new().format(int).as_bytes()), vm)?,
+            (_, Some(string)) => text.push_string(string.raw(vm), vm)?,
+            _ => text.push_string(item.to_js_string(vm)?.raw(vm), vm)?,
+        }
+    }
+    Ok(vm.root(text.finish(vm)?))
+}
+
+fn join_with(this: &Value, separator: &Value, convert: Convert, vm: &mut Vm) -> Js {
+    let (object, length) = object_and_length(this, vm)?;
+    let separator = if separator.is_undefined() { vm.string(",").root(vm) } else { separator.to_js_string(vm)? };
+    let joining = vm.local::<Joining>();
+    if joining.0.borrow().iter().any(|outer| outer.is(&object)) {
+        return Ok(vm.root(vm.empty_string()));
+    }
+    joining.0.borrow_mut().push(object.dup(vm));
+    let text = write_elements(&object, length, &separator, convert, vm);
+    joining.0.borrow_mut().pop();
+    text
+}
+
+pub fn join(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    join_with(this, &args[0], |item, _| Ok(item), vm)
+}
+
+pub fn to_locale_string(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+    join_with(this, &Value::undefined(), |item, vm| item.invoke(&vm.key("toLocaleString"), &[], vm), vm)
+}
+
+pub fn to_string(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let object = this.to_object(vm)?;
+    let join = object.get(names::join, vm)?;
+    if join.is_callable(vm) { join.call(&object, &[], vm) } else { object::to_string(&object, args, vm) }
+}

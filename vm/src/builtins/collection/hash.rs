@@ -1,0 +1,41 @@
+//! Hashes of keys, which stay the same when a key moves. All have 31 bits.
+use crate::heap::{Heap, Raw, RawBigInt, RawObject, RawString, Symbol};
+
+/// The one form of a key. Two such keys are the same if their bits are, or their text or digits.
+#[inline(always)]
+pub fn canonical(key: Raw) -> Raw {
+    match key.as_number() {
+        Some(number) if key.as_int().is_none() => Raw::number(number + 0.0),
+        _ => key,
+    }
+}
+
+#[inline(always)]
+fn scramble(bits: u64) -> u32 {
+    let product = u128::from(bits) * 0x9E37_79B9_7F4A_7C15;
+    (((product >> 64) as u64 ^ product as u64) >> 33) as u32 ^ (product >> 64) as u32 >> 1
+}
+
+/// The hash of a canonical key, or `None` for an object that no table has ever held.
+#[inline(always)]
+pub fn known_hash<'h>(key: Raw<'h>, heap: &'h Heap) -> Option<u32> {
+    if let Some(object) = key.cast::<RawObject>() {
+        return object.known_identity_hash();
+    }
+    Some(if let Some(string) = key.cast::<RawString>() {
+        string.hash(heap)
+    } else if let Some(symbol) = key.cast::<Symbol>() {
+        // The registry finds its symbols by their text.
+        let text = symbol.description().get().filter(|_| symbol.is_registered().get());
+        text.map_or_else(|| scramble(symbol.atom().get().into()), |text| text.hash(heap))
+    } else if let Some(bigint) = key.cast::<RawBigInt>() {
+        bigint.digits().iter().fold(0, |hash, digit| scramble(digit.wrapping_add(hash.into())))
+    } else {
+        scramble(key.bits())
+    })
+}
+
+#[inline(always)]
+pub fn hash<'h>(key: Raw<'h>, heap: &'h Heap) -> u32 {
+    known_hash(key, heap).unwrap_or_else(|| key.expect::<RawObject>().identity_hash(heap))
+}

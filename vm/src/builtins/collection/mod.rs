@@ -1,0 +1,37 @@
+//! `Map`, `Set`, `WeakMap` and `WeakSet`. <https://tc39.es/ecma262/#sec-keyed-collections>
+mod hash;
+mod iterate;
+pub mod map;
+pub mod set;
+mod set_algebra;
+mod table;
+pub mod weak;
+mod weak_table;
+
+use super::object::for_each_entry;
+use crate::heap::{NativeFunction, Object, Value};
+use crate::object::{Args, Key};
+use crate::runtime::{Builtin, IteratorRecord, Js, Vm};
+use crate::string::names;
+
+/// Fills a new collection from a constructor's argument, through its `set` or its `add`.
+fn populate(collection: Object, prototype: &'static Builtin, method: Key, iterable: &Value, vm: &mut Vm) -> Js {
+    if iterable.is_nullish() {
+        return Ok(collection.into());
+    }
+    let adder = collection.get(method, vm)?;
+    adder.require_callable(vm)?;
+    // The collection's own methods do not look at their frame, so they can do without one.
+    let own = adder.cast::<NativeFunction>(vm).filter(|adder| std::ptr::eq(adder.owner().get(), prototype));
+    let direct = own.map(|adder| adder.native().get()).filter(|native| matches!(native.name, "set" | "add"));
+    let add = |items: &[Value], vm: &mut Vm| match direct {
+        Some(native) => (native.call)(&collection, &Args(items), vm).map(drop),
+        None => adder.call_with(&collection, items.len(), |index, heap| items[index].raw(heap), vm).map(drop),
+    };
+    if method == names::set {
+        for_each_entry(iterable, vm, |key, value, vm| add(&[key.dup(vm), value.dup(vm)], vm))?;
+    } else {
+        IteratorRecord::new(iterable, vm)?.for_each(vm, |item, vm| add(&[item], vm))?;
+    }
+    Ok(collection.into())
+}

@@ -1,0 +1,131 @@
+//! The methods that combine or compare a set with anything that has `size`, `has` and `keys`.
+use super::iterate::Walk;
+use super::set::{PROTOTYPE, add, has, members, remove};
+use crate::heap::{Heap, Object, OrderedTable, SetObject, Value};
+use crate::object::Args;
+use crate::runtime::{IteratorRecord, Js, Vm};
+
+/// A Set Record.
+struct SetLike<'a> {
+    object: &'a Object,
+    size: f64,
+    has: Object,
+    keys: Object,
+}
+
+impl<'a> SetLike<'a> {
+    /// Checks the receiver, and then does `GetSetRecord`.
+    fn new(this: &Value, args: &'a Args, vm: &mut Vm) -> Js<Self> {
+        members(this, vm)?;
+        let object = args[0].require_object(vm)?;
+        let size = object.get(&vm.key("size"), vm)?.to_number(vm)?.trunc();
+        if size.is_nan() {
+            return Err(vm.type_error("The 'size' property must be a number"));
+        }
+        if size < 0.0 {
+            return Err(vm.range_error(format!("'{size}' is an invalid size")));
+        }
+        let mut method = |name| Ok(object.get(&vm.key(name), vm)?.require_callable(vm)?.dup(vm));
+        Ok(SetLike { object, size, has: method("has")?, keys: method("keys")? })
+    }
+
+    fn is_smaller_than(&self, set: &Value, heap: &Heap) -> Js<bool> {
+        Ok(self.size < members(set, heap)?.len() as f64)
+    }
+
+    fn keys(&self, vm: &mut Vm) -> Js<IteratorRecord> {
+        IteratorRecord::from_method(self.object, &self.keys, vm)
+    }
+
+    /// The walk's next member of which `has` gives this verdict.
+    fn next_member(&self, walk: &mut Walk, verdict: bool, vm: &mut Vm) -> Js<Option<Value>> {
+        while let Some((member, _)) = walk.next(vm)? {
+            if self.has.call(self.object, &[&member], vm)?.to_boolean(vm) == verdict {
+                return Ok(Some(member));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether `has` gives this verdict on any member of the set.
+    fn judges_any(&self, set: &Value, verdict: bool, vm: &mut Vm) -> Js<bool> {
+        Ok(self.next_member(&mut Walk::new(members(set, vm)?, vm), verdict, vm)?.is_some())
+    }
+
+    /// Whether any key is in the set, or with `is_member` false, outside it.
+    fn any_key(&self, set: &Value, is_member: bool, vm: &mut Vm) -> Js<bool> {
+        let mut keys = self.keys(vm)?;
+        while let Some(key) = keys.step(vm)? {
+            if has(set, &key, vm)? == is_member {
+                return keys.close(vm).map(|()| true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+fn copy(set: &Value, heap: &Heap) -> Js {
+    Ok(heap.root(SetObject::new(&PROTOTYPE, members(set, heap)?.copy(heap)?, heap)))
+}
+
+pub fn union(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let (mut keys, result) = (SetLike::new(this, args, vm)?.keys(vm)?, copy(this, vm)?);
+    keys.for_each(vm, |key, vm| add(&result, &key, vm))?;
+    Ok(result)
+}
+
+pub fn intersection(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let other = SetLike::new(this, args, vm)?;
+    let result = vm.root(SetObject::new(&PROTOTYPE, OrderedTable::empty(false, vm), vm));
+    if other.is_smaller_than(this, vm)? {
+        other.keys(vm)?.for_each(vm, |key, vm| if has(this, &key, vm)? { add(&result, &key, vm) } else { Ok(()) })?;
+    } else {
+        let mut walk = Walk::new(members(this, vm)?, vm);
+        while let Some(shared) = other.next_member(&mut walk, true, vm)? {
+            add(&result, &shared, vm)?;
+        }
+    }
+    Ok(result)
+}
+
+pub fn difference(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let (other, result) = (SetLike::new(this, args, vm)?, copy(this, vm)?);
+    if other.is_smaller_than(this, vm)? {
+        other.keys(vm)?.for_each(vm, |key, vm| remove(&result, &key, vm).map(drop))?;
+    } else {
+        let mut walk = Walk::new(members(&result, vm)?, vm);
+        while let Some(shared) = other.next_member(&mut walk, true, vm)? {
+            remove(&result, &shared, vm)?;
+        }
+    }
+    Ok(result)
+}
+
+pub fn symmetric_difference(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let (mut keys, result) = (SetLike::new(this, args, vm)?.keys(vm)?, copy(this, vm)?);
+    keys.for_each(
+        vm,
+        |key, vm| if has(this, &key, vm)? { remove(&result, &key, vm).map(drop) } else { add(&result, &key, vm) },
+    )?;
+    Ok(result)
+}
+
+pub fn is_subset_of(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let other = SetLike::new(this, args, vm)?;
+    Ok((!other.is_smaller_than(this, vm)? && !other.judges_any(this, false, vm)?).into())
+}
+
+pub fn is_superset_of(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let other = SetLike::new(this, args, vm)?;
+    Ok((members(this, vm)?.len() as f64 >= other.size && !other.any_key(this, false, vm)?).into())
+}
+
+pub fn is_disjoint_from(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let other = SetLike::new(this, args, vm)?;
+    let overlaps = if other.is_smaller_than(this, vm)? {
+        other.any_key(this, true, vm)?
+    } else {
+        other.judges_any(this, true, vm)?
+    };
+    Ok((!overlaps).into())
+}

@@ -1,0 +1,88 @@
+//! A hash table whose entries go when their keys die. It probes linearly through a list of weak pairs,
+//! in which a hole is a free slot and null is a key that was removed or collected.
+use super::hash::{hash, known_hash};
+use crate::heap::{Heap, List, Raw, WeakTable};
+use crate::runtime::Js;
+
+/// The indices of the keys that a search for this hash meets, in order.
+#[inline]
+fn probes(pairs: List, hash: u32) -> impl Iterator<Item = usize> + use<> {
+    let length = pairs.len();
+    (0..length / 2).map(move |step| (2 * (hash as usize + step)) & (length - 1))
+}
+
+fn is_live(key: Raw) -> bool {
+    !key.is_empty() && !key.is_null()
+}
+
+fn place<'h>(pairs: List<'h>, key: Raw<'h>, value: Raw<'h>, heap: &'h Heap) {
+    let index =
+        probes(pairs, hash(key, heap)).find(|&index| !is_live(pairs.get(index))).expect("a table is never full");
+    pairs.set(index, key, heap);
+    pairs.set(index + 1, value, heap);
+}
+
+impl<'h> WeakTable<'h> {
+    pub fn empty(heap: &'h Heap) -> Self {
+        WeakTable::new(heap.empty_list(), 0, heap)
+    }
+
+    #[inline]
+    fn search(self, hash: u32, matches: impl Fn(Raw<'h>) -> bool) -> Option<usize> {
+        let pairs = self.pairs().get();
+        probes(pairs, hash).take_while(|&index| !pairs.get(index).is_empty()).find(|&index| matches(pairs.get(index)))
+    }
+
+    #[inline]
+    fn index_of(self, key: Raw<'h>, heap: &'h Heap) -> Option<usize> {
+        self.search(known_hash(key, heap).filter(|_| is_live(key))?, |stored| stored == key)
+    }
+
+    /// The key with this hash that `matches`, which is also shown the nulls.
+    pub fn find_key(self, hash: u32, matches: impl Fn(Raw<'h>) -> bool) -> Option<Raw<'h>> {
+        self.search(hash, matches).map(|index| self.pairs().get().get(index))
+    }
+
+    #[inline]
+    pub fn get(self, key: Raw<'h>, heap: &'h Heap) -> Option<Raw<'h>> {
+        self.index_of(key, heap).map(|index| self.pairs().get().get(index + 1))
+    }
+
+    /// The key must be an object or a symbol.
+    pub fn insert(self, key: Raw<'h>, value: Raw<'h>, heap: &'h Heap) -> Js<()> {
+        if let Some(index) = self.index_of(key, heap) {
+            self.pairs().get().set(index + 1, value, heap);
+            return Ok(());
+        }
+        if self.room().get() == 0 {
+            self.rebuild(heap)?;
+        }
+        self.room().set(self.room().get() - 1, heap);
+        place(self.pairs().get(), key, value, heap);
+        Ok(())
+    }
+
+    pub fn remove(self, key: Raw<'h>, heap: &'h Heap) -> bool {
+        let Some(index) = self.index_of(key, heap) else { return false };
+        self.pairs().get().set(index, Raw::NULL, heap);
+        self.pairs().get().set(index + 1, Raw::EMPTY, heap);
+        true
+    }
+
+    /// Moves the living entries to a list that is at most half full.
+    #[cold]
+    fn rebuild(self, heap: &'h Heap) -> Js<()> {
+        let old = self.pairs().get();
+        let living = || (0..old.len()).step_by(2).filter(|&index| is_live(old.get(index)));
+        let count = living().count();
+        let capacity = (2 * count).next_power_of_two().max(4);
+        let pairs = List::weak_pairs(capacity, heap)?;
+        for (step, index) in living().enumerate() {
+            place(pairs, old.get(index), old.get(index + 1), heap);
+            heap.poll_every(step)?;
+        }
+        self.pairs().set(pairs, heap);
+        self.room().set((capacity / 4 * 3 - count) as u32, heap);
+        Ok(())
+    }
+}

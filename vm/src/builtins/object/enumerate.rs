@@ -1,0 +1,98 @@
+//! The functions of `Object` that go through an object's own properties.
+use super::is_all_stored;
+use crate::heap::{ArrayObject, Heap, List, Object, Raw, RawObject, Value, ValueList, Vector, flags};
+use crate::object::{Args, Attributes, Key};
+use crate::runtime::{IterationKind, Js, Vm};
+
+impl ValueList {
+    /// Visits the items of `Object::own_keys`.
+    pub fn for_each_key(&self, vm: &mut Vm, mut visit: impl FnMut(Key, &mut Vm) -> Js<()>) -> Js<()> {
+        (0..self.len(vm)).try_for_each(|index| visit(self.key(index, vm).key(), vm).and_then(|()| vm.poll()))
+    }
+}
+
+/// The value of an own property, if there is one and it is enumerable.
+pub fn enumerable_value(object: &Object, key: Key, vm: &mut Vm) -> Js<Option<Value>> {
+    let raw = object.raw(vm);
+    if raw.exotic_for(key, vm).is_none()
+        && let Some((value, Attributes::ALL)) = raw.stored(key, vm)
+    {
+        return Ok(Some(vm.root(value)));
+    }
+    if object.own_is_enumerable(key, vm)? == Some(true) { object.get(key, vm).map(Some) } else { Ok(None) }
+}
+
+#[inline]
+fn item<'h>(kind: IterationKind, key: Key, value: Raw<'h>, heap: &'h Heap) -> Raw<'h> {
+    match kind {
+        IterationKind::Keys => key.to_raw(heap),
+        IterationKind::Values => value,
+        IterationKind::Entries => ArrayObject::of(&[key.to_raw(heap), value], heap).raw(),
+    }
+}
+
+/// Reads the items straight from storage, unless they need sorting or a script has to run.
+fn stored_items<'h>(object: RawObject<'h>, kind: IterationKind, heap: &'h Heap) -> Js<Option<Vector<'h>>> {
+    if !is_all_stored(object) || object.has_flag(flags::SPARSE) {
+        return Ok(None);
+    }
+    object.materialize(heap);
+    let elements = object.elements(heap);
+    let indexed = || elements.iter().enumerate().filter(|(_, element)| !element.is_empty());
+    let items = List::try_new(indexed().count() + object.named_count(heap), heap)?;
+    let (mut count, mut has_getter) = (0, false);
+    for (index, element) in indexed() {
+        items.set(count, item(kind, index.into(), element, heap), heap);
+        heap.poll_every(count)?;
+        count += 1;
+    }
+    object.each_named(heap, |key, attributes, place| {
+        if attributes.has(Attributes::ENUMERABLE) && !key.is_symbol() {
+            has_getter |= attributes.has(Attributes::ACCESSOR);
+            items.set(count, item(kind, key, object.slot(place).get(), heap), heap);
+            count += 1;
+        }
+    });
+    Ok((kind == IterationKind::Keys || !has_getter).then(|| Vector::new(items, count as u32, heap)))
+}
+
+/// `EnumerableOwnProperties`.
+pub fn enumerable_own(object: &Object, kind: IterationKind, vm: &mut Vm) -> Js<ValueList> {
+    if let Some(items) = stored_items(object.raw(vm), kind, vm)? {
+        return Ok(ValueList::of(items, vm));
+    }
+    let items = ValueList::new(vm);
+    object.own_keys(vm)?.for_each_key(vm, |key, vm| {
+        let value = match kind {
+            _ if key.is_symbol() => None,
+            IterationKind::Keys => (object.own_is_enumerable(key, vm)? == Some(true)).then(Value::undefined),
+            _ => enumerable_value(object, key, vm)?,
+        };
+        value.map_or(Ok(()), |value| items.raw(vm).push(item(kind, key, value.raw(vm), vm), vm))
+    })?;
+    Ok(items)
+}
+
+pub fn list(value: &Value, kind: IterationKind, vm: &mut Vm) -> Js {
+    let items = enumerable_own(&value.to_object(vm)?, kind, vm)?;
+    Ok(vm.root(ArrayObject::from_values(items, vm)))
+}
+
+pub fn own_keys_of_type(value: &Value, wants_symbols: bool, vm: &mut Vm) -> Js {
+    let matching = ValueList::new(vm);
+    value.to_object(vm)?.own_keys(vm)?.for_each_key(vm, |key, vm| {
+        if key.is_symbol() == wants_symbols { matching.raw(vm).push(key.to_raw(vm), vm) } else { Ok(()) }
+    })?;
+    Ok(vm.root(ArrayObject::from_values(matching, vm)))
+}
+
+pub fn assign(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let target = args[0].to_object(vm)?;
+    for source in args.from(1).iter().filter(|source| !source.is_nullish()) {
+        let source = source.to_object(vm)?;
+        source.own_keys(vm)?.for_each_key(vm, |key, vm| {
+            enumerable_value(&source, key, vm)?.map_or(Ok(()), |value| target.set(key, &value, vm))
+        })?;
+    }
+    Ok(target.into())
+}

@@ -1,0 +1,113 @@
+//! `Object.prototype`. <https://tc39.es/ecma262/#sec-properties-of-the-object-prototype-object>
+use super::{CONSTRUCTOR, prototype_of, require_coercible, set_prototype_of};
+use crate::builtins::array::is_array;
+use crate::heap::{Heap, Kind, Object, PlainObject, RawObject, RawString, Value, Wrapper, flags};
+use crate::object::{Args, Attributes, Descriptor, Native};
+use crate::runtime::{Builtin, Js, Row, Vm, operators};
+use crate::string::names;
+
+pub static PROTOTYPE: Builtin = Builtin::custom(
+    "Object.prototype",
+    make,
+    &[&[
+        Row::object("constructor", &CONSTRUCTOR),
+        Row::method("__defineGetter__", 2, |this, args, vm| define_accessor(this, args, |it| &mut it.getter, vm)),
+        Row::method("__defineSetter__", 2, |this, args, vm| define_accessor(this, args, |it| &mut it.setter, vm)),
+        Row::method("hasOwnProperty", 1, |this, args, vm| Ok(own_enumerability(this, &args[0], vm)?.is_some().into())),
+        Row::method("__lookupGetter__", 1, |this, args, vm| look_up_accessor(this, args, |it| &mut it.getter, vm)),
+        Row::method("__lookupSetter__", 1, |this, args, vm| look_up_accessor(this, args, |it| &mut it.setter, vm)),
+        Row::method("isPrototypeOf", 1, is_prototype_of),
+        Row::method("propertyIsEnumerable", 1, property_is_enumerable),
+        Row::method("toString", 0, to_string),
+        Row::method("valueOf", 0, |this, _, vm| this.to_object(vm).map(Value::from)),
+        Row::Accessor(
+            Native::new("get __proto__", 0, |this, _, vm| prototype_of(this, vm)),
+            Some(Native::new("set __proto__", 1, set_proto)),
+        ),
+        Row::method("toLocaleString", 0, |this, _, vm| this.invoke(names::to_string, &[], vm)),
+    ]],
+);
+
+fn make(heap: &Heap) -> RawObject<'_> {
+    let prototype = PlainObject::new(None::<RawObject>, heap).object();
+    prototype.add_flags(flags::UNUSUAL);
+    prototype
+}
+
+/// Whether an own property is enumerable, or `None` if there is none. The key is converted first.
+#[inline]
+pub fn own_enumerability(holder: &Value, key: &Value, vm: &mut Vm) -> Js<Option<bool>> {
+    if let (Some(object), Some(key)) = (holder.cast::<RawObject>(vm), vm.key_of(key.raw(vm)))
+        && object.exotic_for(key, vm).is_none()
+    {
+        return Ok(object.stored(key, vm).map(|(_, attributes)| attributes.has(Attributes::ENUMERABLE)));
+    }
+    let key = key.to_key(vm)?;
+    holder.to_object(vm)?.own_is_enumerable(key.key(), vm)
+}
+
+fn property_is_enumerable(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    Ok((own_enumerability(this, &args[0], vm)? == Some(true)).into())
+}
+
+fn is_prototype_of(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let Some(object) = args[0].as_object() else { return Ok(false.into()) };
+    operators::inherits_from(object, &this.to_object(vm)?, vm).map(Value::from)
+}
+
+fn set_proto(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    require_coercible(this, vm)?;
+    if args[0].is_object() || args[0].is_null() {
+        set_prototype_of(this, &Args(&[this.dup(vm), args[0].dup(vm)]), vm)?;
+    }
+    Ok(Value::undefined())
+}
+
+/// Picks a descriptor's getter or its setter.
+type Half = fn(&mut Descriptor) -> &mut Option<Value>;
+
+fn define_accessor(this: &Value, args: &Args, half: Half, vm: &mut Vm) -> Js {
+    let object = this.to_object(vm)?;
+    let mut descriptor = Descriptor { enumerable: Some(true), configurable: Some(true), ..Descriptor::default() };
+    *half(&mut descriptor) = Some(args[1].require_callable(vm)?.dup(vm).into());
+    object.define(&args[0].to_key(vm)?, &descriptor, vm)?;
+    Ok(Value::undefined())
+}
+
+fn look_up_accessor(this: &Value, args: &Args, half: Half, vm: &mut Vm) -> Js {
+    let (mut holder, key) = (Some(this.to_object(vm)?), args[0].to_key(vm)?);
+    while let Some(object) = holder {
+        if let Some(mut own) = object.get_own(&key, vm)? {
+            return Ok(half(&mut own).take().unwrap_or(Value::undefined()));
+        }
+        holder = object.get_prototype(vm)?;
+        vm.poll()?;
+    }
+    Ok(Value::undefined())
+}
+
+fn builtin_text(object: &Object, heap: &Heap) -> Js<&'static str> {
+    let wrapped = object.cast::<Wrapper>(heap).map(|wrapper| wrapper.value().get());
+    Ok(match (object.raw(heap).kind(), wrapped) {
+        _ if is_array(object, heap)? => "[object Array]",
+        _ if object.is_callable(heap) => "[object Function]",
+        (Kind::ArgumentsObject, _) => "[object Arguments]",
+        (Kind::ErrorObject, _) => "[object Error]",
+        (_, Some(value)) if value.is_string() => "[object String]",
+        (_, Some(value)) if value.is_number() => "[object Number]",
+        (_, Some(value)) if value.is_boolean() => "[object Boolean]",
+        _ => "[object Object]",
+    })
+}
+
+pub fn to_string(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+    if this.is_nullish() {
+        return Ok(vm.string_value(if this.is_null() { "[object Null]" } else { "[object Undefined]" }));
+    }
+    let object = this.to_object(vm)?;
+    let text = builtin_text(&object, vm)?;
+    match object.get(names::symbol_to_string_tag, vm)?.cast::<RawString>(vm) {
+        Some(tag) => Ok(vm.root(vm.string("[object ").concat(tag, vm)?.concat(vm.string("]"), vm)?)),
+        None => Ok(vm.string_value(text)),
+    }
+}
