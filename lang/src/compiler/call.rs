@@ -165,10 +165,10 @@ impl Emitter<'_> {
         }
     }
 
+    /// Returns the register that holds the new `this`.
     #[inline(never)]
-    pub fn super_call(&mut self, arguments: Arguments, position: u32, dst: Register) {
-        let instance = self.construct_parent(position, |this| this.pass(arguments, position, false));
-        self.copy(dst, instance);
+    pub fn super_call(&mut self, arguments: Arguments, position: u32) -> Register {
+        self.construct_parent(position, |this| this.pass(arguments, position, false))
     }
 
     /// The body of a derived class's default constructor.
@@ -176,7 +176,6 @@ impl Emitter<'_> {
         self.construct_parent(position, |_| Passed::Array(arguments));
     }
 
-    /// Returns the register that holds the new `this`.
     fn construct_parent(&mut self, position: u32, pass: impl FnOnce(&mut Self) -> Passed) -> Register {
         let receiver = self.function_scope().receiver;
         let (Some(this), Some(new_target), Some(constructor)) =

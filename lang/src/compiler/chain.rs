@@ -133,7 +133,8 @@ impl Emitter<'_> {
         let mut position = link.span.start;
         let callee = match base.kind {
             E::Super => {
-                self.super_call(arguments, base.span.start, walk.target(rest));
+                let instance = self.super_call(arguments, base.span.start);
+                self.copy(walk.target(rest), instance);
                 return rest;
             }
             E::Identifier(name) if is_direct_eval(base, link) => {

@@ -1,4 +1,5 @@
 //! The three ways to emit an expression: into a given register, into any register, or for its effects alone.
+use super::call::Arguments;
 use super::emitter::Emitter;
 use super::naming::Naming;
 use crate::ast::{ExpressionKind as E, *};
@@ -97,6 +98,11 @@ impl Emitter<'_> {
                 this.bind(end);
             }
             E::Conditional(node) => this.conditional(node, |this, branch| this.effect(branch)),
+            E::Chain(Chain { base: Expression { kind: E::Super, span, .. }, links: [link] })
+                if let Some(arguments) = Arguments::of(link) =>
+            {
+                this.super_call(arguments, span.start);
+            }
             _ if this.is_inert(expression) => {}
             _ => _ = this.value(expression),
         });

@@ -183,7 +183,7 @@ impl<'a> Analyzer<'a> {
     pub(super) fn direct_eval(&mut self, offset: u32) {
         self.result[self.function].needs_surroundings = true;
         let visible = self.result.visible_from(self.scope, self.receiver());
-        if !self.spend(visible.len() / 8) {
+        if !self.spend((visible.len() + self.result[self.scope].depth as usize) / 8) {
             return;
         }
         for id in visible {

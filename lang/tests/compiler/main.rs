@@ -1,0 +1,38 @@
+//! Tests of the compiler, through the code that it makes.
+mod checker;
+mod descriptions;
+mod limits;
+mod rules;
+
+use pellucid_lang::bytecode::{Body, Code, Constant, Function};
+use pellucid_lang::compiler::Options;
+use pellucid_lang::diagnostic::StackLimit;
+
+fn eager() -> Options {
+    Options { stack_limit: StackLimit::below_here(1 << 20), is_encoded: false, coverage: false, lazy: false }
+}
+
+fn lazy() -> Options {
+    Options { lazy: true, ..eager() }
+}
+
+fn code(function: &Function) -> Option<&Code> {
+    if let Body::Compiled(code) = &function.body { Some(code) } else { None }
+}
+
+/// The constants of a function and of those inside it, each function before its own.
+fn constants(function: &Function) -> Vec<&Constant> {
+    let own = code(function).into_iter().flat_map(|code| &code.constants);
+    own.flat_map(|constant| {
+        let inner = if let Constant::Function(inner) = constant { constants(inner) } else { Vec::new() };
+        [constant].into_iter().chain(inner)
+    })
+    .collect()
+}
+
+fn inner_functions(function: &Function) -> Vec<&Function> {
+    let functions = constants(function).into_iter();
+    functions
+        .filter_map(|constant| if let Constant::Function(inner) = constant { Some(&**inner) } else { None })
+        .collect()
+}
