@@ -142,7 +142,6 @@ impl Emitter<'_> {
 
 /// Kept out of line, so that the recursion through functions does not carry a `Code` in each frame.
 #[inline(never)]
-#[expect(clippy::boxed_local)]
 fn finish(frame: Box<Frame>) -> Box<Code> {
     Box::new(frame.writer.finish())
 }

@@ -184,8 +184,8 @@ impl Emitter<'_> {
 
     #[inline(never)]
     fn switch(&mut self, node: &Switch) {
-        let tests = node.cases.iter().filter_map(|case| case.test);
-        let last_unknown = tests.filter(|test| self.known(test).is_none()).next_back();
+        let mut tests = node.cases.iter().filter_map(|case| case.test);
+        let last_unknown = tests.rfind(|test| self.known(test).is_none());
         let during = after(&node.discriminant, last_unknown.map_or(0, |test| test.span.end));
         let value = self.value_during(&node.discriminant, during);
         let labels: Vec<_> = node.cases.iter().map(|_| self.label()).collect();
