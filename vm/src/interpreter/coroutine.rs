@@ -81,11 +81,11 @@ impl Vm {
         self.stack.save(frame, pc.plus(1));
         self.note_entry(frame);
 
-        let next = deliver(frame, pc, how, value.raw(self)).or_else(|| {
+        let next = deliver(frame, pc, how, value.raw(self)).unwrap_or_else(|| {
             let _ = self.throw(value.raw(self));
-            dispatch::unwind(self).map(|(handler, _)| handler)
+            dispatch::unwind(self).0
         });
-        let result = self.run_from_rust(frame, next.unwrap_or(Pc::NONE));
+        let result = self.run_from_rust(frame, next);
         let state = coroutine.raw(self).expect::<Coroutine>();
         if state.status() == CoroutineState::Running {
             state.finish(self);

@@ -11,6 +11,7 @@ mod coroutine;
 mod dispatch;
 mod frame;
 mod link;
+mod ops;
 mod stack;
 
 pub use caches::Caches;

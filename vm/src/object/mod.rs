@@ -23,5 +23,5 @@ pub use exotic::Exotic;
 pub use function::{Args, FastCall, Native, NativeConstructor, NativeFn, NativeStep};
 pub use key::{Key, PropertyKey};
 pub use lookup::{Load, Store};
-pub use properties::Place;
+pub use properties::{MAX_SHARED_COMPUTED_KEYS, Place};
 pub use shape::{Blueprint, ShapeId, Shapes};

@@ -9,7 +9,7 @@ use crate::string::names;
 /// An object with more keys than this is taken for a dictionary, unless others have had them too.
 const MAX_SHARED_KEYS: u32 = 128;
 /// The same, for keys that the script computed.
-const MAX_SHARED_COMPUTED_KEYS: u32 = 24;
+pub const MAX_SHARED_COMPUTED_KEYS: u32 = 24;
 
 /// Where a property's value lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -74,6 +74,8 @@ impl Raw<'_> {
     pub fn to_boolean(self) -> bool {
         if self == Raw::TRUE || self.is_object() {
             true
+        } else if self.bits() <= Raw::FALSE.bits() {
+            false
         } else if let Some(int) = self.as_int() {
             int != 0
         } else if let Some(number) = self.as_number() {

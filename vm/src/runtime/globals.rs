@@ -253,10 +253,13 @@ impl Vm {
         if global.has(key, self)? { global.get(key, self).map(Some) } else { Ok(None) }
     }
 
-    /// Assigns a global whose slot is not marked writable.
     pub fn set_global(&mut self, slot: GlobalSlot, value: &Value, is_strict: bool) -> Js<()> {
         let binding = self.globals.get(slot);
         let (key, global) = (Key::name(binding.atom), self.global_object().root(self));
+        if self.global_words().get(slot.0 as usize + GlobalSlot::IS_WRITABLE) == Raw::TRUE {
+            self.global_words().set(slot.0 as usize + GlobalSlot::VALUE, value.raw(self), self);
+            return Ok(());
+        }
         if binding.lexical.is_some() {
             let is_ready = !self.global_words().get(slot.0 as usize).is_empty();
             let error = || self.uninitialized_error(&key.describe(self));

@@ -82,8 +82,16 @@ pub trait Observer {
 
 impl Heap {
     /// Charges the ticks that have arrived to the current stack, or to `activity`.
-    #[inline]
+    #[inline(always)]
     pub fn take_sample(&self, activity: Option<Activity>) {
+        if self.requests.word.load(Relaxed) >= TICK {
+            self.take_ticks(activity);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn take_ticks(&self, activity: Option<Activity>) {
         let ticks = (self.requests.take(TICKS) / TICK) as u32;
         if ticks > 0
             && let Some(observer) = self.observer()

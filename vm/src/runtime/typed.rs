@@ -167,6 +167,24 @@ impl<'h> TypedArrayObject<'h> {
         self.cells().map_or(0, |cells| cells.len() >> self.element().size().trailing_zeros())
     }
 
+    /// The bytes from an element on, if it is in bounds.
+    #[inline(always)]
+    fn cells_from(self, index: usize) -> Option<&'h [Cell<u8>]> {
+        self.cells()?.get(index * self.element().size()..)
+    }
+
+    /// `get`, for a 32-bit index and the cases that need no call.
+    #[inline(always)]
+    pub fn try_get(self, index: usize) -> Option<Raw<'h>> {
+        self.element().load_plain(self.cells_from(index)?)
+    }
+
+    /// `set`, for a 32-bit index and the cases that need no call.
+    #[inline(always)]
+    pub fn try_set(self, index: usize, value: Raw) -> Option<()> {
+        self.element().store_plain(self.cells_from(index)?, value)
+    }
+
     #[inline]
     pub fn get(self, index: usize, heap: &'h Heap) -> Option<Raw<'h>> {
         self.element().load(self.cells()?.get(index.checked_mul(self.element().size())?..)?, heap)

@@ -7,6 +7,7 @@ mod units;
 
 pub use atoms::Atoms;
 pub use builder::StringBuilder;
+pub use rope::copy_units;
 pub use units::Units;
 pub(crate) use units::with_units;
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 const MAX_COPIED_LENGTH: usize = 16;
 
 #[inline]
-pub(super) fn copy_units<U: Unit>(target: &mut [U], source: Units) {
+pub fn copy_units<U: Unit>(target: &mut [U], source: Units) {
     with_units!(source, |source| target.iter_mut().zip(source).for_each(|(to, &unit)| *to = U::truncate(unit.into())));
 }
 

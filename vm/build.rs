@@ -1,0 +1,17 @@
+//! Chooses how the interpreter gets from one instruction to the next.
+//!
+//! Handlers jump straight to one another where the compiler can be relied on to turn their last call
+//! into a jump. Anywhere else that would overflow the stack, so they return to a loop instead.
+use std::env::var;
+
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rustc-check-cfg=cfg(tail_calls)");
+    let is = |name: &str, values: &[&str]| var(name).is_ok_and(|value| values.contains(&value.as_str()));
+    let flags = var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
+    let is_instrumented = var("CARGO_CFG_DEBUG_ASSERTIONS").is_ok()
+        || ["sanitize", "instrument", "sancov", "profile-generate", "opt-level", "debug-assertions"].iter().any(|flag| flags.contains(flag));
+    if is("OPT_LEVEL", &["2", "3"]) && is("CARGO_CFG_TARGET_ARCH", &["x86_64", "aarch64"]) && !is_instrumented {
+        println!("cargo::rustc-cfg=tail_calls");
+    }
+}
