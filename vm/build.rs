@@ -10,7 +10,9 @@ fn main() {
     let is = |name: &str, values: &[&str]| var(name).is_ok_and(|value| values.contains(&value.as_str()));
     let flags = var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
     let is_instrumented = var("CARGO_CFG_DEBUG_ASSERTIONS").is_ok()
-        || ["sanitize", "instrument", "sancov", "profile-generate", "opt-level", "debug-assertions"].iter().any(|flag| flags.contains(flag));
+        || ["sanitize", "instrument", "sancov", "profile-generate", "opt-level", "debug-assertions"]
+            .iter()
+            .any(|flag| flags.contains(flag));
     if is("OPT_LEVEL", &["2", "3"]) && is("CARGO_CFG_TARGET_ARCH", &["x86_64", "aarch64"]) && !is_instrumented {
         println!("cargo::rustc-cfg=tail_calls");
     }

@@ -2,6 +2,8 @@
 #![deny(unsafe_code)]
 #![allow(dead_code, unused_imports)]
 
+#[doc(hidden)]
+pub mod bootstrap;
 mod builtins;
 mod heap;
 mod interpreter;

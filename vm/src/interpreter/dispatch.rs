@@ -152,6 +152,7 @@ macro_rules! handlers {
                 #[inline(always)]
                 fn second(self, $at: $crate::interpreter::dispatch::Machine) -> Option<$crate::interpreter::dispatch::Flow> {
                     let $op = self;
+                    let _ = ($op, $at);
                     $second
                 }
             )?
@@ -212,7 +213,9 @@ pub(super) fn follow<I: Instruction, const LOOPS: bool>(flow: Flow, pc: Pc, fp: 
             // Or the two ways share a conditional move, and the next opcode waits for the comparison.
             // SAFETY: this is empty.
             #[cfg(tail_calls)]
-            unsafe { std::arch::asm!("", options(nomem, nostack, preserves_flags)) };
+            unsafe {
+                std::arch::asm!("", options(nomem, nostack, preserves_flags))
+            };
             proceed(pc.jump(offset), fp, vm, switch);
         }
         Flow::Goto(pc, fp) => proceed(pc, fp, vm, switch),
@@ -225,7 +228,11 @@ pub(super) fn follow<I: Instruction, const LOOPS: bool>(flow: Flow, pc: Pc, fp: 
 pub(super) fn handler<I: Execute, const LOOPS: bool>(pc: Pc, fp: Fp, vm: &mut Vm, switch: &Switch) {
     let Some(flow) = pc.read::<I>().fast(Machine { pc, fp, heap: vm }) else {
         cold_path();
-        return if I::HAS_SECOND { second_handler::<I, LOOPS>(pc, fp, vm, switch) } else { slow_handler::<I>(pc, fp, vm, switch) };
+        return if I::HAS_SECOND {
+            second_handler::<I, LOOPS>(pc, fp, vm, switch)
+        } else {
+            slow_handler::<I>(pc, fp, vm, switch)
+        };
     };
     follow::<I, LOOPS>(flow, pc, fp, vm, switch);
 }

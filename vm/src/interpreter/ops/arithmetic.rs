@@ -34,7 +34,8 @@ fn fast<'h>(operator: Arithmetic, a: Raw<'h>, b: Raw<'h>) -> Option<Raw<'h>> {
         return on_ints(operator, a, b);
     }
     // These are common enough on doubles to save them the jump.
-    let is_plain = matches!(operator, Arithmetic::Add | Arithmetic::Subtract | Arithmetic::Multiply | Arithmetic::Divide);
+    let is_plain =
+        matches!(operator, Arithmetic::Add | Arithmetic::Subtract | Arithmetic::Multiply | Arithmetic::Divide);
     if is_plain { second(operator, a, b) } else { None }
 }
 

@@ -4,9 +4,14 @@ use super::fast_calls::try_fast_call;
 use super::literals::{close_over, try_new_array, try_new_object};
 use super::{next_if, require};
 use crate::builtins::{EVAL, error};
-use crate::heap::{ArgumentsObject, ArrayObject, Closure, External, Heap, Kind, List, Named, NativeFunction, Raw, RawObject, RawString, Value, flags};
+use crate::heap::{
+    ArgumentsObject, ArrayObject, Closure, External, Heap, Kind, List, Named, NativeFunction, Raw, RawObject,
+    RawString, Value, flags,
+};
 use crate::interpreter::call::{Entered, begin, enter, forward_call, place_arguments};
-use crate::interpreter::dispatch::{Flow, Machine, Step, Switch, branch, follow, handlers, proceed, proceed_or_exit, unwind};
+use crate::interpreter::dispatch::{
+    Flow, Machine, Step, Switch, branch, follow, handlers, proceed, proceed_or_exit, unwind,
+};
 use crate::interpreter::frame::{Fp, HEADER_WORDS, Pc, link};
 use crate::object::{Args, FastCall};
 use crate::runtime::{Js, Script, Vm};
@@ -16,7 +21,15 @@ use std::rc::Rc;
 
 /// Writes a frame for the call `I`. Beyond `args`, its `count` arguments are in place already.
 #[inline(always)]
-fn stage<I: Instruction, const N: usize>(at: Machine, base: Register, link: u32, callee: Raw, this: Raw, args: [Register; N], count: usize) -> Fp {
+fn stage<I: Instruction, const N: usize>(
+    at: Machine,
+    base: Register,
+    link: u32,
+    callee: Raw,
+    this: Raw,
+    args: [Register; N],
+    count: usize,
+) -> Fp {
     let (frame, mut values) = (at.fp.plus(base.0.into()), [Raw::UNDEFINED; N]);
     for index in 0..N {
         values[index] = at.get(args[index]);
@@ -45,14 +58,26 @@ fn try_start(frame: Fp, callee: Raw, this: Raw, count: usize, heap: &Heap) -> Op
 }
 
 #[inline(always)]
-fn call<I: Instruction, const N: usize>(at: Machine, [dst, base, callee]: [Register; 3], this: Raw, args: [Register; N], count: usize) -> Option<Flow> {
+fn call<I: Instruction, const N: usize>(
+    at: Machine,
+    [dst, base, callee]: [Register; 3],
+    this: Raw,
+    args: [Register; N],
+    count: usize,
+) -> Option<Flow> {
     let callee = at.get(callee);
     let frame = stage::<I, N>(at, base, dst.0.into(), callee, this, args, count);
     try_start(frame, callee, this, count, at.heap).or(Some(Flow::Continue(other_call_handler, at.pc, frame)))
 }
 
 #[inline(always)]
-fn construct<I: Instruction, const N: usize>(at: Machine, [dst, base, callee]: [Register; 3], target: Register, args: [Register; N], count: usize) -> Option<Flow> {
+fn construct<I: Instruction, const N: usize>(
+    at: Machine,
+    [dst, base, callee]: [Register; 3],
+    target: Register,
+    args: [Register; N],
+    count: usize,
+) -> Option<Flow> {
     let (callee, target) = (at.get(callee), at.get(target));
     at.heap.set_named(Named::NewTarget, target);
     let frame = stage::<I, N>(at, base, u32::from(dst.0) | link::CONSTRUCT, callee, Raw::UNDEFINED, args, count);
@@ -62,24 +87,40 @@ fn construct<I: Instruction, const N: usize>(at: Machine, [dst, base, callee]: [
 #[inline(always)]
 fn try_construct<'h>(frame: Fp, callee: Raw<'h>, target: Raw<'h>, count: usize, heap: &'h Heap) -> Option<Flow> {
     let code = ready(callee.cast::<Closure>().filter(|it| it.object().has_flag(flags::CONSTRUCTOR))?, frame, heap)?;
-    frame.set_word(0, match code.info.kind {
-        FunctionKind::DerivedConstructor => Raw::EMPTY,
-        _ => try_new_object(target.cast::<Closure>()?.instance().get()?, |_| Raw::UNDEFINED, heap)?.raw(),
-    });
+    frame.set_word(
+        0,
+        match code.info.kind {
+            FunctionKind::DerivedConstructor => Raw::EMPTY,
+            _ => try_new_object(target.cast::<Closure>()?.instance().get()?, |_| Raw::UNDEFINED, heap)?.raw(),
+        },
+    );
     begin(code, frame, count);
     Some(Flow::Goto(code.object_entry.get(), frame))
 }
 
 /// Calls a getter, or with an argument a setter, in a frame above all of the caller's registers.
 #[inline(always)]
-pub(super) fn call_accessor(at: Machine, return_pc: Pc, dst: Option<Register>, function: Raw, this: Raw, argument: Option<Raw>) -> Option<Flow> {
+pub(super) fn call_accessor(
+    at: Machine,
+    return_pc: Pc,
+    dst: Option<Register>,
+    function: Raw,
+    this: Raw,
+    argument: Option<Raw>,
+) -> Option<Flow> {
     let registers = u16::try_from(at.fp.code().register_count()).ok()?;
     let frame = at.fp.plus(usize::from(registers) + HEADER_WORDS);
     require(function.is_object() && frame.plus(2).0 <= at.heap.stack.limit.get())?;
     frame.set_word(0, this);
     frame.set_word(1, argument.unwrap_or(Raw::UNDEFINED));
     // A setter's result goes to the first word of its own header, which is dead by then.
-    frame.write_header(return_pc, at.fp, dst.map_or(registers, |dst| dst.0).into(), argument.is_some().into(), function);
+    frame.write_header(
+        return_pc,
+        at.fp,
+        dst.map_or(registers, |dst| dst.0).into(),
+        argument.is_some().into(),
+        function,
+    );
     Some(Flow::Continue(staged_call_handler, at.pc, frame))
 }
 
@@ -98,7 +139,9 @@ fn other_call_handler(pc: Pc, frame: Fp, vm: &mut Vm, switch: &Switch) {
     match function.native().get().fast {
         FastCall::None => native_call_handler(pc, frame, vm, switch),
         FastCall::FunctionApply => general_call_handler(pc, frame, vm, switch),
-        FastCall::FunctionCall if frame.word(0).cast::<Closure>().is_none() => general_call_handler(pc, frame, vm, switch),
+        FastCall::FunctionCall if frame.word(0).cast::<Closure>().is_none() => {
+            general_call_handler(pc, frame, vm, switch)
+        }
         FastCall::FunctionCall => {
             forward_call(frame);
             staged_call_handler(pc, frame, vm, switch);
@@ -177,7 +220,14 @@ pub(super) fn leave(frame: Fp, result: Raw, heap: &Heap) -> Flow {
     try_leave(frame, result, heap).expect("the frame is no longer traced")
 }
 
-fn call_spread(at: Step, return_pc: Pc, base: Register, link: u32, [callee, this, arguments]: [Raw; 3], vm: &mut Vm) -> Js<Flow> {
+fn call_spread(
+    at: Step,
+    return_pc: Pc,
+    base: Register,
+    link: u32,
+    [callee, this, arguments]: [Raw; 3],
+    vm: &mut Vm,
+) -> Js<Flow> {
     let (frame, arguments) = (at.fp.plus(base.0.into()), arguments.expect::<ArrayObject>());
     place_arguments(frame, arguments.elements().get(), arguments.len(), vm)?;
     frame.set_word(0, this);

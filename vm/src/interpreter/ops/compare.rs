@@ -40,7 +40,8 @@ impl Relation {
         let is_equality = matches!(self, Relation::Equal | Relation::StrictEqual);
         if is_equality && (a.bits() | b.bits()) & NUMBER_TAG == 0 {
             // Objects and constants, whose tags are 0 and 2, equal only themselves.
-            let has_no_contents = if matches!(self, Relation::Equal) { (a.bits() | b.bits()) & 7 == 0 } else { a.bits() & 5 == 0 };
+            let has_no_contents =
+                if matches!(self, Relation::Equal) { (a.bits() | b.bits()) & 7 == 0 } else { a.bits() & 5 == 0 };
             return if a == b { Some(true) } else { require(has_no_contents).map(|()| false) };
         }
         let (a, b) = ints(a, b)?;
@@ -191,10 +192,14 @@ fn switch(at: Machine, op: op::Switch, value: i32) -> Flow {
 /// Remembers where a function with the standard `@@hasInstance` keeps its `prototype`.
 fn learn_instance_of(at: Step, constructor: Raw, heap: &Heap) -> Option<()> {
     let site = Site::of::<op::InstanceOf>(at.pc);
-    let function = constructor.cast::<RawObject>().filter(|it| it.has_flag(flags::CALLABLE) && it.kind() != Kind::BoundFunction)?;
+    let function = constructor
+        .cast::<RawObject>()
+        .filter(|it| it.has_flag(flags::CALLABLE) && it.kind() != Kind::BoundFunction)?;
     let prototype = function.plan_load(names::prototype, heap)?;
     let Load::Inherited(method) = function.plan_load(names::symbol_has_instance, heap)? else { return None };
-    require(matches!(prototype, Load::Own { is_accessor: false, .. }) && heap.is_intrinsic(method, &function::HAS_INSTANCE))?;
+    require(
+        matches!(prototype, Load::Own { is_accessor: false, .. }) && heap.is_intrinsic(method, &function::HAS_INSTANCE),
+    )?;
     let (answer, dependency) = (Answer::of_load(prototype)?, names::symbol_has_instance.atom());
     function.note_cached(heap);
     heap.caches.loads.fill(function.shape(), INSTANCE_OF_KEY, answer, dependency, heap);

@@ -2,7 +2,8 @@
 use super::properties::{DEFINITION, apply_store, finish_load, finish_store, learn_store};
 use super::{next_if, require};
 use crate::heap::{
-    ArgumentsObject, ArrayObject, EXTRA_ELEMENTS, Heap, Kind, List, Raw, RawObject, RawString, Symbol, TypedArrayObject, Value, flags,
+    ArgumentsObject, ArrayObject, EXTRA_ELEMENTS, Heap, Kind, List, Raw, RawObject, RawString, Symbol,
+    TypedArrayObject, Value, flags,
 };
 use crate::interpreter::dispatch::{Flow, Machine, Step, handlers};
 use crate::object::{Attributes, Descriptor, MAX_SHARED_COMPUTED_KEYS};
@@ -13,7 +14,9 @@ use pellucid_lang::bytecode::{MethodKind, Register, op};
 /// A key that is a small whole number and not negative, however it is stored.
 #[inline(always)]
 fn as_index(key: Raw) -> Option<usize> {
-    let int = key.as_int().or_else(|| key.as_number().filter(|&number| f64::from(number as i32) == number).map(|it| it as i32))?;
+    let int = key
+        .as_int()
+        .or_else(|| key.as_number().filter(|&number| f64::from(number as i32) == number).map(|it| it as i32))?;
     usize::try_from(int).ok()
 }
 
@@ -52,7 +55,11 @@ fn any_element<'h>(base: Raw<'h>, index: usize, heap: &'h Heap) -> Option<Raw<'h
         return typed.try_get(index);
     }
     let element = dense_list(object)?.get(index);
-    if element.is_empty() { require(object.cast::<ArrayObject>()?.is_simple(heap)).map(|()| Raw::UNDEFINED) } else { Some(element) }
+    if element.is_empty() {
+        require(object.cast::<ArrayObject>()?.is_simple(heap)).map(|()| Raw::UNDEFINED)
+    } else {
+        Some(element)
+    }
 }
 
 fn nullish_base(verb: &str, doing: &str, base: &Value, key: &Value, heap: &Heap) -> crate::runtime::Throw {

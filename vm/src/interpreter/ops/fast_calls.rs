@@ -15,7 +15,9 @@ pub(super) fn try_fast_call<'h>(which: FastCall, frame: Fp, heap: &'h Heap) -> O
     let pair = || require(count == 2).map(|()| (frame.word(1), frame.word(2)));
     let simple_array = || this.cast::<ArrayObject>().filter(|array| array.is_simple(heap));
     Some(match which {
-        FastCall::StringCharCodeAt => Raw::int(this.cast::<RawString>()?.flat_units()?.get(only()?.as_int()? as usize)?.into()),
+        FastCall::StringCharCodeAt => {
+            Raw::int(this.cast::<RawString>()?.flat_units()?.get(only()?.as_int()? as usize)?.into())
+        }
         FastCall::StringCharAt => character(this.cast()?, only()?.as_int()? as usize, heap)?,
         FastCall::ArrayPush => {
             let array = simple_array()?;
@@ -37,7 +39,8 @@ pub(super) fn try_fast_call<'h>(which: FastCall, frame: Fp, heap: &'h Heap) -> O
         },
         FastCall::MathFloor if only()?.as_int().is_some() => only()?,
         FastCall::MathFloor => {
-            let number = only()?.as_number().filter(|number| number.abs() < 2e9 && number.to_bits() != (-0f64).to_bits())?;
+            let number =
+                only()?.as_number().filter(|number| number.abs() < 2e9 && number.to_bits() != (-0f64).to_bits())?;
             Raw::int(number as i32 - i32::from(f64::from(number as i32) > number))
         }
         FastCall::MathMax | FastCall::MathMin => {

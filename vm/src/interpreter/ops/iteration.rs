@@ -19,7 +19,9 @@ use pellucid_lang::bytecode::Register;
 fn plain_keys<'h>(object: RawObject<'h>, heap: &'h Heap) -> Option<List<'h>> {
     require(object.kind() == Kind::PlainObject && object.elements(heap).len() == 0)?;
     require(!object.has_flag(crate::heap::flags::SPARSE))?;
-    require(!std::iter::successors(object.prototype(heap), |it| it.prototype(heap)).any(|it| it.may_have_enumerable(heap)))?;
+    require(
+        !std::iter::successors(object.prototype(heap), |it| it.prototype(heap)).any(|it| it.may_have_enumerable(heap)),
+    )?;
     if let Some(known) = heap.caches.enumerations.borrow().get(&object.shape()) {
         return known.cast(heap);
     }
@@ -46,7 +48,10 @@ fn all_keys(object: &Object, vm: &mut Vm) -> Js {
             let own = holder.own_keys(vm)?;
             for index in 0..own.len(vm) {
                 let key = own.key(index, vm);
-                if !key.key().is_symbol() && holder.own_is_enumerable(key.key(), vm)? == Some(true) && !is_shadowed(key.key(), &visited, vm)? {
+                if !key.key().is_symbol()
+                    && holder.own_is_enumerable(key.key(), vm)? == Some(true)
+                    && !is_shadowed(key.key(), &visited, vm)?
+                {
                     keys.raw(vm).push(key.key().to_listed(vm), vm)?;
                 }
                 vm.poll()?;

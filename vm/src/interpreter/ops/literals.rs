@@ -1,11 +1,13 @@
 //! Making objects, arrays and closures.
 use super::require;
 use crate::builtins::{object, regexp};
-use crate::heap::{ArrayObject, Closure, Header, Heap, Kind, List, NO_EXTRA, PlainObject, Raw, RawObject, RawString, Word};
+use crate::heap::{
+    ArrayObject, Closure, Header, Heap, Kind, List, NO_EXTRA, PlainObject, Raw, RawObject, RawString, Word,
+};
+use crate::interpreter::Code;
 use crate::interpreter::caches::{Answer, Site};
 use crate::interpreter::dispatch::{Flow, Machine, Step, handlers};
 use crate::interpreter::frame::Fp;
-use crate::interpreter::Code;
 use crate::object::{Attributes, Blueprint, Key, ShapeId};
 use crate::runtime::IteratorRecord;
 use pellucid_lang::bytecode::{CaptureSource, ConstantIndex, Instruction};
@@ -27,7 +29,11 @@ unsafe fn fill<'h>(to: *mut u64, count: usize, item: impl Fn(usize) -> Raw<'h>) 
 
 /// A plain object whose slots `slot` gives.
 #[inline(always)]
-pub(super) fn try_new_object<'h>(header: Header, slot: impl Fn(usize) -> Raw<'h>, heap: &'h Heap) -> Option<RawObject<'h>> {
+pub(super) fn try_new_object<'h>(
+    header: Header,
+    slot: impl Fn(usize) -> Raw<'h>,
+    heap: &'h Heap,
+) -> Option<RawObject<'h>> {
     let cell = heap.try_allocate(header.words())?;
     // SAFETY: the header is a plain object's, which has no fields of its own.
     unsafe {
@@ -38,7 +44,11 @@ pub(super) fn try_new_object<'h>(header: Header, slot: impl Fn(usize) -> Raw<'h>
 }
 
 #[inline(always)]
-pub(super) fn try_new_array<'h>(count: usize, item: impl Fn(usize) -> Raw<'h>, heap: &'h Heap) -> Option<ArrayObject<'h>> {
+pub(super) fn try_new_array<'h>(
+    count: usize,
+    item: impl Fn(usize) -> Raw<'h>,
+    heap: &'h Heap,
+) -> Option<ArrayObject<'h>> {
     const ARRAY_WORDS: usize = Kind::ArrayObject.first_inline_word();
     let header = heap.intrinsics.array_header.get().filter(|_| count <= MAX_FAST_ITEMS)?;
     let cell = heap.try_allocate(ARRAY_WORDS + if count == 0 { 0 } else { 1 + count })?;
@@ -82,7 +92,9 @@ fn captured<'h>(frame: Fp, source: CaptureSource) -> Raw<'h> {
         CaptureSource::Register(register) => frame.get(register),
         // SAFETY: the compiler names only captures that the enclosing function has.
         CaptureSource::Outer(index) => unsafe { frame.closure().capture_unchecked(index as usize) },
-        CaptureSource::Overflow(list, index) => frame.get(list).cast::<List>().map_or(Raw::UNDEFINED, |it| it.get(index as usize)),
+        CaptureSource::Overflow(list, index) => {
+            frame.get(list).cast::<List>().map_or(Raw::UNDEFINED, |it| it.get(index as usize))
+        }
     }
 }
 

@@ -22,7 +22,12 @@ fn as_accessor(stored: Raw) -> Option<Accessor> {
 
 /// Ends the instruction `I` with what a slot holds: a value, or an accessor to call.
 #[inline(always)]
-pub(super) fn finish_load<'h, I: Instruction>(at: Machine<'h>, dst: Register, receiver: Raw<'h>, stored: Raw<'h>) -> Option<Flow> {
+pub(super) fn finish_load<'h, I: Instruction>(
+    at: Machine<'h>,
+    dst: Register,
+    receiver: Raw<'h>,
+    stored: Raw<'h>,
+) -> Option<Flow> {
     match as_accessor(stored) {
         None => at.put(dst, stored),
         Some(accessor) => call_accessor(at, at.pc.plus(I::UNITS), Some(dst), accessor.getter().get(), receiver, None),
@@ -42,7 +47,9 @@ fn load<I: Instruction>(at: Machine) -> Option<Flow> {
     let (receiver, loads) = (at.get(op.object), &at.heap.caches.loads);
     let stored = match receiver.cast::<RawObject>() {
         Some(object) => cached(site, object.shape(), || loads.find(object.shape(), op.name.0))?.load(object),
-        None if receiver.is_string() => cached(site, ShapeId::STRING, || loads.find(ShapeId::STRING, op.name.0))?.inherited(),
+        None if receiver.is_string() => {
+            cached(site, ShapeId::STRING, || loads.find(ShapeId::STRING, op.name.0))?.inherited()
+        }
         None => return None,
     };
     finish_load::<I>(at, op.dst, receiver, stored)
@@ -54,7 +61,8 @@ fn learn_load(at: Step, heap: &Heap) -> Option<Answer> {
     let (receiver, atom) = (at.fp.get(op.object), op.name.0);
     let (shape, answer) = match receiver.cast::<RawObject>() {
         Some(object) => {
-            let answer = heap.caches.loads.find(object.shape(), atom).or_else(|| heap.learn_load(object, Key::name(atom)))?;
+            let answer =
+                heap.caches.loads.find(object.shape(), atom).or_else(|| heap.learn_load(object, Key::name(atom)))?;
             (object.shape(), answer)
         }
         None => {
@@ -95,11 +103,23 @@ fn try_store<'h>(object: RawObject<'h>, answer: Answer, value: Raw<'h>, heap: &'
 
 /// Ends the instruction `I` with a store's action, or a call of its setter.
 #[inline(always)]
-pub(super) fn finish_store<'h, I: Instruction>(at: Machine<'h>, object: RawObject<'h>, answer: Answer, value: Raw<'h>) -> Option<Flow> {
+pub(super) fn finish_store<'h, I: Instruction>(
+    at: Machine<'h>,
+    object: RawObject<'h>,
+    answer: Answer,
+    value: Raw<'h>,
+) -> Option<Flow> {
     if answer.is_action() {
         return try_store(object, answer, value, at.heap);
     }
-    call_accessor(at, at.pc.plus(I::UNITS), None, as_accessor(answer.inherited())?.setter().get(), object.raw(), Some(value))
+    call_accessor(
+        at,
+        at.pc.plus(I::UNITS),
+        None,
+        as_accessor(answer.inherited())?.setter().get(),
+        object.raw(),
+        Some(value),
+    )
 }
 
 /// `I` has the operands of `SetProperty`, and `flavor` is 0 or `DEFINITION`.
@@ -107,7 +127,9 @@ pub(super) fn finish_store<'h, I: Instruction>(at: Machine<'h>, object: RawObjec
 fn store<I: Instruction>(at: Machine, flavor: u32) -> Option<Flow> {
     let op = at.pc.read::<op::SetProperty>();
     let object = at.get(op.object).cast::<RawObject>()?;
-    let answer = cached(Site::of::<I>(at.pc), object.shape(), || at.heap.caches.stores.find(object.shape(), op.name.0 | flavor))?;
+    let answer = cached(Site::of::<I>(at.pc), object.shape(), || {
+        at.heap.caches.stores.find(object.shape(), op.name.0 | flavor)
+    })?;
     finish_store::<I>(at, object, answer, at.get(op.value))
 }
 
@@ -143,7 +165,11 @@ pub(super) fn apply_store<'h>(object: RawObject<'h>, answer: Answer, value: Raw<
 fn learn_and_store(at: Step, flavor: u32, heap: &Heap) -> Option<Flow> {
     let (op, site) = (at.pc.read::<op::SetProperty>(), Site::of::<op::SetProperty>(at.pc));
     let object = at.fp.get(op.object).cast::<RawObject>()?;
-    let answer = if site.shape() == object.shape() { site.answer() } else { learn_store(object, Key::name(op.name.0), flavor, heap)? };
+    let answer = if site.shape() == object.shape() {
+        site.answer()
+    } else {
+        learn_store(object, Key::name(op.name.0), flavor, heap)?
+    };
     if site.shape() != object.shape() && !site.tolerates_miss() {
         heap.fill_site(site, at.fp, object.shape(), answer, store_dependency(answer, op.name.0, flavor));
         at.pc.rewrite(match answer {
@@ -182,7 +208,15 @@ fn private_slot<'h>(object: Raw<'h>, key: Raw<'h>, action: &str, heap: &'h Heap)
         heap.learn_load(object, key);
         Some(object.slot(object.find_named(key, heap)?.0))
     });
-    slot.ok_or_else(|| private_error(format!("Cannot {action} private member {} of an object whose class did not declare it", key.describe(heap)), heap))
+    slot.ok_or_else(|| {
+        private_error(
+            format!(
+                "Cannot {action} private member {} of an object whose class did not declare it",
+                key.describe(heap)
+            ),
+            heap,
+        )
+    })
 }
 
 #[cold]

@@ -23,9 +23,10 @@ fn run(function: Runtime, args: &Args, at: Step, vm: &mut Vm) -> Js {
         Runtime::GlobalThis => Ok(vm.root(vm.global_object())),
         Runtime::WithHas | Runtime::WithGet | Runtime::WithSet => with_binding(function, args, vm),
         Runtime::NewVariableObject => Ok(vm.root(PlainObject::new(None::<RawObject>, vm))),
-        Runtime::DeleteGlobal | Runtime::HasGlobal | Runtime::DefineGlobalFunction | Runtime::SetGlobalBlockFunction => {
-            global_binding(function, args, vm)
-        }
+        Runtime::DeleteGlobal
+        | Runtime::HasGlobal
+        | Runtime::DefineGlobalFunction
+        | Runtime::SetGlobalBlockFunction => global_binding(function, args, vm),
         Runtime::MapArguments => {
             let index = args[1].as_int().unwrap_or(0) as usize;
             args[0].raw(vm).expect::<ArgumentsObject>().alias(index, args[2].raw(vm).expect(), vm);
@@ -42,7 +43,9 @@ fn run(function: Runtime, args: &Args, at: Step, vm: &mut Vm) -> Js {
             bind_this(slot.get(), &args[1], vm).inspect(|this| slot.set(this.raw(vm), vm))
         }
         Runtime::DerivedResult if args[0].is_object() => Ok(args[0].dup(vm)),
-        Runtime::DerivedResult if !args[0].is_undefined() => Err(vm.type_error("Derived constructors may only return object or undefined")),
+        Runtime::DerivedResult if !args[0].is_undefined() => {
+            Err(vm.type_error("Derived constructors may only return object or undefined"))
+        }
         Runtime::DerivedResult if args[1].is_empty() => Err(vm.uninitialized_error("this")),
         Runtime::DerivedResult => Ok(args[1].dup(vm)),
         Runtime::PeekBox => Ok(vm.root(args[0].raw(vm).expect::<VariableBox>().value().get())),
@@ -67,7 +70,9 @@ fn run(function: Runtime, args: &Args, at: Step, vm: &mut Vm) -> Js {
             let is_refused = !object.try_set(key.key(), &args[2], &args[3], vm)? && at.is_strict();
             if is_refused { Err(vm.assignment_error(args[3].raw(vm), key.key())) } else { Ok(args[2].dup(vm)) }
         }
-        Runtime::SetStrict => args[0].set_property(args[1].to_key(vm)?.key(), &args[2], true, vm).map(|()| args[2].dup(vm)),
+        Runtime::SetStrict => {
+            args[0].set_property(args[1].to_key(vm)?.key(), &args[2], true, vm).map(|()| args[2].dup(vm))
+        }
         Runtime::SetLiteralPrototype => {
             if args[1].is_object() || args[1].is_null() {
                 args[0].raw(vm).expect::<RawObject>().replace_prototype(args[1].cast(vm), vm);
@@ -120,7 +125,11 @@ fn global_binding(function: Runtime, args: &Args, vm: &mut Vm) -> Js {
 }
 
 fn bind_this(current: Raw, this: &Value, heap: &Heap) -> Js {
-    if current.is_empty() { Ok(this.dup(heap)) } else { Err(heap.reference_error("Super constructor may only be called once")) }
+    if current.is_empty() {
+        Ok(this.dup(heap))
+    } else {
+        Err(heap.reference_error("Super constructor may only be called once"))
+    }
 }
 
 fn define_class(constructor: &Value, heritage: &Value, vm: &mut Vm) -> Js {
@@ -131,12 +140,19 @@ fn define_class(constructor: &Value, heritage: &Value, vm: &mut Vm) -> Js {
     } else if heritage.is_null() {
         Value::null()
     } else {
-        return Err(vm.type_error(format!("Class extends value {} is not a constructor or null", vm.describe(heritage.raw(vm)))));
+        return Err(vm.type_error(format!(
+            "Class extends value {} is not a constructor or null",
+            vm.describe(heritage.raw(vm))
+        )));
     };
     if !parent.is_object() && !parent.is_null() {
-        return Err(vm.type_error(format!("Class extends value does not have valid prototype property {}", vm.describe(parent.raw(vm)))));
+        return Err(vm.type_error(format!(
+            "Class extends value does not have valid prototype property {}",
+            vm.describe(parent.raw(vm))
+        )));
     }
-    let (class, prototype) = (constructor.raw(vm).expect::<RawObject>(), PlainObject::new(parent.cast::<RawObject>(vm), vm).object());
+    let (class, prototype) =
+        (constructor.raw(vm).expect::<RawObject>(), PlainObject::new(parent.cast::<RawObject>(vm), vm).object());
     if let Some(base) = heritage.cast::<RawObject>(vm).filter(|&base| !vm.is_intrinsic(base, &function::PROTOTYPE)) {
         class.replace_prototype(Some(base), vm);
     }
