@@ -2,6 +2,7 @@
 #![deny(unsafe_code)]
 #![allow(dead_code, unused_imports)]
 
+mod api;
 #[doc(hidden)]
 pub mod bootstrap;
 mod builtins;
@@ -12,3 +13,5 @@ mod object;
 pub mod regexp;
 mod runtime;
 mod string;
+
+pub use api::*;

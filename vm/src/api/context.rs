@@ -1,0 +1,117 @@
+//! What the host can do with a VM, from outside it or from a host function.
+use super::{Control, Error, Result, Value};
+use crate::heap;
+use crate::runtime::{self, Js, Script};
+use pellucid_lang::compiler::compile_script;
+
+/// A borrowed [`Vm`](super::Vm). Host functions get one too.
+#[repr(transparent)]
+pub struct Context([runtime::Vm]);
+
+impl Context {
+    pub(crate) fn engine(&self) -> &runtime::Vm {
+        &self.0[0]
+    }
+
+    pub(crate) fn engine_mut(&mut self) -> &mut runtime::Vm {
+        &mut self.0[0]
+    }
+
+    /// Every call into the engine that can fail passes through here.
+    pub(crate) fn enter<T>(&mut self, work: impl FnOnce(&mut runtime::Vm) -> Js<T>) -> Result<T> {
+        let vm = self.engine_mut();
+        let is_outermost = vm.stack.is_empty();
+        if is_outermost {
+            vm.stack.anchor();
+        }
+        // A host function that ignores a termination must not let scripts run on.
+        let outcome = if vm.termination.get().is_some() {
+            Err(runtime::Throw::in_flight())
+        } else {
+            vm.poll().and_then(|()| work(vm))
+        };
+        let outcome = outcome.map_err(|throw| Error::caught(throw, vm));
+        if is_outermost {
+            vm.termination.set(None);
+        }
+        outcome
+    }
+
+    /// `enter`, for work that gives a value.
+    pub(crate) fn produce<T: Into<heap::Value>>(
+        &mut self,
+        work: impl FnOnce(&mut runtime::Vm) -> Js<T>,
+    ) -> Result<Value> {
+        self.enter(|vm| Ok(Value::new(work(vm)?.into(), vm)))
+    }
+
+    /// Runs a classic script, and gives the value of its last statement.
+    pub fn eval(&mut self, source: &str) -> Result<Value> {
+        self.eval_script("<script>", source)
+    }
+
+    /// `eval`, with the name that errors and profiles show, such as a path.
+    pub fn eval_script(&mut self, name: &str, source: &str) -> Result<Value> {
+        let script = Script::new(name, source.strip_prefix('\u{FEFF}').unwrap_or(source));
+        let compiled = self.enter(|vm| vm.run_compiler(&script, source.len(), compile_script))?;
+        let function = compiled.map_err(|diagnostic| Error::syntax(&diagnostic, &script))?;
+        self.produce(|vm| {
+            let closure = vm.root(vm.new_closure(vm.new_code(function, &script), |_| heap::Raw::UNDEFINED));
+            closure.call(&vm.root(vm.global_object()), &[], vm)
+        })
+    }
+
+    /// Runs promise callbacks and other microtasks until none is left.
+    pub fn run_jobs(&mut self) -> Result<()> {
+        self.enter(runtime::Vm::run_jobs)
+    }
+
+    /// `globalThis`.
+    pub fn global(&self) -> Value {
+        Value::new(self.engine().root(self.engine().global_object()), self.engine())
+    }
+
+    pub fn string(&mut self, text: &str) -> Result<Value> {
+        self.produce(|vm| Ok(vm.root(vm.try_string(text)?)))
+    }
+
+    /// `{}`.
+    pub fn object(&mut self) -> Result<Value> {
+        self.produce(|vm| Ok(vm.root(vm.new_object())))
+    }
+
+    /// `object[name]`.
+    pub fn get(&mut self, object: &Value, name: &str) -> Result<Value> {
+        let object = object.inner(self)?;
+        self.produce(|vm| object.get_property(&vm.key(name), vm))
+    }
+
+    /// `object[name] = value`, as in strict code.
+    pub fn set(&mut self, object: &Value, name: &str, value: &Value) -> Result<()> {
+        let (object, value) = (object.inner(self)?, value.inner(self)?);
+        self.enter(|vm| object.set_property(vm.key(name).key(), value, true, vm))
+    }
+
+    /// `function.call(this, ...args)`.
+    pub fn call(&mut self, function: &Value, this: &Value, args: &[Value]) -> Result<Value> {
+        let (function, this) = (function.inner(self)?, this.inner(self)?);
+        let args: Vec<&heap::Value> = args.iter().map(|argument| argument.inner(self)).collect::<Result<_>>()?;
+        self.produce(|vm| function.call(this, &args, vm))
+    }
+
+    /// The value converted to a string, which may run its `toString`. Lone surrogates are replaced.
+    pub fn to_text(&mut self, value: &Value) -> Result<String> {
+        let value = value.inner(self)?;
+        self.enter(|vm| value.to_rust_string(vm))
+    }
+
+    /// Collects all garbage now.
+    pub fn collect_garbage(&mut self) -> Result<()> {
+        self.enter(|vm| vm.collect_garbage(true))
+    }
+
+    /// A handle through which other threads reach this VM.
+    pub fn control(&self) -> Control {
+        Control::new(self.engine())
+    }
+}

@@ -1,0 +1,170 @@
+//! Why a call into the VM failed.
+use crate::builtins::error;
+use crate::heap::{self, ErrorObject, Heap, List, Named, Raw, RawObject, RawString};
+use crate::runtime::{Script, Termination, Throw, TraceEntry};
+use crate::string::names;
+use pellucid_lang::diagnostic::{Diagnostic, DiagnosticKind};
+use pellucid_lang::span::Location;
+use std::cell::RefCell;
+use std::fmt::{self, Write};
+use std::sync::{Arc, Weak};
+
+/// An excerpt shows this many characters on each side of the place, so that minified code stays short.
+const EXCERPT_REACH: usize = 100;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A script threw a value, and nothing caught it.
+    Thrown,
+    /// The source could not be compiled.
+    Syntax,
+    Timeout,
+    Interrupt,
+    HeapLimit,
+    /// The run was ended on purpose, with this status.
+    Exit(i32),
+    /// The host misused the interface, such as with a value of another VM.
+    Usage,
+}
+
+/// `{}` prints the message, and `{:#}` adds the source line and the stack.
+#[derive(Clone, Debug)]
+pub struct Error(Arc<Details>);
+
+#[derive(Debug)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    excerpt: Option<String>,
+    stack: Vec<String>,
+}
+
+/// An `Error` can go to any thread, so the value that was thrown stays behind in its VM.
+#[derive(Default)]
+struct ThrownValues(RefCell<Vec<(Weak<Details>, heap::Value)>>);
+
+fn excerpt(script: &Script, location: Location) -> String {
+    let line = script.lines().line_text(&script.source, location.line);
+    let mut units = 0;
+    let column = line.chars().take_while(|character| {
+        units += character.len_utf16();
+        units < location.column as usize
+    });
+    let column = column.count();
+    let shown = line.chars().skip(column.saturating_sub(EXCERPT_REACH)).take(column.min(EXCERPT_REACH) + EXCERPT_REACH);
+    let shown: String = shown.map(|character| if character == '\t' { ' ' } else { character }).collect();
+    format!("{}\n{shown}\n{}^", script.describe_place(location), " ".repeat(column.min(EXCERPT_REACH)))
+}
+
+/// `Name: message` for an error, and a description for anything else. It runs no script.
+fn headline<'h>(thrown: Raw<'h>, heap: &'h Heap) -> String {
+    let object = thrown.cast::<RawObject>();
+    let text = |key| Some(object?.peek(key, heap)?.cast::<RawString>()?.to_rust(heap)).filter(|text| !text.is_empty());
+    let name = text(names::name).or_else(|| heap.constructor_name(object?));
+    match (name, text(names::message)) {
+        (Some(name), Some(message)) => format!("{name}: {message}"),
+        (Some(name), None) if thrown.cast::<ErrorObject>().is_some() => name,
+        _ => format!(
+            "Uncaught {}",
+            thrown.cast::<RawString>().map_or_else(|| heap.describe(thrown), |text| text.to_rust(heap))
+        ),
+    }
+}
+
+impl Error {
+    fn plain(kind: ErrorKind, message: String) -> Error {
+        Error(Arc::new(Details { kind, message, excerpt: None, stack: Vec::new() }))
+    }
+
+    /// For a host function to return. The script sees an `Error` with this message.
+    pub fn new(message: impl fmt::Display) -> Error {
+        Error::plain(ErrorKind::Thrown, message.to_string())
+    }
+
+    pub(crate) fn usage(message: &str) -> Error {
+        Error::plain(ErrorKind::Usage, message.into())
+    }
+
+    pub(crate) fn syntax(diagnostic: &Diagnostic, script: &Script) -> Error {
+        let name = if diagnostic.kind() == DiagnosticKind::TooDeep { "RangeError" } else { "SyntaxError" };
+        let (message, place) = (format!("{name}: {}", diagnostic.message()), script.locate(diagnostic.offset()));
+        Error(Arc::new(Details {
+            kind: ErrorKind::Syntax,
+            message,
+            excerpt: Some(excerpt(script, place)),
+            stack: Vec::new(),
+        }))
+    }
+
+    /// Takes the exception in flight, or describes the termination.
+    pub(crate) fn caught(throw: Throw, heap: &Heap) -> Error {
+        let trace = heap.named(Named::ThrowTrace).cast::<List>();
+        let entries: Vec<TraceEntry> = trace.into_iter().flat_map(|trace| heap.trace_entries(trace)).collect();
+        let thrown = heap.catch(throw).ok();
+        let (kind, message) = match (&thrown, heap.termination.get()) {
+            (Some(thrown), _) => (ErrorKind::Thrown, headline(thrown.raw(heap), heap)),
+            (_, Some(Termination::Timeout)) => (ErrorKind::Timeout, "The script ran out of time".into()),
+            (_, Some(Termination::HeapLimit)) => (ErrorKind::HeapLimit, "The script reached the heap limit".into()),
+            (_, Some(Termination::Exit(status))) => {
+                (ErrorKind::Exit(status), format!("The script exited with status {status}"))
+            }
+            (_, Some(Termination::Interrupt) | None) => (ErrorKind::Interrupt, "The script was interrupted".into()),
+        };
+        let excerpt =
+            entries.iter().find_map(|entry| entry.place.as_ref()).map(|(script, place)| excerpt(script, *place));
+        let details =
+            Arc::new(Details { kind, message, excerpt, stack: entries.iter().map(ToString::to_string).collect() });
+        let values = heap.local::<ThrownValues>();
+        values.0.borrow_mut().retain(|(error, _)| error.strong_count() > 0);
+        values.0.borrow_mut().extend(thrown.map(|value| (Arc::downgrade(&details), value)));
+        Error(details)
+    }
+
+    /// The value that was thrown, if it was in this VM.
+    pub(crate) fn thrown_in(&self, heap: &Heap) -> Option<heap::Value> {
+        let values = heap.local::<ThrownValues>();
+        values
+            .0
+            .borrow()
+            .iter()
+            .find(|(error, _)| error.as_ptr() == Arc::as_ptr(&self.0))
+            .map(|(_, value)| value.dup(heap))
+    }
+
+    /// Throws it in the script that called a host function.
+    pub(crate) fn throw(&self, heap: &Heap) -> Throw {
+        match (self.kind(), self.thrown_in(heap)) {
+            (_, Some(thrown)) => heap.throw(thrown.raw(heap)),
+            (ErrorKind::Exit(status), _) => heap.terminate(Termination::Exit(status)),
+            (ErrorKind::Syntax, _) => heap.syntax_error(self.0.message.trim_start_matches("SyntaxError: ")),
+            (ErrorKind::Usage, _) => heap.type_error(&self.0.message),
+            _ => heap.throw_error(&error::PROTOTYPE, &self.0.message),
+        }
+    }
+
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The calls that were in progress, newest first, each as in `at add (app.js:3:9)`.
+    pub fn stack(&self) -> &[String] {
+        &self.0.stack
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if !out.alternate() {
+            return out.write_str(&self.0.message);
+        }
+        let mut report =
+            self.0.excerpt.as_ref().map(|excerpt| format!("{excerpt}\n\n")).unwrap_or_default() + &self.0.message;
+        self.stack().iter().try_for_each(|call| write!(report, "\n    {call}"))?;
+        out.write_str(&report)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,70 @@
+//! Functions that the host writes in Rust.
+use super::{Context, Result, Value};
+use crate::heap::{self, External, Payload, lend_context_mut};
+use crate::object::{Args, Native};
+use crate::runtime::{self, Js};
+use std::rc::Rc;
+
+/// What a script passed to a host function.
+pub struct Call {
+    this: Value,
+    args: Vec<Value>,
+}
+
+impl Call {
+    pub fn this(&self) -> &Value {
+        &self.this
+    }
+
+    pub fn args(&self) -> &[Value] {
+        &self.args
+    }
+
+    /// An argument, or undefined if it was not passed.
+    pub fn arg(&self, index: usize) -> Value {
+        self.args.get(index).cloned().unwrap_or_else(Value::undefined)
+    }
+}
+
+type Body = dyn Fn(&mut Context, &Call) -> Result<Value>;
+
+struct HostFunction(Rc<Body>);
+
+impl Payload for HostFunction {
+    const NAME: &'static str = "system / HostFunction";
+
+    fn outside_bytes(&self) -> usize {
+        size_of_val(&*self.0)
+    }
+}
+
+static HOST_FUNCTION: Native = Native::new("", 0, call_host);
+
+fn call_host(this: &heap::Value, args: &Args, vm: &mut runtime::Vm) -> Js {
+    let body = Rc::clone(&vm.callee_data().expect::<External<HostFunction>>().get().0);
+    let handle = |value: &heap::Value| Value::new(value.dup(vm), vm);
+    let call = Call { this: handle(this), args: args.from(0).iter().map(handle).collect() };
+    let context = lend_context_mut(vm);
+    let result = body(context, &call).and_then(|result| Ok(result.inner(context)?.dup(context.engine())));
+    if vm.termination.get().is_some() {
+        Err(runtime::Throw::in_flight())
+    } else {
+        result.map_err(|error| error.throw(vm))
+    }
+}
+
+impl Context {
+    /// A function that runs `body`. Profiles and stack traces show it under `name`, and an error that it
+    /// returns is thrown in the script.
+    pub fn function(
+        &mut self,
+        name: &str,
+        body: impl Fn(&mut Context, &Call) -> Result<Value> + 'static,
+    ) -> Result<Value> {
+        self.produce(|vm| {
+            let function = vm.native_closure(&HOST_FUNCTION, External::new(HostFunction(Rc::new(body)), vm));
+            function.put_length_and_name(0.into(), vm.try_string(name)?, vm);
+            Ok(function.root(vm))
+        })
+    }
+}

@@ -1,0 +1,95 @@
+//! Making a VM, and owning it.
+use super::Context;
+use crate::runtime::{self, Builtin, Row};
+use std::ops::{Deref, DerefMut};
+
+const DEFAULT_HEAP_LIMIT: usize = if usize::BITS > 32 { (4u64 << 30) as usize } else { 1 << 30 };
+/// With the margin that errors and host functions need, this fits a thread of 256 KiB.
+const DEFAULT_STACK_BYTES: usize = 160 << 10;
+
+static GC: Builtin = Builtin::object(
+    "globalThis",
+    &[&[Row::method("gc", 0, |_, _, vm| vm.collect_garbage(true).map(|()| crate::heap::Value::undefined()))]],
+);
+
+/// The settings of a new [`Vm`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Builder {
+    heap_limit: usize,
+    stack_bytes: usize,
+    gc_stress: bool,
+    expose_gc: bool,
+}
+
+impl Builder {
+    /// The most memory that scripts may keep alive. The default is 4 GiB.
+    pub fn heap_limit(self, bytes: usize) -> Builder {
+        Builder { heap_limit: bytes, ..self }
+    }
+
+    /// How much of the calling thread's stack the VM may use, for nesting in source, JSON, callbacks and the
+    /// like. Leave about 96 KiB spare. The default, 160 KiB, suits any thread of 256 KiB or more.
+    pub fn stack_bytes(self, bytes: usize) -> Builder {
+        Builder { stack_bytes: bytes, ..self }
+    }
+
+    /// Collects at every opportunity, and verifies the heap. This is very slow.
+    pub fn gc_stress(self, is_on: bool) -> Builder {
+        Builder { gc_stress: is_on, ..self }
+    }
+
+    /// Defines the global function `gc()`.
+    pub fn expose_gc(self, is_on: bool) -> Builder {
+        Builder { expose_gc: is_on, ..self }
+    }
+
+    pub fn build(self) -> Vm {
+        let engine = runtime::Vm::new(self.heap_limit, self.gc_stress, self.stack_bytes);
+        if self.expose_gc {
+            engine.globals.add_host_table(&GC);
+        }
+        Vm { engine }
+    }
+}
+
+/// A JavaScript VM with its own heap and globals. It stays on the thread that made it, and does its work
+/// through [`Context`].
+///
+/// ```
+/// let mut vm = pellucid::Vm::new();
+/// assert_eq!(vm.eval("6 * 7")?.as_number(), Some(42.0));
+/// # Ok::<(), pellucid::Error>(())
+/// ```
+pub struct Vm {
+    engine: Box<runtime::Vm>,
+}
+
+impl Vm {
+    pub fn new() -> Vm {
+        Vm::builder().build()
+    }
+
+    pub fn builder() -> Builder {
+        Builder { heap_limit: DEFAULT_HEAP_LIMIT, stack_bytes: DEFAULT_STACK_BYTES, gc_stress: false, expose_gc: false }
+    }
+}
+
+impl Default for Vm {
+    fn default() -> Vm {
+        Vm::new()
+    }
+}
+
+impl Deref for Vm {
+    type Target = Context;
+    fn deref(&self) -> &Context {
+        crate::heap::lend_context(&self.engine)
+    }
+}
+
+impl DerefMut for Vm {
+    fn deref_mut(&mut self) -> &mut Context {
+        crate::heap::lend_context_mut(&mut self.engine)
+    }
+}
