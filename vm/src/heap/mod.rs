@@ -17,6 +17,8 @@ mod lend;
 mod list;
 mod mark;
 mod minor;
+#[cfg(misuse)]
+mod misuse;
 mod object;
 pub mod raw;
 mod root;
