@@ -10,7 +10,7 @@ mod heap;
 mod interpreter;
 mod module;
 mod object;
-pub mod regexp;
+mod regexp;
 mod runtime;
 mod string;
 

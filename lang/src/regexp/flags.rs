@@ -44,7 +44,7 @@ impl Flags {
         Self(if enabled { self.0 | flag.0 } else { self.0 & !flag.0 })
     }
 
-    pub(super) fn from_letter(letter: char) -> Option<Self> {
+    pub fn from_letter(letter: char) -> Option<Self> {
         LETTERS.find(letter).map(|bit| Self(1 << bit))
     }
 }

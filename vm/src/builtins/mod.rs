@@ -13,6 +13,7 @@ pub mod error;
 pub mod function;
 pub mod generator;
 pub mod iterator;
+pub mod math;
 pub mod number;
 pub mod object;
 pub mod promise;
@@ -38,6 +39,14 @@ static ROWS: &[Row] = &[
     Row::object("Object", &object::CONSTRUCTOR),
     Row::object("Function", &function::CONSTRUCTOR),
     Row::object("Array", &array::CONSTRUCTOR),
+    Row::object("Number", &number::CONSTRUCTOR),
+    Row::object("parseFloat", &number::PARSE_FLOAT),
+    Row::object("parseInt", &number::PARSE_INT),
+    Row::method("isFinite", 1, number::is_finite),
+    Row::method("isNaN", 1, number::is_nan),
+    Row::object("Math", &math::MATH),
+    Row::object("String", &string::CONSTRUCTOR),
+    Row::object("RegExp", &regexp::CONSTRUCTOR),
     Row::object("Boolean", &boolean::CONSTRUCTOR),
     Row::object("Symbol", &symbol::CONSTRUCTOR),
     Row::object("Error", &error::CONSTRUCTOR),

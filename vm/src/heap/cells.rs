@@ -4,6 +4,7 @@ use super::cell::cell_view;
 use super::layout::{FieldInfo, declare_cells, field_accessors, has_weak_field};
 use super::raw::{CELL_TAG, OBJECT_TAG, SYMBOL_TAG};
 use super::{Bytes, External, Field, Heap, List, Object, Raw, RawObject, RawString, Weak, Word};
+use crate::builtins::regexp::Pattern;
 use crate::object::{Blueprint, Native};
 use crate::runtime::Builtin;
 
@@ -130,6 +131,22 @@ declare_cells! {
         /// A Boolean, Number, String, Symbol or BigInt object.
         Wrapper(0) {
             value: Raw<'h>,
+        }
+        /// Its first property is always `lastIndex`.
+        RegExpObject(1) {
+            pattern: External<'h, Pattern>,
+        }
+        RegExpStringIteratorObject(0) {
+            /// `None` once finished.
+            regexp: Option<RawObject<'h>>,
+            subject: RawString<'h>,
+            is_global: bool,
+            is_unicode: bool,
+        }
+        StringIteratorObject(0) {
+            /// Empty once finished.
+            string: RawString<'h>,
+            index: u32,
         }
         ErrorObject(2) {
             /// A `Code` and a source offset for each frame where the error was made.

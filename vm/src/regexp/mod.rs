@@ -1,20 +1,11 @@
 //! The backtracking matcher for compiled regular expressions.
-//!
-//! ```
-//! use pellucid::regexp::{Scratch, find};
-//! use pellucid_lang::regexp::{Flags, compile};
-//!
-//! let pattern: Vec<u16> = "a(b+)".encode_utf16().collect();
-//! let program = compile(&pattern, Flags::default()).unwrap();
-//! let mut scratch = Scratch::default();
-//! let captures = find(&program, b"cabb", 0, &mut scratch, &mut || false).unwrap();
-//! assert_eq!(captures, Some(&[1, 4, 2, 4][..]));
-//! ```
 
 mod backtrack;
 mod input;
 mod matcher;
 mod scan;
+#[cfg(test)]
+mod tests;
 
 pub use input::Unit;
 

@@ -18,11 +18,11 @@ const fn position(list: &[&str], text: &str) -> u32 {
             _ => a.is_empty() && b.is_empty(),
         }
     }
-    let mut index = 0;
-    while !same(list[index].as_bytes(), text.as_bytes()) {
-        index += 1;
+    let mut found = 0;
+    while !same(list[found].as_bytes(), text.as_bytes()) {
+        found += 1;
     }
-    index as u32
+    found as u32
 }
 
 /// Atom 0 means none, and the Latin-1 characters come next, so no name here is one character long.
@@ -42,14 +42,26 @@ declare_names! { NAMES, FIRST_NAME, Key::name;
     constructor,
     default,
     done,
+    dot_all = "dotAll",
     empty = "",
     enumerable,
+    exec,
     false_ = "false",
+    flags,
     function,
     get,
+    global,
+    groups,
+    has_indices = "hasIndices",
+    ignore_case = "ignoreCase",
+    index,
+    indices,
+    input,
     join,
+    last_index = "lastIndex",
     length,
     message,
+    multiline,
     name,
     next,
     null,
@@ -59,8 +71,10 @@ declare_names! { NAMES, FIRST_NAME, Key::name;
     raw,
     return_ = "return",
     set,
+    source,
     stack,
     stack_trace_limit = "stackTraceLimit",
+    sticky,
     string,
     symbol,
     then,
@@ -68,6 +82,8 @@ declare_names! { NAMES, FIRST_NAME, Key::name;
     to_string = "toString",
     true_ = "true",
     undefined,
+    unicode,
+    unicode_sets = "unicodeSets",
     value,
     value_of = "valueOf",
     writable,

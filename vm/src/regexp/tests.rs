@@ -1,6 +1,6 @@
 //! Behaviour of the regular expression compiler and matcher together.
 
-use pellucid::regexp::{MatchError, Scratch, UNSET, find};
+use super::{MatchError, Scratch, UNSET, find};
 use pellucid_lang::regexp::{Error, Flags, Program, compile, validate};
 
 fn utf16(text: &str) -> Vec<u16> {

@@ -1,0 +1,148 @@
+//! Writes numbers with a chosen count of digits, in another radix, or with separators.
+use std::iter::repeat_n;
+
+/// No double has more significant decimal digits than this.
+const MAX_EXACT_DIGITS: usize = 767;
+
+/// A magnitude in scientific notation: the point follows the first digit.
+struct Decimal {
+    digits: Vec<u8>,
+    exponent: i32,
+}
+
+impl Decimal {
+    fn read(scientific: &str) -> Decimal {
+        let (digits, exponent) = scientific.split_once('e').expect("the number is finite");
+        Decimal { digits: digits.bytes().filter(u8::is_ascii_digit).collect(), exponent: exponent.parse().unwrap_or(0) }
+    }
+
+    /// The fewest digits that identify the number.
+    fn shortest(number: f64) -> Decimal {
+        Decimal::read(&format!("{number:e}"))
+    }
+
+    /// Rust rounds ties to even, so it is asked for one more digit, and for all of them if that may be a tie.
+    fn rounded(number: f64, count: usize) -> Decimal {
+        let mut decimal = Decimal::read(&format!("{number:.count$e}"));
+        if decimal.digits[count] == b'5' {
+            decimal = Decimal::read(&format!("{number:.MAX_EXACT_DIGITS$e}"));
+        }
+        decimal.round(count);
+        decimal.digits.resize(count, b'0');
+        decimal
+    }
+
+    /// Keeps at most `count` digits, or one if rounding up needs it. Ties go up.
+    fn round(&mut self, count: usize) {
+        let goes_up = self.digits.get(count).is_some_and(|&digit| digit >= b'5');
+        self.digits.truncate(count);
+        if goes_up {
+            while self.digits.pop_if(|digit| *digit == b'9').is_some() {}
+            match self.digits.last_mut() {
+                Some(last) => *last += 1,
+                None => *self = Decimal { digits: vec![b'1'], exponent: self.exponent + 1 },
+            }
+        }
+    }
+
+    /// The digits from the one worth 10^`highest` down to the one worth 10^`lowest`.
+    fn places(&self, highest: i32, lowest: i32) -> String {
+        let digit = |power: i32| usize::try_from(self.exponent - power).ok().and_then(|index| self.digits.get(index));
+        (lowest..=highest).rev().map(|power| digit(power).map_or('0', |&digit| digit.into())).collect()
+    }
+
+    fn last_place(&self) -> i32 {
+        self.exponent + 1 - self.digits.len() as i32
+    }
+
+    fn scientific(&self, sign: &str) -> String {
+        let (first, rest) =
+            (self.places(self.exponent, self.exponent), self.places(self.exponent - 1, self.last_place()));
+        format!("{}e{:+}", join(sign, &first, &rest), self.exponent)
+    }
+}
+
+fn sign_of(number: f64) -> &'static str {
+    if number < 0.0 { "-" } else { "" }
+}
+
+fn join(sign: &str, whole: &str, fraction: &str) -> String {
+    [sign, whole, if fraction.is_empty() { "" } else { "." }, fraction].concat()
+}
+
+pub fn exponential(number: f64, digits: Option<usize>) -> String {
+    let decimal = digits.map_or_else(|| Decimal::shortest(number), |count| Decimal::rounded(number, count));
+    decimal.scientific(sign_of(number))
+}
+
+pub fn with_precision(number: f64, digits: usize) -> String {
+    let decimal = Decimal::rounded(number, digits);
+    if !(-6..digits as i32).contains(&decimal.exponent) {
+        return decimal.scientific(sign_of(number));
+    }
+    join(sign_of(number), &decimal.places(decimal.exponent.max(0), 0), &decimal.places(-1, decimal.last_place()))
+}
+
+/// Puts commas into a run of digits.
+pub fn group_thousands(digits: &str) -> String {
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
+}
+
+pub fn for_readers(number: f64, fewest_decimals: usize, most_decimals: usize) -> String {
+    let sign = if number.is_sign_negative() { "-" } else { "" };
+    if !number.is_finite() {
+        return if number.is_nan() { "NaN".into() } else { format!("{sign}∞") };
+    }
+    let mut decimal = Decimal::shortest(number);
+    if let Ok(count) = usize::try_from(decimal.exponent + 1 + most_decimals as i32) {
+        decimal.round(count);
+    }
+    let fraction = decimal.places(-1, -(most_decimals as i32));
+    let shown = fraction.trim_end_matches('0').len().max(fewest_decimals);
+    join(sign, &group_thousands(&decimal.places(decimal.exponent.max(0), 0)), &fraction[..shown])
+}
+
+/// The digits of a fraction, until they tell `magnitude` from its neighbours, and whether rounding
+/// carried out of them.
+fn fraction_digits(magnitude: f64, radix: u32) -> (Vec<u32>, bool) {
+    let (mut digits, mut rest) = (Vec::new(), magnitude.fract());
+    let mut tolerance = ((magnitude.next_up() - magnitude) / 2.0).max(f64::from_bits(1));
+    while rest >= tolerance {
+        let scaled = rest * f64::from(radix);
+        let digit = scaled as u32;
+        (rest, tolerance) = (scaled.fract(), tolerance * f64::from(radix));
+        digits.push(digit);
+        if (rest > 0.5 || rest == 0.5 && digit % 2 == 1) && rest + tolerance > 1.0 {
+            while digits.pop_if(|digit| *digit == radix - 1).is_some() {}
+            let carries = digits.last_mut().map(|last| *last += 1).is_none();
+            return (digits, carries);
+        }
+    }
+    (digits, false)
+}
+
+/// For a finite number. Places of the whole part that a double cannot resolve are zeros.
+pub fn in_radix(number: f64, radix: u32) -> String {
+    let symbol = |digit: u32| char::from_digit(digit, radix).unwrap_or('0');
+    let (fraction, carries) = fraction_digits(number.abs(), radix);
+    let (mut whole, mut zeros) = (number.abs().trunc() + f64::from(carries), 0);
+    while whole / f64::from(radix) >= (1u64 << 53) as f64 {
+        (whole, zeros) = (whole / f64::from(radix), zeros + 1);
+    }
+    let mut backwards: String = repeat_n('0', zeros).collect();
+    loop {
+        let digit = (whole as u64 % u64::from(radix)) as u32;
+        backwards.push(symbol(digit));
+        whole = (whole - f64::from(digit)) / f64::from(radix);
+        if whole < 1.0 {
+            break;
+        }
+    }
+    let mut text: String = sign_of(number).chars().chain(backwards.chars().rev()).collect();
+    if !fraction.is_empty() {
+        text.push('.');
+        text.extend(fraction.into_iter().map(symbol));
+    }
+    text
+}

@@ -1,0 +1,132 @@
+//! Compiled patterns, and the one place that runs them.
+use crate::heap::{External, Heap, Payload, Raw, RawString, Value};
+use crate::regexp::{MatchError, Scratch, UNSET, find};
+use crate::runtime::{Js, Throw};
+use crate::string::with_units;
+use pellucid_lang::regexp::{Flags, GroupName, Program, compile};
+use std::cell::RefCell;
+use std::ops::Range;
+
+const CACHE_SLOTS: usize = 64;
+/// The cache keeps its patterns alive, so it takes no large ones.
+const MAX_CACHED_BYTES: usize = 32 << 10;
+
+/// Its cell references the source text.
+pub struct Pattern(pub(super) Program);
+
+impl Payload for Pattern {
+    const NAME: &'static str = "system / RegExpData";
+
+    fn outside_bytes(&self) -> usize {
+        self.0.heap_size()
+    }
+}
+
+/// Recent patterns by their hash, for scripts that construct the same one again and again.
+struct Cache(RefCell<[Option<Value>; CACHE_SLOTS]>);
+
+impl Default for Cache {
+    fn default() -> Cache {
+        Cache(RefCell::new([const { None }; CACHE_SLOTS]))
+    }
+}
+
+impl Pattern {
+    pub(super) fn compiled<'h>(source: RawString<'h>, flags: Flags, heap: &'h Heap) -> Js<External<'h, Pattern>> {
+        let cache = heap.local::<Cache>();
+        // `split` uses a sticky twin of its pattern, and the two should not evict each other.
+        let slot = (source.hash(heap) as usize + usize::from(flags.has(Flags::STICKY))) % CACHE_SLOTS;
+        if let Some(known) = cache.0.borrow()[slot].as_ref().and_then(|known| known.cast::<External<Pattern>>(heap))
+            && known.get().0.flags == flags
+            && known.references().get().expect::<RawString>().equals(source, heap)
+        {
+            return Ok(known);
+        }
+        let program = compile(&source.units(heap).to_vec(), flags).map_err(|error| {
+            heap.syntax_error(format!("Invalid regular expression: /{}/{flags}: {error}", heap.describe(source.raw())))
+        })?;
+        let bytes = program.heap_size() + source.len();
+        heap.reserve(bytes)?;
+        let pattern = External::new(Pattern(program), heap);
+        pattern.references().set(source.raw(), heap);
+        if bytes <= MAX_CACHED_BYTES {
+            cache.0.borrow_mut()[slot] = Some(heap.root(pattern));
+        }
+        Ok(pattern)
+    }
+}
+
+/// A start and an end offset for the whole match, and then for each group.
+#[derive(Clone, Copy)]
+pub struct Captures<'a>(pub &'a [u32]);
+
+impl Captures<'_> {
+    #[inline]
+    pub fn count(self) -> usize {
+        self.0.len() / 2
+    }
+
+    /// `None` for a group that does not exist or took no part.
+    #[inline]
+    pub fn range(self, group: usize) -> Option<Range<usize>> {
+        let &[start, end] = self.0.get(group * 2..)?.first_chunk()?;
+        (start != UNSET).then_some(start as usize..end as usize)
+    }
+
+    /// The group of this name that took part, or else the first.
+    pub fn group_named(self, name: &GroupName) -> usize {
+        let mut groups = name.groups.iter().map(|group| group.index());
+        groups.find(|&group| self.range(group).is_some()).unwrap_or(name.groups[0].index())
+    }
+
+    #[inline]
+    pub fn text<'h>(self, group: usize, subject: RawString<'h>, heap: &'h Heap) -> Raw<'h> {
+        self.range(group).map_or(Raw::UNDEFINED, |range| subject.substring(range, heap).raw())
+    }
+}
+
+/// The latest successful match of any pattern, from which `RegExp.$1` and its kin are worked out.
+#[derive(Default)]
+pub struct LastMatch {
+    pub subject: Option<Value>,
+    /// What a script has assigned to `RegExp.input` since.
+    pub input: Option<Value>,
+    pub offsets: Vec<u32>,
+}
+
+/// A VM's working memory for matching.
+#[derive(Default)]
+pub struct Searcher {
+    scratch: RefCell<Scratch>,
+    pub last: RefCell<LastMatch>,
+}
+
+impl Searcher {
+    /// The first match from `start` on. Its groups are in `last` until the next match.
+    #[inline]
+    pub fn find<'h>(
+        &self,
+        program: &Program,
+        subject: RawString<'h>,
+        start: usize,
+        heap: &'h Heap,
+    ) -> Js<Option<Range<usize>>> {
+        let mut scratch = self.scratch.borrow_mut();
+        let mut poll = || heap.poll_without_collecting().is_err();
+        let offsets = match with_units!(subject.units(heap), |text| find(program, text, start, &mut scratch, &mut poll))
+        {
+            Ok(Some(offsets)) => offsets,
+            Ok(None) => return Ok(None),
+            Err(MatchError::Interrupted) => return Err(Throw::in_flight()),
+            Err(MatchError::BacktrackLimit | MatchError::InputTooLong) => return Err(heap.stack_overflow()),
+        };
+        let mut last = self.last.borrow_mut();
+        if last.subject.as_ref().is_none_or(|known| known.raw(heap) != subject.raw()) {
+            last.subject = Some(heap.root(subject));
+        }
+        last.input = None;
+        last.offsets.clear();
+        last.offsets.extend_from_slice(offsets);
+        Ok(Captures(offsets).range(0))
+    }
+}

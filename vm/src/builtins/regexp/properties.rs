@@ -1,0 +1,100 @@
+//! What a regular expression tells about itself: its source and its flags.
+use super::{PROTOTYPE, pristine, this_object};
+use crate::heap::{Heap, Object, RawString, RegExpObject, Value};
+use crate::object::{Args, Key};
+use crate::runtime::{Js, Row, Vm};
+use crate::string::{StringBuilder, Units, names};
+use pellucid_lang::regexp::Flags;
+
+macro_rules! declare_flags {
+    ($($getter:literal, $key:ident, $flag:ident;)*) => {
+        /// In the order that `flags` reads them.
+        pub const FLAG_PROPERTIES: &[(Key, Flags)] = &[$((names::$key, Flags::$flag),)*];
+        /// The getter of each of those, and then `flags`.
+        pub static FLAG_GETTERS: [Row; FLAG_PROPERTIES.len() + 1] = [
+            $(Row::getter($getter, |this, _, vm| has_flag(this, Flags::$flag, vm)),)*
+            Row::getter("get flags", flags),
+        ];
+    };
+}
+
+declare_flags! {
+    "get hasIndices", has_indices, HAS_INDICES;
+    "get global", global, GLOBAL;
+    "get ignoreCase", ignore_case, IGNORE_CASE;
+    "get multiline", multiline, MULTILINE;
+    "get dotAll", dot_all, DOT_ALL;
+    "get unicode", unicode, UNICODE;
+    "get unicodeSets", unicode_sets, UNICODE_SETS;
+    "get sticky", sticky, STICKY;
+}
+
+/// `None` for the prototype, which the getters tolerate.
+fn this_regexp<'h>(this: &Value, heap: &'h Heap) -> Js<Option<RegExpObject<'h>>> {
+    if heap.is_intrinsic(this.raw(heap), &PROTOTYPE) { Ok(None) } else { this.receiver(heap).map(Some) }
+}
+
+fn has_flag(this: &Value, flag: Flags, heap: &Heap) -> Js {
+    Ok(this_regexp(this, heap)?.map_or(Value::undefined(), |regexp| regexp.pattern_flags().has(flag).into()))
+}
+
+fn flags(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+    let (regexp, mut flags) = (this_object(this, vm)?, Flags::default());
+    for &(key, flag) in FLAG_PROPERTIES {
+        flags = flags.with(flag, regexp.get(key, vm)?.to_boolean(vm));
+    }
+    Ok(vm.string_value(&flags.to_string()))
+}
+
+/// The flags whose letters occur in a text, which may hold anything else as well.
+pub fn flags_in(letters: Units) -> Flags {
+    let known = letters.iter().filter_map(|unit| Flags::from_letter(char::from_u32(unit.into())?));
+    known.fold(Flags::default(), |flags, flag| flags.with(flag, true))
+}
+
+/// The flags that an object's `flags` property names.
+pub fn flags_of(regexp: &Object, vm: &mut Vm) -> Js<Flags> {
+    match regexp.cast::<RegExpObject>(vm) {
+        Some(regexp) if pristine::has_original_flags(regexp, vm) => Ok(regexp.pattern_flags()),
+        _ => Ok(flags_in(regexp.get(names::flags, vm)?.to_js_string(vm)?.raw(vm).units(vm))),
+    }
+}
+
+impl<'h> RegExpObject<'h> {
+    /// `EscapeRegExpPattern`: the source as it would stand between slashes.
+    pub fn escaped_source(self, heap: &'h Heap) -> Js<RawString<'h>> {
+        let (mut text, mut is_escaped, mut is_in_class) = (StringBuilder::new(), false, false);
+        for unit in self.source().units(heap).iter() {
+            let escape = match unit {
+                0x0A => Some("n"),
+                0x0D => Some("r"),
+                0x2028 => Some("u2028"),
+                0x2029 => Some("u2029"),
+                _ => (unit == u16::from(b'/') && !is_in_class).then_some("/"),
+            };
+            match escape {
+                Some(escape) if is_escaped => text.push_str(escape),
+                Some(escape) => ["\\", escape].into_iter().for_each(|part| text.push_str(part)),
+                None => text.push_unit(unit),
+            }
+            if !is_escaped {
+                is_in_class = unit == u16::from(b'[') || is_in_class && unit != u16::from(b']');
+            }
+            is_escaped = !is_escaped && unit == u16::from(b'\\');
+        }
+        if text.len() == 0 { Ok(heap.string("(?:)")) } else { text.finish(heap) }
+    }
+}
+
+pub fn source(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+    Ok(vm.root(this_regexp(this, vm)?.map_or_else(|| Ok(vm.string("(?:)")), |regexp| regexp.escaped_source(vm))?))
+}
+
+pub fn to_string(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+    let (regexp, mut text) = (this_object(this, vm)?, StringBuilder::new());
+    for part in [names::source, names::flags] {
+        text.push_str("/");
+        text.push_string(regexp.get(part, vm)?.to_js_string(vm)?.raw(vm), vm)?;
+    }
+    Ok(vm.root(text.finish(vm)?))
+}

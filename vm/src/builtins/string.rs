@@ -1,3 +1,0 @@
-use crate::runtime::Builtin;
-
-pub static PROTOTYPE: Builtin = Builtin::object("String.prototype", &[]);

@@ -1,0 +1,27 @@
+//! The iterator over a string's code points.
+use super::{code_point_at, this_string};
+use crate::builtins::iterator;
+use crate::heap::{StringIteratorObject, Value};
+use crate::object::Args;
+use crate::runtime::{Builtin, Js, Row, Vm};
+
+static PROTOTYPE: Builtin = Builtin::object("StringIterator.prototype", &[ROWS]).inheriting(&iterator::PROTOTYPE);
+
+static ROWS: &[Row] =
+    &[Row::next(|this, _, vm| step(this, vm).map(|step| vm.step_result(step)), step), Row::tag("String Iterator")];
+
+pub fn create(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+    let string = this_string(this, vm)?;
+    Ok(vm.root(StringIteratorObject::new(&PROTOTYPE, string.raw(vm), 0, vm)))
+}
+
+fn step(this: &Value, vm: &mut Vm) -> Js<Option<Value>> {
+    let iterator = this.receiver::<StringIteratorObject>(vm)?;
+    let (units, index) = (iterator.string().get().units(vm), iterator.index().get() as usize);
+    let Some((_, end)) = code_point_at(units, index) else {
+        iterator.string().set(vm.empty_string(), vm);
+        return Ok(None);
+    };
+    iterator.index().set(end as u32, vm);
+    Ok(Some(vm.root(vm.string_of(units.slice(index..end)))))
+}

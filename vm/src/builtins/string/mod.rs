@@ -1,0 +1,168 @@
+//! [String](https://tc39.es/ecma262/#sec-string-objects): the constructor, and the methods that index and cut.
+mod build;
+mod collate;
+mod iterator;
+mod pattern;
+mod search;
+pub mod substitution;
+mod unicode;
+
+pub use unicode::{code_point_at, code_points};
+
+use super::number::unwrapped;
+use crate::heap::{Heap, JsString, Object, RawString, Symbol, Value, Wrapper};
+use crate::object::{Args, FastCall};
+use crate::runtime::{Builtin, Js, Row, Vm, is_white_space};
+use crate::string::{StringBuilder, Units};
+use std::ops::Range;
+
+pub static CONSTRUCTOR: Builtin = Builtin::constructor("String", 1, call, construct, &[STATICS]);
+pub static PROTOTYPE: Builtin = Builtin::custom(
+    "String.prototype",
+    |heap| Wrapper::new(&super::object::PROTOTYPE, heap.empty_string().raw(), heap).object(),
+    &[METHODS, search::METHODS, pattern::METHODS, build::METHODS, unicode::METHODS],
+);
+
+static STATICS: &[Row] = &[
+    Row::prototype(&PROTOTYPE),
+    Row::method("fromCharCode", 1, build::from_char_code),
+    Row::method("fromCodePoint", 1, build::from_code_point),
+    Row::method("raw", 1, build::raw),
+];
+
+static METHODS: &[Row] = &[
+    Row::object("constructor", &CONSTRUCTOR),
+    Row::method("at", 1, at),
+    Row::fast("charAt", 1, char_at, FastCall::StringCharAt),
+    Row::fast("charCodeAt", 1, char_code_at, FastCall::StringCharCodeAt),
+    Row::method("codePointAt", 1, code_point),
+    Row::method("localeCompare", 1, collate::locale_compare),
+    Row::method("slice", 2, slice),
+    Row::method("substr", 2, substr),
+    Row::method("substring", 2, substring),
+    Row::method("toString", 0, value_of),
+    Row::method("trim", 0, |this, _, vm| trim(this, true, true, vm)),
+    Row::method("trimStart", 0, |this, _, vm| trim(this, true, false, vm)),
+    Row::Alias("trimLeft", "trimStart"),
+    Row::method("trimEnd", 0, |this, _, vm| trim(this, false, true, vm)),
+    Row::Alias("trimRight", "trimEnd"),
+    Row::method("valueOf", 0, value_of),
+    Row::method("@@iterator", 0, iterator::create),
+];
+
+fn call(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let Some(symbol) = args[0].cast::<Symbol>(vm) else { return first_as_string(args, vm).map(Value::from) };
+    let mut text = StringBuilder::new();
+    text.push_str("Symbol(");
+    text.push_string(symbol.description().get().unwrap_or(vm.empty_string()), vm)?;
+    text.push_str(")");
+    Ok(vm.root(text.finish(vm)?))
+}
+
+fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Js {
+    let string = first_as_string(args, vm)?;
+    let prototype = new_target.prototype_for_instance(&PROTOTYPE, vm)?;
+    Ok(vm.root(Wrapper::new(&prototype, string.raw(vm).raw(), vm)))
+}
+
+fn first_as_string(args: &Args, vm: &mut Vm) -> Js<JsString> {
+    match args.0.first() {
+        Some(value) => value.to_js_string(vm),
+        None => Ok(vm.empty_string().root(vm)),
+    }
+}
+
+fn value_of(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+    unwrapped(this, vm).cast::<RawString>().map(|string| vm.root(string)).ok_or_else(|| vm.incompatible_receiver(this))
+}
+
+#[inline]
+fn require_coercible(this: &Value, heap: &Heap) -> Js<()> {
+    if this.is_nullish() {
+        return Err(heap.type_error(format!("{} called on null or undefined", heap.trace_name(heap.callee().raw()))));
+    }
+    Ok(())
+}
+
+#[inline]
+fn this_string(this: &Value, vm: &mut Vm) -> Js<JsString> {
+    require_coercible(this, vm)?;
+    this.to_js_string(vm)
+}
+
+/// A position in `0..=length`, which is `default` if the value is undefined.
+#[inline]
+fn clamped(position: &Value, length: usize, default: usize, vm: &mut Vm) -> Js<usize> {
+    match position.as_int() {
+        Some(int) => Ok((int.max(0) as usize).min(length)),
+        None if position.is_undefined() => Ok(default),
+        None => Ok((position.to_integer(vm)? as usize).min(length)),
+    }
+}
+
+/// The string and an index, which lies beyond its end if the argument is negative.
+#[inline]
+fn string_and_index(this: &Value, args: &Args, vm: &mut Vm) -> Js<(JsString, usize)> {
+    Ok((this_string(this, vm)?, usize::try_from(args[0].to_integer(vm)? as i64).unwrap_or(usize::MAX)))
+}
+
+fn at(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let (string, relative) = (this_string(this, vm)?, args[0].to_integer(vm)? as i64);
+    let units = string.raw(vm).units(vm);
+    let index = usize::try_from(if relative < 0 { relative + units.len() as i64 } else { relative }).ok();
+    Ok(index.and_then(|index| units.get(index)).map_or(Value::undefined(), |unit| vm.root(vm.unit_string(unit))))
+}
+
+fn char_at(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let (string, index) = string_and_index(this, args, vm)?;
+    Ok(vm.root(string.raw(vm).units(vm).get(index).map_or_else(|| vm.empty_string(), |unit| vm.unit_string(unit))))
+}
+
+fn char_code_at(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let (string, index) = string_and_index(this, args, vm)?;
+    Ok(string.raw(vm).units(vm).get(index).map_or(f64::NAN.into(), |unit| i32::from(unit).into()))
+}
+
+fn code_point(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let (string, index) = string_and_index(this, args, vm)?;
+    Ok(code_point_at(string.raw(vm).units(vm), index).map_or(Value::undefined(), |(point, _)| point.into()))
+}
+
+#[inline]
+fn cut(string: &JsString, range: Range<usize>, heap: &Heap) -> Js {
+    Ok(heap.root(string.raw(heap).substring(range, heap)))
+}
+
+fn slice(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let string = this_string(this, vm)?;
+    let length = string.raw(vm).len() as u64;
+    let (start, end) = (args[0].to_relative_index(length, 0, vm)?, args[1].to_relative_index(length, length, vm)?);
+    cut(&string, start as usize..end.max(start) as usize, vm)
+}
+
+fn substr(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let string = this_string(this, vm)?;
+    let length = string.raw(vm).len();
+    let start = args[0].to_relative_index(length as u64, 0, vm)? as usize;
+    cut(&string, start..start + clamped(&args[1], length - start, length - start, vm)?, vm)
+}
+
+fn substring(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let string = this_string(this, vm)?;
+    let length = string.raw(vm).len();
+    let (start, end) = (clamped(&args[0], length, 0, vm)?, clamped(&args[1], length, length, vm)?);
+    cut(&string, start.min(end)..start.max(end), vm)
+}
+
+/// How many units of white space the text starts with.
+pub fn leading_space(text: Units) -> usize {
+    text.iter().take_while(|&unit| is_white_space(unit)).count()
+}
+
+fn trim(this: &Value, at_start: bool, at_end: bool, vm: &mut Vm) -> Js {
+    let string = this_string(this, vm)?;
+    let units = string.raw(vm).units(vm);
+    let start = if at_start { leading_space(units) } else { 0 };
+    let trailing = units.slice(start..units.len()).iter().rev().take_while(|&unit| at_end && is_white_space(unit));
+    cut(&string, start..units.len() - trailing.count(), vm)
+}

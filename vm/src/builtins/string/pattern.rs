@@ -1,0 +1,111 @@
+//! The methods that take a pattern. They leave the work to an object that has the matching symbol.
+use super::require_coercible;
+use super::search::find;
+use super::substitution::{Pieces, Replacer, Splice, expand};
+use crate::builtins::regexp;
+use crate::heap::{ArrayObject, Value};
+use crate::object::{Args, Key};
+use crate::runtime::{Js, Row, Vm};
+use crate::string::names;
+use pellucid_lang::regexp::Flags;
+
+pub static METHODS: &[Row] = &[
+    Row::method("match", 1, |this, args, vm| through_regexp(this, &args[0], names::symbol_match, Flags::default(), vm)),
+    Row::method("matchAll", 1, match_all),
+    Row::method("replace", 2, |this, args, vm| replace(this, args, false, vm)),
+    Row::method("replaceAll", 2, replace_all),
+    Row::method("search", 1, |this, args, vm| {
+        through_regexp(this, &args[0], names::symbol_search, Flags::default(), vm)
+    }),
+    Row::method("split", 2, split),
+];
+
+/// What the pattern's own method gives, if it has one. `operands` starts with `this`.
+#[inline]
+fn delegate(pattern: &Value, symbol: Key, operands: &[&Value], vm: &mut Vm) -> Js<Option<Value>> {
+    require_coercible(operands[0], vm)?;
+    if !pattern.is_object() {
+        return Ok(None);
+    }
+    pattern.get_method(symbol, vm)?.map(|method| method.call(pattern, operands, vm)).transpose()
+}
+
+fn through_regexp(this: &Value, pattern: &Value, symbol: Key, flags: Flags, vm: &mut Vm) -> Js {
+    if let Some(result) = delegate(pattern, symbol, &[this], vm)? {
+        return Ok(result);
+    }
+    let string = this.to_js_string(vm)?;
+    regexp::create(pattern, flags, vm)?.invoke(symbol, &[&string], vm)
+}
+
+fn require_global(this: &Value, pattern: &Value, vm: &mut Vm) -> Js<()> {
+    require_coercible(this, vm)?;
+    if regexp::is_regexp(pattern, vm)? && !regexp::flags_of(pattern.require_object(vm)?, vm)?.has(Flags::GLOBAL) {
+        let method = vm.trace_name(vm.callee().raw());
+        return Err(vm.type_error(format!("{method} called with a non-global RegExp argument")));
+    }
+    Ok(())
+}
+
+fn match_all(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    require_global(this, &args[0], vm)?;
+    through_regexp(this, &args[0], names::symbol_match_all, Flags::GLOBAL, vm)
+}
+
+fn replace_all(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    require_global(this, &args[0], vm)?;
+    replace(this, args, true, vm)
+}
+
+fn replace(this: &Value, args: &Args, replaces_all: bool, vm: &mut Vm) -> Js {
+    if let Some(result) = delegate(&args[0], names::symbol_replace, &[this, &args[1]], vm)? {
+        return Ok(result);
+    }
+    let (string, needle) = (this.to_js_string(vm)?, args[0].to_js_string(vm)?);
+    let (replacer, length) = (Replacer::new(&args[1], vm)?, needle.raw(vm).len());
+    let (mut splice, mut from) = (Splice::new(&string), 0);
+    while let Some(start) = find(string.raw(vm).units(vm), needle.raw(vm).units(vm), from, vm)? {
+        let matched = start..start + length;
+        splice.cut(matched.clone(), vm)?;
+        match &replacer {
+            Replacer::Function(function) => {
+                let result = function.call(Value::undefined_ref(), &[&needle, &start.into(), &string], vm)?;
+                splice.output.push_string(result.to_js_string(vm)?.raw(vm), vm)?;
+            }
+            Replacer::Template(template) => {
+                let (template, place) = (template.raw(vm).units(vm), (string.raw(vm).units(vm), matched.clone()));
+                expand(template, Pieces::new(1, false), place, |_| Some(matched.clone()), &mut splice.output, vm)?;
+            }
+        }
+        if !replaces_all {
+            break;
+        }
+        from = start + length.max(1);
+        vm.poll()?;
+    }
+    splice.finish(vm)
+}
+
+fn split(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    if let Some(result) = delegate(&args[0], names::symbol_split, &[this, &args[1]], vm)? {
+        return Ok(result);
+    }
+    let (string, limit) = (this.to_js_string(vm)?, regexp::split_limit(&args[1], vm)?);
+    let separator = args[0].to_js_string(vm)?;
+    let (length, separator_length) = (string.raw(vm).len(), separator.raw(vm).len());
+    let (parts, mut start) = (vm.root(ArrayObject::empty(vm)), 0);
+    for _ in 0..limit {
+        let string = string.raw(vm);
+        let end = match separator_length {
+            _ if args[0].is_undefined() => None,
+            0 if start == length => break,
+            0 => Some(start + 1),
+            _ => find(string.units(vm), separator.raw(vm).units(vm), start, vm)?,
+        };
+        parts.raw(vm).expect::<ArrayObject>().push(string.substring(start..end.unwrap_or(length), vm).raw(), vm)?;
+        let Some(end) = end else { break };
+        start = end + separator_length;
+        vm.poll()?;
+    }
+    Ok(parts)
+}

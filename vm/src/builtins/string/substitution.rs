@@ -1,0 +1,142 @@
+//! The second argument of `replace`, and the `$` patterns of `GetSubstitution`.
+use crate::heap::{Heap, JsString, Value};
+use crate::runtime::{Js, Vm};
+use crate::string::{StringBuilder, Units};
+use std::ops::Range;
+
+pub enum Replacer<'a> {
+    Function(&'a Value),
+    Template(JsString),
+}
+
+impl<'a> Replacer<'a> {
+    pub fn new(value: &'a Value, vm: &mut Vm) -> Js<Self> {
+        Ok(if value.is_callable(vm) { Replacer::Function(value) } else { Replacer::Template(value.to_js_string(vm)?) })
+    }
+}
+
+/// One part of a template. Ranges are of the template.
+#[derive(Clone)]
+pub enum Piece {
+    Text(Range<usize>),
+    Before,
+    After,
+    /// 0 is the whole match.
+    Capture(usize),
+    Named(Range<usize>),
+}
+
+/// Reads a template piece by piece.
+pub struct Pieces {
+    position: usize,
+    /// Counting the whole match.
+    capture_count: usize,
+    has_names: bool,
+}
+
+impl Pieces {
+    pub fn new(capture_count: usize, has_names: bool) -> Pieces {
+        Pieces { position: 0, capture_count, has_names }
+    }
+
+    #[inline]
+    pub fn next(&mut self, template: Units) -> Option<Piece> {
+        let start = self.position;
+        let pattern = if template.get(start)? == u16::from(b'$') { self.pattern(template, start + 1) } else { None };
+        let (piece, end) = pattern.unwrap_or_else(|| {
+            let end = position_of(b'$', template, start + 1).unwrap_or(template.len());
+            (Piece::Text(start..end), end)
+        });
+        self.position = end;
+        Some(piece)
+    }
+
+    /// The pattern whose `$` comes just before `at`, and where it ends.
+    fn pattern(&mut self, template: Units, at: usize) -> Option<(Piece, usize)> {
+        let digit = |index: usize| Some(char::from_u32(template.get(index)?.into())?.to_digit(10)? as usize);
+        Some(match u8::try_from(template.get(at)?).ok()? {
+            b'$' => (Piece::Text(at..at + 1), at + 1),
+            b'&' => (Piece::Capture(0), at + 1),
+            b'`' => (Piece::Before, at + 1),
+            b'\'' => (Piece::After, at + 1),
+            b'<' if self.has_names => {
+                let close = position_of(b'>', template, at);
+                // With no `>` left, no later name can be closed either.
+                self.has_names = close.is_some();
+                (Piece::Named(at + 1..close?), close? + 1)
+            }
+            _ => {
+                let (first, exists) = (digit(at)?, |group: &usize| (1..self.capture_count).contains(group));
+                match digit(at + 1).map(|second| first * 10 + second).filter(exists) {
+                    Some(group) => (Piece::Capture(group), at + 2),
+                    None => (Piece::Capture(Some(first).filter(exists)?), at + 1),
+                }
+            }
+        })
+    }
+}
+
+#[inline]
+fn position_of(wanted: u8, text: Units, from: usize) -> Option<usize> {
+    (from..text.len()).find(|&index| text.at(index) == u16::from(wanted))
+}
+
+/// Appends what a template means for a match in `subject`. `capture` looks up a `Capture` or a `Named`.
+#[inline]
+pub fn expand(
+    template: Units,
+    mut pieces: Pieces,
+    (subject, matched): (Units, Range<usize>),
+    capture: impl Fn(Piece) -> Option<Range<usize>>,
+    output: &mut StringBuilder,
+    heap: &Heap,
+) -> Js<()> {
+    while let Some(piece) = pieces.next(template) {
+        let text = match piece {
+            Piece::Text(range) => template.slice(range),
+            Piece::Before => subject.slice(0..matched.start),
+            Piece::After => subject.slice(matched.end..subject.len()),
+            group => subject.slice(capture(group).unwrap_or_default()),
+        };
+        output.push(text, heap)?;
+        heap.poll_without_collecting()?;
+    }
+    Ok(())
+}
+
+/// A copy of a string in the making, with some stretches replaced.
+pub struct Splice<'a> {
+    subject: &'a JsString,
+    /// `None` until the first stretch is cut out.
+    copied: Option<usize>,
+    pub output: StringBuilder,
+}
+
+impl<'a> Splice<'a> {
+    pub fn new(subject: &'a JsString) -> Self {
+        Splice { subject, copied: None, output: StringBuilder::new() }
+    }
+
+    /// Where the last stretch ended.
+    pub fn position(&self) -> usize {
+        self.copied.unwrap_or(0)
+    }
+
+    /// Copies the subject up to a stretch and skips that, so that its replacement can be appended.
+    #[inline]
+    pub fn cut(&mut self, stretch: Range<usize>, heap: &Heap) -> Js<()> {
+        let from = self.copied.replace(stretch.end).unwrap_or(0);
+        self.output.push(self.subject.raw(heap).units(heap).slice(from..stretch.start), heap)
+    }
+
+    pub fn finish(mut self, heap: &Heap) -> Js {
+        let subject = self.subject.raw(heap);
+        let Some(copied) = self.copied else { return Ok(heap.root(subject)) };
+        // Scripts often nibble at the front of a long string, which must not copy the rest each time.
+        if self.output.len() == 0 {
+            return Ok(heap.root(subject.substring(copied..subject.len(), heap)));
+        }
+        self.output.push(subject.units(heap).slice(copied..subject.len()), heap)?;
+        Ok(heap.root(self.output.finish(heap)?))
+    }
+}

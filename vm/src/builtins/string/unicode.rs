@@ -1,0 +1,141 @@
+//! The methods that work on code points: case, normalisation and well-formedness.
+use super::this_string;
+use crate::heap::{Heap, RawString, Value};
+use crate::object::Args;
+use crate::runtime::{Js, Row, Vm};
+use crate::string::{StringBuilder, Units};
+use icu_normalizer::{ComposingNormalizerBorrowed as Composer, DecomposingNormalizerBorrowed as Decomposer};
+use icu_properties::props::{BinaryProperty, CaseIgnorable, Cased};
+
+pub static METHODS: &[Row] = &[
+    Row::method("isWellFormed", 0, is_well_formed),
+    Row::method("normalize", 0, normalize),
+    Row::method("toLocaleLowerCase", 0, to_lower_case),
+    Row::method("toLocaleUpperCase", 0, to_upper_case),
+    Row::method("toLowerCase", 0, to_lower_case),
+    Row::method("toUpperCase", 0, to_upper_case),
+    Row::method("toWellFormed", 0, to_well_formed),
+];
+
+/// The code point that starts at an index, which may be a lone surrogate, and the index after it.
+#[inline]
+pub fn code_point_at(text: Units, index: usize) -> Option<(u32, usize)> {
+    let first = u32::from(text.get(index)?);
+    if let 0xD800..0xDC00 = first
+        && let Some(second @ 0xDC00..0xE000) = text.get(index + 1)
+    {
+        return Some((0x10000 + ((first & 0x3FF) << 10 | u32::from(second & 0x3FF)), index + 2));
+    }
+    Some((first, index + 1))
+}
+
+/// Each character, or as an error a lone surrogate.
+pub fn code_points(text: Units) -> impl Iterator<Item = Result<char, u16>> {
+    char::decode_utf16(text.iter()).map(|decoded| decoded.map_err(|error| error.unpaired_surrogate()))
+}
+
+fn append(characters: impl Iterator<Item = char>, output: &mut StringBuilder, heap: &Heap) -> Js<()> {
+    for character in characters {
+        output.push_code_point(character.into());
+        output.check(heap)?;
+        heap.poll_without_collecting()?;
+    }
+    Ok(())
+}
+
+/// Replaces each character, given with its index, and keeps lone surrogates.
+fn map_characters<I: Iterator<Item = char>>(text: Units, map: impl Fn(char, usize) -> I, heap: &Heap) -> Js {
+    let (mut output, mut index) = (StringBuilder::new(), 0);
+    while let Some((point, next)) = code_point_at(text, index) {
+        match char::from_u32(point) {
+            Some(character) => append(map(character, index), &mut output, heap)?,
+            None => output.push_code_point(point),
+        }
+        index = next;
+    }
+    Ok(heap.root(output.finish(heap)?))
+}
+
+fn map_bytes<'h>(string: RawString<'h>, bytes: &[u8], map: impl Fn(u8) -> u8, heap: &'h Heap) -> Value {
+    let fill = |target: &mut [u8]| target.iter_mut().zip(bytes).for_each(|(to, &byte)| *to = map(byte));
+    heap.root(match bytes {
+        _ if bytes.iter().all(|&byte| map(byte) == byte) => string,
+        &[only] => heap.unit_string(map(only).into()),
+        _ => RawString::flat(bytes.len(), fill, heap),
+    })
+}
+
+/// Whether the sigma at an index ends a word, and so has another lower case.
+fn is_final_sigma(text: Units, index: usize) -> bool {
+    fn meets_cased(mut points: impl Iterator<Item = u32>) -> bool {
+        let is = |point, property: fn(char) -> bool| char::from_u32(point).is_some_and(property);
+        points.find(|&point| !is(point, CaseIgnorable::for_char)).is_some_and(|point| is(point, Cased::for_char))
+    }
+    let is_second_half = |at: usize| at > 0 && code_point_at(text, at - 1).is_some_and(|(_, end)| end > at);
+    let point = |at: usize| code_point_at(text, at).filter(|_| !is_second_half(at)).map(|(point, _)| point);
+    meets_cased((0..index).rev().filter_map(point)) && !meets_cased((index + 1..text.len()).filter_map(point))
+}
+
+fn to_lower_case(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+    let string = this_string(this, vm)?.raw(vm);
+    let text = string.units(vm);
+    if let Units::Latin1(bytes) = text {
+        let is_upper = |byte| matches!(byte, b'A'..=b'Z' | 0xC0..=0xD6 | 0xD8..=0xDE);
+        return Ok(map_bytes(string, bytes, |byte| byte | u8::from(is_upper(byte)) << 5, vm));
+    }
+    let lower = |letter, index| if letter == 'Σ' && is_final_sigma(text, index) { 'ς' } else { letter }.to_lowercase();
+    map_characters(text, lower, vm)
+}
+
+fn to_upper_case(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+    let string = this_string(this, vm)?.raw(vm);
+    match string.units(vm) {
+        Units::Latin1(bytes) if bytes.is_ascii() => Ok(map_bytes(string, bytes, |byte| byte.to_ascii_uppercase(), vm)),
+        text => map_characters(text, |character, _| character.to_uppercase(), vm),
+    }
+}
+
+fn normalize(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let string = this_string(this, vm)?;
+    let form = if args[0].is_undefined() { "NFC".into() } else { args[0].to_rust_string(vm)? };
+    if !["NFC", "NFD", "NFKC", "NFKD"].contains(&form.as_str()) {
+        return Err(vm.range_error("The normalization form should be one of NFC, NFD, NFKC, NFKD."));
+    }
+    let text = string.raw(vm).units(vm);
+    if matches!(text, Units::Latin1(bytes) if form == "NFC" || bytes.is_ascii()) {
+        return Ok(string.into());
+    }
+    let (mut output, mut points) = (StringBuilder::new(), code_points(text));
+    loop {
+        // Nothing combines across a lone surrogate, so each run between two is normalised by itself.
+        let mut surrogate = None;
+        let run = points.by_ref().map_while(|point| point.map_err(|lone| surrogate = Some(lone)).ok()).fuse();
+        match form.as_str() {
+            "NFC" => append(Composer::new_nfc().normalize_iter(run), &mut output, vm)?,
+            "NFKC" => append(Composer::new_nfkc().normalize_iter(run), &mut output, vm)?,
+            "NFD" => append(Decomposer::new_nfd().normalize_iter(run), &mut output, vm)?,
+            _ => append(Decomposer::new_nfkd().normalize_iter(run), &mut output, vm)?,
+        }
+        let Some(surrogate) = surrogate else { return Ok(vm.root(output.finish(vm)?)) };
+        output.push_unit(surrogate);
+        vm.poll_without_collecting()?;
+    }
+}
+
+fn has_lone_surrogate(text: Units) -> bool {
+    matches!(text, Units::Utf16(_)) && code_points(text).any(|point| point.is_err())
+}
+
+fn is_well_formed(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+    Ok((!has_lone_surrogate(this_string(this, vm)?.raw(vm).units(vm))).into())
+}
+
+fn to_well_formed(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+    let string = this_string(this, vm)?;
+    let (text, mut output) = (string.raw(vm).units(vm), StringBuilder::new());
+    if !has_lone_surrogate(text) {
+        return Ok(string.into());
+    }
+    append(code_points(text).map(|point| point.unwrap_or(char::REPLACEMENT_CHARACTER)), &mut output, vm)?;
+    Ok(vm.root(output.finish(vm)?))
+}
