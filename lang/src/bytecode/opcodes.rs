@@ -9,7 +9,8 @@
 //! - A taken backward jump counts as one entry into a loop body, so loops are compiled with their
 //!   test at the bottom. Any other backward jump must be `JumpUncounted`.
 //! - A call's `base` becomes the callee's register 0. The call overwrites every register from
-//!   `base - FRAME_HEADER` up, after it has read its operands, so `dst` must lie below those.
+//!   `base - FRAME_HEADER` up, so `dst` must lie below those. So must an operand, unless it is
+//!   in its own place already: the callee at `base - 1`, `this` at `base`, and the arguments after it.
 
 /// Invokes `$callback!` with the whole table.
 #[macro_export]

@@ -217,6 +217,23 @@ impl Bytes {
         self.is_detached
     }
 
+    /// The first `N` bytes, in one load.
+    #[inline(always)]
+    pub fn read<const N: usize>(cells: &[Cell<u8>]) -> Option<[u8; N]> {
+        // SAFETY: the bytes are in the slice, and only this thread uses them.
+        if cells.len() >= N { Some(unsafe { cells.as_ptr().cast::<[u8; N]>().read() }) } else { None }
+    }
+
+    #[inline(always)]
+    pub fn write<const N: usize>(cells: &[Cell<u8>], bytes: [u8; N]) -> Option<()> {
+        if cells.len() < N {
+            return None;
+        }
+        // SAFETY: the bytes are in the slice, and cells may be written through shared references.
+        unsafe { cells.as_ptr().cast::<[u8; N]>().cast_mut().write(bytes) };
+        Some(())
+    }
+
     /// `memmove` between two runs of equal length, which may overlap.
     pub fn copy(target: &[Cell<u8>], source: &[Cell<u8>]) {
         assert_eq!(target.len(), source.len());

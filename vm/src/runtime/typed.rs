@@ -1,6 +1,6 @@
 //! Reading and writing the elements of typed arrays.
 use super::wrap_to_int32;
-use crate::heap::{Heap, Raw, RawBigInt, TypedArrayObject};
+use crate::heap::{Bytes, Heap, Raw, RawBigInt, TypedArrayObject};
 use std::cell::Cell;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,13 +21,17 @@ pub enum ElementType {
 
 #[inline(always)]
 fn load<const N: usize>(cells: &[Cell<u8>]) -> Option<[u8; N]> {
-    Some(cells.first_chunk::<N>()?.each_ref().map(Cell::get))
+    Bytes::read(cells)
 }
 
 #[inline(always)]
 fn store<const N: usize>(cells: &[Cell<u8>], bytes: [u8; N]) -> Option<()> {
-    cells.first_chunk::<N>()?.iter().zip(bytes).for_each(|(cell, byte)| cell.set(byte));
-    Some(())
+    Bytes::write(cells, bytes)
+}
+
+#[inline(always)]
+fn truncated(value: Raw) -> Option<i32> {
+    if value.as_int().is_some() { value.as_int() } else { Some(wrap_to_int32(value.as_number()?)) }
 }
 
 /// Rounds to the nearest half-precision number, with ties to even.
@@ -106,12 +110,11 @@ impl ElementType {
     /// Stores a number, for the cases that need no call.
     #[inline(always)]
     pub fn store_plain(self, cells: &[Cell<u8>], value: Raw) -> Option<()> {
-        let int = || value.as_int().or_else(|| value.as_number().map(wrap_to_int32));
         match self {
-            Self::Int8 | Self::Uint8 => store(cells, [int()? as u8]),
+            Self::Int8 | Self::Uint8 => store(cells, [truncated(value)? as u8]),
             Self::Uint8Clamped => store(cells, [value.as_int()?.clamp(0, 255) as u8]),
-            Self::Int16 | Self::Uint16 => store(cells, (int()? as u16).to_le_bytes()),
-            Self::Int32 | Self::Uint32 => store(cells, int()?.to_le_bytes()),
+            Self::Int16 | Self::Uint16 => store(cells, (truncated(value)? as u16).to_le_bytes()),
+            Self::Int32 | Self::Uint32 => store(cells, truncated(value)?.to_le_bytes()),
             Self::Float32 => store(cells, (value.as_number()? as f32).to_le_bytes()),
             Self::Float64 => store(cells, value.as_number()?.to_le_bytes()),
             Self::Float16 | Self::BigInt64 | Self::BigUint64 => None,
@@ -141,6 +144,22 @@ impl ElementType {
     }
 }
 
+/// Evaluates the body with the type as a constant, so that each type gets straight code of its own.
+macro_rules! for_plain_type {
+    ($field:expr, |$element:ident| $body:expr) => {
+        for_plain_type!($field, $element, $body; Int8 Uint8 Uint8Clamped Int16 Uint16 Int32 Uint32 Float32 Float64)
+    };
+    ($field:expr, $element:ident, $body:expr; $($name:ident)*) => {
+        match $field {
+            $(field if field == ElementType::$name as u32 => {
+                let $element = ElementType::$name;
+                $body
+            })*
+            _ => None,
+        }
+    };
+}
+
 impl<'h> TypedArrayObject<'h> {
     #[inline(always)]
     pub fn element(self) -> ElementType {
@@ -167,22 +186,29 @@ impl<'h> TypedArrayObject<'h> {
         self.cells().map_or(0, |cells| cells.len() >> self.element().size().trailing_zeros())
     }
 
-    /// The bytes from an element on, if it is in bounds.
+    /// The bytes of one element of an array of fixed length, if it is in bounds.
     #[inline(always)]
-    fn cells_from(self, index: usize) -> Option<&'h [Cell<u8>]> {
-        self.cells()?.get(index * self.element().size()..)
+    fn element_cells(self, index: usize, size: usize) -> Option<&'h [Cell<u8>]> {
+        let (cells, start, length) =
+            (self.bytes().get().get().cells(), self.byte_offset().get() as usize, self.fixed_length().get() as usize);
+        if self.tracks_length().get() || index >= length || start + length * size > cells.len() {
+            return None;
+        }
+        cells.get(start + index * size..)
     }
 
-    /// `get`, for a 32-bit index and the cases that need no call.
+    /// `get`, for the cases that need no call.
     #[inline(always)]
     pub fn try_get(self, index: usize) -> Option<Raw<'h>> {
-        self.element().load_plain(self.cells_from(index)?)
+        for_plain_type!(self.element_type().get(), |element| element
+            .load_plain(self.element_cells(index, element.size())?))
     }
 
-    /// `set`, for a 32-bit index and the cases that need no call.
+    /// `set`, for the cases that need no call.
     #[inline(always)]
     pub fn try_set(self, index: usize, value: Raw) -> Option<()> {
-        self.element().store_plain(self.cells_from(index)?, value)
+        for_plain_type!(self.element_type().get(), |element| element
+            .store_plain(self.element_cells(index, element.size())?, value))
     }
 
     #[inline]

@@ -30,13 +30,12 @@ fn stage<I: Instruction, const N: usize>(
     args: [Register; N],
     count: usize,
 ) -> Fp {
-    let (frame, mut values) = (at.fp.plus(base.0.into()), [Raw::UNDEFINED; N]);
-    for index in 0..N {
-        values[index] = at.get(args[index]);
-    }
+    // An operand lies below the new frame or in its own slot there, so none is overwritten before it is read.
+    let (frame, mut index) = (at.fp.plus(base.0.into()), 0);
     frame.set_word(0, this);
-    for (index, value) in values.into_iter().enumerate() {
-        frame.set_word(1 + index, value);
+    while index < N {
+        frame.set_word(1 + index, at.get(args[index]));
+        index += 1;
     }
     frame.write_header(at.pc.plus(I::UNITS), at.fp, link, count, callee);
     frame

@@ -58,7 +58,8 @@ impl Relation {
             (_, Some(a), Some(b)) => {
                 let (a, b) = (a.flat_units()?, b.flat_units()?);
                 let (first_a, first_b) = (a.get(0)?, b.get(0)?);
-                require(first_a != first_b || a.len() == 1 && b.len() == 1).map(|()| self.holds(first_a, first_b))
+                require(first_a != first_b || a.len() == 1 && b.len() == 1)?;
+                Some(self.holds(first_a, first_b))
             }
             (Relation::StrictEqual, ..) => require(!a.is_bigint()).map(|()| a == b),
             (Relation::Equal, ..) if a.is_nullish() || b.is_nullish() => Some(a.is_nullish() && b.is_nullish()),
