@@ -7,8 +7,11 @@ pub trait Instruction: Copy {
     const OPCODE: Opcode;
     /// The whole length, opcode included.
     const UNITS: usize;
-    /// `units` starts at the opcode.
-    fn read(units: &[u16]) -> Self;
+    /// `source` starts at the opcode.
+    fn read_from(source: impl Source) -> Self;
+    fn read(units: &[u16]) -> Self {
+        Self::read_from(units)
+    }
     fn write(self, units: &mut Vec<u16>);
 }
 
@@ -43,10 +46,9 @@ fn show<T: Operand>(units: &[u16]) -> Shown {
 }
 
 #[inline(always)]
-fn take<T: Operand>(units: &mut &[u16]) -> T {
-    let operand = T::read(units);
-    *units = &units[T::UNITS..];
-    operand
+fn take<T: Operand>(source: impl Source, at: &mut usize) -> T {
+    *at += T::UNITS;
+    T::read_at(source, *at - T::UNITS)
 }
 
 macro_rules! declare_instructions {
@@ -89,9 +91,9 @@ macro_rules! declare_instructions {
                     const OPCODE: Opcode = Opcode::$name;
                     const UNITS: usize = 1 $(+ <$type as Operand>::UNITS)*;
                     #[inline(always)]
-                    fn read(units: &[u16]) -> Self {
-                        let _rest = &mut &units[1..];
-                        $name { $($field: take(_rest),)* }
+                    fn read_from(_source: impl Source) -> Self {
+                        let _at = &mut 1;
+                        $name { $($field: take(_source, _at),)* }
                     }
                     #[inline]
                     fn write(self, units: &mut Vec<u16>) {

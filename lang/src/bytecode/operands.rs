@@ -4,9 +4,25 @@ use std::fmt;
 /// Registers below a call's `base` that hold the callee's return address, caller, link and function.
 pub const FRAME_HEADER: u16 = 4;
 
+/// Where operands are read from: a slice, or the interpreter's pointer, which loads a wide one at once.
+pub trait Source: Copy {
+    /// `count` units from `at`, the first of them lowest. The count is 1, 2 or 4.
+    fn bits(self, at: usize, count: usize) -> u64;
+}
+
+impl Source for &[u16] {
+    #[inline]
+    fn bits(self, at: usize, count: usize) -> u64 {
+        self[at..at + count].iter().rev().fold(0, |bits, &unit| bits << 16 | u64::from(unit))
+    }
+}
+
 pub trait Operand: Copy {
     const UNITS: usize;
-    fn read(units: &[u16]) -> Self;
+    fn read_at(source: impl Source, at: usize) -> Self;
+    fn read(units: &[u16]) -> Self {
+        Self::read_at(units, 0)
+    }
     fn write(self, units: &mut Vec<u16>);
     fn show(self) -> Shown;
 }
@@ -25,10 +41,9 @@ macro_rules! scalar_operands {
         impl Operand for $type {
             const UNITS: usize = $units;
             #[inline(always)]
-            fn read(units: &[u16]) -> Self {
-                let unit = |index: usize| if index < $units { u64::from(units[index]) << (16 * index) } else { 0 };
+            fn read_at(source: impl Source, at: usize) -> Self {
                 let from_bits: fn(u64) -> Self = $from_bits;
-                from_bits(unit(0) | unit(1) | unit(2) | unit(3))
+                from_bits(source.bits(at, $units))
             }
             #[inline]
             fn write(self, units: &mut Vec<u16>) {
@@ -97,7 +112,7 @@ scalar_operands! {
 impl Operand for Cache {
     const UNITS: usize = 7;
     #[inline(always)]
-    fn read(_: &[u16]) -> Self {
+    fn read_at(_: impl Source, _: usize) -> Self {
         Cache
     }
     fn write(self, units: &mut Vec<u16>) {
@@ -111,11 +126,11 @@ impl Operand for Cache {
 impl<const N: usize> Operand for [Register; N] {
     const UNITS: usize = N;
     #[inline(always)]
-    fn read(units: &[u16]) -> Self {
+    fn read_at(source: impl Source, at: usize) -> Self {
         let mut registers = [Register::THIS; N];
         let mut index = 0;
         while index < N {
-            registers[index] = Register(units[index]);
+            registers[index] = Register::read_at(source, at + index);
             index += 1;
         }
         registers

@@ -205,6 +205,17 @@ impl<'h, T: Word<'h>> Field<'h, T> {
         unsafe { *self.0 = value.to_bits() }
     }
 
+    /// `set` in the fewest instructions. It does nothing if the barrier would have to log the slot.
+    #[inline(always)]
+    pub fn set_if_unlogged(self, value: T, heap: &Heap) -> bool {
+        if heap.is_young(value.to_bits()) && !heap.is_young(self.0 as u64) {
+            return false;
+        }
+        // SAFETY: as in `set`.
+        unsafe { *self.0 = value.to_bits() }
+        true
+    }
+
     /// `set` for the interpreter's call-free paths. It does nothing if the barrier's log is full.
     #[inline(always)]
     pub fn try_set(self, value: T, heap: &Heap) -> bool {

@@ -2,7 +2,7 @@
 //!
 //! A caller first *stages* a frame: it writes the header, `this` and the arguments. `enter` then makes
 //! that frame run. Bound functions, `call` and `apply` rearrange it in place, and so use no Rust stack.
-use super::frame::{Fp, HEADER_WORDS, Pc, link};
+use super::frame::{Fp, HEADER_WORDS, Pc, link, next_index};
 use super::{CodeData, dispatch};
 use crate::builtins::{object, proxy};
 use crate::heap::{
@@ -26,12 +26,12 @@ pub(super) enum Entered {
 #[inline(always)]
 pub(super) fn begin(code: &CodeData, frame: Fp, argument_count: usize) {
     code.calls.update(|calls| calls + 1);
-    let mut register = (argument_count + 1).min(code.first_variable.get() as usize);
-    let end = code.cleared_registers.get() as usize;
-    while register < end {
-        // SAFETY: the register is in the frame. Volatile, or the few stores become a vector loop.
-        unsafe { frame.0.add(register).write_volatile(Raw::UNDEFINED.bits()) };
-        register += 1;
+    if argument_count < code.uncleared_from.get() as usize {
+        let mut register = (argument_count + 1).min(code.first_variable.get().into());
+        while register < code.cleared_registers.get().into() {
+            frame.set_word(register, Raw::UNDEFINED);
+            register = next_index(register);
+        }
     }
 }
 
@@ -122,9 +122,10 @@ pub(super) fn forward_call(frame: Fp) {
     let count = frame.argument_count();
     frame.set_callee(frame.word(0));
     frame.set_word(0, Raw::UNDEFINED);
-    for word in 0..count {
-        // SAFETY: the word is in the frame. Volatile, or the loop becomes a call to `memmove`.
-        unsafe { frame.0.add(word).write_volatile(frame.word(word + 1).bits()) };
+    let mut word = 0;
+    while word < count {
+        frame.set_word(word, frame.word(word + 1));
+        word = next_index(word);
     }
     frame.set_argument_count(count.saturating_sub(1));
 }

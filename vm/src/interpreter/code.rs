@@ -20,8 +20,10 @@ pub struct CodeData {
     pub(super) entry: Cell<Pc>,
     /// The entry when `this` is an object, which is past `CoerceThis`.
     pub(super) object_entry: Cell<Pc>,
-    pub(super) first_variable: Cell<u32>,
-    pub(super) cleared_registers: Cell<u32>,
+    /// With this many arguments or more, no register needs clearing.
+    pub(super) uncleared_from: Cell<u32>,
+    pub(super) first_variable: Cell<u16>,
+    pub(super) cleared_registers: Cell<u16>,
     pub calls: Cell<u64>,
     /// Entries into loop bodies.
     pub loops: Cell<u64>,
@@ -135,6 +137,7 @@ impl Heap {
             frame_bytes: Cell::new(UNLINKED_FRAME_BYTES),
             entry: Cell::new(Pc::NONE),
             object_entry: Cell::new(Pc::NONE),
+            uncleared_from: Cell::new(0),
             first_variable: Cell::new(0),
             cleared_registers: Cell::new(0),
             calls: Cell::new(0),

@@ -9,7 +9,7 @@
 //! values, and a header left behind in a later frame's registers does no harm.
 use super::{Code, CodeData};
 use crate::heap::{Closure, Raw, Value, Word};
-use pellucid_lang::bytecode::{FRAME_HEADER, Instruction, Offset, Register};
+use pellucid_lang::bytecode::{FRAME_HEADER, Instruction, Offset, Register, Source};
 
 pub const HEADER_WORDS: usize = FRAME_HEADER as usize;
 
@@ -54,8 +54,7 @@ impl Pc {
     /// The operands. `I` must be this instruction, or have its layout.
     #[inline(always)]
     pub fn read<I: Instruction>(self) -> I {
-        // SAFETY: the compiler wrote all of the instruction's units.
-        I::read(unsafe { std::slice::from_raw_parts(self.0, I::UNITS) })
+        I::read_from(self)
     }
 
     /// Replaces the opcode with another that has the same operands and the same effect.
@@ -64,6 +63,35 @@ impl Pc {
         // SAFETY: bytecode is kept in cells, and only this thread runs it.
         unsafe { *self.0.cast_mut() = opcode }
     }
+}
+
+impl Source for Pc {
+    #[inline(always)]
+    fn bits(self, at: usize, count: usize) -> u64 {
+        // SAFETY: the compiler wrote all of the instruction's units, and the machine is little-endian.
+        unsafe {
+            let operand = self.0.add(at);
+            match count {
+                1 => operand.read().into(),
+                2 => operand.cast::<u32>().read_unaligned().into(),
+                _ => operand.cast::<u64>().read_unaligned(),
+            }
+        }
+    }
+}
+
+/// The index after this one, in a way that the optimiser cannot see through. The interpreter's loops
+/// run a few times each, and would otherwise be unrolled, vectorised or turned into calls.
+#[inline(always)]
+pub fn next_index(index: usize) -> usize {
+    #[cfg(tail_calls)]
+    let index = {
+        let mut index = index;
+        // SAFETY: this is empty.
+        unsafe { std::arch::asm!("/* {0} */", inout(reg) index, options(pure, nomem, nostack, preserves_flags)) };
+        index
+    };
+    index + 1
 }
 
 /// Points at register 0 of a frame whose header and registers lie in the stack's initialised part.

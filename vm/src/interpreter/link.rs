@@ -79,8 +79,14 @@ impl Heap {
         } else {
             0
         }));
-        data.first_variable.set(compiled.first_variable.into());
-        data.cleared_registers.set(compiled.cleared_registers.into());
+        data.first_variable.set(compiled.first_variable);
+        data.cleared_registers.set(compiled.cleared_registers);
+        let clears_variables = compiled.cleared_registers > compiled.first_variable;
+        data.uncleared_from.set(if clears_variables {
+            u32::MAX
+        } else {
+            compiled.cleared_registers.saturating_sub(1).into()
+        });
         data.frame_bytes.set(8 * usize::from(compiled.register_count.max(compiled.cleared_registers).max(1)));
         Ok(())
     }

@@ -123,7 +123,11 @@ handlers! { |op, at, vm|
         second { at.put(op.dst, any_element(at.get(op.object), op.index as usize, at.heap)?) }
         slow { get_in_full(at, op.dst, at.value(op.object), &op.index.into(), vm) };
     SetElement
-        fast { store_in_array(at, at.get(op.object).cast()?, at.get(op.key).as_int()? as u32 as usize, at.get(op.value)) }
+        fast {
+            let (array, value) = (at.get(op.object).cast::<ArrayObject>()?, at.get(op.value));
+            let slot = array.elements().get().field(at.get(op.key).as_int()? as u32 as usize)?;
+            next_if(array.object().flags() == 0 && !slot.get().is_empty() && slot.set_if_unlogged(value, at.heap))
+        }
         second {
             let (object, key, value) = (at.get(op.object).cast::<RawObject>()?, at.get(op.key), at.get(op.value));
             if !key.is_number() {
@@ -131,6 +135,9 @@ handlers! { |op, at, vm|
             }
             if let Some(typed) = object.cast::<TypedArrayObject>() {
                 return typed.try_set(as_index(key)?, value).map(|()| Flow::Next);
+            }
+            if let Some(array) = object.cast::<ArrayObject>() {
+                return store_in_array(at, array, as_index(key)?, value);
             }
             let slot = dense_list(object)?.field(as_index(key)?)?;
             next_if(!slot.get().is_empty() && !object.has_flag(flags::FROZEN) && slot.try_set(value, at.heap))

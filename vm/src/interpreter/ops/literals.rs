@@ -7,7 +7,7 @@ use crate::heap::{
 use crate::interpreter::Code;
 use crate::interpreter::caches::{Answer, Site};
 use crate::interpreter::dispatch::{Flow, Machine, Step, handlers};
-use crate::interpreter::frame::Fp;
+use crate::interpreter::frame::{Fp, next_index};
 use crate::object::{Attributes, Blueprint, Key, ShapeId};
 use crate::runtime::IteratorRecord;
 use pellucid_lang::bytecode::{CaptureSource, ConstantIndex, Instruction};
@@ -21,9 +21,11 @@ const MAX_FAST_ITEMS: usize = 128;
 /// They must lie in a cell that is being made.
 #[inline(always)]
 unsafe fn fill<'h>(to: *mut u64, count: usize, item: impl Fn(usize) -> Raw<'h>) {
-    for index in 0..count {
-        // SAFETY: passed on from the caller. Volatile, or the few stores become a call or a vector loop.
-        unsafe { to.add(index).write_volatile(item(index).bits()) };
+    let mut index = 0;
+    while index < count {
+        // SAFETY: passed on from the caller.
+        unsafe { *to.add(index) = item(index).bits() };
+        index = next_index(index);
     }
 }
 
