@@ -4,7 +4,3 @@ use crate::runtime::{Builtin, Row};
 pub static PROTOTYPE: Builtin = Builtin::object("Iterator.prototype", &[ROWS]);
 
 static ROWS: &[Row] = &[Row::method("@@iterator", 0, |this, _, vm| Ok(this.dup(vm)))];
-
-pub static ASYNC_PROTOTYPE: Builtin = Builtin::object("AsyncIterator.prototype", &[ASYNC_ROWS]);
-
-static ASYNC_ROWS: &[Row] = &[Row::method("@@asyncIterator", 0, |this, _, vm| Ok(this.dup(vm)))];

@@ -2,12 +2,15 @@
 #![forbid(unsafe_code)]
 
 pub mod array;
+pub mod array_buffer;
 pub mod array_iterator;
 pub mod async_function;
 pub mod async_generator;
+pub mod async_iterator;
 pub mod bigint;
 pub mod boolean;
 pub mod collection;
+pub mod data_view;
 pub mod disposable;
 pub mod error;
 pub mod function;
@@ -21,6 +24,7 @@ pub mod proxy;
 pub mod regexp;
 pub mod string;
 pub mod symbol;
+pub mod typed_array;
 
 use crate::heap::{GlobalObject, Raw, Value};
 use crate::object::{Args, Attributes, Native};
@@ -58,6 +62,21 @@ static ROWS: &[Row] = &[
     Row::object("SyntaxError", &error::SYNTAX),
     Row::object("TypeError", &error::TYPE),
     Row::object("URIError", &error::URI),
+    Row::object("Promise", &promise::CONSTRUCTOR),
+    Row::object("ArrayBuffer", &array_buffer::CONSTRUCTOR),
+    Row::object("DataView", &data_view::CONSTRUCTOR),
+    Row::object("Int8Array", &typed_array::INT8),
+    Row::object("Uint8Array", &typed_array::UINT8),
+    Row::object("Uint8ClampedArray", &typed_array::UINT8_CLAMPED),
+    Row::object("Int16Array", &typed_array::INT16),
+    Row::object("Uint16Array", &typed_array::UINT16),
+    Row::object("Int32Array", &typed_array::INT32),
+    Row::object("Uint32Array", &typed_array::UINT32),
+    Row::object("Float16Array", &typed_array::FLOAT16),
+    Row::object("Float32Array", &typed_array::FLOAT32),
+    Row::object("Float64Array", &typed_array::FLOAT64),
+    Row::object("BigInt64Array", &typed_array::BIG_INT64),
+    Row::object("BigUint64Array", &typed_array::BIG_UINT64),
     Row::object("Map", &collection::map::CONSTRUCTOR),
     Row::object("Set", &collection::set::CONSTRUCTOR),
     Row::object("WeakMap", &collection::weak::MAP),

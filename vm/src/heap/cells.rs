@@ -98,6 +98,29 @@ declare_cells! {
             result: Raw<'h>,
             next: Option<Reaction<'h>>,
         }
+        /// A call of `Promise.all` or one of its kin that is waiting for its inputs.
+        Combination(CELL_TAG) {
+            promise: Raw<'h>,
+            /// The function that settles it once every input has.
+            finish: Raw<'h>,
+            /// Whether that function rejects it.
+            rejects: bool,
+            outcomes: Vector<'h>,
+            remaining: u32,
+        }
+        CombinedInput(CELL_TAG) {
+            combination: Combination<'h>,
+            index: u32,
+            has_settled: bool,
+        }
+        /// A call of an async generator's `next`, `throw` or `return` that has not been answered.
+        GeneratorRequest(CELL_TAG) {
+            promise: Raw<'h>,
+            /// A `Resumption`.
+            resumption: u32,
+            value: Raw<'h>,
+            next: Option<GeneratorRequest<'h>>,
+        }
         WeakSlot(CELL_TAG) {
             target: Weak<'h>,
         }
@@ -177,6 +200,13 @@ declare_cells! {
             tracks_length: bool,
             buffer: ArrayBufferObject<'h>,
         }
+        DataViewObject(0) {
+            buffer: ArrayBufferObject<'h>,
+            byte_offset: u64,
+            /// Meaningless when the view reaches to the end of its buffer.
+            fixed_length: u64,
+            tracks_length: bool,
+        }
         MapObject(0) {
             table: OrderedTable<'h>,
         }
@@ -200,8 +230,15 @@ declare_cells! {
         }
         AsyncGeneratorObject(0) {
             coroutine: Coroutine<'h>,
-            /// The calls of `next`, `throw` and `return` that have not been answered.
-            requests: Vector<'h>,
+            first_request: Option<GeneratorRequest<'h>>,
+            last_request: Option<GeneratorRequest<'h>>,
+            /// Whether it is at work on its requests, so that a new one only joins the queue.
+            is_busy: bool,
+        }
+        /// What `Iterator.from` or `for await` puts around an iterator.
+        WrappedIteratorObject(0) {
+            iterator: Raw<'h>,
+            next: Raw<'h>,
         }
         PromiseObject(0) {
             /// A `PromiseState`.

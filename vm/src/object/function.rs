@@ -4,7 +4,8 @@ use super::shape::Origin;
 use super::{Attributes, Blueprint, Key};
 use crate::builtins::{async_function, async_generator, function, generator, object};
 use crate::heap::{
-    Closure, Header, Heap, Kind, NativeFunction, Object, PlainObject, Raw, RawObject, RawString, Symbol, Value, flags,
+    Accessor, Closure, Header, Heap, Kind, NativeFunction, Object, PlainObject, Raw, RawObject, RawString, Symbol,
+    Value, flags,
 };
 use crate::runtime::{Builtin, Js, Vm};
 use crate::string::names;
@@ -124,6 +125,17 @@ impl Heap {
     /// The `data` of the built-in that is running.
     pub fn callee_data(&self) -> Raw<'_> {
         self.callee().raw().expect::<NativeFunction>().data().get()
+    }
+
+    /// Whether `SpeciesConstructor` would give this built-in without running a script.
+    #[inline]
+    pub fn has_default_species<'h>(&'h self, object: RawObject<'h>, default: &'static Builtin) -> bool {
+        let getter = || {
+            let constructor = self.load_through_cache(object, names::constructor)?.cast::<RawObject>()?;
+            let species = self.load_through_cache(constructor, names::symbol_species)?.cast::<Accessor>()?;
+            species.getter().get().cast::<NativeFunction>().filter(|_| self.is_intrinsic(constructor, default))
+        };
+        getter().is_some_and(|getter| getter.native().get().name == "get @@species")
     }
 
     /// `SetFunctionName`'s name for a key.

@@ -16,6 +16,7 @@ pub mod ordinary;
 mod properties;
 mod property_table;
 mod shape;
+mod typed_array;
 mod wrapper;
 
 pub use descriptor::{Attributes, Descriptor};

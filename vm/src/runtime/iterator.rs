@@ -1,7 +1,10 @@
 //! The iteration protocol, from the consumer's side.
 use super::{Js, Template, Throw, Vm};
 use crate::builtins::{array, array_iterator, object};
-use crate::heap::{ArrayIteratorObject, ArrayObject, Heap, NativeFunction, Object, PlainObject, Raw, Value, ValueList};
+use crate::heap::{
+    ArrayIteratorObject, ArrayObject, Heap, NativeFunction, Object, PlainObject, Raw, Value, ValueList,
+    WrappedIteratorObject,
+};
 use crate::object::Attributes;
 use crate::string::names;
 
@@ -50,6 +53,12 @@ pub struct IteratorRecord {
     pub iterator: Value,
     pub next: Value,
     pub index: Option<u32>,
+}
+
+impl<'h> WrappedIteratorObject<'h> {
+    pub fn record(self, heap: &'h Heap) -> IteratorRecord {
+        IteratorRecord { iterator: heap.root(self.iterator().get()), next: heap.root(self.next().get()), index: None }
+    }
 }
 
 impl IteratorRecord {

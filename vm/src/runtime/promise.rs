@@ -194,8 +194,17 @@ pub(super) fn run_reaction(reaction: &Value, value: &Value, is_rejection: bool, 
 }
 
 pub(super) fn run_thenable_job(promise: &Value, thenable: &Value, then: &Value, vm: &mut Vm) -> Js<()> {
+    match promise::plainly_thenable(thenable, then, vm) {
+        Some(thenable) => thenable.then(Raw::UNDEFINED, Raw::UNDEFINED, promise.raw(vm), vm),
+        None => run_executor(promise, then, thenable, vm)?,
+    }
+    Ok(())
+}
+
+/// Calls a function with a promise's resolving functions. What it throws rejects the promise.
+pub fn run_executor(promise: &Value, executor: &Value, this: &Value, vm: &mut Vm) -> Js<()> {
     let [on_fulfilled, on_rejected] = vm.resolving_functions(promise);
-    if let Err(throw) = then.call(thenable, &[&on_fulfilled, &on_rejected], vm) {
+    if let Err(throw) = executor.call(this, &[&on_fulfilled, &on_rejected], vm) {
         on_rejected.call(&Value::undefined(), &[&vm.catch(throw)?], vm)?;
     }
     Ok(())

@@ -1,6 +1,6 @@
 //! Reading and writing the elements of typed arrays.
-use super::wrap_to_int32;
-use crate::heap::{Bytes, Heap, Raw, RawBigInt, TypedArrayObject};
+use super::{Js, Vm, wrap_to_int32};
+use crate::heap::{Bytes, Heap, Raw, RawBigInt, TypedArrayObject, Value};
 use std::cell::Cell;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,7 +78,7 @@ impl ElementType {
 
     /// In bytes.
     #[inline(always)]
-    pub fn size(self) -> usize {
+    pub const fn size(self) -> usize {
         match self {
             Self::Int8 | Self::Uint8 | Self::Uint8Clamped => 1,
             Self::Int16 | Self::Uint16 | Self::Float16 => 2,
@@ -89,6 +89,12 @@ impl ElementType {
 
     pub fn is_bigint(self) -> bool {
         matches!(self, Self::BigInt64 | Self::BigUint64)
+    }
+
+    /// `ToNumber` or `ToBigInt`, whichever gives a value that `store` takes.
+    #[inline]
+    pub fn convert(self, value: &Value, vm: &mut Vm) -> Js {
+        if self.is_bigint() { value.to_bigint(vm) } else { value.to_number(vm).map(Value::from) }
     }
 
     /// The little-endian element at the start of `cells`, for the types that need no call.

@@ -36,13 +36,17 @@ fn write_elements(object: &Object, length: u64, separator: &JsString, convert: C
 
 fn join_with(this: &Value, separator: &Value, convert: Convert, vm: &mut Vm) -> Js {
     let (object, length) = object_and_length(this, vm)?;
+    join_elements(&object, length, separator, convert, vm)
+}
+
+pub fn join_elements(object: &Object, length: u64, separator: &Value, convert: Convert, vm: &mut Vm) -> Js {
     let separator = if separator.is_undefined() { vm.string(",").root(vm) } else { separator.to_js_string(vm)? };
     let joining = vm.local::<Joining>();
-    if joining.0.borrow().iter().any(|outer| outer.is(&object)) {
+    if joining.0.borrow().iter().any(|outer| outer.is(object)) {
         return Ok(vm.root(vm.empty_string()));
     }
     joining.0.borrow_mut().push(object.dup(vm));
-    let text = write_elements(&object, length, &separator, convert, vm);
+    let text = write_elements(object, length, &separator, convert, vm);
     joining.0.borrow_mut().pop();
     text
 }
@@ -51,8 +55,12 @@ pub fn join(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     join_with(this, &args[0], |item, _| Ok(item), vm)
 }
 
+pub fn localize(item: Value, vm: &mut Vm) -> Js {
+    item.invoke(&vm.key("toLocaleString"), &[], vm)
+}
+
 pub fn to_locale_string(this: &Value, _: &Args, vm: &mut Vm) -> Js {
-    join_with(this, &Value::undefined(), |item, vm| item.invoke(&vm.key("toLocaleString"), &[], vm), vm)
+    join_with(this, &Value::undefined(), localize, vm)
 }
 
 pub fn to_string(this: &Value, args: &Args, vm: &mut Vm) -> Js {

@@ -14,6 +14,7 @@ mod search;
 mod sort;
 
 pub use access::{element, is_array};
+pub use join::{join_elements, localize};
 pub use sort::merge_sort;
 
 use super::{array_iterator, object};

@@ -2,7 +2,7 @@
 //! function that has not awaited yet, it holds only the promise.
 use super::calls::leave;
 use crate::builtins::{async_generator, generator};
-use crate::heap::{AsyncGeneratorObject, Coroutine, GeneratorObject, Heap, Raw, Vector};
+use crate::heap::{AsyncGeneratorObject, Coroutine, GeneratorObject, Heap, Raw};
 use crate::interpreter::CoroutineState;
 use crate::interpreter::dispatch::{Flow, Step, handlers};
 use crate::runtime::{Js, promise};
@@ -24,7 +24,7 @@ handlers! { |op, at, vm|
         let prototype = at.fp.closure().object().root(vm).prototype_for_instance(default, vm)?;
         let coroutine = Coroutine::of_frame(at.fp, Raw::UNDEFINED, vm);
         let owner = if is_async {
-            AsyncGeneratorObject::new(&prototype, coroutine, Vector::empty(vm), vm).raw()
+            AsyncGeneratorObject::new(&prototype, coroutine, None, None, false, vm).raw()
         } else {
             GeneratorObject::new(&prototype, coroutine, vm).raw()
         };

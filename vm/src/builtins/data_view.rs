@@ -1,0 +1,130 @@
+//! `DataView`. <https://tc39.es/ecma262/#sec-dataview-objects>
+use super::array_buffer::{attached, detached_error};
+use super::requires_new;
+use crate::heap::{ArrayBufferObject, DataViewObject, Heap, Object, Raw, Value};
+use crate::object::Args;
+use crate::runtime::{Builtin, ElementType, Js, Row, Vm};
+use std::cell::Cell;
+
+pub static CONSTRUCTOR: Builtin =
+    Builtin::constructor("DataView", 1, requires_new, construct, &[&[Row::prototype(&PROTOTYPE)]]);
+
+macro_rules! accessors {
+    ($($element:ident)*) => {
+        &[$(
+            Row::method(concat!("get", stringify!($element)), 1, |this, args, vm| {
+                get(ElementType::$element, this, args, vm)
+            }),
+            Row::method(concat!("set", stringify!($element)), 2, |this, args, vm| {
+                set(ElementType::$element, this, args, vm)
+            }),
+        )*]
+    };
+}
+
+static PROTOTYPE: Builtin = Builtin::object(
+    "DataView.prototype",
+    &[
+        &[
+            Row::object("constructor", &CONSTRUCTOR),
+            Row::getter("get buffer", |this, _, vm| Ok(vm.root(view(this, vm)?.buffer().get()))),
+            Row::getter("get byteLength", |this, _, vm| Ok(visible(this, vm)?.len().into())),
+            Row::getter("get byteOffset", |this, _, vm| {
+                visible(this, vm).and_then(|_| Ok(view(this, vm)?.byte_offset().get().into()))
+            }),
+            Row::tag("DataView"),
+        ],
+        accessors!(Int8 Uint8 Int16 Uint16 Int32 Uint32 Float16 Float32 Float64 BigInt64 BigUint64),
+    ],
+);
+
+impl<'h> DataViewObject<'h> {
+    /// `None` if it is detached or out of bounds.
+    #[inline]
+    pub fn cells(self) -> Option<&'h [Cell<u8>]> {
+        let buffer = Some(self.buffer().get()).filter(|buffer| !buffer.is_detached())?;
+        let rest = buffer.cells().get(self.byte_offset().get() as usize..)?;
+        if self.tracks_length().get() { Some(rest) } else { rest.get(..self.fixed_length().get() as usize) }
+    }
+}
+
+#[inline]
+fn view<'h>(this: &Value, heap: &'h Heap) -> Js<DataViewObject<'h>> {
+    this.receiver(heap)
+}
+
+#[inline]
+fn visible<'h>(this: &Value, heap: &'h Heap) -> Js<&'h [Cell<u8>]> {
+    view(this, heap)?.cells().ok_or_else(|| detached_error(heap))
+}
+
+fn check_range(offset: u64, length: u64, available: usize, heap: &Heap) -> Js<()> {
+    if offset > available as u64 {
+        Err(heap.range_error(format!("Start offset {offset} is outside the bounds of the buffer")))
+    } else if offset + length > available as u64 {
+        Err(heap.range_error(format!("Invalid DataView length {length}")))
+    } else {
+        Ok(())
+    }
+}
+
+fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Js {
+    if args[0].cast::<ArrayBufferObject>(vm).is_none() {
+        return Err(vm.type_error("First argument to DataView constructor must be an ArrayBuffer"));
+    }
+    let offset = args[1].to_index("DataView offset", vm)?;
+    let available = attached(&args[0], vm)?.cells().len();
+    check_range(offset, 0, available, vm)?;
+    let length = args[2].to_index("DataView length", vm)?;
+    check_range(offset, length, available, vm)?;
+    let prototype = new_target.prototype_for_instance(&PROTOTYPE, vm)?;
+    let buffer = attached(&args[0], vm)?;
+    check_range(offset, length, buffer.cells().len(), vm)?;
+    Ok(vm.root(DataViewObject::new(&prototype, buffer, offset, length, args[2].is_undefined(), vm)))
+}
+
+#[inline(always)]
+fn position(this: &Value, offset: &Value, vm: &mut Vm) -> Js<usize> {
+    view(this, vm)?;
+    match offset.as_int() {
+        Some(offset @ 0..) => Ok(offset as usize),
+        _ => offset.to_index("DataView offset", vm).map(|offset| offset as usize),
+    }
+}
+
+#[inline(always)]
+fn place<'h>(this: &Value, start: usize, element: ElementType, heap: &'h Heap) -> Js<&'h [Cell<u8>]> {
+    let cells = visible(this, heap)?.get(start..start + element.size());
+    cells.ok_or_else(|| heap.range_error("Offset is outside the bounds of the DataView"))
+}
+
+#[inline(always)]
+fn copy_reversed(target: &[Cell<u8>], source: &[Cell<u8>]) {
+    target.iter().zip(source.iter().rev()).for_each(|(to, from)| to.set(from.get()));
+}
+
+/// Inlined, like `set`, so that each method is compiled for its own type.
+#[inline(always)]
+fn get(element: ElementType, this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let start = position(this, &args[0], vm)?;
+    let (mut cells, swapped) = (place(this, start, element, vm)?, <[Cell<u8>; 8]>::default());
+    if !args[1].to_boolean(vm) {
+        copy_reversed(&swapped, cells);
+        cells = &swapped;
+    }
+    Ok(vm.root(element.load(cells, vm).unwrap_or(Raw::UNDEFINED)))
+}
+
+#[inline(always)]
+fn set(element: ElementType, this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let start = position(this, &args[0], vm)?;
+    let value = element.convert(&args[1], vm)?;
+    let (cells, swapped) = (place(this, start, element, vm)?, <[Cell<u8>; 8]>::default());
+    if args[2].to_boolean(vm) {
+        element.store(cells, value.raw(vm));
+    } else {
+        element.store(&swapped, value.raw(vm));
+        copy_reversed(cells, &swapped[..element.size()]);
+    }
+    Ok(Value::undefined())
+}

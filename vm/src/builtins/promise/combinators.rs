@@ -1,0 +1,125 @@
+//! `Promise.all`, `allSettled`, `any` and `race`.
+//!
+//! Each function that waits for one input closes over a `CombinedInput`, which leads to the combined promise.
+use super::{CONSTRUCTOR, Capability, plainly_thenable};
+use crate::builtins::{error, object};
+use crate::heap::{ArrayObject, Combination, CombinedInput, Heap, PlainObject, Raw, Value, Vector};
+use crate::object::{Attributes, Key, Native};
+use crate::runtime::{IteratorRecord, Js, Template, Vm};
+use crate::string::names;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Combinator {
+    All,
+    AllSettled,
+    Any,
+    Race,
+}
+
+static KEEP: Native = Native::new("", 1, |_, args, vm| record(&args[0], vm));
+static KEEP_FULFILLED: Native = Native::new("", 1, |_, args, vm| record(&report(&args[0], false, vm), vm));
+static KEEP_REJECTED: Native = Native::new("", 1, |_, args, vm| record(&report(&args[0], true, vm), vm));
+
+impl Combinator {
+    /// What records a value and what records a reason. `None` settles the combined promise at once.
+    fn recorders(self) -> [Option<&'static Native>; 2] {
+        match self {
+            Combinator::All => [Some(&KEEP), None],
+            Combinator::AllSettled => [Some(&KEEP_FULFILLED), Some(&KEEP_REJECTED)],
+            Combinator::Any => [None, Some(&KEEP)],
+            Combinator::Race => [None, None],
+        }
+    }
+}
+
+pub fn combine(combinator: Combinator, constructor: &Value, iterable: &Value, vm: &mut Vm) -> Js {
+    let (promise, functions) = Capability::new(constructor, vm)?.into_parts(vm);
+    let rejects = combinator == Combinator::Any;
+    let finish = functions[usize::from(rejects)].raw(vm);
+    // The loop over the inputs counts as one of them, so that the count cannot reach 0 before its end.
+    let combination = vm.root(Combination::new(promise.raw(vm), finish, rejects, Vector::empty(vm), 1, vm));
+    let outcome = subscribe(combinator, constructor, iterable, &combination, &functions, vm).and_then(|()| {
+        match count_down(combination.raw(vm).expect(), vm).filter(|_| combinator != Combinator::Race) {
+            Some(error) if rejects => Err(vm.throw(error.raw(vm))),
+            Some(values) => functions[0].call(&Value::undefined(), &[&values], vm).map(drop),
+            None => Ok(()),
+        }
+    });
+    if let Err(throw) = outcome {
+        functions[1].call(&Value::undefined(), &[&vm.catch(throw)?], vm)?;
+    }
+    Ok(promise)
+}
+
+fn subscribe(
+    combinator: Combinator,
+    constructor: &Value,
+    iterable: &Value,
+    combination: &Value,
+    functions: &[Value; 2],
+    vm: &mut Vm,
+) -> Js<()> {
+    let resolve = constructor.get_property(names::resolve, vm)?;
+    resolve.require_callable(vm)?;
+    // Another class's functions might throw, which would reject the promise that `then` makes.
+    let is_plain = vm.is_intrinsic(constructor.raw(vm), &CONSTRUCTOR);
+    IteratorRecord::new(iterable, vm)?.for_each(vm, |item, vm| {
+        let promise = resolve.call(constructor, &[&item], vm)?;
+        let combination = combination.raw(vm).expect::<Combination>();
+        let input = CombinedInput::new(combination, combination.outcomes().get().length().get(), false, vm);
+        combination.outcomes().get().push(Raw::UNDEFINED, vm)?;
+        combination.remaining().set(combination.remaining().get() + 1, vm);
+        let [on_fulfilled, on_rejected] = [0, 1].map(|side| match combinator.recorders()[side] {
+            Some(recorder) => vm.root(vm.native_closure(recorder, input)),
+            None => functions[side].dup(vm),
+        });
+        let then = promise.get_property(names::then, vm)?;
+        match plainly_thenable(&promise, &then, vm).filter(|_| is_plain) {
+            Some(promise) => promise.then(on_fulfilled.raw(vm), on_rejected.raw(vm), Raw::UNDEFINED, vm),
+            None => drop(then.call(&promise, &[&on_fulfilled, &on_rejected], vm)?),
+        }
+        Ok(())
+    })
+}
+
+/// Notes that an input has settled. After the last, gives what the combined promise settles with.
+fn count_down<'h>(combination: Combination<'h>, heap: &'h Heap) -> Option<Value> {
+    combination.remaining().set(combination.remaining().get() - 1, heap);
+    if combination.remaining().get() > 0 {
+        return None;
+    }
+    let outcomes = combination.outcomes().get();
+    let array = ArrayObject::new(heap.array_header(), outcomes.items().get(), outcomes.length().get(), heap);
+    if !combination.rejects().get() {
+        return Some(heap.root(array));
+    }
+    let error = heap.new_error(&error::AGGREGATE_PROTOTYPE, Some(heap.string("All promises were rejected")), None);
+    error.object().put(&heap.key("errors"), array, Attributes::HIDDEN, heap);
+    Some(heap.root(error))
+}
+
+fn record(outcome: &Value, vm: &mut Vm) -> Js {
+    let input = vm.callee_data().expect::<CombinedInput>();
+    if input.has_settled().get() {
+        return Ok(Value::undefined());
+    }
+    input.has_settled().set(true, vm);
+    let combination = input.combination().get();
+    combination.outcomes().get().items().get().set(input.index().get() as usize, outcome.raw(vm), vm);
+    match count_down(combination, vm) {
+        Some(result) => vm.root(combination.finish().get()).call(&Value::undefined(), &[&result], vm),
+        None => Ok(Value::undefined()),
+    }
+}
+
+/// An item in the result of `allSettled`.
+fn report(outcome: &Value, is_rejection: bool, heap: &Heap) -> Value {
+    const STATUS: (Key, Attributes) = (names::status, Attributes::ALL);
+    static FULFILLED: Template = Template::new(&object::PROTOTYPE, &[STATUS, (names::value, Attributes::ALL)]);
+    static REJECTED: Template = Template::new(&object::PROTOTYPE, &[STATUS, (names::reason, Attributes::ALL)]);
+    let (template, status) = if is_rejection { (&REJECTED, names::rejected) } else { (&FULFILLED, names::fulfilled) };
+    let report = PlainObject::new(template, heap).object();
+    report.fixed_slot(0).set(status.to_raw(heap), heap);
+    report.fixed_slot(1).set(outcome.raw(heap), heap);
+    heap.root(report)
+}

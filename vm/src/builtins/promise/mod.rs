@@ -1,0 +1,124 @@
+//! `Promise`. <https://tc39.es/ecma262/#sec-promise-objects>
+mod capability;
+mod combinators;
+
+use super::requires_new;
+use crate::heap::{Heap, List, Object, PromiseObject, Raw, Value};
+use crate::object::{Args, Attributes, Native};
+use crate::runtime::{Builtin, Js, Row, Vm, promise};
+use crate::string::names;
+use capability::Capability;
+use combinators::{Combinator, combine};
+
+pub static CONSTRUCTOR: Builtin = Builtin::constructor(
+    "Promise",
+    1,
+    requires_new,
+    construct,
+    &[&[
+        Row::prototype(&PROTOTYPE),
+        Row::method("all", 1, |this, args, vm| combine(Combinator::All, this, &args[0], vm)),
+        Row::method("allSettled", 1, |this, args, vm| combine(Combinator::AllSettled, this, &args[0], vm)),
+        Row::method("any", 1, |this, args, vm| combine(Combinator::Any, this, &args[0], vm)),
+        Row::method("resolve", 1, |this, args, vm| resolve(this.require_object(vm)?, &args[0], vm)),
+        Row::method("withResolvers", 0, with_resolvers),
+        Row::method("race", 1, |this, args, vm| combine(Combinator::Race, this, &args[0], vm)),
+        Row::method("reject", 1, |this, args, vm| Capability::new(this, vm)?.settle(&args[0], true, vm)),
+        Row::method("try", 1, attempt),
+        Row::SPECIES,
+    ]],
+);
+
+pub static PROTOTYPE: Builtin = Builtin::object(
+    "Promise.prototype",
+    &[&[
+        Row::object("constructor", &CONSTRUCTOR),
+        Row::object("then", &THEN),
+        Row::method("catch", 1, |this, args, vm| this.invoke(names::then, &[&Value::undefined(), &args[0]], vm)),
+        Row::method("finally", 1, finally),
+        Row::tag("Promise"),
+    ]],
+);
+
+static THEN: Builtin = Builtin::function(Native::new("then", 2, then), &[]).named("Promise.prototype.then");
+
+/// The promise, if calling this `then` on it would do no more than add a reaction and make a plain promise.
+pub fn plainly_thenable<'h>(value: &Value, then: &Value, heap: &'h Heap) -> Option<PromiseObject<'h>> {
+    let promise = value.cast::<PromiseObject>(heap)?;
+    (heap.is_intrinsic(then.raw(heap), &THEN) && heap.has_default_species(promise.object(), &CONSTRUCTOR))
+        .then_some(promise)
+}
+
+fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Js {
+    if !args[0].is_callable(vm) {
+        return Err(vm.type_error(format!("Promise resolver {} is not a function", vm.describe(args[0].raw(vm)))));
+    }
+    let created = if vm.is_intrinsic(new_target.raw(vm), &CONSTRUCTOR) {
+        vm.new_promise()
+    } else {
+        PromiseObject::pending(&new_target.prototype_for_instance(&PROTOTYPE, vm)?, vm).root(vm)
+    };
+    promise::run_executor(&created, &args[0], &Value::undefined(), vm).map(|()| created.into())
+}
+
+/// `PromiseResolve`.
+fn resolve(constructor: &Value, value: &Value, vm: &mut Vm) -> Js {
+    if value.cast::<PromiseObject>(vm).is_some() && value.get_property(names::constructor, vm)?.is(constructor) {
+        return Ok(value.dup(vm));
+    }
+    Capability::new(constructor, vm)?.settle(value, false, vm)
+}
+
+fn with_resolvers(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+    let (promise, [resolve, reject]) = Capability::new(this, vm)?.into_parts(vm);
+    let result = vm.new_object();
+    for (key, value) in [(names::promise, promise), (names::resolve, resolve), (names::reject, reject)] {
+        result.put(key, value.raw(vm), Attributes::ALL, vm);
+    }
+    Ok(vm.root(result))
+}
+
+fn attempt(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let capability = Capability::new(this, vm)?;
+    match args[0].call_with(&Value::undefined(), args.from(1).len(), |index, heap| args[index + 1].raw(heap), vm) {
+        Ok(value) => capability.settle(&value, false, vm),
+        Err(throw) => capability.settle(&vm.catch(throw)?, true, vm),
+    }
+}
+
+fn then(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let capability = if vm.has_default_species(this.receiver::<PromiseObject>(vm)?.object(), &CONSTRUCTOR) {
+        Capability::plain(vm)
+    } else {
+        Capability::new(&*this.require_object(vm)?.species_constructor(&CONSTRUCTOR, vm)?, vm)?
+    };
+    let handler = |index: usize| if args[index].is_callable(vm) { args[index].raw(vm) } else { Raw::UNDEFINED };
+    this.receiver::<PromiseObject>(vm)?.then(handler(0), handler(1), capability.as_result(vm), vm);
+    Ok(capability.promise)
+}
+
+fn finally(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    static RETURN: Native = Native::new("", 0, |_, _, vm| Ok(vm.root(vm.callee_data())));
+    static THROW: Native = Native::new("", 0, |_, _, vm| Err(vm.throw(vm.callee_data())));
+    static ON_FULFILLED: Native = Native::new("", 1, |_, args, vm| run_finally(&RETURN, &args[0], vm));
+    static ON_REJECTED: Native = Native::new("", 1, |_, args, vm| run_finally(&THROW, &args[0], vm));
+
+    let constructor = this.require_object(vm)?.species_constructor(&CONSTRUCTOR, vm)?;
+    if !args[0].is_callable(vm) {
+        return this.invoke(names::then, &[&args[0], &args[0]], vm);
+    }
+    let data = List::of(&[args[0].raw(vm), constructor.raw(vm).raw()], vm);
+    let handlers = [&ON_FULFILLED, &ON_REJECTED].map(|native| vm.root(vm.native_closure(native, data)));
+    this.invoke(names::then, &handlers.each_ref(), vm)
+}
+
+/// Calls the callback of `finally`, waits for its result, and then has `pass_on` repeat the outcome.
+fn run_finally(pass_on: &'static Native, outcome: &Value, vm: &mut Vm) -> Js {
+    let [callback, constructor] = [0, 1].map(|index| vm.root(vm.callee_data().expect::<List>().get(index)));
+    let result = callback.call(&Value::undefined(), &[], vm)?;
+    resolve(&constructor, &result, vm)?.invoke(
+        names::then,
+        &[&vm.root(vm.native_closure(pass_on, outcome.raw(vm)))],
+        vm,
+    )
+}

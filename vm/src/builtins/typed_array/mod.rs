@@ -1,0 +1,198 @@
+//! `%TypedArray%` and its twelve subclasses. <https://tc39.es/ecma262/#sec-typedarray-objects>
+//!
+//! Converting an argument can run a script that detaches or shrinks the buffer, so a method looks at the
+//! bytes only after the last conversion.
+mod bits;
+mod callbacks;
+mod construct;
+mod copy;
+mod encoding;
+mod search;
+mod sort;
+mod text;
+
+use super::array_buffer::detached_error;
+use super::{array, array_iterator, requires_new};
+use crate::heap::{Heap, Raw, TypedArrayObject, Value};
+use crate::object::{Args, FastCall, Native};
+use crate::runtime::{Builtin, ElementType, IterationKind, Js, Row, Vm};
+use Direction::{Backward, Forward};
+use std::cell::Cell;
+
+static CONSTRUCTOR: Builtin = Builtin::constructor(
+    "TypedArray",
+    0,
+    |_, _, vm| refuse(vm),
+    |_, _, vm| refuse(vm),
+    &[&[
+        Row::prototype(&PROTOTYPE),
+        Row::method("of", 0, construct::of),
+        Row::method("from", 1, construct::from),
+        Row::SPECIES,
+    ]],
+);
+
+static PROTOTYPE: Builtin = Builtin::object(
+    "TypedArray.prototype",
+    &[&[
+        Row::object("constructor", &CONSTRUCTOR),
+        Row::getter("get buffer", |this, _, vm| Ok(vm.root(view(this, vm)?.buffer().get()))),
+        Row::getter("get byteLength", |this, _, vm| Ok(view(this, vm)?.cells().map_or(0, <[_]>::len).into())),
+        Row::getter("get byteOffset", byte_offset),
+        Row::Accessor(Native { fast: FastCall::TypedArrayLength, ..Native::new("get length", 0, length) }, None),
+        Row::method("entries", 0, |this, _, vm| iterate(this, IterationKind::Entries, vm)),
+        Row::method("keys", 0, |this, _, vm| iterate(this, IterationKind::Keys, vm)),
+        Row::method("values", 0, |this, _, vm| iterate(this, IterationKind::Values, vm)),
+        Row::method("at", 1, search::at),
+        Row::method("copyWithin", 2, copy::copy_within),
+        Row::method("every", 1, |this, args, vm| Ok(callbacks::find(false, Forward, this, args, vm)?.is_none().into())),
+        Row::method("fill", 1, copy::fill),
+        Row::method("find", 1, |this, args, vm| callbacks::find_value(Forward, this, args, vm)),
+        Row::method("findIndex", 1, |this, args, vm| callbacks::find_index(Forward, this, args, vm)),
+        Row::method("findLast", 1, |this, args, vm| callbacks::find_value(Backward, this, args, vm)),
+        Row::method("findLastIndex", 1, |this, args, vm| callbacks::find_index(Backward, this, args, vm)),
+        Row::method("includes", 1, search::includes),
+        Row::method("indexOf", 1, search::index_of),
+        Row::method("join", 1, text::join),
+        Row::method("lastIndexOf", 1, search::last_index_of),
+        Row::method("reverse", 0, |this, _, vm| copy::reverse(this.dup(vm), vm)),
+        Row::method("set", 1, copy::set),
+        Row::method("slice", 2, copy::slice),
+        Row::method("some", 1, |this, args, vm| Ok(callbacks::find(true, Forward, this, args, vm)?.is_some().into())),
+        Row::method("sort", 1, |this, args, vm| sort::sort(this.dup(vm), &args[0], vm)),
+        Row::method("subarray", 2, copy::subarray),
+        Row::method("toReversed", 0, |this, _, vm| copy::reverse(copy::duplicate(this, vm)?, vm)),
+        Row::method("toSorted", 1, |this, args, vm| sort::sort(copy::duplicate(this, vm)?, &args[0], vm)),
+        Row::method("with", 2, copy::with),
+        Row::method("filter", 1, callbacks::filter),
+        Row::method("forEach", 1, callbacks::for_each),
+        Row::method("map", 1, callbacks::map),
+        Row::method("reduce", 1, |this, args, vm| callbacks::reduce(Forward, this, args, vm)),
+        Row::method("reduceRight", 1, |this, args, vm| callbacks::reduce(Backward, this, args, vm)),
+        Row::method("toLocaleString", 0, text::to_locale_string),
+        Row::object("toString", &array::TO_STRING),
+        Row::getter("get @@toStringTag", type_name),
+        Row::Alias("@@iterator", "values"),
+    ]],
+);
+
+macro_rules! subclasses {
+    ($($element:ident, $constructor:ident, $prototype:ident, $statics:expr, $methods:expr;)*) => {
+        $(
+            pub static $constructor: Builtin = Builtin::constructor(
+                concat!(stringify!($element), "Array"),
+                3,
+                requires_new,
+                |new_target, args, vm| construct::construct(ElementType::$element, new_target, args, vm),
+                &[&[Row::prototype(&$prototype), element_size(ElementType::$element)], $statics],
+            )
+            .inheriting(&CONSTRUCTOR);
+
+            static $prototype: Builtin = Builtin::object(
+                concat!(stringify!($element), "Array.prototype"),
+                &[&[Row::object("constructor", &$constructor), element_size(ElementType::$element)], $methods],
+            )
+            .inheriting(&PROTOTYPE);
+        )*
+
+        impl ElementType {
+            pub fn constructor(self) -> &'static Builtin {
+                match self {
+                    $(ElementType::$element => &$constructor,)*
+                }
+            }
+
+            pub fn prototype(self) -> &'static Builtin {
+                match self {
+                    $(ElementType::$element => &$prototype,)*
+                }
+            }
+        }
+    };
+}
+
+subclasses! {
+    Int8, INT8, INT8_PROTOTYPE, &[], &[];
+    Uint8, UINT8, UINT8_PROTOTYPE, text::BYTE_STATICS, text::BYTE_METHODS;
+    Uint8Clamped, UINT8_CLAMPED, UINT8_CLAMPED_PROTOTYPE, &[], &[];
+    Int16, INT16, INT16_PROTOTYPE, &[], &[];
+    Uint16, UINT16, UINT16_PROTOTYPE, &[], &[];
+    Float16, FLOAT16, FLOAT16_PROTOTYPE, &[], &[];
+    Int32, INT32, INT32_PROTOTYPE, &[], &[];
+    Uint32, UINT32, UINT32_PROTOTYPE, &[], &[];
+    Float32, FLOAT32, FLOAT32_PROTOTYPE, &[], &[];
+    Float64, FLOAT64, FLOAT64_PROTOTYPE, &[], &[];
+    BigInt64, BIG_INT64, BIG_INT64_PROTOTYPE, &[], &[];
+    BigUint64, BIG_UINT64, BIG_UINT64_PROTOTYPE, &[], &[];
+}
+
+const fn element_size(element: ElementType) -> Row {
+    Row::Number("BYTES_PER_ELEMENT", element.size() as f64)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Direction {
+    Forward,
+    Backward,
+}
+
+impl Direction {
+    fn indices(self, length: usize) -> impl Iterator<Item = usize> {
+        (0..length).map(move |step| if self == Forward { step } else { length - 1 - step })
+    }
+}
+
+fn refuse(heap: &Heap) -> Js {
+    Err(heap.type_error("Abstract class TypedArray not directly constructable"))
+}
+
+#[inline]
+fn view<'h>(value: &Value, heap: &'h Heap) -> Js<TypedArrayObject<'h>> {
+    value.cast(heap).ok_or_else(|| heap.is_not(value, "a typed array"))
+}
+
+/// `ValidateTypedArray`, which gives the type and the bytes of the elements.
+#[inline]
+fn contents<'h>(value: &Value, heap: &'h Heap) -> Js<(ElementType, &'h [Cell<u8>])> {
+    let array = view(value, heap)?;
+    Ok((array.element(), array.cells().ok_or_else(|| detached_error(heap))?))
+}
+
+/// `ValidateTypedArray`, which gives the type and the number of the elements.
+#[inline]
+fn validate(value: &Value, heap: &Heap) -> Js<(ElementType, usize)> {
+    contents(value, heap).map(|(element, cells)| (element, cells.len() >> element.size().trailing_zeros()))
+}
+
+/// An element, or undefined if the array has shrunk. It is a safepoint, like `assign`.
+#[inline]
+fn element_at(array: &Value, index: usize, vm: &mut Vm) -> Js {
+    vm.poll()?;
+    Ok(vm.root(view(array, vm)?.get(index, vm).unwrap_or(Raw::UNDEFINED)))
+}
+
+/// `TypedArraySetElement`.
+#[inline]
+fn assign(array: &Value, index: usize, value: &Value, vm: &mut Vm) -> Js<()> {
+    let value = view(array, vm)?.element().convert(value, vm)?;
+    view(array, vm)?.set(index, value.raw(vm));
+    vm.poll()
+}
+
+fn length(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+    Ok(view(this, vm)?.len().into())
+}
+
+fn byte_offset(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+    let array = view(this, vm)?;
+    Ok(array.cells().map_or(0, |_| array.byte_offset().get()).into())
+}
+
+fn type_name(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+    let array = this.cast::<TypedArrayObject>(vm);
+    Ok(array.map_or(Value::undefined(), |array| vm.string_value(array.element().constructor().name)))
+}
+
+fn iterate(this: &Value, kind: IterationKind, heap: &Heap) -> Js {
+    contents(this, heap).and_then(|_| array_iterator::create(this, kind, heap))
+}

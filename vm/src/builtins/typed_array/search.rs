@@ -1,0 +1,83 @@
+//! Finding elements by position and by value.
+use super::bits::{self, with_size};
+use super::{Direction, element_at, validate, view};
+use crate::heap::{Heap, Value};
+use crate::object::Args;
+use crate::runtime::{Js, Vm};
+use std::cell::Cell;
+use std::ops::Range;
+
+pub fn index_or_minus_one(index: Option<usize>) -> Value {
+    index.map_or((-1).into(), Value::from)
+}
+
+/// An index that counts from the end if it is negative. `None` lies before the start.
+pub fn absolute_index(relative: &Value, length: usize, vm: &mut Vm) -> Js<Option<usize>> {
+    let relative = relative.to_integer(vm)?;
+    Ok(if relative < 0.0 { length.checked_sub(-relative as usize) } else { Some(relative as usize) })
+}
+
+pub fn at(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let (_, length) = validate(this, vm)?;
+    let index = absolute_index(&args[0], length, vm)?.filter(|&index| index < length);
+    index.map_or(Ok(Value::undefined()), |index| element_at(this, index, vm))
+}
+
+/// Finds an element that is the same as `wanted`, taking both zeros for one value and all NaNs for another.
+fn position(this: &Value, wanted: &Value, range: Range<usize>, direction: Direction, heap: &Heap) -> Js<Option<usize>> {
+    let (array, wanted, pattern) = (view(this, heap)?, wanted.raw(heap), <[Cell<u8>; 8]>::default());
+    let element = array.element();
+    let stored = element.store(&pattern, wanted).and_then(|()| element.load(&pattern, heap));
+    if !stored.is_some_and(|stored| heap.same_value_zero(stored, wanted)) {
+        return Ok(None);
+    }
+    let (pattern, magnitude) = (bits::read(&pattern), bits::sign_bit(element) - 1);
+    let (mask, matches) = match bits::infinity(element) {
+        Some(infinity) if pattern & magnitude > infinity => (magnitude, infinity + 1..=magnitude),
+        Some(_) if pattern & magnitude == 0 => (magnitude, 0..=0),
+        _ => (u64::MAX, pattern..=pattern),
+    };
+    with_size!(element, |SIZE| {
+        let elements = array.cells().unwrap_or_default().as_chunks::<SIZE>().0;
+        let elements = elements.get(range.start..range.end.min(elements.len())).unwrap_or_default();
+        for index in direction.indices(elements.len()) {
+            if matches.contains(&(bits::read(&elements[index]) & mask)) {
+                return Ok(Some(range.start + index));
+            }
+            heap.poll_every(index)?;
+        }
+    });
+    Ok(None)
+}
+
+fn strict_position(this: &Value, wanted: &Value, range: Range<usize>, direction: Direction, heap: &Heap) -> Js {
+    let is_nan = wanted.as_number().is_some_and(f64::is_nan);
+    Ok(index_or_minus_one(if is_nan { None } else { position(this, wanted, range, direction, heap)? }))
+}
+
+fn forward_range(this: &Value, start: &Value, vm: &mut Vm) -> Js<Range<usize>> {
+    let (_, length) = validate(this, vm)?;
+    Ok(if length == 0 { 0..0 } else { start.to_relative_index(length as u64, 0, vm)? as usize..length })
+}
+
+pub fn includes(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let range = forward_range(this, &args[1], vm)?;
+    if args[0].is_undefined() {
+        // The elements that were lost while the start was converted read as undefined.
+        return Ok((!range.is_empty() && view(this, vm)?.len() < range.end).into());
+    }
+    Ok(position(this, &args[0], range, Direction::Forward, vm)?.is_some().into())
+}
+
+pub fn index_of(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let range = forward_range(this, &args[1], vm)?;
+    strict_position(this, &args[0], range, Direction::Forward, vm)
+}
+
+pub fn last_index_of(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let (_, mut end) = validate(this, vm)?;
+    if end > 0 && args.len() > 1 {
+        end = absolute_index(&args[1], end, vm)?.map_or(0, |last| last.min(end - 1) + 1);
+    }
+    strict_position(this, &args[0], 0..end, Direction::Backward, vm)
+}

@@ -1,0 +1,110 @@
+//! Sorting. Without a comparator, each element becomes an unsigned key that has the same order.
+use super::bits::{self, with_size};
+use super::{contents, view};
+use crate::builtins::array::merge_sort;
+use crate::heap::{Heap, Raw, Value};
+use crate::runtime::{ElementType, Js, Vm};
+use num_traits::{AsPrimitive, PrimInt};
+use std::cell::Cell;
+
+/// The standard sort cannot be interrupted, so it gets no more keys than it sorts in a millisecond or so.
+const MAX_UNINTERRUPTED: usize = 1 << 16;
+
+pub fn sort(array: Value, comparator: &Value, vm: &mut Vm) -> Js {
+    if !comparator.is_undefined() && !comparator.is_callable(vm) {
+        return Err(vm.type_error("The comparison function must be either a function or undefined"));
+    }
+    let (element, cells) = contents(&array, vm)?;
+    match element.size() {
+        _ if !comparator.is_undefined() => with_size!(element, |SIZE| sort_by::<SIZE>(&array, comparator, vm)),
+        1 => sort_numerically::<u8, 1>(element, cells, vm),
+        2 => sort_numerically::<u16, 2>(element, cells, vm),
+        4 => sort_numerically::<u32, 4>(element, cells, vm),
+        _ => sort_numerically::<u64, 8>(element, cells, vm),
+    }?;
+    Ok(array)
+}
+
+fn read_all<T, const SIZE: usize>(cells: &[Cell<u8>], convert: impl Fn(u64) -> T, heap: &Heap) -> Js<Vec<T>> {
+    let (elements, mut items) = (cells.as_chunks::<SIZE>().0, Vec::new());
+    heap.reserve(elements.len() * size_of::<T>())?;
+    items.try_reserve_exact(elements.len()).map_err(|_| heap.range_error("The typed array is too large to sort"))?;
+    for block in elements.chunks(MAX_UNINTERRUPTED) {
+        items.extend(block.iter().map(|element| convert(bits::read(element))));
+        heap.poll_without_collecting()?;
+    }
+    Ok(items)
+}
+
+fn write_all<const SIZE: usize>(cells: &[Cell<u8>], patterns: impl Iterator<Item = u64>, heap: &Heap) -> Js<()> {
+    cells.as_chunks::<SIZE>().0.iter().zip(patterns).enumerate().try_for_each(|(index, (place, pattern))| {
+        bits::write(place, pattern);
+        heap.poll_every(index)
+    })
+}
+
+fn sort_by<const SIZE: usize>(array: &Value, comparator: &Value, vm: &mut Vm) -> Js<()> {
+    let (element, cells) = contents(array, vm)?;
+    let mut patterns = read_all::<u64, SIZE>(cells, |pattern| pattern, vm)?;
+    merge_sort(&mut patterns, |later, earlier| {
+        vm.poll()?;
+        let pair = [later, earlier].map(|pattern| pattern.to_le_bytes().map(Cell::new));
+        let result = comparator.call_with(
+            &Value::undefined(),
+            2,
+            |index, heap| element.load(&pair[index], heap).unwrap_or(Raw::UNDEFINED),
+            vm,
+        )?;
+        Ok(result.to_number(vm)? < 0.0)
+    })?;
+    write_all::<SIZE>(view(array, vm)?.cells().unwrap_or_default(), patterns.into_iter(), vm)
+}
+
+fn sort_numerically<K, const SIZE: usize>(element: ElementType, cells: &[Cell<u8>], heap: &Heap) -> Js<()>
+where
+    K: PrimInt + AsPrimitive<u64>,
+    u64: AsPrimitive<K>,
+{
+    use ElementType::{BigInt64, Int8, Int16, Int32};
+    let (sign, infinity) = (bits::sign_bit(element), bits::infinity(element));
+    let bias = if matches!(element, Int8 | Int16 | Int32 | BigInt64) { sign } else { 0 };
+    let to_key = |pattern: u64| match infinity {
+        // A NaN loses its sign, and so comes last.
+        Some(infinity) if pattern & sign == 0 || pattern & !sign > infinity => pattern | sign,
+        Some(_) => !pattern,
+        None => pattern ^ bias,
+    };
+    let from_key = |key: u64| match infinity {
+        Some(_) if key & sign == 0 => !key,
+        Some(_) => key & !sign,
+        None => key ^ bias,
+    };
+    let mut keys = read_all::<K, SIZE>(cells, |pattern| to_key(pattern).as_(), heap)?;
+    sort_keys(&mut keys, heap)?;
+    write_all::<SIZE>(cells, keys.into_iter().map(|key| from_key(key.as_())), heap)
+}
+
+/// Splits the keys by the highest bit in which they differ until the parts are small, which bounds the depth.
+fn sort_keys<K: PrimInt>(keys: &mut [K], heap: &Heap) -> Js<()> {
+    if keys.len() <= MAX_UNINTERRUPTED {
+        keys.sort_unstable();
+        return heap.poll_without_collecting();
+    }
+    let mut differing = K::zero();
+    for block in keys.chunks(MAX_UNINTERRUPTED) {
+        differing = block.iter().fold(differing, |differing, &key| differing | key ^ keys[0]);
+        heap.poll_without_collecting()?;
+    }
+    if differing.is_zero() {
+        return Ok(());
+    }
+    let (bit, mut low) = (K::one() << (8 * size_of::<K>() - 1 - differing.leading_zeros() as usize), 0);
+    for index in 0..keys.len() {
+        let is_low = (keys[index] & bit).is_zero();
+        keys.swap(low, index);
+        low += usize::from(is_low);
+        heap.poll_every(index)?;
+    }
+    sort_keys(&mut keys[..low], heap)?;
+    sort_keys(&mut keys[low..], heap)
+}

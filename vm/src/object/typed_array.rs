@@ -1,0 +1,85 @@
+//! The internal methods of typed arrays, for which every key that spells a number is an element or nothing.
+use super::{Attributes, Descriptor, Exotic, Key, ordinary};
+use crate::heap::{Heap, Object, Raw, TypedArrayObject, Value, ValueList};
+use crate::runtime::{Js, Vm, parse_number};
+use crate::string::Units;
+
+pub struct TypedArrayExotic;
+
+fn view<'h>(array: &Object, heap: &'h Heap) -> TypedArrayObject<'h> {
+    array.raw(heap).raw().expect()
+}
+
+fn valid_index(array: &Object, key: Key, heap: &Heap) -> Option<usize> {
+    key.index().map(|index| index as usize).filter(|&index| index < view(array, heap).len())
+}
+
+fn element<'h>(array: &Object, key: Key, heap: &'h Heap) -> Option<Raw<'h>> {
+    view(array, heap).get(key.index()? as usize, heap)
+}
+
+/// `TypedArraySetElement`, which converts the value even if there is nowhere to put it.
+fn set_element(array: &Object, key: Key, value: &Value, vm: &mut Vm) -> Js<bool> {
+    let value = view(array, vm).element().convert(value, vm)?;
+    if let Some(index) = key.index() {
+        view(array, vm).set(index as usize, value.raw(vm));
+    }
+    Ok(true)
+}
+
+/// `CanonicalNumericIndexString`.
+fn spells_number(text: Units) -> bool {
+    let spells = |number: &str| text == Units::Latin1(number.as_bytes());
+    let may_start = |unit: u16| matches!(u8::try_from(unit), Ok(b'0'..=b'9' | b'-' | b'I' | b'N'));
+    text.get(0).is_some_and(may_start) && (spells("-0") || spells(ryu_js::Buffer::new().format(parse_number(text))))
+}
+
+impl Exotic for TypedArrayExotic {
+    fn intercepts(&self, key: Key, heap: &Heap) -> bool {
+        key.atom().is_none_or(|atom| !key.is_symbol() && spells_number(heap.atom_string(atom).units(heap)))
+    }
+
+    fn get_own(&self, array: &Object, key: Key, vm: &mut Vm) -> Js<Option<Descriptor>> {
+        Ok(element(array, key, vm).map(|value| Descriptor::data(vm.root(value), Attributes::ALL)))
+    }
+
+    fn define_own(&self, array: &Object, key: Key, descriptor: &Descriptor, vm: &mut Vm) -> Js<bool> {
+        let restricts = [descriptor.writable, descriptor.enumerable, descriptor.configurable].contains(&Some(false));
+        if restricts || descriptor.is_accessor() || valid_index(array, key, vm).is_none() {
+            return Ok(false);
+        }
+        descriptor.value.as_ref().map_or(Ok(true), |value| set_element(array, key, value, vm))
+    }
+
+    fn delete(&self, array: &Object, key: Key, vm: &mut Vm) -> Js<bool> {
+        Ok(valid_index(array, key, vm).is_none())
+    }
+
+    fn has(&self, array: &Object, key: Key, vm: &mut Vm) -> Js<bool> {
+        Ok(valid_index(array, key, vm).is_some())
+    }
+
+    fn get(&self, array: &Object, key: Key, _: &Value, vm: &mut Vm) -> Js {
+        Ok(vm.root(element(array, key, vm).unwrap_or(Raw::UNDEFINED)))
+    }
+
+    fn set(&self, array: &Object, key: Key, value: &Value, receiver: &Value, vm: &mut Vm) -> Js<bool> {
+        if receiver.is(array) {
+            return set_element(array, key, value, vm);
+        }
+        valid_index(array, key, vm).map_or(Ok(true), |_| ordinary::set_on_receiver(key, value, receiver, vm))
+    }
+
+    fn own_keys(&self, array: &Object, vm: &mut Vm) -> Js<ValueList> {
+        ordinary::own_keys(array, view(array, vm).len(), &[], vm)
+    }
+
+    /// One over a resizable buffer could still gain elements.
+    fn prevent_extensions(&self, array: &Object, vm: &mut Vm) -> Js<bool> {
+        let is_fixed = view(array, vm).buffer().get().max_length().get().is_undefined();
+        if is_fixed {
+            array.raw(vm).forbid_extensions(vm);
+        }
+        Ok(is_fixed)
+    }
+}
