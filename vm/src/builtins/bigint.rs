@@ -1,3 +1,76 @@
-use crate::runtime::Builtin;
+//! [BigInt](https://tc39.es/ecma262/#sec-bigint-objects). Its arithmetic is in `runtime::bigint`.
+use super::number::{group_thousands, to_radix, unwrapped};
+use crate::heap::{Heap, Object, RawBigInt, Value};
+use crate::object::Args;
+use crate::runtime::{Builtin, Hint, Js, MAX_BIGINT_BITS, Row, Vm};
+use num_bigint::BigInt;
+use num_traits::FromPrimitive;
 
-pub static PROTOTYPE: Builtin = Builtin::object("BigInt.prototype", &[]);
+pub static CONSTRUCTOR: Builtin = Builtin::constructor("BigInt", 1, call, construct, &[STATICS]);
+pub static PROTOTYPE: Builtin = Builtin::object("BigInt.prototype", &[METHODS]);
+
+static STATICS: &[Row] = &[
+    Row::prototype(&PROTOTYPE),
+    Row::method("asIntN", 2, |_, args, vm| wrap(args, true, vm)),
+    Row::method("asUintN", 2, |_, args, vm| wrap(args, false, vm)),
+];
+
+static METHODS: &[Row] = &[
+    Row::object("constructor", &CONSTRUCTOR),
+    Row::method("toLocaleString", 0, to_locale_string),
+    Row::method("toString", 0, to_string),
+    Row::method("valueOf", 0, |this, _, vm| Ok(vm.root(this_bigint(this, vm)?))),
+    Row::tag("BigInt"),
+];
+
+fn construct(_: &Object, _: &Args, vm: &mut Vm) -> Js {
+    Err(vm.type_error("BigInt is not a constructor"))
+}
+
+fn call(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let primitive = args[0].to_primitive(Hint::Number, vm)?;
+    if let Some(int) = primitive.as_int() {
+        return Ok(vm.root(RawBigInt::from_i128(int.into(), vm)));
+    }
+    let Some(number) = primitive.as_number() else { return primitive.to_bigint(vm) };
+    let whole = BigInt::from_f64(number).filter(|_| number.fract() == 0.0).ok_or_else(|| {
+        let number = vm.describe(number.into());
+        vm.range_error(format!("The number {number} cannot be converted to a BigInt because it is not an integer"))
+    })?;
+    Ok(vm.root(RawBigInt::new(&whole, vm)?))
+}
+
+/// Keeps the low bits of a value in two's complement.
+fn wrap(args: &Args, is_signed: bool, vm: &mut Vm) -> Js {
+    let (bits, value) = (args[0].to_index("number of bits", vm)?, args[1].to_bigint(vm)?);
+    let bigint = value.raw(vm).expect::<RawBigInt>();
+    if let 1..=64 = bits {
+        let high = bigint.low_bits() << (64 - bits);
+        let extended = if is_signed { i128::from(high as i64) } else { i128::from(high) };
+        return Ok(vm.root(RawBigInt::from_i128(extended >> (64 - bits), vm)));
+    }
+    if bigint.digits().len() as u64 * 64 < bits && (is_signed || !bigint.is_negative()) {
+        return Ok(value);
+    }
+    // Beyond this width the result of a negative value is too large, whatever the width is.
+    let bits = bits.min(MAX_BIGINT_BITS + 65);
+    let modulus = BigInt::from(1) << bits;
+    let low: BigInt = bigint.to_big() & (&modulus - 1);
+    let is_negative = is_signed && bits > 0 && low.bit(bits - 1);
+    Ok(vm.root(RawBigInt::new(&if is_negative { low - modulus } else { low }, vm)?))
+}
+
+fn this_bigint<'h>(this: &Value, heap: &'h Heap) -> Js<RawBigInt<'h>> {
+    unwrapped(this, heap).cast().ok_or_else(|| heap.incompatible_receiver(this))
+}
+
+fn to_string(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let (value, radix) = (this_bigint(this, vm)?.to_big(), to_radix(&args[0], vm)?);
+    Ok(vm.string_value(&value.to_str_radix(radix)))
+}
+
+fn to_locale_string(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+    let value = this_bigint(this, vm)?;
+    let sign = if value.is_negative() { "-" } else { "" };
+    Ok(vm.string_value(&format!("{sign}{}", group_thousands(&value.to_big().magnitude().to_string()))))
+}

@@ -11,11 +11,13 @@ pub mod bigint;
 pub mod boolean;
 pub mod collection;
 pub mod data_view;
+pub mod date;
 pub mod disposable;
 pub mod error;
 pub mod function;
 pub mod generator;
 pub mod iterator;
+pub mod json;
 pub mod math;
 pub mod number;
 pub mod object;
@@ -25,6 +27,7 @@ pub mod regexp;
 pub mod string;
 pub mod symbol;
 pub mod typed_array;
+pub mod uri;
 
 use crate::heap::{GlobalObject, Raw, Value};
 use crate::object::{Args, Attributes, Native};
@@ -49,6 +52,15 @@ static ROWS: &[Row] = &[
     Row::method("isFinite", 1, number::is_finite),
     Row::method("isNaN", 1, number::is_nan),
     Row::object("Math", &math::MATH),
+    Row::object("BigInt", &bigint::CONSTRUCTOR),
+    Row::object("Date", &date::CONSTRUCTOR),
+    Row::object("JSON", &json::JSON),
+    Row::method("decodeURI", 1, uri::decode_uri),
+    Row::method("decodeURIComponent", 1, uri::decode_component),
+    Row::method("encodeURI", 1, uri::encode_uri),
+    Row::method("encodeURIComponent", 1, uri::encode_component),
+    Row::method("escape", 1, uri::escape),
+    Row::method("unescape", 1, uri::unescape),
     Row::object("String", &string::CONSTRUCTOR),
     Row::object("RegExp", &regexp::CONSTRUCTOR),
     Row::object("Boolean", &boolean::CONSTRUCTOR),

@@ -166,6 +166,14 @@ declare_cells! {
             is_global: bool,
             is_unicode: bool,
         }
+        DateObject(0) {
+            /// Milliseconds since 1970, or NaN.
+            time: Raw<'h>,
+        }
+        /// What `JSON.rawJSON` makes.
+        RawJsonObject(1) {
+            text: RawString<'h>,
+        }
         StringIteratorObject(0) {
             /// Empty once finished.
             string: RawString<'h>,

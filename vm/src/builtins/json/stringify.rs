@@ -1,0 +1,267 @@
+//! `JSON.stringify`.
+use super::lexer::plain_length;
+use super::{enumerable_keys, holder_of};
+use crate::builtins::array::is_array;
+use crate::builtins::number::unwrapped;
+use crate::builtins::string::code_point_at;
+use crate::heap::{ArrayObject, Heap, Kind, Object, Raw, RawJsonObject, RawString, Value, flags};
+use crate::object::{Args, Attributes, Key, Place, PropertyKey};
+use crate::runtime::{Js, Vm};
+use crate::string::{StringBuilder, Units, names};
+use hashbrown::HashSet;
+
+const MAX_GAP: usize = 10;
+
+pub fn stringify(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let replacer = args[1].is_callable(vm).then_some(&args[1]);
+    let allowed = match args[1].as_object() {
+        Some(list) if replacer.is_none() && is_array(list, vm)? => Some(allowed_keys(list, vm)?),
+        _ => None,
+    };
+    let mut writer = Writer {
+        output: StringBuilder::new(),
+        gap: gap(&args[2], vm)?,
+        replacer,
+        allowed: allowed.as_deref(),
+        open: Vec::new(),
+        members: Vec::new(),
+    };
+    let holder = replacer.map_or(Value::undefined(), |_| holder_of(&args[0], vm).into());
+    if !writer.property(&holder, names::empty, args[0].dup(vm), vm)? {
+        return Ok(Value::undefined());
+    }
+    Ok(vm.root(writer.output.finish(vm)?))
+}
+
+fn allowed_keys(list: &Object, vm: &mut Vm) -> Js<Vec<PropertyKey>> {
+    let (mut keys, mut seen) = (Vec::new(), HashSet::new());
+    for index in 0..list.length(vm)? {
+        let item = list.get(index, vm)?;
+        if unwrapped(&item, vm).is_string() || unwrapped(&item, vm).is_number() {
+            let key = item.to_js_string(vm)?.to_key(vm)?;
+            if seen.insert(key.key().bits()) {
+                keys.push(key);
+                vm.reserve(size_of_val(&*keys))?;
+            }
+        }
+        vm.poll()?;
+    }
+    Ok(keys)
+}
+
+fn gap(space: &Value, vm: &mut Vm) -> Js<StringBuilder> {
+    let mut gap = StringBuilder::new();
+    if unwrapped(space, vm).is_number() {
+        gap.push_str(&" ".repeat((space.to_integer(vm)? as usize).min(MAX_GAP)));
+    } else if unwrapped(space, vm).is_string() {
+        let text = space.to_js_string(vm)?.raw(vm).units(vm);
+        gap.push_unchecked(text.slice(0..text.len().min(MAX_GAP)));
+    }
+    Ok(gap)
+}
+
+struct Writer<'a> {
+    output: StringBuilder,
+    gap: StringBuilder,
+    replacer: Option<&'a Value>,
+    allowed: Option<&'a [PropertyKey]>,
+    /// The arrays and objects that have been begun.
+    open: Vec<Object>,
+    /// What is left to write of the plain ones among them, with the next on top.
+    members: Vec<(PropertyKey, Place)>,
+}
+
+impl Writer<'_> {
+    /// `SerializeJSONProperty`, which says whether it wrote anything.
+    #[inline]
+    fn property(&mut self, holder: &Value, key: Key, mut value: Value, vm: &mut Vm) -> Js<bool> {
+        vm.poll()?;
+        if value.is_object() || value.is_bigint() {
+            let to_json = value.get_property(names::to_json, vm)?;
+            if to_json.is_callable(vm) {
+                value = to_json.call(&value, &[&key.to_value(vm)], vm)?;
+            }
+        }
+        if let Some(replacer) = self.replacer {
+            value = replacer.call(holder, &[&key.to_value(vm), &value], vm)?;
+        }
+        match value.as_object() {
+            Some(object) => self.composite(object, vm),
+            None => self.primitive(value.raw(vm), vm),
+        }
+    }
+
+    #[inline]
+    fn write(&mut self, ascii: &str) {
+        self.output.push_unchecked(Units::Latin1(ascii.as_bytes()));
+    }
+
+    fn primitive<'h>(&mut self, value: Raw<'h>, heap: &'h Heap) -> Js<bool> {
+        if let Some(string) = value.cast::<RawString>() {
+            self.quote(string.units(heap), heap)?;
+        } else if let Some(int) = value.as_int() {
+            self.write(itoa::Buffer::new().format(int));
+        } else if let Some(number) = value.as_number().filter(|number| number.is_finite()) {
+            self.write(ryu_js::Buffer::new().format_finite(number));
+        } else if let Some(boolean) = value.as_boolean() {
+            self.write(if boolean { "true" } else { "false" });
+        } else if value.is_null() || value.is_number() {
+            self.write("null");
+        } else if value.is_bigint() {
+            return Err(heap.type_error("Do not know how to serialize a BigInt"));
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    fn quote(&mut self, mut text: Units, heap: &Heap) -> Js<()> {
+        self.output.push_unit(b'"'.into());
+        loop {
+            let plain = plain_length(text);
+            self.output.push(text.slice(0..plain), heap)?;
+            let Some((point, end)) = code_point_at(text, plain) else { break };
+            match point {
+                0x08 => self.write("\\b"),
+                0x09 => self.write("\\t"),
+                0x0A => self.write("\\n"),
+                0x0C => self.write("\\f"),
+                0x0D => self.write("\\r"),
+                0x22 => self.write("\\\""),
+                0x5C => self.write("\\\\"),
+                0x10000.. => self.output.push_code_point(point),
+                _ => self.write(&format!("\\u{point:04x}")),
+            }
+            text = text.slice(end..text.len());
+            heap.poll_without_collecting()?;
+        }
+        self.output.push_unit(b'"'.into());
+        Ok(())
+    }
+
+    fn composite(&mut self, object: &Object, vm: &mut Vm) -> Js<bool> {
+        let inner = unwrapped(object, vm);
+        if let Some(raw) = object.cast::<RawJsonObject>(vm) {
+            return self.output.push_string(raw.text().get(), vm).map(|()| true);
+        } else if inner.is_number() {
+            return self.primitive(object.to_number(vm)?.into(), vm);
+        } else if inner.is_string() {
+            return self.primitive(object.to_js_string(vm)?.raw(vm).raw(), vm);
+        } else if inner.is_boolean() || inner.is_bigint() {
+            return self.primitive(inner, vm);
+        } else if object.is_callable(vm) {
+            return Ok(false);
+        }
+        vm.check_stack()?;
+        let is_array = is_array(object, vm)?;
+        if self.open.iter().any(|open| open.is(object)) {
+            return Err(vm.type_error("Converting circular structure to JSON"));
+        }
+        self.open.push(object.dup(vm));
+        self.output.push_unit(if is_array { b'[' } else { b'{' }.into());
+        let start = self.output.len();
+        if is_array {
+            self.elements(object, start, vm)?;
+        } else {
+            self.properties(object, start, vm)?;
+        }
+        self.open.pop();
+        if self.output.len() > start {
+            self.new_line();
+        }
+        self.output.push_unit(if is_array { b']' } else { b'}' }.into());
+        Ok(true)
+    }
+
+    #[inline]
+    fn new_line(&mut self) {
+        if self.gap.len() > 0 {
+            self.write("\n");
+            self.open.iter().for_each(|_| self.output.push_unchecked(self.gap.units()));
+        }
+    }
+
+    /// `start` is how long the output was when the array or object had just been opened.
+    #[inline]
+    fn begin_item(&mut self, start: usize, heap: &Heap) -> Js<()> {
+        if self.output.len() > start {
+            self.output.push_unit(b','.into());
+        }
+        self.new_line();
+        self.output.check(heap)
+    }
+
+    fn elements(&mut self, array: &Object, start: usize, vm: &mut Vm) -> Js<()> {
+        for index in 0..array.length(vm)? {
+            self.begin_item(start, vm)?;
+            let dense = array.cast::<ArrayObject>(vm).map_or(Raw::EMPTY, |it| it.elements().get().get(index as usize));
+            let element = if dense.is_empty() { array.get(index, vm)? } else { vm.root(dense) };
+            if !self.property(array, index.into(), element, vm)? {
+                self.write("null");
+            }
+        }
+        Ok(())
+    }
+
+    /// Stacks an object's members, if its shape is a shared one that has only data properties.
+    fn stack_members(&mut self, object: &Object, heap: &Heap) -> bool {
+        let (object, first) = (object.raw(heap), self.members.len());
+        let mut is_plain = object.kind() == Kind::PlainObject
+            && !object.has_unique_shape(heap)
+            && !object.has_flag(flags::SPARSE)
+            && object.elements(heap).len() == 0;
+        if is_plain {
+            object.each_named(heap, |key, attributes, place| {
+                is_plain &= !attributes.has(Attributes::ACCESSOR) && key.index().is_none();
+                if attributes.has(Attributes::ENUMERABLE) && !key.is_symbol() {
+                    self.members.push((key.root(heap), place));
+                }
+            });
+        }
+        if is_plain {
+            self.members[first..].reverse()
+        } else {
+            self.members.truncate(first)
+        }
+        is_plain
+    }
+
+    fn properties(&mut self, object: &Object, start: usize, vm: &mut Vm) -> Js<()> {
+        let first = self.members.len();
+        if let Some(allowed) = self.allowed {
+            return allowed.iter().try_for_each(|key| self.member(object, key.key(), object.get(key, vm)?, start, vm));
+        }
+        if !self.stack_members(object, vm) {
+            let keys = enumerable_keys(object, vm)?;
+            return (0..keys.len(vm)).try_for_each(|index| {
+                let key = keys.key(index, vm);
+                self.member(object, key.key(), object.get(&key, vm)?, start, vm)
+            });
+        }
+        // A major collection may hand the number of a shape that has died to another.
+        let layout = |heap: &Heap| (object.raw(heap).shape(), heap.major_collections());
+        let original = layout(vm);
+        while self.members.len() > first
+            && let Some((key, place)) = self.members.pop()
+        {
+            let is_unchanged = layout(vm) == original;
+            let value = if is_unchanged { vm.root(object.raw(vm).slot(place).get()) } else { object.get(&key, vm)? };
+            self.member(object, key.key(), value, start, vm)?;
+        }
+        Ok(())
+    }
+
+    fn member(&mut self, object: &Object, key: Key, value: Value, start: usize, vm: &mut Vm) -> Js<()> {
+        let before = self.output.len();
+        self.begin_item(start, vm)?;
+        self.quote(key.to_raw(vm).expect::<RawString>().units(vm), vm)?;
+        self.output.push_unit(b':'.into());
+        if self.gap.len() > 0 {
+            self.write(" ");
+        }
+        if !self.property(object, key, value, vm)? {
+            self.output.truncate(before);
+        }
+        Ok(())
+    }
+}
