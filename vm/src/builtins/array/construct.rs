@@ -54,11 +54,6 @@ pub fn has_default_species<'h>(array: ArrayObject<'h>, heap: &'h Heap) -> bool {
     matches!(&Row::SPECIES, Row::Accessor(getter, _) if getter_name() == Some(getter.name))
 }
 
-fn construct_object(constructor: &Value, args: &[&Value], vm: &mut Vm) -> Js<Object> {
-    let result = constructor.require_constructor(vm)?.construct(args, constructor, vm)?;
-    result.to_object(vm)
-}
-
 /// `ArraySpeciesCreate`.
 pub fn species_create(original: &Object, length: u64, vm: &mut Vm) -> Js<Object> {
     if original.cast(vm).is_some_and(|array| has_default_species(array, vm)) || !is_array(original, vm)? {
@@ -71,15 +66,19 @@ pub fn species_create(original: &Object, length: u64, vm: &mut Vm) -> Js<Object>
             return create(length, vm);
         }
     }
-    if constructor.is_undefined() { create(length, vm) } else { construct_object(&constructor, &[&length.into()], vm) }
+    if constructor.is_undefined() {
+        create(length, vm)
+    } else {
+        constructor.construct(&[&length.into()], &constructor, vm)
+    }
 }
 
 /// What `from` and `of` fill: an instance of `this` if that is a constructor, and otherwise an array.
 pub fn instantiate(this: &Value, length: Option<u64>, vm: &mut Vm) -> Js<Object> {
     match length {
         _ if vm.is_intrinsic(this.raw(vm), &CONSTRUCTOR) || !this.is_constructor(vm) => create(length.unwrap_or(0), vm),
-        Some(length) => construct_object(this, &[&length.into()], vm),
-        None => construct_object(this, &[], vm),
+        Some(length) => this.construct(&[&length.into()], this, vm),
+        None => this.construct(&[], this, vm),
     }
 }
 
