@@ -23,10 +23,12 @@ pub mod number;
 pub mod object;
 pub mod promise;
 pub mod proxy;
+pub mod reflect;
 pub mod regexp;
 pub mod string;
 pub mod symbol;
 pub mod typed_array;
+pub mod weak_ref;
 pub mod uri;
 
 use crate::heap::{GlobalObject, Raw, Value};
@@ -75,6 +77,13 @@ static ROWS: &[Row] = &[
     Row::object("TypeError", &error::TYPE),
     Row::object("URIError", &error::URI),
     Row::object("Promise", &promise::CONSTRUCTOR),
+    Row::object("Proxy", &proxy::CONSTRUCTOR),
+    Row::object("Reflect", &reflect::REFLECT),
+    Row::object("Iterator", &iterator::CONSTRUCTOR),
+    Row::object("WeakRef", &weak_ref::WEAK_REF),
+    Row::object("FinalizationRegistry", &weak_ref::REGISTRY),
+    Row::object("DisposableStack", &disposable::STACK),
+    Row::object("AsyncDisposableStack", &disposable::ASYNC_STACK),
     Row::object("ArrayBuffer", &array_buffer::CONSTRUCTOR),
     Row::object("DataView", &data_view::CONSTRUCTOR),
     Row::object("Int8Array", &typed_array::INT8),

@@ -121,6 +121,33 @@ declare_cells! {
             value: Raw<'h>,
             next: Option<GeneratorRequest<'h>>,
         }
+        /// One value that a `FinalizationRegistry` watches.
+        Registration(CELL_TAG) {
+            slot: WeakSlot<'h>,
+            /// A hole once it is spent.
+            held_value: Raw<'h>,
+            token: Option<WeakSlot<'h>>,
+            same_token: Option<Registration<'h>>,
+        }
+        /// The call that disposes of one item of a `DisposableStack`.
+        Resource(CELL_TAG) {
+            /// Undefined for a nullish item of an async stack.
+            method: Raw<'h>,
+            this: Raw<'h>,
+            /// A hole for none.
+            argument: Raw<'h>,
+            older: Option<Resource<'h>>,
+        }
+        /// A `DisposableStack` that is being emptied.
+        Disposal(CELL_TAG) {
+            /// Undefined unless the stack is async.
+            promise: Raw<'h>,
+            remaining: Option<Resource<'h>>,
+            /// A hole until something has failed.
+            error: Raw<'h>,
+            needs_await: bool,
+            has_awaited: bool,
+        }
         WeakSlot(CELL_TAG) {
             target: Weak<'h>,
         }
@@ -247,6 +274,38 @@ declare_cells! {
         WrappedIteratorObject(0) {
             iterator: Raw<'h>,
             next: Raw<'h>,
+        }
+        IteratorHelperObject(0) {
+            /// An `Operation`.
+            operation: u32,
+            /// A `CoroutineState`.
+            state: u32,
+            source: Raw<'h>,
+            source_next: Raw<'h>,
+            /// The callback, the limit, or a list of each iterable to concatenate and its method.
+            argument: Raw<'h>,
+            count: u64,
+            /// The iterator that is being flattened, or undefined.
+            inner: Raw<'h>,
+            inner_next: Raw<'h>,
+        }
+        WeakRefObject(0) {
+            slot: WeakSlot<'h>,
+            /// Where the target was last put in `Named::KeptObjects`, so that it is listed only once.
+            kept_at: u32,
+        }
+        FinalizationRegistryObject(0) {
+            callback: Raw<'h>,
+            registrations: Vector<'h>,
+            /// The newest registration for each token.
+            by_token: WeakTable<'h>,
+            /// How many of the registrations have been taken back.
+            unregistered: u32,
+        }
+        DisposableStackObject(0) {
+            newest: Option<Resource<'h>>,
+            is_async: bool,
+            is_disposed: bool,
         }
         PromiseObject(0) {
             /// A `PromiseState`.

@@ -62,12 +62,16 @@ pub enum Named {
     /// Passed from `new` to the first instructions of a constructor.
     NewTarget,
     Microtasks,
+    /// The targets of the `WeakRef`s that were made or read since the jobs last ran out.
+    KeptObjects,
+    /// A `WeakSlot` for each.
+    FinalizationRegistries,
     /// Rejected promises that have had no handler so far.
     UnhandledRejections,
 }
 
 impl Named {
-    const ALL: [Named; 8] = [
+    const ALL: [Named; 10] = [
         Named::EmptyList,
         Named::GlobalSlots,
         Named::Intrinsics,
@@ -75,6 +79,8 @@ impl Named {
         Named::ThrowTrace,
         Named::NewTarget,
         Named::Microtasks,
+        Named::KeptObjects,
+        Named::FinalizationRegistries,
         Named::UnhandledRejections,
     ];
 }

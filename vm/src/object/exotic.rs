@@ -62,6 +62,7 @@ impl RawObject<'_> {
             Kind::ArrayObject => &super::array::ArrayExotic,
             Kind::ArgumentsObject => &super::arguments::ArgumentsExotic,
             Kind::GlobalObject => &super::global::GlobalExotic,
+            Kind::ProxyObject => &super::proxy::ProxyExotic,
             Kind::TypedArrayObject => &super::typed_array::TypedArrayExotic,
             Kind::Wrapper => &super::wrapper::WrapperExotic,
             _ => return None,

@@ -15,6 +15,7 @@ mod lookup;
 pub mod ordinary;
 mod properties;
 mod property_table;
+mod proxy;
 mod shape;
 mod typed_array;
 mod wrapper;
@@ -25,4 +26,5 @@ pub use function::{Args, FastCall, Native, NativeConstructor, NativeFn, NativeSt
 pub use key::{Key, PropertyKey};
 pub use lookup::{Load, Store};
 pub use properties::{MAX_SHARED_COMPUTED_KEYS, Place};
+pub use proxy::Trap;
 pub use shape::{Blueprint, ShapeId, Shapes};

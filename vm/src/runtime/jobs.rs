@@ -11,6 +11,8 @@ const MIN_RING_WORDS: usize = 64 * JOB_WORDS;
 pub struct JobQueue {
     head: Cell<usize>,
     used: Cell<usize>,
+    /// How many major collections there had been when finalizers were last looked for.
+    collections_seen: Cell<u64>,
 }
 
 impl Heap {
@@ -53,6 +55,15 @@ impl Heap {
         self.jobs.used.set(0);
     }
 
+    /// Does what is due when the queue runs out, and says whether that has enqueued anything.
+    fn end_turn(&self) -> Js<bool> {
+        self.release_kept_objects();
+        if self.jobs.collections_seen.replace(self.major_collections()) != self.major_collections() {
+            self.enqueue_finalizers()?;
+        }
+        Ok(self.has_jobs())
+    }
+
     fn take_job(&self) -> [Raw<'_>; JOB_WORDS] {
         let (ring, head) = (self.job_ring(), self.jobs.head.get());
         self.jobs.head.set(if head + JOB_WORDS == ring.len() { 0 } else { head + JOB_WORDS });
@@ -68,7 +79,7 @@ impl Heap {
 impl Vm {
     /// Runs microtasks until there are none, or until one throws.
     pub fn run_jobs(&mut self) -> Js<()> {
-        while self.has_jobs() {
+        while self.has_jobs() || self.end_turn()? {
             let [target, value, detail] = self.take_job().map(|word| self.root(word));
             if let Some(is_rejection) = detail.as_boolean() {
                 match target.cast::<Reaction>(self) {

@@ -1,0 +1,35 @@
+//! The methods that run an iterator at once.
+use super::{receiver, source_for};
+use crate::heap::{ArrayObject, Value};
+use crate::object::Args;
+use crate::runtime::{IteratorRecord, Js, Vm};
+
+/// Calls the callback with each value, and stops at the first for which its answer is `wanted`.
+pub fn find(wanted: Option<bool>, this: &Value, args: &Args, vm: &mut Vm) -> Js<Option<Value>> {
+    let (mut source, mut index) = (source_for(this, &args[0], vm)?, 0u64);
+    while let Some(value) = source.step(vm)? {
+        let answer = args[0].call(&Value::undefined(), &[&value, &index.into()], vm);
+        if Some(answer.map_err(|throw| source.close_after(throw, vm))?.to_boolean(vm)) == wanted {
+            return source.close(vm).map(|()| Some(value));
+        }
+        index += 1;
+    }
+    Ok(None)
+}
+
+pub fn reduce(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let mut source = source_for(this, &args[0], vm)?;
+    let (initial, mut index) = if args.len() > 1 { (Some(args[1].dup(vm)), 0u64) } else { (source.step(vm)?, 1) };
+    let mut total = initial.ok_or_else(|| vm.type_error("Reduce of a done iterator with no initial value"))?;
+    source.for_each(vm, |value, vm| {
+        total = args[0].call(&Value::undefined(), &[&total, &value, &index.into()], vm)?;
+        index += 1;
+        Ok(())
+    })?;
+    Ok(total)
+}
+
+pub fn to_array(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+    let values = IteratorRecord::direct(receiver(this, vm)?, vm)?.collect(vm)?;
+    Ok(vm.root(ArrayObject::from_values(values, vm)))
+}

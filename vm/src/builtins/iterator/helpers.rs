@@ -1,0 +1,231 @@
+//! The lazy iterators that `map`, `filter`, `take`, `drop`, `flatMap` and `Iterator.concat` make.
+use super::{abandon, flattenable, receiver, source_for};
+use crate::heap::{Heap, IteratorHelperObject, List, Raw, Value};
+use crate::interpreter::CoroutineState;
+use crate::object::Args;
+use crate::runtime::{Builtin, IteratorRecord, Js, Row, Vm};
+use crate::string::names;
+
+static PROTOTYPE: Builtin = Builtin::object(
+    "IteratorHelper.prototype",
+    &[&[
+        Row::next(|this, _, vm| step(this, vm).map(|step| vm.step_result(step)), step),
+        Row::method("return", 0, close),
+        Row::tag("Iterator Helper"),
+    ]],
+)
+.inheriting(&super::PROTOTYPE);
+
+#[derive(Clone, Copy)]
+pub enum Operation {
+    Map,
+    Filter,
+    Take,
+    Drop,
+    FlatMap,
+    Concat,
+}
+
+const OPERATIONS: [fn(&Value, &mut Vm) -> Js<Option<Value>>; 6] =
+    [next_mapped, next_accepted, next_taken, next_kept, next_flattened, next_concatenated];
+
+const START: u32 = CoroutineState::Start as u32;
+const YIELDED: u32 = CoroutineState::Yielded as u32;
+const RUNNING: u32 = CoroutineState::Running as u32;
+const DONE: u32 = CoroutineState::Done as u32;
+
+fn create<'h>(operation: Operation, source: Option<IteratorRecord>, argument: Raw<'h>, heap: &'h Heap) -> Value {
+    let none = Raw::UNDEFINED;
+    let (iterator, next) = source.map_or((none, none), |source| (source.iterator.raw(heap), source.next.raw(heap)));
+    heap.root(IteratorHelperObject::new(
+        &PROTOTYPE,
+        operation as u32,
+        START,
+        iterator,
+        next,
+        argument,
+        0,
+        none,
+        none,
+        heap,
+    ))
+}
+
+pub fn with_callback(operation: Operation, this: &Value, callback: &Value, vm: &mut Vm) -> Js {
+    let source = source_for(this, callback, vm)?;
+    Ok(create(operation, Some(source), callback.raw(vm), vm))
+}
+
+pub fn with_limit(operation: Operation, this: &Value, limit: &Value, vm: &mut Vm) -> Js {
+    let iterator = receiver(this, vm)?;
+    let limit = limit.to_number(vm).and_then(|number| match number.trunc() {
+        limit if limit == f64::INFINITY || (0.0..(1u64 << 53) as f64).contains(&limit) => Ok(limit),
+        _ => Err(vm.range_error(format!("{} is not a valid limit", vm.describe(number.into())))),
+    });
+    let limit = limit.map_err(|throw| abandon(this, throw, vm))?;
+    let source = IteratorRecord::direct(iterator, vm)?;
+    Ok(create(operation, Some(source), limit.into(), vm))
+}
+
+pub fn concat(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let pairs = vm.root(List::new(2 * args.len(), vm));
+    for (index, iterable) in args.0.iter().enumerate() {
+        let method = iterable.require_object(vm)?.get_method(names::symbol_iterator, vm)?;
+        let method = method.ok_or_else(|| vm.is_not(iterable, "iterable"))?;
+        let pairs = pairs.raw(vm).expect::<List>();
+        pairs.set(2 * index, iterable.raw(vm), vm);
+        pairs.set(2 * index + 1, method.raw(vm), vm);
+    }
+    Ok(create(Operation::Concat, None, pairs.raw(vm), vm))
+}
+
+#[inline]
+fn view<'h>(helper: &Value, heap: &'h Heap) -> IteratorHelperObject<'h> {
+    helper.raw(heap).expect()
+}
+
+/// The helper, unless it is in the middle of a step.
+#[inline]
+fn idle<'h>(this: &Value, heap: &'h Heap) -> Js<IteratorHelperObject<'h>> {
+    let helper = this.receiver::<IteratorHelperObject>(heap)?;
+    if helper.state().get() == RUNNING { Err(heap.type_error("Generator is already running")) } else { Ok(helper) }
+}
+
+fn finish<'h>(helper: IteratorHelperObject<'h>, heap: &'h Heap) {
+    helper.state().set(DONE, heap);
+    for field in [helper.source(), helper.source_next(), helper.argument(), helper.inner(), helper.inner_next()] {
+        field.set(Raw::UNDEFINED, heap);
+    }
+}
+
+#[inline]
+fn record<'h>(iterator: Raw<'h>, next: Raw<'h>, heap: &'h Heap) -> IteratorRecord {
+    IteratorRecord { iterator: heap.root(iterator), next: heap.root(next), index: None }
+}
+
+#[inline]
+fn source(helper: &Value, heap: &Heap) -> IteratorRecord {
+    record(view(helper, heap).source().get(), view(helper, heap).source_next().get(), heap)
+}
+
+fn inner(helper: &Value, heap: &Heap) -> Option<IteratorRecord> {
+    let helper = view(helper, heap);
+    helper.inner().get().is_object().then(|| record(helper.inner().get(), helper.inner_next().get(), heap))
+}
+
+fn set_inner(helper: &Value, inner: IteratorRecord, heap: &Heap) {
+    view(helper, heap).inner().set(inner.iterator.raw(heap), heap);
+    view(helper, heap).inner_next().set(inner.next.raw(heap), heap);
+}
+
+/// The helper's count, which then goes up by one.
+#[inline]
+fn count(helper: &Value, heap: &Heap) -> u64 {
+    let field = view(helper, heap).count();
+    field.set(field.get() + 1, heap);
+    field.get() - 1
+}
+
+fn step(this: &Value, vm: &mut Vm) -> Js<Option<Value>> {
+    let helper = idle(this, vm)?;
+    if helper.state().get() == DONE {
+        return Ok(None);
+    }
+    helper.state().set(RUNNING, vm);
+    let result = OPERATIONS[helper.operation().get() as usize](this, vm);
+    match result {
+        Ok(Some(_)) => view(this, vm).state().set(YIELDED, vm),
+        _ => finish(view(this, vm), vm),
+    }
+    result
+}
+
+fn close(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+    let helper = idle(this, vm)?;
+    let (inner, source) = (inner(this, vm), Some(source(this, vm)).filter(|source| source.iterator.is_object()));
+    let has_started = helper.state().get() == YIELDED;
+    finish(helper, vm);
+    helper.state().set(if has_started { RUNNING } else { DONE }, vm);
+    let closed = match (inner.map_or(Ok(()), |inner| inner.close(vm)), source) {
+        (Ok(()), Some(source)) => source.close(vm),
+        (Err(throw), Some(source)) => Err(source.close_after(throw, vm)),
+        (closed, None) => closed,
+    };
+    view(this, vm).state().set(DONE, vm);
+    closed.map(|()| vm.step_result(None))
+}
+
+/// The source's next value, and what the callback makes of it.
+#[inline]
+fn visit(helper: &Value, vm: &mut Vm) -> Js<Option<(Value, Value)>> {
+    let mut source = source(helper, vm);
+    let Some(value) = source.step(vm)? else { return Ok(None) };
+    let callback = vm.root(view(helper, vm).argument().get());
+    let result = callback.call(&Value::undefined(), &[&value, &count(helper, vm).into()], vm);
+    Ok(Some((value, result.map_err(|throw| source.close_after(throw, vm))?)))
+}
+
+fn next_mapped(helper: &Value, vm: &mut Vm) -> Js<Option<Value>> {
+    Ok(visit(helper, vm)?.map(|(_, mapped)| mapped))
+}
+
+fn next_accepted(helper: &Value, vm: &mut Vm) -> Js<Option<Value>> {
+    while let Some((value, answer)) = visit(helper, vm)? {
+        if answer.to_boolean(vm) {
+            return Ok(Some(value));
+        }
+    }
+    Ok(None)
+}
+
+/// Counts one more value, and says whether it is within the limit.
+fn is_within_limit(helper: &Value, heap: &Heap) -> bool {
+    Some(count(helper, heap) as f64) < view(helper, heap).argument().get().as_number()
+}
+
+fn next_taken(helper: &Value, vm: &mut Vm) -> Js<Option<Value>> {
+    let mut source = source(helper, vm);
+    if is_within_limit(helper, vm) { source.step(vm) } else { source.close(vm).map(|()| None) }
+}
+
+fn next_kept(helper: &Value, vm: &mut Vm) -> Js<Option<Value>> {
+    let mut source = source(helper, vm);
+    while is_within_limit(helper, vm) {
+        vm.poll()?;
+        if IteratorRecord::step_of(&source.iterator, &source.next, false, vm)?.is_none() {
+            return Ok(None);
+        }
+    }
+    source.step(vm)
+}
+
+fn next_flattened(helper: &Value, vm: &mut Vm) -> Js<Option<Value>> {
+    let close_source = |throw, vm: &mut Vm| source(helper, vm).close_after(throw, vm);
+    loop {
+        if let Some(mut inner) = inner(helper, vm)
+            && let Some(value) = inner.step(vm).map_err(|throw| close_source(throw, vm))?
+        {
+            return Ok(Some(value));
+        }
+        let Some((_, mapped)) = visit(helper, vm)? else { return Ok(None) };
+        let inner = mapped.require_object(vm).and_then(|mapped| flattenable(mapped, vm));
+        set_inner(helper, inner.map_err(|throw| close_source(throw, vm))?, vm);
+    }
+}
+
+fn next_concatenated(helper: &Value, vm: &mut Vm) -> Js<Option<Value>> {
+    loop {
+        if let Some(value) = inner(helper, vm).map_or(Ok(None), |mut inner| inner.step(vm))? {
+            return Ok(Some(value));
+        }
+        let (pairs, index) = (view(helper, vm).argument().get().expect::<List>(), 2 * count(helper, vm) as usize);
+        if index == pairs.len() {
+            return Ok(None);
+        }
+        set_inner(
+            helper,
+            IteratorRecord::from_method(&vm.root(pairs.get(index)), &vm.root(pairs.get(index + 1)), vm)?,
+            vm,
+        );
+    }
+}

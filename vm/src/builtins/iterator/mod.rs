@@ -1,0 +1,125 @@
+//! `Iterator`, whose prototype all built-in iterators inherit from. <https://tc39.es/ecma262/#sec-iterator-objects>
+mod consumers;
+mod helpers;
+
+use super::requires_new;
+use crate::heap::{Heap, Object, PlainObject, Value, WrappedIteratorObject};
+use crate::object::{Args, Key, Native};
+use crate::runtime::{Builtin, IteratorRecord, Js, Row, Throw, Vm, operators};
+use crate::string::names;
+use helpers::Operation;
+
+pub static CONSTRUCTOR: Builtin = Builtin::constructor(
+    "Iterator",
+    0,
+    requires_new,
+    construct,
+    &[&[Row::prototype(&PROTOTYPE), Row::method("from", 1, from), Row::method("concat", 0, helpers::concat)]],
+);
+
+pub static PROTOTYPE: Builtin = Builtin::object(
+    "Iterator.prototype",
+    &[&[
+        Row::Accessor(
+            Native::new("get constructor", 0, |_, _, vm| Ok(vm.root(vm.intrinsic(&CONSTRUCTOR)))),
+            Some(Native::new("set constructor", 1, |this, args, vm| shadow(this, names::constructor, &args[0], vm))),
+        ),
+        Row::method("reduce", 1, consumers::reduce),
+        Row::method("toArray", 0, consumers::to_array),
+        Row::method("forEach", 1, |this, args, vm| consumers::find(None, this, args, vm).map(|_| Value::undefined())),
+        Row::method("some", 1, |this, args, vm| Ok(consumers::find(Some(true), this, args, vm)?.is_some().into())),
+        Row::method("every", 1, |this, args, vm| Ok(consumers::find(Some(false), this, args, vm)?.is_none().into())),
+        Row::method("find", 1, |this, args, vm| {
+            Ok(consumers::find(Some(true), this, args, vm)?.unwrap_or(Value::undefined()))
+        }),
+        Row::method("map", 1, |this, args, vm| helpers::with_callback(Operation::Map, this, &args[0], vm)),
+        Row::method("filter", 1, |this, args, vm| helpers::with_callback(Operation::Filter, this, &args[0], vm)),
+        Row::method("take", 1, |this, args, vm| helpers::with_limit(Operation::Take, this, &args[0], vm)),
+        Row::method("drop", 1, |this, args, vm| helpers::with_limit(Operation::Drop, this, &args[0], vm)),
+        Row::method("flatMap", 1, |this, args, vm| helpers::with_callback(Operation::FlatMap, this, &args[0], vm)),
+        Row::method("@@iterator", 0, |this, _, vm| Ok(this.dup(vm))),
+        Row::method("@@dispose", 0, |this, _, vm| call_return(this, vm).map(|_| Value::undefined())),
+        Row::Accessor(
+            Native::new("get @@toStringTag", 0, |_, _, vm| Ok(vm.string_value("Iterator"))),
+            Some(Native::new("set @@toStringTag", 1, |this, args, vm| {
+                shadow(this, names::symbol_to_string_tag, &args[0], vm)
+            })),
+        ),
+    ]],
+);
+
+static WRAPPER_PROTOTYPE: Builtin = Builtin::object(
+    "WrapForValidIterator.prototype",
+    &[&[
+        Row::method("next", 0, |this, _, vm| {
+            let record = this.receiver::<WrappedIteratorObject>(vm)?.record(vm);
+            record.next.call(&record.iterator, &[], vm)
+        }),
+        Row::method("return", 0, |this, _, vm| {
+            let record = this.receiver::<WrappedIteratorObject>(vm)?.record(vm);
+            Ok(call_return(&record.iterator, vm)?.unwrap_or_else(|| vm.step_result(None)))
+        }),
+    ]],
+)
+.inheriting(&PROTOTYPE);
+
+fn construct(new_target: &Object, _: &Args, vm: &mut Vm) -> Js {
+    if vm.is_intrinsic(new_target.raw(vm), &CONSTRUCTOR) {
+        return Err(vm.type_error("Abstract class Iterator not directly constructable"));
+    }
+    let prototype = new_target.prototype_for_instance(&PROTOTYPE, vm)?;
+    Ok(vm.root(PlainObject::new(&prototype, vm)))
+}
+
+fn from(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+    if !args[0].is_string() {
+        args[0].require_object(vm)?;
+    }
+    let record = flattenable(&args[0], vm)?;
+    if operators::ordinary_has_instance(&vm.root(vm.intrinsic(&CONSTRUCTOR)), &record.iterator, vm)? {
+        return Ok(record.iterator);
+    }
+    Ok(vm.root(WrappedIteratorObject::new(&WRAPPER_PROTOTYPE, record.iterator.raw(vm), record.next.raw(vm), vm)))
+}
+
+/// `GetIteratorFlattenable`: the iterator of an iterable, and anything else as an iterator itself.
+fn flattenable(source: &Value, vm: &mut Vm) -> Js<IteratorRecord> {
+    match source.get_method(names::symbol_iterator, vm)? {
+        Some(method) => IteratorRecord::from_method(source, &method, vm),
+        None => IteratorRecord::direct(source.require_object(vm)?, vm),
+    }
+}
+
+/// Calls an iterator's `return` method, if it has one.
+fn call_return(iterator: &Value, vm: &mut Vm) -> Js<Option<Value>> {
+    iterator.get_method(names::return_, vm)?.map(|method| method.call(iterator, &[], vm)).transpose()
+}
+
+fn receiver<'a>(this: &'a Value, heap: &Heap) -> Js<&'a Object> {
+    this.as_object().ok_or_else(|| heap.incompatible_receiver(this))
+}
+
+/// `SetterThatIgnoresPrototypeProperties`: lets an heir assign as if the accessor were a data property.
+fn shadow(this: &Value, key: Key, value: &Value, vm: &mut Vm) -> Js {
+    let heir = receiver(this, vm)?;
+    if vm.is_intrinsic(heir.raw(vm), &PROTOTYPE) {
+        return Err(vm.type_error(format!("Cannot assign to property '{}' of Iterator.prototype", key.describe(vm))));
+    }
+    match heir.get_own(key, vm)? {
+        Some(_) => heir.set(key, value, vm)?,
+        None => heir.create_data_property(key, value, vm)?,
+    }
+    Ok(Value::undefined())
+}
+
+/// Closes an iterator after an exception, which goes on.
+fn abandon(iterator: &Value, throw: Throw, vm: &mut Vm) -> Throw {
+    IteratorRecord { iterator: iterator.dup(vm), next: Value::undefined(), index: None }.close_after(throw, vm)
+}
+
+/// The receiver of a method that takes a callback. It is closed if the callback is not a function.
+fn source_for(this: &Value, callback: &Value, vm: &mut Vm) -> Js<IteratorRecord> {
+    let iterator = receiver(this, vm)?;
+    callback.require_callable(vm).map_err(|throw| abandon(this, throw, vm))?;
+    IteratorRecord::direct(iterator, vm)
+}
