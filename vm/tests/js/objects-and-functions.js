@@ -2,9 +2,9 @@ const source = { b: 1, 2: "two", get a() { return delete this.c; }, c: 3, 1: "on
 console.log(Object.keys(source).join()); // expect: 1,2,b,a,c
 console.log(Object.entries(source).join(" ")); // expect: 1,one 2,two b,1 a,true
 console.log(Object.isFrozen(Object.freeze([1])), Object.isFrozen(Object.seal([1]))); // expect: true false
-const samples = [null, [], () => {}, new Error(), "", /x/, new Map()];
+const samples = [null, [], () => {}, new Error(), "", new Date(0), /x/, new Map()];
 console.log(samples.map((sample) => Object.prototype.toString.call(sample).slice(8, -1)).join());
-// expect: Null,Array,Function,Error,String,RegExp,Map
+// expect: Null,Array,Function,Error,String,Date,RegExp,Map
 
 function Point(x, y) { this.sum = x + y; }
 const Bound = Point.bind(null, 1);

@@ -93,6 +93,7 @@ fn builtin_text(object: &Object, heap: &Heap) -> Js<&'static str> {
         _ if object.is_callable(heap) => "[object Function]",
         (Kind::ArgumentsObject, _) => "[object Arguments]",
         (Kind::ErrorObject, _) => "[object Error]",
+        (Kind::DateObject, _) => "[object Date]",
         (Kind::RegExpObject, _) => "[object RegExp]",
         (_, Some(value)) if value.is_string() => "[object String]",
         (_, Some(value)) if value.is_number() => "[object Number]",
