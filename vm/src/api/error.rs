@@ -104,7 +104,9 @@ impl Error {
         let trace = heap.named(Named::ThrowTrace).cast::<List>();
         let entries: Vec<TraceEntry> = trace.into_iter().flat_map(|trace| heap.trace_entries(trace)).collect();
         let thrown = heap.catch(throw).ok();
+        let bad_source = thrown.as_ref().and_then(|thrown| heap.place_of_syntax_error(thrown));
         let (kind, message) = match (&thrown, heap.termination.get()) {
+            (Some(thrown), _) if bad_source.is_some() => (ErrorKind::Syntax, headline(thrown.raw(heap), heap)),
             (Some(thrown), _) => (ErrorKind::Thrown, headline(thrown.raw(heap), heap)),
             (_, Some(Termination::Timeout)) => (ErrorKind::Timeout, "The script ran out of time".into()),
             (_, Some(Termination::HeapLimit)) => (ErrorKind::HeapLimit, "The script reached the heap limit".into()),
@@ -113,8 +115,8 @@ impl Error {
             }
             (_, Some(Termination::Interrupt) | None) => (ErrorKind::Interrupt, "The script was interrupted".into()),
         };
-        let excerpt =
-            entries.iter().find_map(|entry| entry.place.as_ref()).map(|(script, place)| excerpt(script, *place));
+        let place = bad_source.as_ref().or_else(|| entries.iter().find_map(|entry| entry.place.as_ref()));
+        let excerpt = place.map(|(script, place)| excerpt(script, *place));
         let details =
             Arc::new(Details { kind, message, excerpt, stack: entries.iter().map(ToString::to_string).collect() });
         let values = heap.local::<ThrownValues>();

@@ -3,6 +3,7 @@ mod context;
 mod control;
 mod error;
 mod function;
+mod module;
 mod value;
 mod vm;
 
@@ -10,5 +11,6 @@ pub use context::Context;
 pub use control::Control;
 pub use error::{Error, ErrorKind, Result};
 pub use function::Call;
+pub use module::{ModuleLoader, ModuleSource};
 pub use value::Value;
 pub use vm::{Builder, Vm};

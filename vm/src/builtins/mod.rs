@@ -28,8 +28,8 @@ pub mod regexp;
 pub mod string;
 pub mod symbol;
 pub mod typed_array;
-pub mod weak_ref;
 pub mod uri;
+pub mod weak_ref;
 
 use crate::heap::{GlobalObject, Raw, Value};
 use crate::object::{Args, Attributes, Native};

@@ -217,8 +217,13 @@ declare_cells! {
             target: Option<RawObject<'h>>,
             handler: Option<RawObject<'h>>,
         }
-        /// A module's exports: a box, or another namespace, for each name.
-        NamespaceObject(0) {}
+        /// A module's exports.
+        NamespaceObject(1) {
+            /// Sorted.
+            names: List<'h>,
+            /// A hidden object with a box under each name.
+            bindings: RawObject<'h>,
+        }
         ArrayBufferObject(0) {
             bytes: External<'h, Bytes>,
             /// A number if the buffer can be resized, otherwise undefined.

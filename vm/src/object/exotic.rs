@@ -64,6 +64,7 @@ impl RawObject<'_> {
             Kind::GlobalObject => &super::global::GlobalExotic,
             Kind::ProxyObject => &super::proxy::ProxyExotic,
             Kind::TypedArrayObject => &super::typed_array::TypedArrayExotic,
+            Kind::NamespaceObject => &crate::module::NamespaceExotic,
             Kind::Wrapper => &super::wrapper::WrapperExotic,
             _ => return None,
         })

@@ -56,6 +56,9 @@ impl Script {
     }
 }
 
+#[derive(Default)]
+struct LatestSyntaxError(std::cell::RefCell<Option<(Value, Rc<Script>, u32)>>);
+
 impl Heap {
     /// Runs one of the compiler's entry points on `length` bytes of a script, in a frame of its own.
     pub fn run_compiler<T>(
@@ -93,6 +96,33 @@ impl Heap {
     ) -> Js<Object> {
         let code = self.new_code(self.compile(script, compile)?, script);
         Ok(self.new_closure(code, |_| crate::heap::Raw::UNDEFINED).object().root(self))
+    }
+
+    /// Throws a SyntaxError that knows its place, for a file that the host will want to show.
+    pub fn syntax_error_at(&self, script: &Rc<Script>, offset: u32, message: &str) -> Throw {
+        let error = self.new_error(&error::SYNTAX_PROTOTYPE, Some(self.string(message)), None).object();
+        let stack = format!("SyntaxError: {message}\n    at {}", script.describe_place(script.locate(offset)));
+        error.put(crate::string::names::stack, self.string(&stack), crate::object::Attributes::HIDDEN, self);
+        self.local::<LatestSyntaxError>().0.replace(Some((self.root(error), Rc::clone(script), offset)));
+        self.throw(error)
+    }
+
+    /// The place of the latest `syntax_error_at`, if `thrown` is that error.
+    pub fn place_of_syntax_error(&self, thrown: &Value) -> Option<(Rc<Script>, Location)> {
+        let latest = self.local::<LatestSyntaxError>();
+        let latest = latest.0.borrow();
+        latest
+            .as_ref()
+            .filter(|(error, ..)| error.is(thrown))
+            .map(|(_, script, offset)| (Rc::clone(script), script.locate(*offset)))
+    }
+
+    /// `throw_diagnostic`, with the place.
+    pub fn throw_diagnostic_in(&self, script: &Rc<Script>, diagnostic: &Diagnostic) -> Throw {
+        match diagnostic.kind() {
+            DiagnosticKind::TooDeep => self.throw_diagnostic(diagnostic),
+            _ => self.syntax_error_at(script, diagnostic.offset(), diagnostic.message()),
+        }
     }
 
     pub fn throw_diagnostic(&self, diagnostic: &Diagnostic) -> Throw {

@@ -1,7 +1,7 @@
 //! [JSON](https://tc39.es/ecma262/#sec-json-object), with revivers that see the source text, and raw JSON.
 mod layouts;
 mod lexer;
-mod parse;
+pub mod parse;
 mod stringify;
 
 use super::array::is_array;

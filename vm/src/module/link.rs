@@ -1,0 +1,126 @@
+//! Connecting imports to exports. Every box exists from loading on, so the order of modules does not matter.
+use super::{Module, ModuleId, is_default};
+use crate::heap::{Heap, List, Raw, VariableBox};
+use crate::interpreter::Code;
+use crate::runtime::{Js, Vm};
+use hashbrown::HashSet;
+use pellucid_lang::bytecode::{CaptureSource, ExportSource, Text};
+
+/// What `ResolveExport` finds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Resolution {
+    Cell(ModuleId, u32),
+    Namespace(ModuleId),
+    Missing,
+    Ambiguous,
+}
+
+impl Heap {
+    pub(super) fn resolve_export(
+        &self,
+        id: ModuleId,
+        name: &Text,
+        visited: &mut HashSet<(ModuleId, Text)>,
+    ) -> Js<Resolution> {
+        self.check_stack()?;
+        self.poll_without_collecting()?;
+        if !visited.insert((id, name.clone())) {
+            return Ok(Resolution::Missing);
+        }
+        let module = self.module(id);
+        let requested = |request: u32| module.dependencies()[request as usize];
+        let imported = |request, name: &Option<Text>, visited: &mut HashSet<_>| match name {
+            Some(name) => self.resolve_export(requested(request), name, visited),
+            None => Ok(Resolution::Namespace(requested(request))),
+        };
+        match module.exports.get(name).map(|export| &export.source) {
+            Some(ExportSource::Indirect { request, name }) => return imported(*request, name, visited),
+            Some(&ExportSource::Cell(cell)) => {
+                let import = module.imports.iter().find(|import| import.cell == cell);
+                return import
+                    .map_or(Ok(Resolution::Cell(id, cell)), |import| imported(import.request, &import.name, visited));
+            }
+            None if is_default(name, self) => return Ok(Resolution::Missing),
+            None => {}
+        }
+        let mut found = Resolution::Missing;
+        for &request in &module.star_exports {
+            match self.resolve_export(requested(request), name, visited)? {
+                Resolution::Missing => {}
+                other if other != Resolution::Ambiguous && [Resolution::Missing, other].contains(&found) => {
+                    found = other
+                }
+                _ => return Ok(Resolution::Ambiguous),
+            }
+        }
+        Ok(found)
+    }
+
+    pub(super) fn box_of(&self, resolution: Resolution) -> Js<Option<VariableBox<'_>>> {
+        Ok(match resolution {
+            Resolution::Cell(id, cell) => Some(self.module(id).cell(cell, self)),
+            Resolution::Namespace(id) => self.namespace_of(id).map(|_| self.module(id).namespace.cast(self))?,
+            Resolution::Missing | Resolution::Ambiguous => None,
+        })
+    }
+
+    /// What an import or a re-export of `module` refers to, or the SyntaxError that says why there is nothing.
+    fn require_binding(&self, module: &Module, request: u32, name: &Option<Text>, position: u32) -> Js<Resolution> {
+        let (target, specifier) =
+            (module.dependencies()[request as usize], &module.requests[request as usize].specifier);
+        let Some(name) = name else { return Ok(Resolution::Namespace(target)) };
+        let problem = match self.resolve_export(target, name, &mut HashSet::new())? {
+            Resolution::Missing => "does not provide an export named",
+            Resolution::Ambiguous => "contains conflicting star exports for the name",
+            found => return Ok(found),
+        };
+        Err(self.syntax_error_at(
+            &module.script,
+            position,
+            &format!("The requested module '{specifier}' {problem} '{name}'"),
+        ))
+    }
+
+    fn connect(&self, module: &Module) -> Js<()> {
+        for export in module.exports.values() {
+            if let ExportSource::Indirect { request, name } = &export.source {
+                self.require_binding(module, *request, name, export.position)?;
+            }
+        }
+        for import in &module.imports {
+            let cell = self.box_of(self.require_binding(module, import.request, &import.name, import.position)?)?;
+            module.cells.raw(self).expect::<List>().set(
+                import.cell as usize,
+                cell.map_or(Raw::EMPTY, VariableBox::raw),
+                self,
+            );
+        }
+        module.function.borrow().cast::<Code>(self).map_or(Ok(()), |code| self.link(code))
+    }
+
+    fn instantiate(&self, module: &Module) {
+        module.is_linked.set(true);
+        let Some(code) = module.function.borrow().cast::<Code>(self) else { return };
+        for &(cell, constant) in &module.hoisted_functions {
+            let inner = self.constant_of(code, constant).expect::<Code>();
+            let function = self.new_closure(inner, |index| match inner.get().info.captures[index].source {
+                CaptureSource::Outer(cell) => module.cell(cell, self).raw(),
+                _ => unreachable!("a hoisted function captures only cells"),
+            });
+            module.cell(cell, self).value().set(function.raw(), self);
+        }
+        module.function.replace(self.root(self.new_closure(code, |cell| module.cell(cell as u32, self).raw())));
+    }
+}
+
+impl Vm {
+    /// Links all of these modules, or none.
+    pub(super) fn link_modules(&mut self, graph: &[ModuleId]) -> Js<()> {
+        for &id in graph.iter().rev() {
+            self.connect(&self.module(id))?;
+            self.poll()?;
+        }
+        graph.iter().for_each(|&id| self.instantiate(&self.module(id)));
+        Ok(())
+    }
+}
