@@ -1,7 +1,7 @@
 //! The internal methods, and the abstract operations directly above them, for any object.
 use super::exotic::Exotic;
 use super::{Attributes, Descriptor, Key, ordinary};
-use crate::heap::{Accessor, Heap, Object, Raw, RawObject, Value, ValueList};
+use crate::heap::{Accessor, Heap, Kind, Object, Raw, RawObject, Value, ValueList};
 use crate::runtime::{Js, Throw, Vm};
 use crate::string::names;
 
@@ -151,7 +151,12 @@ impl Object {
             return Ok(());
         }
         let (object, name) = (self.raw(vm), key.describe(vm));
-        Err(if object.stored(key, vm).is_none() && !ordinary::is_extensible(self, vm) {
+        Err(if object.kind() == Kind::ProxyObject {
+            vm.type_error(refusal("defineProperty", &name))
+        } else if object.exotic_for(key, vm).is_none()
+            && object.stored(key, vm).is_none()
+            && !ordinary::is_extensible(self, vm)
+        {
             vm.type_error(format!("Cannot define property {name}, object is not extensible"))
         } else {
             vm.type_error(format!("Cannot redefine property: {name}"))
@@ -260,7 +265,7 @@ impl Object {
 impl<'h> RawObject<'h> {
     /// Copies into a literal from an object that has only data properties with string keys.
     fn try_copy_plain(self, source: RawObject<'h>, excluded: &[Key], heap: &'h Heap) -> Js<bool> {
-        let mut is_plain = source.kind() == crate::heap::Kind::PlainObject && source.elements(heap).len() == 0;
+        let mut is_plain = source.kind() == Kind::PlainObject && source.elements(heap).len() == 0;
         source.materialize(heap);
         source.each_named(heap, |key, attributes, _| {
             is_plain &= key.atom().is_some() && !key.is_symbol() && !attributes.has(Attributes::ACCESSOR);
@@ -333,6 +338,10 @@ impl Value {
     }
 }
 
+fn refusal(trap: &str, name: &str) -> String {
+    format!("'{trap}' on proxy: trap returned falsish for property '{name}'")
+}
+
 impl Heap {
     /// Says why a strict assignment failed.
     #[cold]
@@ -343,6 +352,7 @@ impl Heap {
             Some(Found::Stored { attributes, .. }) if attributes.has(Attributes::ACCESSOR) => {
                 format!("Cannot set property {name} of {owner} which has only a getter")
             }
+            Some(Found::Exotic(holder, _)) if holder.kind() == Kind::ProxyObject => refusal("set", &name),
             Some(Found::Nothing) => format!("Cannot add property {name}, object is not extensible"),
             Some(_) => format!("Cannot assign to read only property '{name}' of object '{owner}'"),
         })

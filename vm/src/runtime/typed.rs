@@ -94,7 +94,12 @@ impl ElementType {
     /// `ToNumber` or `ToBigInt`, whichever gives a value that `store` takes.
     #[inline]
     pub fn convert(self, value: &Value, vm: &mut Vm) -> Js {
-        if self.is_bigint() { value.to_bigint(vm) } else { value.to_number(vm).map(Value::from) }
+        match self.is_bigint() {
+            true => value.to_bigint(vm),
+            // Untouched, so that a NaN is stored with the same bits on every path.
+            false if value.is_number() => Ok(value.dup(vm)),
+            false => value.to_number(vm).map(Value::from),
+        }
     }
 
     /// The little-endian element at the start of `cells`, for the types that need no call.

@@ -27,3 +27,6 @@ console.log(typeof proxy, failure(proxy)); // expect: function TypeError
 const loop = {};
 Object.setPrototypeOf(loop, new Proxy(loop, {}));
 console.log(failure(() => loop.missing)); // expect: RangeError
+
+try { Object.assign(new Proxy({}, { set() {} }), { x: 1 }); } catch (error) { console.log(error.message); }
+// expect: 'set' on proxy: trap returned falsish for property 'x'

@@ -48,3 +48,8 @@ try { view.getFloat64(1); } catch (error) { console.log(error.name); } // expect
 console.log(Uint8Array.fromBase64("Zm9v Yg==").toHex(), Uint8Array.fromHex("fbff").toBase64()); // expect: 666f6f62 +/8=
 const { read, written } = new Uint8Array(4).setFromBase64("Zm9vYmFy");
 console.log(read, written); // expect: 4 3
+
+// One NaN is stored with the same bits, whichever way it gets there.
+const [zero] = new Float64Array(1);
+const hex = (array) => new Uint8Array(array.buffer).toHex();
+console.log(hex(new Float64Array([zero / zero])) === hex(Float64Array.of(zero / zero))); // expect: true

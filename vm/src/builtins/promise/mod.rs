@@ -3,7 +3,7 @@ mod capability;
 mod combinators;
 
 use super::requires_new;
-use crate::heap::{Heap, List, Object, PromiseObject, Raw, Value};
+use crate::heap::{Heap, List, NativeFunction, Object, PromiseObject, Raw, Value};
 use crate::object::{Args, Attributes, Native};
 use crate::runtime::{Builtin, Js, Row, Vm, promise};
 use crate::string::names;
@@ -33,20 +33,18 @@ pub static PROTOTYPE: Builtin = Builtin::object(
     "Promise.prototype",
     &[&[
         Row::object("constructor", &CONSTRUCTOR),
-        Row::object("then", &THEN),
+        Row::method("then", 2, then),
         Row::method("catch", 1, |this, args, vm| this.invoke(names::then, &[&Value::undefined(), &args[0]], vm)),
         Row::method("finally", 1, finally),
         Row::tag("Promise"),
     ]],
 );
 
-static THEN: Builtin = Builtin::function(Native::new("then", 2, then), &[]).named("Promise.prototype.then");
-
 /// The promise, if calling this `then` on it would do no more than add a reaction and make a plain promise.
 pub fn plainly_thenable<'h>(value: &Value, then: &Value, heap: &'h Heap) -> Option<PromiseObject<'h>> {
-    let promise = value.cast::<PromiseObject>(heap)?;
-    (heap.is_intrinsic(then.raw(heap), &THEN) && heap.has_default_species(promise.object(), &CONSTRUCTOR))
-        .then_some(promise)
+    let (promise, then) = (value.cast::<PromiseObject>(heap)?, then.cast::<NativeFunction>(heap)?);
+    let is_original = std::ptr::eq(then.owner().get(), &PROTOTYPE) && then.native().get().name == "then";
+    (is_original && heap.has_default_species(promise.object(), &CONSTRUCTOR)).then_some(promise)
 }
 
 fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Js {
