@@ -5,6 +5,8 @@ use super::{Collection, Heap};
 use std::time::Instant;
 
 pub(super) const MIN_MAJOR_THRESHOLD: usize = 6 << 20;
+/// The nursery is sized so that a minor collection copies about this much at most, which bounds its pause.
+const SURVIVOR_BUDGET: usize = 768 << 10;
 /// Under stress, a heap of this many bytes is compacted and verified at every collection, and a
 /// larger one proportionally less often, so that stress stays linear.
 const STRESS_BYTES_PER_COLLECTION: usize = 8 << 10;
@@ -86,7 +88,9 @@ impl Heap {
                 bottom = nursery.top.get();
             }
             nursery.capacity = 0;
-        } else if survived > capacity / 32 && capacity * 2 <= ceiling {
+        } else if survived > 2 * SURVIVOR_BUDGET && capacity >= 2 * MIN_NURSERY_BYTES {
+            nursery.capacity = capacity / 2;
+        } else if (capacity / 32..SURVIVOR_BUDGET).contains(&survived) && capacity * 2 <= ceiling {
             nursery.capacity = capacity * 2;
         } else if capacity > ceiling.max(MIN_NURSERY_BYTES) * 2 || used > capacity + MIN_NURSERY_BYTES {
             // A new mapping gives the pages of the old one back to the system.

@@ -133,6 +133,12 @@ impl Site {
         Answer(unsafe { (*self.0).answer })
     }
 
+    /// Whether it has missed too often for a change of phase to explain.
+    pub fn is_polymorphic(self) -> bool {
+        // SAFETY: as in `shape`.
+        unsafe { (*self.0).misses >= 256 }
+    }
+
     /// Counts a miss, unless it is time to fill the site afresh. That comes ever more rarely, so a site
     /// follows a program whose shapes change, but does not thrash.
     #[inline(always)]

@@ -7,6 +7,7 @@
 //! keeps its state in machine registers. If that declines, a *second* half of the same kind may try,
 //! and then the *slow* half, which saves the state and may do anything.
 use super::frame::{Fp, Pc, link};
+use super::ops::specialized;
 use crate::heap::{Heap, Named, Raw, Value};
 use crate::runtime::{Js, Vm};
 use pellucid_lang::bytecode::{Instruction, Offset, Opcode, Register, Role, op};
@@ -129,8 +130,9 @@ pub(super) trait Execute: Instruction {
         None
     }
 
-    fn slow(self, _: Step, _: &mut Vm) -> Js<Flow> {
-        unreachable!("{:?} has only a fast half", Self::OPCODE)
+    /// An instruction without one declines only operands that the compiler never gives it.
+    fn slow(self, _: Step, vm: &mut Vm) -> Js<Flow> {
+        Err(vm.type_error("Invalid bytecode"))
     }
 }
 
@@ -313,12 +315,14 @@ const fn jumps(opcode: Opcode) -> bool {
 macro_rules! declare_table {
     ($($(#[$doc:meta])* $name:ident { $($operands:tt)* })*) => {
         static HANDLERS: Table = {
-            assert!(Opcode::ALL.len() <= BACKWARD as usize);
+            assert!(Opcode::ALL.len() + specialized::HANDLERS.len() <= BACKWARD as usize);
             let mut table = [trap_handler as Handler; _];
             $(
                 table[Opcode::$name as usize] = handler::<op::$name, false>;
                 table[Opcode::$name as usize + BACKWARD as usize] = handler::<op::$name, { jumps(Opcode::$name) }>;
             )*
+            let (_, spare) = table.split_at_mut(Opcode::ALL.len());
+            spare.split_at_mut(specialized::HANDLERS.len()).0.copy_from_slice(specialized::HANDLERS);
             table
         };
     };

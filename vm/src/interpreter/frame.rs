@@ -58,7 +58,7 @@ impl Pc {
     }
 
     /// Replaces the opcode with another that has the same operands and the same effect.
-    #[inline]
+    #[inline(always)]
     pub fn rewrite(self, opcode: u16) {
         // SAFETY: bytecode is kept in cells, and only this thread runs it.
         unsafe { *self.0.cast_mut() = opcode }

@@ -199,7 +199,7 @@ impl<'h> TypedArrayObject<'h> {
 
     /// The bytes of one element of an array of fixed length, if it is in bounds.
     #[inline(always)]
-    fn element_cells(self, index: usize, size: usize) -> Option<&'h [Cell<u8>]> {
+    pub fn element_cells(self, index: usize, size: usize) -> Option<&'h [Cell<u8>]> {
         let (cells, start, length) =
             (self.bytes().get().get().cells(), self.byte_offset().get() as usize, self.fixed_length().get() as usize);
         if self.tracks_length().get() || index >= length || start + length * size > cells.len() {

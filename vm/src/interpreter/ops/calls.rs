@@ -2,6 +2,7 @@
 //! on the callee, so all but the usual case is left to handlers that the calls share.
 use super::fast_calls::try_fast_call;
 use super::literals::{close_over, try_new_array, try_new_object};
+use super::specialized::specialize_call;
 use super::{next_if, require};
 use crate::builtins::{EVAL, error};
 use crate::heap::{
@@ -129,6 +130,12 @@ fn staged_call_handler(pc: Pc, frame: Fp, vm: &mut Vm, switch: &Switch) {
     follow::<op::Call, false>(flow.unwrap_or(Flow::Continue(other_call_handler, pc, frame)), pc, frame, vm, switch);
 }
 
+#[inline(always)]
+fn first_arguments<'h>(frame: Fp) -> [Raw<'h>; 2] {
+    let count = frame.argument_count();
+    [frame.word(count.min(1)), frame.word(count.min(2))]
+}
+
 /// Takes a staged frame whose callee is not a closure that is ready.
 #[inline(never)]
 fn other_call_handler(pc: Pc, frame: Fp, vm: &mut Vm, switch: &Switch) {
@@ -145,8 +152,9 @@ fn other_call_handler(pc: Pc, frame: Fp, vm: &mut Vm, switch: &Switch) {
             forward_call(frame);
             staged_call_handler(pc, frame, vm, switch);
         }
-        fast => match try_fast_call(fast, frame, vm) {
+        fast => match try_fast_call(fast, frame.word(0), frame.argument_count(), first_arguments(frame), vm) {
             Some(result) => {
+                specialize_call(pc, fast);
                 let (pc, caller) = hand_back(frame, result);
                 proceed(pc, caller, vm, switch);
             }

@@ -1,5 +1,6 @@
 //! Properties under computed keys.
 use super::properties::{DEFINITION, apply_store, finish_load, finish_store, learn_store};
+use super::specialized::{Form, specialize_typed};
 use super::{next_if, require};
 use crate::heap::{
     ArgumentsObject, ArrayObject, EXTRA_ELEMENTS, Heap, Kind, List, Raw, RawObject, RawString, Symbol,
@@ -112,6 +113,11 @@ handlers! { |op, at, vm|
         second {
             let (base, key) = (at.get(op.object), at.get(op.key));
             if key.is_number() {
+                if let Some(typed) = base.cast::<TypedArrayObject>() {
+                    specialize_typed(at.pc, typed.element(), false);
+                } else if base.is_string() {
+                    at.pc.rewrite(Form::GetCharacter.opcode());
+                }
                 return at.put(op.dst, any_element(base, as_index(key)?, at.heap)?);
             }
             let object = base.cast::<RawObject>()?;
@@ -134,6 +140,7 @@ handlers! { |op, at, vm|
                 return finish_store::<op::SetElement>(at, object, at.heap.caches.stores.find(object.shape(), known_atom(key)?)?, value);
             }
             if let Some(typed) = object.cast::<TypedArrayObject>() {
+                specialize_typed(at.pc, typed.element(), true);
                 return typed.try_set(as_index(key)?, value).map(|()| Flow::Next);
             }
             if let Some(array) = object.cast::<ArrayObject>() {

@@ -4,47 +4,55 @@ use super::arithmetic::{computed, ints};
 use super::elements::character;
 use super::require;
 use crate::heap::{ArrayObject, Heap, Raw, RawString, TypedArrayObject};
-use crate::interpreter::frame::Fp;
 use crate::object::FastCall;
 
-/// The result for a staged frame. It changes nothing if it gives `None`.
 #[inline(always)]
-pub(super) fn try_fast_call<'h>(which: FastCall, frame: Fp, heap: &'h Heap) -> Option<Raw<'h>> {
-    let (this, count) = (frame.word(0), frame.argument_count());
-    let only = || require(count == 1).map(|()| frame.word(1));
-    let pair = || require(count == 2).map(|()| (frame.word(1), frame.word(2)));
-    let simple_array = || this.cast::<ArrayObject>().filter(|array| array.is_simple(heap));
+fn simple_array<'h>(value: Raw<'h>, heap: &Heap) -> Option<ArrayObject<'h>> {
+    let array = value.cast::<ArrayObject>()?;
+    if array.is_simple(heap) { Some(array) } else { None }
+}
+
+/// The result of a call with `count` arguments, which start with those given. It changes nothing if it gives `None`.
+#[inline(always)]
+pub(super) fn try_fast_call<'h>(
+    which: FastCall,
+    this: Raw<'h>,
+    count: usize,
+    [a, b]: [Raw<'h>; 2],
+    heap: &'h Heap,
+) -> Option<Raw<'h>> {
+    let only = if count == 1 { Some(a) } else { None };
     Some(match which {
         FastCall::StringCharCodeAt => {
-            Raw::int(this.cast::<RawString>()?.flat_units()?.get(only()?.as_int()? as usize)?.into())
+            Raw::int(this.cast::<RawString>()?.flat_units()?.get(only?.as_int()? as usize)?.into())
         }
-        FastCall::StringCharAt => character(this.cast()?, only()?.as_int()? as usize, heap)?,
+        FastCall::StringCharAt => character(this.cast()?, only?.as_int()? as usize, heap)?,
         FastCall::ArrayPush => {
-            let array = simple_array()?;
-            require(array.elements().get().field(array.len())?.try_set(only()?, heap))?;
+            let array = simple_array(this, heap)?;
+            require(array.elements().get().field(array.len())?.try_set(only?, heap))?;
             array.length().set(array.length().get() + 1, heap);
             Raw::int(array.len() as i32)
         }
         FastCall::ArrayPop => {
-            let array = simple_array()?;
+            let array = simple_array(this, heap)?;
             let last = array.elements().get().field(array.len().checked_sub(1)?)?;
             let value = last.get().or_undefined();
             require(last.try_set(Raw::EMPTY, heap))?;
             array.length().set(array.length().get() - 1, heap);
             value
         }
-        FastCall::MathAbs => match only()?.as_int() {
+        FastCall::MathAbs => match only?.as_int() {
             Some(int) => Raw::int(int.checked_abs()?),
-            None => computed(only()?.as_number()?.abs()),
+            None => computed(only?.as_number()?.abs()),
         },
-        FastCall::MathFloor if only()?.as_int().is_some() => only()?,
+        FastCall::MathFloor if only?.as_int().is_some() => only?,
         FastCall::MathFloor => {
             let number =
-                only()?.as_number().filter(|number| number.abs() < 2e9 && number.to_bits() != (-0f64).to_bits())?;
+                only?.as_number().filter(|number| number.abs() < 2e9 && number.to_bits() != (-0f64).to_bits())?;
             Raw::int(number as i32 - i32::from(f64::from(number as i32) > number))
         }
         FastCall::MathMax | FastCall::MathMin => {
-            let (a, b) = pair()?;
+            require(count == 2)?;
             let is_less = match ints(a, b) {
                 Some((a, b)) => a < b,
                 // Equal doubles may be zeros of different signs.
@@ -52,8 +60,8 @@ pub(super) fn try_fast_call<'h>(which: FastCall, frame: Fp, heap: &'h Heap) -> O
             };
             if is_less == (which == FastCall::MathMin) { a } else { b }
         }
-        FastCall::MathSqrt => computed(only()?.as_number()?.sqrt()),
-        FastCall::MathImul => pair().and_then(|(a, b)| ints(a, b)).map(|(a, b)| Raw::int(a.wrapping_mul(b)))?,
+        FastCall::MathSqrt => computed(only?.as_number()?.sqrt()),
+        FastCall::MathImul => ints(a, b).filter(|_| count == 2).map(|(a, b)| Raw::int(a.wrapping_mul(b)))?,
         FastCall::TypedArrayLength => Raw::int(i32::try_from(this.cast::<TypedArrayObject>()?.len()).ok()?),
         FastCall::None | FastCall::FunctionCall | FastCall::FunctionApply => return None,
     })

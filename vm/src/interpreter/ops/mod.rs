@@ -8,6 +8,7 @@ mod iteration;
 mod literals;
 mod properties;
 mod rare;
+pub mod specialized;
 mod suspension;
 mod variables;
 

@@ -1,5 +1,6 @@
 //! Named and private properties, through the caches.
 use super::calls::call_accessor;
+use super::specialized::Form;
 use super::{next_if, require};
 use crate::builtins::string;
 use crate::heap::raw::{CELL_TAG, has_tag};
@@ -7,7 +8,7 @@ use crate::heap::{Accessor, ArrayObject, Heap, Raw, RawObject, RawString, Symbol
 use crate::interpreter::caches::{Answer, Site};
 use crate::interpreter::dispatch::{Flow, Machine, Step, handler, handlers};
 use crate::object::{Attributes, Key, ShapeId, Store};
-use crate::runtime::{Js, Throw, Vm};
+use crate::runtime::{Js, Vm};
 use crate::string::names;
 use pellucid_lang::bytecode::{Instruction, Opcode, Register, op};
 
@@ -190,7 +191,7 @@ fn hit<'h, I: Instruction>(at: Machine<'h>, register: Register) -> Option<(RawOb
 }
 
 #[inline(always)]
-fn retry_as<I: crate::interpreter::dispatch::Execute>(at: Machine) -> Option<Flow> {
+pub(super) fn retry_as<I: crate::interpreter::dispatch::Execute>(at: Machine) -> Option<Flow> {
     std::hint::cold_path();
     Some(Flow::Continue(handler::<I, false>, at.pc, at.fp))
 }
@@ -208,20 +209,9 @@ fn private_slot<'h>(object: Raw<'h>, key: Raw<'h>, action: &str, heap: &'h Heap)
         heap.learn_load(object, key);
         Some(object.slot(object.find_named(key, heap)?.0))
     });
-    slot.ok_or_else(|| {
-        private_error(
-            format!(
-                "Cannot {action} private member {} of an object whose class did not declare it",
-                key.describe(heap)
-            ),
-            heap,
-        )
-    })
-}
-
-#[cold]
-fn private_error(message: String, heap: &Heap) -> Throw {
-    heap.type_error(message)
+    let refusal =
+        || format!("Cannot {action} private member {} of an object whose class did not declare it", key.describe(heap));
+    slot.ok_or_else(|| heap.type_error(refusal()))
 }
 
 handlers! { |op, at, vm|
@@ -229,13 +219,15 @@ handlers! { |op, at, vm|
         fast { load::<Self>(at) }
         slow {
             if let Some(answer) = learn_load(at, vm) {
-                at.pc.rewrite(match answer {
-                    _ if !at.value(op.object).is_object() => Opcode::GetProperty,
-                    _ if !answer.is_action() => if as_accessor(answer.inherited()).is_some() { Opcode::GetProperty } else { Opcode::GetInherited },
-                    _ if answer.has(Answer::ACCESSOR) => Opcode::GetProperty,
-                    _ if answer.has(Answer::EXTRA) => Opcode::GetExtraSlot,
-                    _ => Opcode::GetInlineSlot,
-                } as u16);
+                let is_accessor = if answer.is_action() { answer.has(Answer::ACCESSOR) } else { as_accessor(answer.inherited()).is_some() };
+                at.pc.rewrite(match at.value(op.object).is_object() {
+                    true if Site::of::<Self>(at.pc).is_polymorphic() => Form::GetShared.opcode(),
+                    _ if is_accessor => Opcode::GetProperty as u16,
+                    false => Form::GetFromString.opcode(),
+                    true if !answer.is_action() => Opcode::GetInherited as u16,
+                    true if answer.has(Answer::EXTRA) => Opcode::GetExtraSlot as u16,
+                    true => Opcode::GetInlineSlot as u16,
+                });
             }
             load_in_full(at, vm)
         };
@@ -322,7 +314,7 @@ handlers! { |op, at, vm|
         slow {
             let (object, key) = (at.value(op.object).require_object(vm)?.raw(vm), Key::from(at.fp.get(op.key).expect::<Symbol>()));
             if object.find_named(key, vm).is_some() {
-                return Err(private_error(format!("Cannot initialize {} twice on the same object", key.describe(vm)), vm));
+                return Err(vm.type_error(format!("Cannot initialize {} twice on the same object", key.describe(vm))));
             }
             learn_store(object, key, DEFINITION, vm);
             object.add_named(key, at.fp.get(op.value), Attributes::ALL, vm);
