@@ -14,7 +14,6 @@ const LEFT_OUT: &[&str] = &[
     "import-defer",
     "source-phase-imports",
     "immutable-arraybuffer",
-    "joint-iteration",
     "await-dictionary",
     "import-bytes",
     "import-text",

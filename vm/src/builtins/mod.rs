@@ -21,6 +21,7 @@ pub mod json;
 pub mod math;
 pub mod number;
 pub mod object;
+mod options;
 pub mod promise;
 pub mod proxy;
 pub mod reflect;

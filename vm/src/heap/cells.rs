@@ -121,6 +121,20 @@ declare_cells! {
             value: Raw<'h>,
             next: Option<GeneratorRequest<'h>>,
         }
+        /// What `Iterator.zip` or `Iterator.zipKeyed` reads from.
+        Zip(CELL_TAG) {
+            inputs: Vector<'h>,
+            /// A `Mode`.
+            mode: u32,
+            is_keyed: bool,
+        }
+        ZipInput(CELL_TAG) {
+            /// Undefined once it has ended.
+            iterator: Raw<'h>,
+            next: Raw<'h>,
+            padding: Raw<'h>,
+            key: Raw<'h>,
+        }
         /// One value that a `FinalizationRegistry` watches.
         Registration(CELL_TAG) {
             slot: WeakSlot<'h>,
@@ -287,10 +301,10 @@ declare_cells! {
             state: u32,
             source: Raw<'h>,
             source_next: Raw<'h>,
-            /// The callback, the limit, or a list of each iterable to concatenate and its method.
+            /// The callback, the limit, the size, a `Zip`, or a list of each iterable to concatenate and its method.
             argument: Raw<'h>,
             count: u64,
-            /// The iterator that is being flattened, or undefined.
+            /// The iterator that is being flattened, a list of what the next window shares with the last, or undefined.
             inner: Raw<'h>,
             inner_next: Raw<'h>,
         }

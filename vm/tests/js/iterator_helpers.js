@@ -14,3 +14,11 @@ console.log(Iterator.from({ next: () => ({ value: 4 }) }).some((n) => n === 4));
 
 const reentrant = [1].values().map(() => reentrant.next());
 try { reentrant.next(); } catch (error) { console.log(error.name, reentrant.next().done); } // expect: TypeError true
+
+const rows = (iterator) => iterator.toArray().join(" ");
+console.log(rows([1, 2, 3].values().chunks(2)), "|", rows([1, 2, 3].values().windows(2))); // expect: 1,2 3 | 1,2 2,3
+console.log(rows([1].values().windows(2, "allow-partial")), [NaN, 1].values().includes(NaN, 1)); // expect: 1 false
+console.log(rows(Iterator.zip([[1, 2], ["a"]], { mode: "longest", padding: [0, "-"] }))); // expect: 1,a 2,-
+console.log(rows(Iterator.zipKeyed({ n: naturals(), letter: ["a", "b"] }).map(({ n, letter }) => letter + n)));
+// expect: closed
+// expect: a0 b1

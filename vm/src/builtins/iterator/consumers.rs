@@ -1,6 +1,6 @@
 //! The methods that run an iterator at once.
-use super::{receiver, source_for};
-use crate::heap::{ArrayObject, Value};
+use super::{abandon, check_count, receiver, source_for};
+use crate::heap::{ArrayObject, Heap, Value};
 use crate::object::Args;
 use crate::runtime::{IteratorRecord, Js, Vm};
 
@@ -32,4 +32,26 @@ pub fn reduce(this: &Value, args: &Args, vm: &mut Vm) -> Js {
 pub fn to_array(this: &Value, _: &Args, vm: &mut Vm) -> Js {
     let values = IteratorRecord::direct(receiver(this, vm)?, vm)?.collect(vm)?;
     Ok(vm.root(ArrayObject::from_values(values, vm)))
+}
+
+fn skipped_count(count: &Value, heap: &Heap) -> Js<f64> {
+    match count.as_number().filter(|count| count.trunc() == *count) {
+        Some(count) => check_count(count, heap),
+        None if count.is_undefined() => Ok(0.0),
+        None => Err(heap.is_not(count, "an integer")),
+    }
+}
+
+pub fn includes(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let iterator = receiver(this, vm)?;
+    let mut to_skip = skipped_count(&args[1], vm).map_err(|throw| abandon(this, throw, vm))?;
+    let mut source = IteratorRecord::direct(iterator, vm)?;
+    while let Some(value) = source.step(vm)? {
+        if to_skip > 0.0 {
+            to_skip -= 1.0;
+        } else if vm.same_value_zero(value.raw(vm), args[0].raw(vm)) {
+            return source.close(vm).map(|()| true.into());
+        }
+    }
+    Ok(false.into())
 }

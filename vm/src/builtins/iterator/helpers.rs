@@ -1,8 +1,9 @@
-//! The lazy iterators that `map`, `filter`, `take`, `drop`, `flatMap` and `Iterator.concat` make.
-use super::{abandon, flattenable, receiver, source_for};
-use crate::heap::{Heap, IteratorHelperObject, List, Raw, Value};
+//! The lazy iterators that `map`, `filter`, `take`, `drop`, `flatMap` `Iterator.concat` and their kin make.
+use super::zip::Inputs;
+use super::{abandon, check_count, flattenable, grouping, receiver, source_for};
+use crate::heap::{Heap, IteratorHelperObject, List, Raw, Value, Zip};
 use crate::interpreter::CoroutineState;
-use crate::object::Args;
+use crate::object::{Args, NativeStep};
 use crate::runtime::{Builtin, IteratorRecord, Js, Row, Vm};
 use crate::string::names;
 
@@ -24,17 +25,32 @@ pub enum Operation {
     Drop,
     FlatMap,
     Concat,
+    Chunks,
+    Windows,
+    FullWindows,
+    Zip,
 }
 
-const OPERATIONS: [fn(&Value, &mut Vm) -> Js<Option<Value>>; 6] =
-    [next_mapped, next_accepted, next_taken, next_kept, next_flattened, next_concatenated];
+/// In the order of `Operation`.
+const OPERATIONS: &[NativeStep] = &[
+    next_mapped,
+    next_accepted,
+    next_taken,
+    next_kept,
+    next_flattened,
+    next_concatenated,
+    grouping::next_chunk,
+    |helper, vm| grouping::next_window(true, helper, vm),
+    |helper, vm| grouping::next_window(false, helper, vm),
+    |helper, vm| Inputs(vm.root(view(helper, vm).argument().get())).next(vm),
+];
 
 const START: u32 = CoroutineState::Start as u32;
 const YIELDED: u32 = CoroutineState::Yielded as u32;
 const RUNNING: u32 = CoroutineState::Running as u32;
 const DONE: u32 = CoroutineState::Done as u32;
 
-fn create<'h>(operation: Operation, source: Option<IteratorRecord>, argument: Raw<'h>, heap: &'h Heap) -> Value {
+pub fn create<'h>(operation: Operation, source: Option<IteratorRecord>, argument: Raw<'h>, heap: &'h Heap) -> Value {
     let none = Raw::UNDEFINED;
     let (iterator, next) = source.map_or((none, none), |source| (source.iterator.raw(heap), source.next.raw(heap)));
     heap.root(IteratorHelperObject::new(
@@ -58,10 +74,7 @@ pub fn with_callback(operation: Operation, this: &Value, callback: &Value, vm: &
 
 pub fn with_limit(operation: Operation, this: &Value, limit: &Value, vm: &mut Vm) -> Js {
     let iterator = receiver(this, vm)?;
-    let limit = limit.to_number(vm).and_then(|number| match number.trunc() {
-        limit if limit == f64::INFINITY || (0.0..(1u64 << 53) as f64).contains(&limit) => Ok(limit),
-        _ => Err(vm.range_error(format!("{} is not a valid limit", vm.describe(number.into())))),
-    });
+    let limit = limit.to_number(vm).and_then(|number| check_count(number.trunc(), vm));
     let limit = limit.map_err(|throw| abandon(this, throw, vm))?;
     let source = IteratorRecord::direct(iterator, vm)?;
     Ok(create(operation, Some(source), limit.into(), vm))
@@ -80,7 +93,7 @@ pub fn concat(_: &Value, args: &Args, vm: &mut Vm) -> Js {
 }
 
 #[inline]
-fn view<'h>(helper: &Value, heap: &'h Heap) -> IteratorHelperObject<'h> {
+pub fn view<'h>(helper: &Value, heap: &'h Heap) -> IteratorHelperObject<'h> {
     helper.raw(heap).expect()
 }
 
@@ -99,12 +112,12 @@ fn finish<'h>(helper: IteratorHelperObject<'h>, heap: &'h Heap) {
 }
 
 #[inline]
-fn record<'h>(iterator: Raw<'h>, next: Raw<'h>, heap: &'h Heap) -> IteratorRecord {
+pub fn record<'h>(iterator: Raw<'h>, next: Raw<'h>, heap: &'h Heap) -> IteratorRecord {
     IteratorRecord { iterator: heap.root(iterator), next: heap.root(next), index: None }
 }
 
 #[inline]
-fn source(helper: &Value, heap: &Heap) -> IteratorRecord {
+pub fn source(helper: &Value, heap: &Heap) -> IteratorRecord {
     record(view(helper, heap).source().get(), view(helper, heap).source_next().get(), heap)
 }
 
@@ -143,13 +156,14 @@ fn step(this: &Value, vm: &mut Vm) -> Js<Option<Value>> {
 fn close(this: &Value, _: &Args, vm: &mut Vm) -> Js {
     let helper = idle(this, vm)?;
     let (inner, source) = (inner(this, vm), Some(source(this, vm)).filter(|source| source.iterator.is_object()));
+    let zipped = helper.argument().get().cast::<Zip>().map(|zip| Inputs(vm.root(zip)));
     let has_started = helper.state().get() == YIELDED;
     finish(helper, vm);
     helper.state().set(if has_started { RUNNING } else { DONE }, vm);
     let closed = match (inner.map_or(Ok(()), |inner| inner.close(vm)), source) {
         (Ok(()), Some(source)) => source.close(vm),
         (Err(throw), Some(source)) => Err(source.close_after(throw, vm)),
-        (closed, None) => closed,
+        (closed, None) => closed.and_then(|()| zipped.map_or(Ok(()), |inputs| inputs.close(Ok(()), vm))),
     };
     view(this, vm).state().set(DONE, vm);
     closed.map(|()| vm.step_result(None))

@@ -1,6 +1,8 @@
 //! `Iterator`, whose prototype all built-in iterators inherit from. <https://tc39.es/ecma262/#sec-iterator-objects>
 mod consumers;
+mod grouping;
 mod helpers;
+mod zip;
 
 use super::requires_new;
 use crate::heap::{Heap, Object, PlainObject, Value, WrappedIteratorObject};
@@ -14,7 +16,13 @@ pub static CONSTRUCTOR: Builtin = Builtin::constructor(
     0,
     requires_new,
     construct,
-    &[&[Row::prototype(&PROTOTYPE), Row::method("from", 1, from), Row::method("concat", 0, helpers::concat)]],
+    &[&[
+        Row::prototype(&PROTOTYPE),
+        Row::method("from", 1, from),
+        Row::method("concat", 0, helpers::concat),
+        Row::method("zip", 1, zip::zip),
+        Row::method("zipKeyed", 1, zip::zip_keyed),
+    ]],
 );
 
 pub static PROTOTYPE: Builtin = Builtin::object(
@@ -37,6 +45,9 @@ pub static PROTOTYPE: Builtin = Builtin::object(
         Row::method("take", 1, |this, args, vm| helpers::with_limit(Operation::Take, this, &args[0], vm)),
         Row::method("drop", 1, |this, args, vm| helpers::with_limit(Operation::Drop, this, &args[0], vm)),
         Row::method("flatMap", 1, |this, args, vm| helpers::with_callback(Operation::FlatMap, this, &args[0], vm)),
+        Row::method("chunks", 1, grouping::chunks),
+        Row::method("windows", 1, grouping::windows),
+        Row::method("includes", 1, consumers::includes),
         Row::method("@@iterator", 0, |this, _, vm| Ok(this.dup(vm))),
         Row::method("@@dispose", 0, |this, _, vm| call_return(this, vm).map(|_| Value::undefined())),
         Row::Accessor(
@@ -110,6 +121,14 @@ fn shadow(this: &Value, key: Key, value: &Value, vm: &mut Vm) -> Js {
         None => heir.create_data_property(key, value, vm)?,
     }
     Ok(Value::undefined())
+}
+
+/// A number of values is a safe integer that is not negative, or infinity.
+fn check_count(count: f64, heap: &Heap) -> Js<f64> {
+    if count == f64::INFINITY || (0.0..(1u64 << 53) as f64).contains(&count) {
+        return Ok(count);
+    }
+    Err(heap.range_error(format!("{} is not a valid number of values", heap.describe(count.into()))))
 }
 
 /// Closes an iterator after an exception, which goes on.

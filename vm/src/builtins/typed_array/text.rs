@@ -3,7 +3,7 @@ use super::encoding::{self, Alphabet, Decoded, LastChunk};
 use super::{contents, view};
 use crate::builtins::array;
 use crate::builtins::array_buffer::copy_bytes;
-use crate::heap::{Bytes, Heap, JsString, RawString, TypedArrayObject, Value};
+use crate::heap::{Bytes, Heap, JsString, TypedArrayObject, Value};
 use crate::object::{Args, Attributes};
 use crate::runtime::{ElementType, Js, Row, Vm};
 use crate::string::{StringBuilder, Units};
@@ -45,28 +45,15 @@ fn room(target: Option<&Value>, heap: &Heap) -> Js<usize> {
     target.map_or(Ok(usize::MAX), |target| Ok(contents(target, heap)?.1.len()))
 }
 
-fn option(options: &Value, name: &str, vm: &mut Vm) -> Js {
-    if options.is_undefined() { Ok(Value::undefined()) } else { options.require_object(vm)?.get(&vm.key(name), vm) }
-}
-
-/// An option that is one of a few words. The first is the default.
-fn choice<T: Copy>(options: &Value, name: &str, choices: &[(&str, T)], vm: &mut Vm) -> Js<T> {
-    let value = option(options, name, vm)?;
-    let spells =
-        |word: &str| value.cast::<RawString>(vm).is_some_and(|it| it.units(vm) == Units::Latin1(word.as_bytes()));
-    let chosen = choices.iter().find(|(word, _)| value.is_undefined() || spells(word));
-    chosen.map(|(_, meaning)| *meaning).ok_or_else(|| vm.is_not(&value, &format!("a valid {name} option")))
-}
-
 fn alphabet(options: &Value, vm: &mut Vm) -> Js<&'static Alphabet> {
-    choice(options, "alphabet", &[("base64", &encoding::STANDARD), ("base64url", &encoding::URL_SAFE)], vm)
+    options.option_among("alphabet", &[("base64", &encoding::STANDARD), ("base64url", &encoding::URL_SAFE)], vm)
 }
 
 fn read_base64(target: Option<&Value>, args: &Args, vm: &mut Vm) -> Js<Decoded> {
     const HANDLINGS: &[(&str, LastChunk)] =
         &[("loose", LastChunk::Loose), ("strict", LastChunk::Strict), ("stop-before-partial", LastChunk::Whole)];
     let text = source(target, &args[0], vm)?;
-    let (alphabet, last_chunk) = (alphabet(&args[1], vm)?, choice(&args[1], "lastChunkHandling", HANDLINGS, vm)?);
+    let (alphabet, last_chunk) = (alphabet(&args[1], vm)?, args[1].option_among("lastChunkHandling", HANDLINGS, vm)?);
     encoding::read_base64(text.raw(vm).units(vm), alphabet, last_chunk, room(target, vm)?, vm)
 }
 
@@ -105,6 +92,6 @@ fn encode(this: &Value, write: impl Fn(&[Cell<u8>], &mut Vec<u8>), heap: &Heap) 
 
 fn to_base64(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     require_bytes(this, vm)?;
-    let (alphabet, pads) = (alphabet(&args[0], vm)?, !option(&args[0], "omitPadding", vm)?.to_boolean(vm));
+    let (alphabet, pads) = (alphabet(&args[0], vm)?, !args[0].option("omitPadding", vm)?.to_boolean(vm));
     encode(this, |bytes, text| encoding::write_base64(bytes, alphabet, pads, text), vm)
 }

@@ -1,0 +1,23 @@
+//! Reading the options that some built-ins take.
+use crate::heap::{Heap, RawString, Value};
+use crate::runtime::{Js, Vm};
+use crate::string::Units;
+
+impl Value {
+    /// A property of an options object, which may itself be left out.
+    pub fn option(&self, name: &str, vm: &mut Vm) -> Js {
+        if self.is_undefined() { Ok(Value::undefined()) } else { self.require_object(vm)?.get(&vm.key(name), vm) }
+    }
+
+    /// An option that is one of a few words, as in `word_among`.
+    pub fn option_among<T: Copy>(&self, name: &str, words: &[(&str, T)], vm: &mut Vm) -> Js<T> {
+        self.option(name, vm)?.word_among(name, words, vm)
+    }
+
+    /// The meaning of the word that this string is. Undefined stands for the first.
+    pub fn word_among<T: Copy>(&self, name: &str, words: &[(&str, T)], heap: &Heap) -> Js<T> {
+        let text = self.cast::<RawString>(heap).map(|text| text.units(heap));
+        let chosen = words.iter().find(|(word, _)| self.is_undefined() || text == Some(Units::Latin1(word.as_bytes())));
+        chosen.map(|(_, meaning)| *meaning).ok_or_else(|| heap.is_not(self, &format!("a valid {name} option")))
+    }
+}
