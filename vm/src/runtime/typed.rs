@@ -42,7 +42,7 @@ fn to_half(number: f64) -> u16 {
     }
     let exponent = ((magnitude.to_bits() >> 52) as i32 - 1023).max(-14);
     // The leading bit, or a carry out of the rounding, adds itself to the exponent.
-    sign | (((exponent + 14) as u16) << 10) + (magnitude * 2f64.powi(10 - exponent)).round_ties_even() as u16
+    sign | ((((exponent + 14) as u16) << 10) + (magnitude * 2f64.powi(10 - exponent)).round_ties_even() as u16)
 }
 
 fn from_half(bits: u16) -> f64 {

@@ -91,7 +91,6 @@ fn builtin_text(object: &Object, heap: &Heap) -> Js<&'static str> {
     Ok(match (object.raw(heap).kind(), wrapped) {
         _ if is_array(object, heap)? => "[object Array]",
         _ if object.is_callable(heap) => "[object Function]",
-        (Kind::DateObject, _) => "[object Date]",
         (Kind::ArgumentsObject, _) => "[object Arguments]",
         (Kind::ErrorObject, _) => "[object Error]",
         (Kind::DateObject, _) => "[object Date]",
