@@ -1,6 +1,7 @@
 //! Runs of values in the heap: `List` has a fixed length, and `Vector` grows.
 use super::cell::cell_view;
 use super::raw::{CELL_TAG, EMPTY};
+use super::space::{Chunk, LARGE_WORDS};
 use super::{Field, Header, Heap, Kind, Raw, Value, Vector};
 use crate::runtime::Js;
 
@@ -128,12 +129,29 @@ impl<'h> List<'h> {
         // SAFETY: both ranges are in bounds, and the barrier runs for every slot of an old list.
         unsafe {
             let (target, origin) = (self.address().add(1 + to), source.address().add(1 + from));
-            if !heap.is_young(target as u64) {
+            // Young items are rare in an old list, and looking for any at all is much the quicker loop.
+            let has_young =
+                || std::slice::from_raw_parts(origin, count).iter().fold(false, |any, &item| any | heap.is_young(item));
+            if !heap.is_young(target as u64) && has_young() {
                 for index in (0..count).filter(|&index| heap.must_remember(target.add(index), *origin.add(index))) {
                     heap.remember(target.add(index));
                 }
             }
             target.copy_from(origin, count);
+        }
+    }
+
+    /// Moves the header of a large list, which keeps its end.
+    ///
+    /// # Safety
+    /// `cell` must be in the list's chunk, and the old view must not be used again.
+    unsafe fn starting_at(self, cell: *mut u64) -> Self {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            let header = (*self.address()).wrapping_add_signed(self.address().offset_from(cell) as i64);
+            super::space::move_large_start(self.address(), cell);
+            *cell = header;
+            Self::at(cell)
         }
     }
 
@@ -147,11 +165,9 @@ impl<'h> List<'h> {
         unsafe {
             let (old, cell) = (Header(*self.address()), self.address().add(1));
             if old.words() == 0 {
-                super::space::extend_large(self.address(), cell);
-                *cell = old.bits() - 1;
-            } else {
-                *cell = old.bits() - 1 - (1 << 32);
+                return self.starting_at(cell);
             }
+            *cell = old.bits() - 1 - (1 << 32);
             Self::at(cell)
         }
     }
@@ -166,6 +182,31 @@ impl Heap {
             // SAFETY: an array's elements are never shared, and `&mut self` rules out other views.
             array.elements().set(unsafe { array.elements().get().without_first() }, self);
         }
+    }
+
+    /// Puts `count` holes before a dense array's elements in amortised constant time, leaving its length to the
+    /// caller. Only a large list, which never moves, can keep room in front, so this declines a shorter array.
+    pub fn prepend_holes(&mut self, array: &Value, count: usize) -> Js<bool> {
+        let Some(array) = array.cast::<super::ArrayObject>(self).filter(|array| array.len() >= LARGE_WORDS) else {
+            return Ok(false);
+        };
+        let mut list = array.elements().get();
+        // SAFETY: an array's elements are never shared, and `&mut self` rules out other views. A large list's
+        // chunk has nothing live before it, so the list can start anywhere there.
+        unsafe {
+            if Header(*list.address()).words() != 0
+                || list.address().offset_from_unsigned(Chunk::of(list.address()).first_cell()) < count
+            {
+                let room = count + array.len() / 2;
+                let copy = List::try_new(room + array.len(), self)?;
+                copy.copy_from(room, list, 0, array.len(), self);
+                list = copy.starting_at(copy.address().add(room));
+            }
+            list = list.starting_at(list.address().sub(count));
+            std::slice::from_raw_parts_mut(list.address().add(1), count).fill(EMPTY);
+        }
+        array.elements().set(list, self);
+        Ok(true)
     }
 }
 

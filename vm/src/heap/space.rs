@@ -20,7 +20,7 @@ pub struct Chunk {
     pub base: *mut u64,
     /// The end of the cells, except in the chunk that is being filled.
     pub top: *mut u64,
-    /// A large chunk's cell, which `List::without_first` can advance.
+    /// A large chunk's cell, which `move_large_start` can shift.
     pub large_cell: Option<*mut u64>,
     /// During a major collection, a bit for every word of every live cell.
     pub marks: Vec<u64>,
@@ -115,15 +115,15 @@ pub unsafe fn cell_words(cell: *mut u64) -> usize {
     }
 }
 
-/// Moves the start of a large cell forward.
+/// Moves the start of a large cell.
 ///
 /// # Safety
-/// `cell` must be large, `later` must lie inside it, and the words between them must be dead.
-pub unsafe fn extend_large(cell: *mut u64, later: *mut u64) {
+/// `cell` must be large, `start` must lie in its chunk, and the words before `start` must be dead.
+pub unsafe fn move_large_start(cell: *mut u64, start: *mut u64) {
     // SAFETY: the link's new place is its old one, or a dead word.
     unsafe {
-        Chunk::of(cell).large_cell = Some(later);
-        *Chunk::link_of(later) = *Chunk::link_of(cell);
+        Chunk::of(cell).large_cell = Some(start);
+        *Chunk::link_of(start) = *Chunk::link_of(cell);
     }
 }
 

@@ -4,8 +4,8 @@
 //! Caches keep nothing alive for long: a major collection empties them all.
 use super::code::Linked;
 use super::frame::{Fp, Pc};
-use crate::heap::{Heap, Raw, RawObject, Value};
-use crate::object::{Key, Load, Place, ShapeId, Store};
+use crate::heap::{Heap, Raw, RawObject, Value, flags};
+use crate::object::{Key, Load, MAX_SHARED_COMPUTED_KEYS, Place, ShapeId, Store};
 use hashbrown::{HashMap, HashSet};
 use pellucid_lang::bytecode::{Cache, Instruction, Operand};
 use std::cell::{Cell, RefCell, UnsafeCell};
@@ -13,6 +13,8 @@ use std::rc::Rc;
 
 const LOAD_ENTRIES: usize = 4096;
 const STORE_ENTRIES: usize = 1024;
+/// Added to an atom in the table of stores, to tell a definition from an assignment.
+pub(super) const DEFINITION: u32 = 1 << 31;
 
 /// What to do for one shape: an inherited value or `Accessor`, or else an action.
 ///
@@ -84,6 +86,20 @@ impl Answer {
     pub fn inherited<'h>(self) -> Raw<'h> {
         // SAFETY: minor collections update caches, and major ones empty them.
         unsafe { Raw::from_bits(self.0) }
+    }
+
+    /// Carries out a store, unless that needs a setter or the object refuses new properties.
+    #[inline]
+    pub fn store<'h>(self, object: RawObject<'h>, value: Raw<'h>, heap: &'h Heap) -> bool {
+        if !self.is_action() || self.has(Answer::ADD) && object.has_flag(flags::NOT_EXTENSIBLE) {
+            return false;
+        }
+        if self.has(Answer::ADD) {
+            object.add_planned(self.place(), self.new_shape(), value, heap);
+        } else {
+            object.slot(self.place()).set(value, heap);
+        }
+        true
     }
 
     /// What the slot holds, for an object of the shape that this answer is for.
@@ -211,8 +227,8 @@ pub struct Caches {
     epoch: Cell<u64>,
     /// For each name, the shape fields of the entries that rely on prototypes to have or lack it.
     dependents: RefCell<HashMap<u32, HashSet<*mut u32>>>,
-    /// The keys of `for...in`, for each shape.
-    pub(super) enumerations: RefCell<HashMap<ShapeId, Value>>,
+    /// `RawObject::enumerable_keys`, for each shared shape.
+    pub enumerations: RefCell<HashMap<ShapeId, Value>>,
 }
 
 impl Caches {
@@ -253,6 +269,11 @@ impl Caches {
     }
 }
 
+/// The atom whose change on a prototype would outdate a store's answer.
+pub(super) fn store_dependency(answer: Answer, atom: u32, flavor: u32) -> Option<u32> {
+    (flavor != DEFINITION && (!answer.is_action() || answer.has(Answer::ADD))).then_some(atom)
+}
+
 impl Heap {
     fn note_filled(&self, shape: *mut u32, slot: *mut u64, answer: Answer, dependency: Option<u32>) {
         if self.is_young(answer.0) {
@@ -286,6 +307,38 @@ impl Heap {
         object.note_cached(self);
         self.caches.loads.fill(object.shape(), atom, answer, (!answer.is_action()).then_some(atom), self);
         Some(answer)
+    }
+
+    /// The answer for a store, which is then in the shared table. `flavor` is 0 or `DEFINITION`.
+    pub(super) fn learn_store<'h>(&'h self, object: RawObject<'h>, key: Key, flavor: u32) -> Option<Answer> {
+        let (atom, stores) = (key.atom()?, &self.caches.stores);
+        stores.find(object.shape(), atom | flavor).or_else(|| {
+            let plan = object.plan_store(key, flavor == DEFINITION, self)?;
+            let answer = Answer::of_store(plan).filter(|_| !(key.is_private() && matches!(plan, Store::Own(_))))?;
+            object.note_cached(self);
+            stores.fill(object.shape(), atom | flavor, answer, store_dependency(answer, atom, flavor), self);
+            Some(answer)
+        })
+    }
+
+    /// Assigns or defines a named property, if that runs no script and the object is no dictionary.
+    #[inline]
+    pub fn store_through_cache<'h>(
+        &'h self,
+        object: RawObject<'h>,
+        key: Key,
+        value: Raw<'h>,
+        is_definition: bool,
+    ) -> bool {
+        let (Some(atom), flavor) = (key.atom(), if is_definition { DEFINITION } else { 0 }) else { return false };
+        let is_record =
+            || !object.has_unique_shape(self) && object.named_count(self) < MAX_SHARED_COMPUTED_KEYS as usize;
+        let learn = || if is_record() { self.learn_store(object, key, flavor) } else { None };
+        self.caches
+            .stores
+            .find(object.shape(), atom | flavor)
+            .or_else(learn)
+            .is_some_and(|answer| answer.store(object, value, self))
     }
 
     /// What the object or its prototypes hold for a named key: a value, an `Accessor`, or undefined.

@@ -1,7 +1,7 @@
 //! The internal methods, and the abstract operations directly above them, for any object.
 use super::exotic::Exotic;
-use super::{Attributes, Descriptor, Key, ordinary};
-use crate::heap::{Accessor, Heap, Kind, Object, Raw, RawObject, Value, ValueList};
+use super::{Attributes, Descriptor, Key, ShapeId, ordinary};
+use crate::heap::{Accessor, Heap, Kind, List, Object, Raw, RawObject, RawString, Value, ValueList, flags};
 use crate::runtime::{Js, Throw, Vm};
 use crate::string::names;
 
@@ -85,6 +85,9 @@ impl Object {
     /// `[[Set]]`.
     pub fn try_set(&self, key: Key, value: &Value, receiver: &Value, vm: &mut Vm) -> Js<bool> {
         let object = self.raw(vm);
+        if receiver.is(self) && vm.store_through_cache(object, key, value.raw(vm), false) {
+            return Ok(true);
+        }
         match search(object, key, vm) {
             Found::Exotic(holder, exotic) => {
                 vm.check_stack()?;
@@ -166,6 +169,9 @@ impl Object {
     /// `CreateDataPropertyOrThrow`.
     pub fn create_data_property<'k>(&self, key: impl Into<Key<'k>>, value: &Value, vm: &mut Vm) -> Js<()> {
         let (key, object) = (key.into(), self.raw(vm));
+        if vm.store_through_cache(object, key, value.raw(vm), true) {
+            return Ok(());
+        }
         if object.exotic_for(key, vm).is_none() && ordinary::accepts(object, key) && object.stored(key, vm).is_none() {
             return object.add_computed(key, value.raw(vm), vm);
         }
@@ -247,7 +253,13 @@ impl Object {
             return Ok(());
         }
         let source = source.to_object(vm)?;
-        if self.raw(vm).try_copy_plain(source.raw(vm), excluded, vm)? {
+        if let Some(entries) = source.raw(vm).plain_entries(vm) {
+            for (key, value) in entries.filter(|(key, _)| !excluded.contains(key)) {
+                if !vm.store_through_cache(self.raw(vm), key, value, true) {
+                    self.raw(vm).put(key, value, Attributes::ALL, vm);
+                }
+                vm.poll_without_collecting()?;
+            }
             return Ok(());
         }
         let keys = source.own_keys(vm)?;
@@ -263,22 +275,39 @@ impl Object {
 }
 
 impl<'h> RawObject<'h> {
-    /// Copies into a literal from an object that has only data properties with string keys.
-    fn try_copy_plain(self, source: RawObject<'h>, excluded: &[Key], heap: &'h Heap) -> Js<bool> {
-        let mut is_plain = source.kind() == Kind::PlainObject && source.elements(heap).len() == 0;
-        source.materialize(heap);
-        source.each_named(heap, |key, attributes, _| {
-            is_plain &= key.atom().is_some() && !key.is_symbol() && !attributes.has(Attributes::ACCESSOR);
-        });
-        if is_plain {
-            source.each_named(heap, |key, attributes, place| {
-                if attributes.has(Attributes::ENUMERABLE) && !excluded.contains(&key) {
-                    self.put(key, source.slot(place).get(), Attributes::ALL, heap);
-                }
-            });
-            heap.poll_without_collecting()?;
+    /// The enumerable keys of an object that has nothing but ordinary named properties. The first item of the
+    /// list is no key: it is the object's shape, or none if that could change in place.
+    pub fn enumerable_keys(self, heap: &'h Heap) -> Option<List<'h>> {
+        if self.kind() != Kind::PlainObject || self.has_flag(flags::SPARSE) || self.elements(heap).len() > 0 {
+            return None;
         }
-        Ok(is_plain)
+        if let Some(known) = heap.caches.enumerations.borrow().get(&self.shape()) {
+            return known.cast(heap);
+        }
+        self.materialize(heap);
+        let is_shared = !self.has_unique_shape(heap);
+        let mut keys = vec![Raw::int(if is_shared { self.shape() } else { ShapeId::NONE }.0 as i32)];
+        self.each_named(heap, |key, attributes, _| {
+            keys.extend((attributes.has(Attributes::ENUMERABLE) && !key.is_symbol()).then(|| key.to_raw(heap)));
+        });
+        let keys = List::of(&keys, heap);
+        if is_shared {
+            heap.caches.enumerations.borrow_mut().insert(self.shape(), heap.root(keys));
+        }
+        Some(keys)
+    }
+
+    /// The keys and values of an object whose properties are all enumerable data under plain names.
+    pub fn plain_entries(self, heap: &'h Heap) -> Option<impl Iterator<Item = (Key<'h>, Raw<'h>)>> {
+        let keys = self.enumerable_keys(heap).filter(|keys| keys.len() == 1 + self.named_count(heap))?;
+        let inline_slots = heap.shapes.inline_slots(self.shape());
+        let value = move |position| self.slot(self.place_within(position, inline_slots)).get();
+        let key = move |position: usize| Key::name(keys.get(1 + position).expect::<RawString>().known_atom());
+        let positions = 0..keys.len() - 1;
+        // A key that is too large for an array index is kept among the names, but has no atom.
+        let is_plain =
+            positions.clone().all(|it| key(it).atom_unchecked() != 0 && value(it).cast::<Accessor>().is_none());
+        is_plain.then(|| positions.map(move |position| (key(position), value(position))))
     }
 }
 

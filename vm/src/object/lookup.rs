@@ -94,8 +94,11 @@ impl<'h> RawObject<'h> {
     }
 
     /// Carries out a `Store::Add` on an extensible object of the shape that it was planned for.
+    #[inline]
     pub fn add_planned(self, place: Place, shape: ShapeId, value: Raw<'h>, heap: &'h Heap) {
-        if let Place::Extra(index) = place {
+        if let Place::Extra(index) = place
+            && self.extra_list().is_none_or(|extra| extra.len() <= index)
+        {
             self.grow_extra(index + 1, heap);
         }
         self.slot(place).set(value, heap);

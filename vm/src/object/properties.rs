@@ -23,13 +23,18 @@ pub enum Place {
 impl<'h> RawObject<'h> {
     #[inline]
     pub(super) fn place_of(self, position: usize, heap: &Heap) -> Place {
-        match position.checked_sub(heap.shapes.inline_slots(self.shape())) {
+        self.place_within(position, heap.shapes.inline_slots(self.shape()))
+    }
+
+    #[inline(always)]
+    pub(super) fn place_within(self, position: usize, inline_slots: usize) -> Place {
+        match position.checked_sub(inline_slots) {
             Some(beyond) => Place::Extra(EXTRA_FIRST_SLOT + beyond),
             None => Place::Inline(self.kind().first_inline_word() + position),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn slot(self, place: Place) -> Field<'h> {
         match place {
             Place::Inline(word) => self.inline_slot(word),
@@ -63,8 +68,29 @@ impl<'h> RawObject<'h> {
         heap.shapes.get_mut(self.shape()).pending = Pending::Builtin(builtin);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn find_position(self, key: Key, heap: &'h Heap) -> Option<(usize, Attributes)> {
+        let shape = heap.shapes.get(self.shape());
+        if matches!(shape.pending, Pending::Nothing) {
+            return shape.table.borrow().find(key, shape.count as usize);
+        }
+        drop(shape);
+        self.find_pending(key, heap)
+    }
+
+    /// The slot of a plain property that can be assigned without telling any cache.
+    #[inline]
+    pub fn dictionary_slot(self, key: Key, heap: &'h Heap) -> Option<Field<'h>> {
+        let shape = heap.shapes.get(self.shape());
+        if !shape.is_unique || shape.is_watched {
+            return None;
+        }
+        let (position, attributes) = shape.table.borrow().find(key, shape.count as usize)?;
+        (attributes == Attributes::ALL).then(|| self.slot(self.place_within(position, shape.inline_slots.into())))
+    }
+
+    #[inline(never)]
+    fn find_pending(self, key: Key, heap: &'h Heap) -> Option<(usize, Attributes)> {
         let shape = heap.shapes.get(self.shape());
         let is_ready = match shape.pending {
             Pending::Nothing => true,
@@ -169,6 +195,9 @@ impl<'h> RawObject<'h> {
     }
 
     fn add_named_within(self, max_shared: u32, key: Key, stored: Raw<'h>, attributes: Attributes, heap: &'h Heap) {
+        if let Some((next, position, inline_slots)) = heap.shapes.repeated_transition(self.shape(), key, attributes) {
+            return self.add_planned(self.place_within(position, inline_slots), next, stored, heap);
+        }
         self.materialize(heap);
         let (from, position) = (self.shape(), self.named_count(heap));
         let place = self.place_of(position, heap);
@@ -184,6 +213,7 @@ impl<'h> RawObject<'h> {
                 heap.known_transition(from, key, attributes)
             };
             if let Some(next) = next {
+                heap.shapes.get_mut(from).latest_transition = Some((key.bits(), attributes, next));
                 return self.set_shape(next);
             }
         }

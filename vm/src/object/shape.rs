@@ -65,6 +65,8 @@ pub(super) struct Shape {
     pub is_watched: bool,
     pub may_have_enumerable: bool,
     pub pending: Pending,
+    /// The key that was last added to an object of this shared shape, and where that led.
+    pub latest_transition: Option<(u64, Attributes, ShapeId)>,
     /// The empty shapes of the objects that inherit from this one.
     derived: Vec<(Kind, Origin, ShapeId)>,
 }
@@ -87,6 +89,7 @@ impl Shape {
             is_watched: false,
             may_have_enumerable: false,
             pending: Pending::Nothing,
+            latest_transition: None,
             derived: Vec::new(),
         }
     }
@@ -112,7 +115,7 @@ impl Shapes {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, id: ShapeId) -> Ref<'_, Shape> {
         Ref::map(self.all.borrow(), |all| all[id.0 as usize].as_ref().expect("a shape in use is alive"))
     }
@@ -122,9 +125,22 @@ impl Shapes {
         RefMut::map(self.all.borrow_mut(), |all| all[id.0 as usize].as_mut().expect("a shape in use is alive"))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn inline_slots(&self, id: ShapeId) -> usize {
         self.get(self.get(id).root).inline_slots.into()
+    }
+
+    /// If this key is the one that was last added: the next shape, the key's position, and the inline slots.
+    #[inline]
+    pub(super) fn repeated_transition(
+        &self,
+        id: ShapeId,
+        key: Key,
+        attributes: Attributes,
+    ) -> Option<(ShapeId, usize, usize)> {
+        let shape = self.get(id);
+        let (.., next) = shape.latest_transition.filter(|latest| (latest.0, latest.1) == (key.bits(), attributes))?;
+        Some((next, shape.count as usize, self.get(shape.root).inline_slots.into()))
     }
 
     pub fn id_limit(&self) -> usize {
@@ -155,7 +171,7 @@ impl Shapes {
             match entry {
                 Some(shape) if is_live[id] => {
                     shape.derived.retain(|(.., id)| live(id));
-                    (shape.is_cached, shape.is_watched) = (false, false);
+                    (shape.is_cached, shape.is_watched, shape.latest_transition) = (false, false, None);
                     let table_bytes = shape.table.borrow().len() * PropertyTable::BYTES_PER_ENTRY;
                     bytes += Shape::BYTES + table_bytes / Rc::strong_count(&shape.table);
                 }
@@ -270,6 +286,7 @@ impl Heap {
             parent: from,
             root,
             may_have_enumerable: parent.may_have_enumerable || attributes.has(Attributes::ENUMERABLE),
+            latest_transition: None,
             derived: Vec::new(),
             ..*parent
         };
@@ -289,6 +306,7 @@ impl<'h> RawObject<'h> {
         heap.shapes.prototypes.get(self.shape().0).cast()
     }
 
+    #[inline]
     pub fn has_unique_shape(self, heap: &Heap) -> bool {
         heap.shapes.get(self.shape()).is_unique
     }

@@ -31,11 +31,16 @@ impl<'h> RawBigInt<'h> {
         BigInt::new(if self.is_negative() { Sign::Minus } else { Sign::Plus }, halves.collect())
     }
 
-    /// The value, if its magnitude fits 64 bits.
+    /// The value, if it fits.
     #[inline]
     fn small(self) -> Option<i128> {
-        let magnitude = i128::from(self.digits().first().copied().unwrap_or(0));
-        (self.digits().len() <= 1).then_some(if self.is_negative() { -magnitude } else { magnitude })
+        let magnitude = match *self.digits() {
+            [] => 0,
+            [low] => i128::from(low),
+            [low, high] => i128::from(i64::try_from(high).ok()?) << 64 | i128::from(low),
+            _ => return None,
+        };
+        Some(if self.is_negative() { -magnitude } else { magnitude })
     }
 
     /// The value modulo 2^64.
@@ -118,15 +123,15 @@ impl<'h> RawBigInt<'h> {
 
 fn apply_small(operator: Arithmetic, a: i128, b: i128) -> Option<i128> {
     match operator {
-        Arithmetic::Add => Some(a + b),
-        Arithmetic::Subtract => Some(a - b),
+        Arithmetic::Add => a.checked_add(b),
+        Arithmetic::Subtract => a.checked_sub(b),
         Arithmetic::Multiply => a.checked_mul(b),
         Arithmetic::Divide => a.checked_div(b),
         Arithmetic::Remainder => a.checked_rem(b),
         Arithmetic::BitAnd => Some(a & b),
         Arithmetic::BitOr => Some(a | b),
         Arithmetic::BitXor => Some(a ^ b),
-        Arithmetic::ShiftLeft if (0..63).contains(&b) => Some(a << b),
+        Arithmetic::ShiftLeft if (0..127).contains(&b) => a.checked_mul(1 << b),
         Arithmetic::ShiftRight if (0..127).contains(&b) => Some(a >> b),
         _ => None,
     }

@@ -108,10 +108,14 @@ impl Raw<'_> {
 
 impl Heap {
     /// `ToString`, for anything but an object or a symbol.
+    #[inline(always)]
     pub fn primitive_string<'h>(&'h self, value: Raw<'h>) -> Option<RawString<'h>> {
+        value.cast().or_else(|| self.spell_primitive(value))
+    }
+
+    fn spell_primitive<'h>(&'h self, value: Raw<'h>) -> Option<RawString<'h>> {
         let name = |key: Key| Some(self.atom_string(key.atom_unchecked()));
         match value {
-            _ if value.is_string() => value.cast(),
             _ if value.is_number() => value.as_number().map(|number| self.number_string(number)),
             Raw::UNDEFINED => name(names::undefined),
             Raw::NULL => name(names::null),

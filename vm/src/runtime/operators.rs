@@ -55,6 +55,9 @@ pub fn arithmetic(operator: Arithmetic, a: &Value, b: &Value, vm: &mut Vm) -> Js
     if let (Some(a), Some(b)) = (a.as_number(), b.as_number()) {
         return Ok(apply_to_numbers(operator, a, b).into());
     }
+    if let (Some(a), Some(b)) = (a.cast::<RawBigInt>(vm), b.cast::<RawBigInt>(vm)) {
+        return Ok(vm.root(a.apply(operator, b, vm)?));
+    }
     if operator == Arithmetic::Add {
         if a.is_object() || b.is_object() {
             return arithmetic(operator, &a.to_primitive(Hint::Default, vm)?, &b.to_primitive(Hint::Default, vm)?, vm);
@@ -65,11 +68,10 @@ pub fn arithmetic(operator: Arithmetic, a: &Value, b: &Value, vm: &mut Vm) -> Js
         }
     }
     let (a, b) = (a.to_numeric(vm)?, b.to_numeric(vm)?);
-    match (a.cast::<RawBigInt>(vm), b.cast::<RawBigInt>(vm)) {
-        (Some(a), Some(b)) => Ok(vm.root(a.apply(operator, b, vm)?)),
-        (None, None) => arithmetic(operator, &a, &b, vm),
-        _ => Err(vm.type_error("Cannot mix BigInt and other types, use explicit conversions")),
+    if a.is_bigint() != b.is_bigint() {
+        return Err(vm.type_error("Cannot mix BigInt and other types, use explicit conversions"));
     }
+    arithmetic(operator, &a, &b, vm)
 }
 
 /// Applies an operator to a value and a constant of the same numeric type, which is how `++`, `--`,

@@ -80,7 +80,7 @@ impl Heap {
 
     pub fn number_string(&self, number: f64) -> RawString<'_> {
         if number as i32 as f64 == number {
-            return self.string(itoa::Buffer::new().format(number as i32));
+            return self.string_of(Units::Latin1(itoa::Buffer::new().format(number as i32).as_bytes()));
         }
         self.string(ryu_js::Buffer::new().format(number))
     }

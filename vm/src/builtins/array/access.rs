@@ -43,7 +43,7 @@ fn listed<'h>(object: &Object, index: u64, heap: &'h Heap) -> Option<Raw<'h>> {
 }
 
 /// `Get`.
-#[inline]
+#[inline(always)]
 pub fn element(object: &Object, index: u64, vm: &mut Vm) -> Js {
     vm.poll()?;
     match listed(object, index, vm) {
@@ -53,7 +53,7 @@ pub fn element(object: &Object, index: u64, vm: &mut Vm) -> Js {
 }
 
 /// `HasProperty`, and then `Get`.
-#[inline]
+#[inline(always)]
 pub fn present(object: &Object, index: u64, vm: &mut Vm) -> Js<Option<Value>> {
     vm.poll()?;
     if let Some(element) = listed(object, index, vm) {

@@ -85,6 +85,12 @@ pub fn shift(this: &Value, _: &Args, vm: &mut Vm) -> Js {
 
 pub fn unshift(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     let (object, length) = object_and_length(this, vm)?;
+    if dense_of_length(&object, length, vm).is_some() && vm.prepend_holes(&object, args.len())? {
+        let array = object.raw(vm).raw().expect::<ArrayObject>();
+        args.0.iter().enumerate().for_each(|(index, item)| array.elements().get().set(index, item.raw(vm), vm));
+        array.length().set((array.len() + args.len()) as u32, vm);
+        return Ok(array.len().into());
+    }
     replace(&object, length, 0..0, args.0, vm).map(Value::from)
 }
 

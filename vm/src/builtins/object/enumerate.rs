@@ -74,6 +74,11 @@ pub fn enumerable_own(object: &Object, kind: IterationKind, vm: &mut Vm) -> Js<V
 }
 
 pub fn list(value: &Value, kind: IterationKind, vm: &mut Vm) -> Js {
+    if kind == IterationKind::Keys
+        && let Some(keys) = value.cast::<RawObject>(vm).and_then(|object| object.enumerable_keys(vm))
+    {
+        return Ok(vm.root(ArrayObject::of_list(List::from_iter(keys.iter().skip(1), vm), vm)));
+    }
     let items = enumerable_own(&value.to_object(vm)?, kind, vm)?;
     Ok(vm.root(ArrayObject::from_values(items, vm)))
 }
@@ -90,6 +95,11 @@ pub fn assign(_: &Value, args: &Args, vm: &mut Vm) -> Js {
     let target = args[0].to_object(vm)?;
     for source in args.from(1).iter().filter(|source| !source.is_nullish()) {
         let source = source.to_object(vm)?;
+        // These stores run no script, so if one is declined, starting again from the first changes nothing.
+        let store = |(key, value)| vm.store_through_cache(target.raw(vm), key, value, false);
+        if source.raw(vm).plain_entries(vm).is_some_and(|mut entries| entries.all(store)) {
+            continue;
+        }
         source.own_keys(vm)?.for_each_key(vm, |key, vm| {
             enumerable_value(&source, key, vm)?.map_or(Ok(()), |value| target.set(key, &value, vm))
         })?;

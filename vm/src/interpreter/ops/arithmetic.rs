@@ -73,7 +73,8 @@ fn second<'h>(operator: Arithmetic, a: Raw<'h>, b: Raw<'h>) -> Option<Raw<'h>> {
 #[inline(always)]
 fn slow(operator: Arithmetic, at: Step, dst: Register, a: &Value, b: &Value, vm: &mut Vm) -> Js<Flow> {
     if operator == Arithmetic::Add
-        && let (Some(a), Some(b)) = (a.cast::<RawString>(vm), b.cast::<RawString>(vm))
+        && (a.is_string() || b.is_string())
+        && let (Some(a), Some(b)) = (vm.primitive_string(a.raw(vm)), vm.primitive_string(b.raw(vm)))
     {
         return at.put(dst, a.concat(b, vm)?);
     }

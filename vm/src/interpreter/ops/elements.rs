@@ -1,5 +1,5 @@
 //! Properties under computed keys.
-use super::properties::{DEFINITION, apply_store, finish_load, finish_store, learn_store};
+use super::properties::{finish_load, finish_store};
 use super::specialized::{Form, specialize_typed};
 use super::{next_if, require};
 use crate::heap::{
@@ -7,7 +7,7 @@ use crate::heap::{
     TypedArrayObject, Value, flags,
 };
 use crate::interpreter::dispatch::{Flow, Machine, Step, handlers};
-use crate::object::{Attributes, Descriptor, MAX_SHARED_COMPUTED_KEYS};
+use crate::object::{Attributes, Descriptor};
 use crate::runtime::{Js, Vm};
 use crate::string::Atoms;
 use pellucid_lang::bytecode::{MethodKind, Register, op};
@@ -71,9 +71,8 @@ fn nullish_base(verb: &str, doing: &str, base: &Value, key: &Value, heap: &Heap)
 fn get_in_full(at: Step, dst: Register, base: &Value, key: &Value, vm: &mut Vm) -> Js<Flow> {
     if let (Some(object), Some(key)) = (base.cast::<RawObject>(vm), vm.key_of(key.raw(vm))) {
         // A dictionary's keys, and names that are absent, would only crowd the shared table.
-        let is_record = !object.has_unique_shape(vm);
         if let Some(value) = object.peek(key, vm) {
-            if key.is_symbol() || is_record && !value.is_undefined() {
+            if key.is_symbol() || !value.is_undefined() && !object.has_unique_shape(vm) {
                 vm.learn_load(object, key);
             }
             return at.put(dst, value);
@@ -86,11 +85,10 @@ fn get_in_full(at: Step, dst: Register, base: &Value, key: &Value, vm: &mut Vm) 
     at.put_value(dst, value, vm)
 }
 
-/// Stores through the shared table, if the object is used as a record and that runs no script.
-fn store_in_record<'h>(base: Raw<'h>, key: Raw<'h>, value: Raw<'h>, flavor: u32, heap: &'h Heap) -> Option<Flow> {
-    let object = base.cast::<RawObject>().filter(|_| !key.is_number())?;
-    require(!object.has_unique_shape(heap) && object.named_count(heap) < MAX_SHARED_COMPUTED_KEYS as usize)?;
-    apply_store(object, learn_store(object, heap.key_of(key)?, flavor, heap)?, value, heap)
+/// Assigns an existing property of a dictionary.
+fn overwrite<'h>(base: Raw<'h>, key: Raw<'h>, value: Raw<'h>, heap: &'h Heap) -> Option<()> {
+    let object = base.cast::<RawObject>().filter(|object| object.kind() == Kind::PlainObject)?;
+    object.dictionary_slot(heap.key_of_string(key.cast()?), heap).map(|slot| slot.set(value, heap))
 }
 
 #[inline(always)]
@@ -157,16 +155,14 @@ handlers! { |op, at, vm|
                 array.push(value.raw(vm), vm)?;
             } else if base.is_nullish() {
                 return Err(nullish_base("set", "setting", base, key, vm));
-            } else if store_in_record(base.raw(vm), key.raw(vm), value.raw(vm), 0, vm).is_none() {
+            } else if overwrite(base.raw(vm), key.raw(vm), value.raw(vm), vm).is_none() {
                 base.set_property(key.to_key(vm)?.key(), value, at.is_strict(), vm)?;
             }
             Ok(Flow::Next)
         };
     DefineElement slow {
         let (base, key, value) = (at.value(op.object), at.value(op.key), at.value(op.value));
-        if store_in_record(base.raw(vm), key.raw(vm), value.raw(vm), DEFINITION, vm).is_none() {
-            base.require_object(vm)?.create_data_property(&key.to_key(vm)?, value, vm)?;
-        }
+        base.require_object(vm)?.create_data_property(&key.to_key(vm)?, value, vm)?;
         Ok(Flow::Next)
     };
     Delete slow {

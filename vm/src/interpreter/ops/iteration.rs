@@ -10,32 +10,16 @@ use super::{next_if, require};
 use crate::builtins::async_generator;
 use crate::heap::{ArrayObject, Heap, Kind, List, Object, Raw, RawObject, Value, ValueList};
 use crate::interpreter::dispatch::{Flow, Machine, Step, handlers};
-use crate::object::{Attributes, Key, ShapeId};
+use crate::object::{Key, ShapeId};
 use crate::runtime::{IteratorRecord, Js, Vm};
 use crate::string::names;
 use pellucid_lang::bytecode::Register;
 
 /// The keys of an object that inherits nothing enumerable and has only ordinary named properties.
 fn plain_keys<'h>(object: RawObject<'h>, heap: &'h Heap) -> Option<List<'h>> {
-    require(object.kind() == Kind::PlainObject && object.elements(heap).len() == 0)?;
-    require(!object.has_flag(crate::heap::flags::SPARSE))?;
-    require(
-        !std::iter::successors(object.prototype(heap), |it| it.prototype(heap)).any(|it| it.may_have_enumerable(heap)),
-    )?;
-    if let Some(known) = heap.caches.enumerations.borrow().get(&object.shape()) {
-        return known.cast(heap);
-    }
-    object.materialize(heap);
-    let is_shared = !object.has_unique_shape(heap);
-    let mut keys = vec![Raw::int(if is_shared { object.shape() } else { ShapeId::NONE }.0 as i32)];
-    object.each_named(heap, |key, attributes, _| {
-        keys.extend((attributes.has(Attributes::ENUMERABLE) && !key.is_symbol()).then(|| key.to_raw(heap)));
-    });
-    let keys = List::of(&keys, heap);
-    if is_shared {
-        heap.caches.enumerations.borrow_mut().insert(object.shape(), heap.root(keys));
-    }
-    Some(keys)
+    let mut prototypes = std::iter::successors(object.prototype(heap), |it| it.prototype(heap));
+    require(!prototypes.any(|prototype| prototype.may_have_enumerable(heap)))?;
+    object.enumerable_keys(heap)
 }
 
 /// `EnumerateObjectProperties`, all at once. Indices stay numbers until they are reached.

@@ -5,15 +5,12 @@ use super::{next_if, require};
 use crate::builtins::string;
 use crate::heap::raw::{CELL_TAG, has_tag};
 use crate::heap::{Accessor, ArrayObject, Heap, Raw, RawObject, RawString, Symbol, Value, Word, flags};
-use crate::interpreter::caches::{Answer, Site};
+use crate::interpreter::caches::{Answer, DEFINITION, Site, store_dependency};
 use crate::interpreter::dispatch::{Flow, Machine, Step, handler, handlers};
-use crate::object::{Attributes, Key, ShapeId, Store};
+use crate::object::{Attributes, Key, ShapeId};
 use crate::runtime::{Js, Vm};
 use crate::string::names;
 use pellucid_lang::bytecode::{Instruction, Opcode, Register, op};
-
-/// Added to an atom in the shared table, to tell a definition from an assignment.
-pub(super) const DEFINITION: u32 = 1 << 31;
 
 #[inline(always)]
 fn as_accessor(stored: Raw) -> Option<Accessor> {
@@ -134,34 +131,6 @@ fn store<I: Instruction>(at: Machine, flavor: u32) -> Option<Flow> {
     finish_store::<I>(at, object, answer, at.get(op.value))
 }
 
-fn store_dependency(answer: Answer, atom: u32, flavor: u32) -> Option<u32> {
-    (flavor != DEFINITION && (!answer.is_action() || answer.has(Answer::ADD))).then_some(atom)
-}
-
-/// The answer for a store, which is then in the shared table.
-pub(super) fn learn_store<'h>(object: RawObject<'h>, key: Key, flavor: u32, heap: &'h Heap) -> Option<Answer> {
-    let (atom, stores) = (key.atom()?, &heap.caches.stores);
-    stores.find(object.shape(), atom | flavor).or_else(|| {
-        let plan = object.plan_store(key, flavor == DEFINITION, heap)?;
-        let answer = Answer::of_store(plan).filter(|_| !(key.is_private() && matches!(plan, Store::Own(_))))?;
-        object.note_cached(heap);
-        stores.fill(object.shape(), atom | flavor, answer, store_dependency(answer, atom, flavor), heap);
-        Some(answer)
-    })
-}
-
-/// Carries out a store's action, if it is one that applies.
-pub(super) fn apply_store<'h>(object: RawObject<'h>, answer: Answer, value: Raw<'h>, heap: &'h Heap) -> Option<Flow> {
-    require(answer.is_action())?;
-    if answer.has(Answer::ADD) {
-        require(!object.has_flag(flags::NOT_EXTENSIBLE))?;
-        object.add_planned(answer.place(), answer.new_shape(), value, heap);
-    } else {
-        object.slot(answer.place()).set(value, heap);
-    }
-    Some(Flow::Next)
-}
-
 /// Fills the caches for a store, and carries it out if that runs no script.
 fn learn_and_store(at: Step, flavor: u32, heap: &Heap) -> Option<Flow> {
     let (op, site) = (at.pc.read::<op::SetProperty>(), Site::of::<op::SetProperty>(at.pc));
@@ -169,7 +138,7 @@ fn learn_and_store(at: Step, flavor: u32, heap: &Heap) -> Option<Flow> {
     let answer = if site.shape() == object.shape() {
         site.answer()
     } else {
-        learn_store(object, Key::name(op.name.0), flavor, heap)?
+        heap.learn_store(object, Key::name(op.name.0), flavor)?
     };
     if site.shape() != object.shape() && !site.tolerates_miss() {
         heap.fill_site(site, at.fp, object.shape(), answer, store_dependency(answer, op.name.0, flavor));
@@ -180,7 +149,7 @@ fn learn_and_store(at: Step, flavor: u32, heap: &Heap) -> Option<Flow> {
             _ => Opcode::SetInlineSlot,
         } as u16);
     }
-    apply_store(object, answer, at.fp.get(op.value), heap)
+    next_if(answer.store(object, at.fp.get(op.value), heap))
 }
 
 /// The object in a register and its site's answer, if the site is for its shape.
@@ -316,7 +285,7 @@ handlers! { |op, at, vm|
             if object.find_named(key, vm).is_some() {
                 return Err(vm.type_error(format!("Cannot initialize {} twice on the same object", key.describe(vm))));
             }
-            learn_store(object, key, DEFINITION, vm);
+            vm.learn_store(object, key, DEFINITION);
             object.add_named(key, at.fp.get(op.value), Attributes::ALL, vm);
             Ok(Flow::Next)
         };
