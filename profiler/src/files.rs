@@ -37,6 +37,11 @@ pub fn check_writable(path: &Path) -> io::Result<()> {
     }
 }
 
+/// A temporary file that has no name, and so is gone once it is closed.
+pub fn anonymous() -> io::Result<File> {
+    tempfile::tempfile()
+}
+
 fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // Opening the file ourselves gives it the usual permissions, where tempfile would make it private.

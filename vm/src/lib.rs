@@ -7,6 +7,7 @@ mod api;
 pub mod bootstrap;
 mod builtins;
 mod heap;
+mod instruments;
 mod interpreter;
 mod module;
 mod object;

@@ -1,8 +1,10 @@
 //! What the host can do with a VM, from outside it or from a host function.
 use super::{Control, Error, Result, Value};
 use crate::heap;
+use crate::instruments::Deadline;
 use crate::runtime::{self, Js, Script};
 use pellucid_lang::compiler::compile_script;
+use pellucid_profiler::Activity;
 
 /// A borrowed [`Vm`](super::Vm). Host functions get one too.
 #[repr(transparent)]
@@ -21,8 +23,13 @@ impl Context {
     pub(crate) fn enter<T>(&mut self, work: impl FnOnce(&mut runtime::Vm) -> Js<T>) -> Result<T> {
         let vm = self.engine_mut();
         let is_outermost = vm.stack.is_empty();
-        if is_outermost {
+        let deadline = is_outermost.then(|| vm.local::<Deadline>());
+        if let Some(deadline) = &deadline {
             vm.stack.anchor();
+            vm.take_sample(Some(Activity::Idle));
+            deadline
+                .arm(&vm.requests)
+                .map_err(|error| Error::usage(&format!("The time limit cannot be kept: {error}")))?;
         }
         // A host function that ignores a termination must not let scripts run on.
         let outcome = if vm.termination.get().is_some() {
@@ -31,7 +38,9 @@ impl Context {
             vm.poll().and_then(|()| work(vm))
         };
         let outcome = outcome.map_err(|throw| Error::caught(throw, vm));
-        if is_outermost {
+        if let Some(deadline) = deadline {
+            deadline.disarm(&vm.requests);
+            vm.take_sample(None);
             vm.termination.set(None);
         }
         outcome

@@ -1,21 +1,67 @@
 //! Reaching a running VM from another thread.
+use super::Profile;
 use crate::heap::Heap;
-use crate::runtime::{Request, Requests};
-use std::sync::Arc;
+use crate::instruments::{Instruments, Recipient, Task};
+use crate::runtime::{self, Request, Requests};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex, Weak};
+use std::time::{Duration, Instant};
 
 /// A handle to a VM that any thread may hold. It does nothing once the VM is gone.
 #[derive(Clone)]
 pub struct Control {
     requests: Arc<Requests>,
+    tasks: Weak<Mutex<Vec<Task>>>,
 }
 
 impl Control {
     pub(super) fn new(heap: &Heap) -> Control {
-        Control { requests: Arc::clone(&heap.requests) }
+        Control { requests: Arc::clone(&heap.requests), tasks: Arc::downgrade(&Instruments::of(heap).tasks) }
     }
 
     /// Stops the script that is running, or else the next one, with [`ErrorKind::Interrupt`](super::ErrorKind).
     pub fn interrupt(&self) {
         self.requests.raise(Request::INTERRUPT);
+    }
+
+    /// Asks for a profile of the next `duration`, beside any other that is being recorded.
+    ///
+    /// The VM answers only while the host is calling into it, or when it is dropped, which cuts the profile short.
+    /// The channel closes without an answer if the VM is gone already, or cannot start its sampler.
+    ///
+    /// ```
+    /// let mut vm = pellucid::Vm::new();
+    /// let control = vm.control();
+    /// let watcher = std::thread::spawn(move || {
+    ///     let profile = control.profile(std::time::Duration::from_millis(50)).recv();
+    ///     control.interrupt();
+    ///     profile
+    /// });
+    /// vm.eval("(function stuck() { for (;;); })()").unwrap_err();
+    /// assert!(watcher.join().unwrap()?.to_string().contains("stuck"));
+    /// # Ok::<(), std::sync::mpsc::RecvError>(())
+    /// ```
+    pub fn profile(&self, duration: Duration) -> Receiver<Profile> {
+        self.ask(move |answer, vm| {
+            // Neither a receiver that has left nor a failure to start is the running script's concern.
+            let send = Box::new(move |results| drop(answer.send(Profile::new(results))));
+            let _ =
+                Instruments::of(vm).start_profile(Recipient::Remote(Instant::now().checked_add(duration), send), vm);
+        })
+    }
+
+    /// Has the VM's own thread do `work` at its next safepoint. It must run no script.
+    pub(crate) fn ask<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(Sender<T>, &mut runtime::Vm) + Send + 'static,
+    ) -> Receiver<T> {
+        let (answer, receiver) = mpsc::channel();
+        if let Some(tasks) = self.tasks.upgrade()
+            && let Ok(mut tasks) = tasks.lock()
+        {
+            tasks.push(Box::new(|vm| work(answer, vm)));
+            self.requests.raise(Request::SERVICE);
+        }
+        receiver
     }
 }

@@ -1,8 +1,9 @@
 //! Functions that the host writes in Rust.
 use super::{Context, Result, Value};
-use crate::heap::{self, External, Payload, lend_context_mut};
+use crate::heap::{self, External, NativeFunction, Payload, lend_context_mut};
 use crate::object::{Args, Native};
 use crate::runtime::{self, Js};
+use pellucid_profiler::FunctionId;
 use std::rc::Rc;
 
 /// What a script passed to a host function.
@@ -28,20 +29,31 @@ impl Call {
 
 type Body = dyn Fn(&mut Context, &Call) -> Result<Value>;
 
-struct HostFunction(Rc<Body>);
+pub(crate) struct HostFunction {
+    body: Rc<Body>,
+    /// What profiles know it by, whatever a script does to its `name`.
+    pub name: Box<str>,
+    pub id: FunctionId,
+}
+
+impl HostFunction {
+    pub fn behind(function: NativeFunction<'_>) -> Option<&HostFunction> {
+        function.data().get().cast::<External<HostFunction>>().map(External::get)
+    }
+}
 
 impl Payload for HostFunction {
     const NAME: &'static str = "system / HostFunction";
 
     fn outside_bytes(&self) -> usize {
-        size_of_val(&*self.0)
+        size_of_val(&*self.body) + self.name.len()
     }
 }
 
 static HOST_FUNCTION: Native = Native::new("", 0, call_host);
 
 fn call_host(this: &heap::Value, args: &Args, vm: &mut runtime::Vm) -> Js {
-    let body = Rc::clone(&vm.callee_data().expect::<External<HostFunction>>().get().0);
+    let body = Rc::clone(&vm.callee_data().expect::<External<HostFunction>>().get().body);
     let handle = |value: &heap::Value| Value::new(value.dup(vm), vm);
     let call = Call { this: handle(this), args: args.from(0).iter().map(handle).collect() };
     let context = lend_context_mut(vm);
@@ -62,7 +74,8 @@ impl Context {
         body: impl Fn(&mut Context, &Call) -> Result<Value> + 'static,
     ) -> Result<Value> {
         self.produce(|vm| {
-            let function = vm.native_closure(&HOST_FUNCTION, External::new(HostFunction(Rc::new(body)), vm));
+            let host = HostFunction { body: Rc::new(body), name: name.into(), id: vm.new_function_id() };
+            let function = vm.native_closure(&HOST_FUNCTION, External::new(host, vm));
             function.put_length_and_name(0.into(), vm.try_string(name)?, vm);
             Ok(function.root(vm))
         })

@@ -1,7 +1,9 @@
 //! Making a VM, and owning it.
 use super::Context;
-use crate::runtime::{self, Builtin, Row};
+use crate::instruments::Instruments;
+use crate::runtime::{self, Builtin, Request, Row};
 use std::ops::{Deref, DerefMut};
+use std::time::Duration;
 
 const DEFAULT_HEAP_LIMIT: usize = if usize::BITS > 32 { (4u64 << 30) as usize } else { 1 << 30 };
 /// With the margin that errors and host functions need, this fits a thread of 256 KiB.
@@ -18,6 +20,7 @@ static GC: Builtin = Builtin::object(
 pub struct Builder {
     heap_limit: usize,
     stack_bytes: usize,
+    timeout: Option<Duration>,
     gc_stress: bool,
     expose_gc: bool,
 }
@@ -32,6 +35,11 @@ impl Builder {
     /// like. Leave about 96 KiB spare. The default, 160 KiB, suits any thread of 256 KiB or more.
     pub fn stack_bytes(self, bytes: usize) -> Builder {
         Builder { stack_bytes: bytes, ..self }
+    }
+
+    /// How long each call into the VM may take. See [`Context::set_timeout`].
+    pub fn timeout(self, timeout: Duration) -> Builder {
+        Builder { timeout: Some(timeout), ..self }
     }
 
     /// Collects at every opportunity, and verifies the heap. This is very slow.
@@ -49,7 +57,9 @@ impl Builder {
         if self.expose_gc {
             engine.globals.add_host_table(&GC);
         }
-        Vm { engine }
+        let mut vm = Vm { engine };
+        vm.set_timeout(self.timeout);
+        vm
     }
 }
 
@@ -71,13 +81,32 @@ impl Vm {
     }
 
     pub fn builder() -> Builder {
-        Builder { heap_limit: DEFAULT_HEAP_LIMIT, stack_bytes: DEFAULT_STACK_BYTES, gc_stress: false, expose_gc: false }
+        Builder {
+            heap_limit: DEFAULT_HEAP_LIMIT,
+            stack_bytes: DEFAULT_STACK_BYTES,
+            timeout: None,
+            gc_stress: false,
+            expose_gc: false,
+        }
     }
 }
 
 impl Default for Vm {
     fn default() -> Vm {
         Vm::new()
+    }
+}
+
+/// Fires the shutdown event, and joins the VM's threads.
+impl Drop for Vm {
+    fn drop(&mut self) {
+        // A panic in a host function leaves its frames on the stack, where no listener could work.
+        if self.engine.observer().is_some() && self.engine.stack.is_empty() {
+            self.set_timeout(None);
+            self.set_deadline(None);
+            self.engine.requests.withdraw(Request::INTERRUPT);
+            Instruments::of(&self.engine).shut_down(&mut self.engine);
+        }
     }
 }
 

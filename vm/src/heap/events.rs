@@ -1,7 +1,9 @@
 //! What the heap tells an observer. Without one, none of this is on any fast path: an allocation is
 //! noticed by lowering the nursery's limit, and only cells that were asked for are followed.
 use super::Heap;
+use super::space::CHUNK_BYTES;
 use crate::runtime::Observer;
+use pellucid_profiler::HeapUsage;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -49,6 +51,15 @@ impl Heap {
 
     pub fn set_observer(&self, observer: Option<Rc<dyn Observer>>) {
         self.observer.replace(observer);
+    }
+
+    /// Memory that cells own outside the heap counts with the large objects, which also lie outside its chunks.
+    pub fn usage(&self) -> HeapUsage {
+        let (used, old) = (self.used_bytes(), self.old.borrow());
+        let small = old.small_bytes + self.nursery.used_bytes();
+        let chunks = (old.chunks.len() + old.spare.len()) * CHUNK_BYTES;
+        let pages = chunks + self.nursery.capacity.max(self.nursery.used_bytes()) + used - small;
+        HeapUsage { pages: pages as u64, small_objects: small as u64, large_objects: (used - small) as u64 }
     }
 
     /// Reports the allocation that contains the byte `skip_bytes` from now; `None` reports no more.

@@ -119,6 +119,8 @@ pub struct Heap {
     pub locals: RefCell<Vec<Rc<dyn std::any::Any>>>,
     /// Whether new code counts its statements. Such code is compiled whole, so that unused lines show.
     pub compiles_coverage: Cell<bool>,
+    /// Whether samples are being recorded.
+    pub is_sampled: Cell<bool>,
     /// The next `FunctionId`.
     pub function_ids: Cell<u32>,
     /// Set while the stack unwinds for a reason that scripts cannot catch.
@@ -163,6 +165,7 @@ impl Heap {
             jobs: JobQueue::default(),
             locals: RefCell::default(),
             compiles_coverage: Cell::new(false),
+            is_sampled: Cell::new(false),
             function_ids: Cell::new(1),
             termination: Cell::new(None),
             old: RefCell::new(space::OldSpace::new()),

@@ -1,10 +1,11 @@
 //! A function's code as the VM keeps it: in a cell, so that it is collected with its last closure.
 use super::frame::Pc;
 use crate::heap::{Closure, External, Header, Heap, List, Payload, Raw, Word};
+use crate::instruments::FrameCache;
 use crate::runtime::Script;
 use pellucid_lang::bytecode::{Body, Function, FunctionInfo, Handler, Position, Register, Text};
 use pellucid_profiler::FunctionId;
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 /// Its `references` are its constants, once it is linked.
@@ -45,11 +46,16 @@ pub struct Linked {
     pub variables: Box<[(Register, Text)]>,
     /// Each statement's source offset, and how often it ran.
     pub coverage: Box<[(u32, Cell<u64>)]>,
+    pub frames: RefCell<FrameCache>,
     /// The `Caches::epoch` in which the caches last took a share.
     pub(super) shared_in: Cell<u64>,
 }
 
 impl Linked {
+    pub fn unit_count(&self) -> usize {
+        self.units.len()
+    }
+
     pub(super) fn bytes(&self) -> usize {
         size_of::<Linked>()
             + size_of_val(&*self.units)
@@ -64,9 +70,7 @@ impl Payload for CodeData {
     const NAME: &'static str = "system / Code";
 
     fn outside_bytes(&self) -> usize {
-        let body = self.body.take();
-        let unlinked = body.as_ref().map_or(0, unlinked_bytes);
-        self.body.set(body);
+        let unlinked = self.inspect_unlinked_body(unlinked_bytes).unwrap_or(0);
         // Each function of a script counts an equal share of its source.
         self.script.source.len() / Rc::strong_count(&self.script)
             + size_of_val(&*self.info.captures)
@@ -91,6 +95,13 @@ impl CodeData {
     #[inline(always)]
     pub fn linked(&self) -> Option<&Rc<Linked>> {
         self.linked.get()
+    }
+
+    pub fn inspect_unlinked_body<T>(&self, inspect: impl FnOnce(&Body) -> T) -> Option<T> {
+        let body = self.body.take();
+        let result = body.as_ref().map(inspect);
+        self.body.set(body);
+        result
     }
 
     /// Only once it is linked.
@@ -127,6 +138,10 @@ impl<'h> Code<'h> {
 }
 
 impl Heap {
+    pub fn new_function_id(&self) -> FunctionId {
+        FunctionId(self.function_ids.replace(self.function_ids.get().saturating_add(1)))
+    }
+
     pub fn new_code(&self, function: Function, script: &Rc<Script>) -> Code<'_> {
         let Function { info, body } = function;
         let closure_header = self
@@ -144,7 +159,7 @@ impl Heap {
             loops: Cell::new(0),
             closure_header,
             info,
-            id: FunctionId(self.function_ids.replace(self.function_ids.get().saturating_add(1))),
+            id: self.new_function_id(),
             script: Rc::clone(script),
             body: Cell::new(Some(body)),
             linked: OnceCell::new(),

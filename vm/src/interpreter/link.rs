@@ -43,7 +43,7 @@ impl Heap {
             Some(Body::Compiled(compiled)) => compiled,
             Some(Body::Deferred(deferred)) => {
                 let length = (data.info.source_end - data.info.source_start) as usize;
-                let compiled = self.run_compiler(&data.script, length, |source, options| {
+                let compiled = self.run_compiler_at(&data.script, data.info.source_start, length, |source, options| {
                     compile_deferred(source, &data.info, &deferred, options)
                 });
                 // A failure comes from a nearly full stack or heap, so a later call may succeed.
@@ -68,6 +68,7 @@ impl Heap {
                 coroutine,
                 variables: variables.into(),
                 coverage: coverage.into_iter().map(|offset| (offset, Cell::new(0))).collect(),
+                frames: Default::default(),
                 shared_in: Cell::new(0),
             })
         });

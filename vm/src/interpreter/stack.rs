@@ -217,6 +217,12 @@ impl Heap {
         result
     }
 
+    /// `in_frame_of`, for work so brief and frequent that it gets its frame only while samples are taken.
+    #[inline(always)]
+    pub fn in_sampled_frame_of<T>(&self, function: &'static Builtin, work: impl FnOnce() -> T) -> T {
+        if self.is_sampled.get() { self.in_frame_of(function, work) } else { work() }
+    }
+
     /// Tells the observer that this, the top frame, has begun, if calls are being traced.
     #[inline(always)]
     pub(super) fn note_entry(&self, frame: Fp) {

@@ -1,10 +1,13 @@
 //! The one word through which anything asks the running VM for attention, and the safepoint that answers.
-use super::{Js, Termination, Vm};
+use super::{Js, Script, Termination, Vm};
 use crate::heap::{Collection, Heap, Interest, Move, Named};
 use crate::interpreter::Switch;
 use pellucid_profiler::Activity;
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::thread::Thread;
+use std::time::Instant;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Request(u64);
@@ -27,6 +30,8 @@ const TICKS: u64 = !(TICK - 1);
 pub struct Requests {
     pub switch: Switch,
     word: AtomicU64,
+    /// The VM's thread, once it has slept.
+    sleeper: OnceLock<Thread>,
 }
 
 impl Requests {
@@ -36,6 +41,18 @@ impl Requests {
             self.word.fetch_or(request.0, SeqCst);
         }
         self.switch.trap();
+        if request != Request::COLLECT {
+            self.sleeper.get().inspect(|thread| thread.unpark());
+        }
+    }
+
+    /// Makes requests end this thread's `park`.
+    pub fn wake_this_thread(&self) {
+        self.sleeper.get_or_init(std::thread::current);
+    }
+
+    pub fn discard_ticks(&self) {
+        self.take(TICKS);
     }
 
     pub fn withdraw(&self, request: Request) {
@@ -69,7 +86,11 @@ pub trait Observer {
     /// Called for the allocations that `Heap::watch_allocations` asked for.
     fn allocated(&self, bytes: usize, heap: &Heap) -> Interest;
     fn moved(&self, moves: &[Move]);
+    /// A collection is about to begin.
+    fn collecting(&self, heap: &Heap);
     fn collected(&self, collection: &Collection, heap: &Heap);
+    /// The compiler has finished with the part of a script that begins at `offset`.
+    fn compiled(&self, script: &Script, offset: u32, started: Instant);
     /// While `Stack::set_tracing` is on: the top frame has begun or resumed.
     fn entered(&self, heap: &Heap);
     /// The frame of the latest `entered` that is still open has returned, suspended or thrown.
@@ -154,6 +175,7 @@ impl Vm {
     pub fn collect_garbage(&mut self, force_major: bool) -> Js<()> {
         self.take_sample(None);
         let majors = self.major_collections();
+        self.observer().inspect(|observer| observer.collecting(self));
         self.collect(force_major);
         self.requests.withdraw(Request::COLLECT);
         self.take_sample(Some(Activity::GarbageCollector));

@@ -2,6 +2,7 @@
 use super::{Js, Throw, Vm};
 use crate::builtins::error;
 use crate::heap::{Heap, Object, RawString, Value};
+use crate::instruments::Registration;
 use crate::string::Units;
 use pellucid_lang::bytecode::Function;
 use pellucid_lang::compiler::{self, Options};
@@ -11,6 +12,7 @@ use pellucid_lang::span::{LineIndex, Location};
 use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
+use std::time::Instant;
 
 /// Roughly what the syntax tree and the bytecode take for each byte of source.
 const COMPILE_BYTES_PER_BYTE: usize = 8;
@@ -21,12 +23,18 @@ pub struct Script {
     pub source: Box<str>,
     /// Whether the source went through `encode_source`, to keep its lone surrogates.
     pub is_encoded: bool,
+    pub registration: Registration,
     lines: OnceCell<LineIndex>,
 }
 
 impl Script {
     pub fn new(url: &str, source: impl Into<Box<str>>) -> Rc<Script> {
-        Rc::new(Script { url: url.into(), source: source.into(), is_encoded: false, lines: OnceCell::new() })
+        Script::with_encoding(url, source.into(), false)
+    }
+
+    fn with_encoding(url: &str, source: Box<str>, is_encoded: bool) -> Rc<Script> {
+        let registration = Registration::default();
+        Rc::new(Script { url: url.into(), source, is_encoded, registration, lines: OnceCell::new() })
     }
 
     /// Source that a script supplied.
@@ -35,7 +43,7 @@ impl Script {
             Units::Latin1(_) => (units.to_string(), false),
             Units::Utf16(units) => (encode_source(units), true),
         };
-        Rc::new(Script { url: url.into(), source: source.into(), is_encoded, lines: OnceCell::new() })
+        Script::with_encoding(url, source.into(), is_encoded)
     }
 
     pub fn lines(&self) -> &LineIndex {
@@ -46,8 +54,10 @@ impl Script {
         self.lines().locate(&self.source, offset)
     }
 
+    /// `file:line:column`, in the original source if the script has a map.
     pub fn describe_place(&self, location: Location) -> String {
-        format!("{}:{}:{}", self.url, location.line, location.column)
+        let (url, Location { line, column }) = self.original_place(location);
+        format!("{url}:{line}:{column}")
     }
 
     pub fn text<'h>(&self, range: Range<u32>, heap: &'h Heap) -> Js<RawString<'h>> {
@@ -67,6 +77,17 @@ impl Heap {
         length: usize,
         compile: impl FnOnce(&str, Options) -> Result<T, Diagnostic>,
     ) -> Js<Result<T, Diagnostic>> {
+        self.run_compiler_at(script, 0, length, compile)
+    }
+
+    /// `run_compiler`, for the part of a script from the offset `start`.
+    pub fn run_compiler_at<T>(
+        &self,
+        script: &Script,
+        start: u32,
+        length: usize,
+        compile: impl FnOnce(&str, Options) -> Result<T, Diagnostic>,
+    ) -> Js<Result<T, Diagnostic>> {
         self.reserve(length.saturating_mul(COMPILE_BYTES_PER_BYTE))?;
         let coverage = self.compiles_coverage.get();
         let options = Options {
@@ -75,7 +96,13 @@ impl Heap {
             coverage,
             lazy: !coverage,
         };
-        Ok(self.in_frame_of(&crate::builtins::COMPILE, || compile(&script.source, options)))
+        Ok(self.in_frame_of(&crate::builtins::COMPILE, || {
+            let observed = self.observer().map(|observer| (observer, Instant::now()));
+            script.register(self);
+            let compiled = compile(&script.source, options);
+            observed.inspect(|(observer, started)| observer.compiled(script, start, *started));
+            compiled
+        }))
     }
 
     /// Compiles a whole script, throwing what the compiler reports.

@@ -1,7 +1,9 @@
 //! Compiled patterns, and the one place that runs them.
+use crate::builtins::do_nothing;
 use crate::heap::{External, Heap, Payload, Raw, RawString, Value};
+use crate::object::Native;
 use crate::regexp::{MatchError, Scratch, UNSET, find};
-use crate::runtime::{Js, Throw};
+use crate::runtime::{Builtin, Js, Throw};
 use crate::string::with_units;
 use pellucid_lang::regexp::{Flags, GroupName, Program, compile};
 use std::cell::RefCell;
@@ -42,7 +44,8 @@ impl Pattern {
         {
             return Ok(known);
         }
-        let program = compile(&source.units(heap).to_vec(), flags).map_err(|error| {
+        let compiled = heap.in_sampled_frame_of(&COMPILE, || compile(&source.units(heap).to_vec(), flags));
+        let program = compiled.map_err(|error| {
             heap.syntax_error(format!("Invalid regular expression: /{}/{flags}: {error}", heap.describe(source.raw())))
         })?;
         let bytes = program.heap_size() + source.len();
@@ -101,6 +104,10 @@ pub struct Searcher {
     pub last: RefCell<LastMatch>,
 }
 
+/// These stand for the matcher and its compiler in profiles. Scripts cannot reach them.
+static MATCH: Builtin = Builtin::function(Native::new("(regexp match)", 0, do_nothing), &[]);
+static COMPILE: Builtin = Builtin::function(Native::new("(regexp compile)", 0, do_nothing), &[]);
+
 impl Searcher {
     /// The first match from `start` on. Its groups are in `last` until the next match.
     #[inline]
@@ -113,8 +120,12 @@ impl Searcher {
     ) -> Js<Option<Range<usize>>> {
         let mut scratch = self.scratch.borrow_mut();
         let mut poll = || heap.poll_without_collecting().is_err();
-        let offsets = match with_units!(subject.units(heap), |text| find(program, text, start, &mut scratch, &mut poll))
-        {
+        let (units, scratch) = (subject.units(heap), &mut *scratch);
+        let search = move || {
+            let scratch = scratch;
+            with_units!(units, |text| find(program, text, start, scratch, &mut poll))
+        };
+        let offsets = match heap.in_sampled_frame_of(&MATCH, search) {
             Ok(Some(offsets)) => offsets,
             Ok(None) => return Ok(None),
             Err(MatchError::Interrupted) => return Err(Throw::in_flight()),

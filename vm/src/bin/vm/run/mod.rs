@@ -1,42 +1,99 @@
 //! `vm run`. It reaches the engine only through the public interface.
 
+mod ending;
+mod quantities;
 mod script;
+mod signals;
+mod time;
 
 use crate::output;
 use crate::status::Status;
-use pellucid::{Error, ErrorKind, Vm};
+use clap::CommandFactory;
+use ending::Ending;
+use pellucid::Vm;
+use pellucid_profiler::SourceMaps;
 use script::Entry;
-use std::io;
+use signals::Signal;
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 /// Run a script
 #[derive(clap::Args)]
 pub struct Arguments {
+    /// The script and its arguments. Without one, or with -, it is read from piped standard input
+    #[arg(value_name = "SCRIPT", trailing_var_arg = true)]
+    command: Vec<std::ffi::OsString>,
+    /// Stop the script when it keeps more than this alive, as in 64M [default: 4G]
+    #[arg(long, value_name = "SIZE", value_parser = quantities::size)]
+    max_heap: Option<usize>,
+    /// Stop the script after this long, as in 200ms
+    #[arg(long, value_name = "TIME", value_parser = quantities::time)]
+    timeout: Option<Duration>,
     /// Define gc()
     #[arg(long)]
     expose_gc: bool,
     /// Collect at every opportunity and verify the heap
     #[arg(long)]
     gc_stress: bool,
-    /// The script and its arguments. Without one, or with -, it is read from piped standard input
-    #[arg(value_name = "SCRIPT", trailing_var_arg = true)]
-    command: Vec<std::ffi::OsString>,
+    #[command(flatten)]
+    time: time::Options,
+}
+
+impl Arguments {
+    /// `None` for standard input.
+    fn script(&self) -> Option<&Path> {
+        self.command.first().filter(|script| *script != "-").map(Path::new)
+    }
+
+    fn build_vm(&self) -> Vm {
+        let builder = Vm::builder().stack_bytes(crate::STACK_BYTES).expose_gc(self.expose_gc).gc_stress(self.gc_stress);
+        let mut vm = self.max_heap.into_iter().fold(builder, |builder, bytes| builder.heap_limit(bytes)).build();
+        vm.follow_source_maps(SourceMaps::read_file);
+        vm
+    }
 }
 
 pub fn run(arguments: &Arguments) -> io::Result<Status> {
+    if arguments.command.is_empty() && io::stdin().is_terminal() {
+        print_usage();
+        return Ok(Status::USAGE);
+    }
+    let name = arguments.script().unwrap_or(Path::new("stdin"));
+    let time = arguments.time.for_script(&name.file_stem().unwrap_or_default().to_string_lossy());
+    let outputs: Vec<PathBuf> = time.paths().cloned().collect();
     let entry = Entry::read(&arguments.command)?;
-    let builder = Vm::builder().stack_bytes(crate::STACK_BYTES).expose_gc(arguments.expose_gc);
-    let mut vm = builder.gc_stress(arguments.gc_stress).build();
-    Ok(entry.run(&mut vm).unwrap_or_else(|error| report(&error)))
+    check_distinct(arguments.script(), &outputs)?;
+    time.check()?;
+
+    let (mut vm, ending) = (arguments.build_vm(), Rc::new(Ending::default()));
+    let signal = Signal::watch(vm.control(), !outputs.is_empty())?;
+    time.start(&name.to_string_lossy(), &ending, &mut vm)?;
+    vm.set_deadline(arguments.timeout.and_then(|timeout| Instant::now().checked_add(timeout)));
+    let status = entry.run(&mut vm).unwrap_or_else(|error| ending.stopped_by(&error));
+    // The shutdown event, at which each instrument writes its files.
+    drop(vm);
+    Ok(ending.conclude(signal.number().map_or(status, |number| Status(128 + number as u8))))
 }
 
-/// Says why the script stopped.
-fn report(error: &Error) -> Status {
-    let status = match error.kind() {
-        ErrorKind::Exit(status) => return Status(status as u8),
-        ErrorKind::Timeout => Status::TIMEOUT,
-        ErrorKind::HeapLimit => Status::HEAP_LIMIT,
-        _ => Status::SCRIPT_FAILED,
-    };
-    format!("{error:#}").split('\n').for_each(output::note);
-    status
+fn print_usage() {
+    let mut command = crate::Cli::command();
+    command.build();
+    let help = command.find_subcommand_mut("run").map(|run| run.render_help().to_string());
+    help.unwrap_or_default().lines().for_each(output::note);
+}
+
+/// Refuses an output that would overwrite the script, or another output.
+fn check_distinct(script: Option<&Path>, outputs: &[PathBuf]) -> io::Result<()> {
+    let identity = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path));
+    let mut taken: Vec<PathBuf> = script.and_then(|script| identity(script).ok()).into_iter().collect();
+    for path in outputs.iter().filter(|path| path.is_file() || !path.exists()) {
+        let file = identity(path).map_err(output::about(path))?;
+        if taken.contains(&file) {
+            return Err(output::about(path)(io::Error::other("this would overwrite the script or another output")));
+        }
+        taken.push(file);
+    }
+    Ok(())
 }

@@ -1,0 +1,113 @@
+//! Exact counts: calls and loop iterations by function, and coverage by line.
+use super::Context;
+use crate::instruments::{CounterSession, CoverageSession, Instruments};
+use pellucid_profiler as profiler;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+/// A function as the instruments name it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SourceFunction {
+    /// Its own or its inferred name. It is empty if it has neither.
+    pub name: String,
+    /// The class of a method, or the owner of a built-in, such as `JSON`.
+    pub class: Option<String>,
+    /// The name of its script. It is empty for built-ins and host functions.
+    pub url: String,
+    /// From 1, or 0 without a script.
+    pub line: u32,
+    pub column: u32,
+}
+
+impl SourceFunction {
+    pub(super) fn new(function: &profiler::Function) -> SourceFunction {
+        let profiler::Function { name, class, url, line, column, .. } = function.clone();
+        SourceFunction { name, class, url, line, column }
+    }
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FunctionCounts {
+    pub function: SourceFunction,
+    pub calls: u64,
+    /// Entries into loop bodies.
+    pub loops: u64,
+}
+
+/// How often each function ran. Equal runs give equal counts, however busy the machine.
+#[derive(Clone, Debug)]
+pub struct Counters(profiler::Counters);
+
+impl Counters {
+    /// Each function that ran, hottest first.
+    pub fn functions(&self) -> Vec<FunctionCounts> {
+        let row = |(function, profiler::Counts { calls, loops })| FunctionCounts {
+            function: SourceFunction::new(function),
+            calls,
+            loops,
+        };
+        self.0.hottest().into_iter().map(row).collect()
+    }
+
+    /// In the format `hotness_counters.v1`, which `vm report` reads.
+    pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
+        self.0.write_json(&mut out)
+    }
+
+    /// Writes the JSON whole or not at all, and gives the file's path. In a folder, it gets a name of its own.
+    pub fn save(&self, path: impl AsRef<Path>) -> io::Result<PathBuf> {
+        self.0.save(path.as_ref())
+    }
+}
+
+/// How often each line and function ran, with those that never did.
+#[derive(Debug)]
+pub struct Coverage(profiler::Coverage);
+
+impl Coverage {
+    pub fn write_lcov(&self, mut out: impl Write) -> io::Result<()> {
+        self.0.write_lcov(&mut out)
+    }
+}
+
+impl Context {
+    /// Starts counting from zero, for a program called `app`. Functions always count, so this slows nothing.
+    ///
+    /// ```
+    /// let mut vm = pellucid::Vm::new();
+    /// vm.start_counters("example");
+    /// vm.eval("function twice(x) { return 2 * x; } [1, 2, 3].map(twice)")?;
+    /// let hottest = vm.stop_counters().expect("they were started").functions().remove(0);
+    /// assert_eq!((hottest.function.name.as_str(), hottest.calls), ("twice", 3));
+    /// # Ok::<(), pellucid::Error>(())
+    /// ```
+    pub fn start_counters(&mut self, app: &str) {
+        Instruments::of(self.engine()).counters.replace(Some(CounterSession::start(app, true, self.engine())));
+    }
+
+    /// `None` if they were not started.
+    pub fn stop_counters(&mut self) -> Option<Counters> {
+        Instruments::of(self.engine()).counters.take().map(|session| Counters(session.finish(self.engine())))
+    }
+
+    /// Starts counting statements from zero. Only scripts that are loaded while coverage is on can be covered.
+    ///
+    /// ```
+    /// let (mut vm, mut lcov) = (pellucid::Vm::new(), Vec::new());
+    /// vm.start_coverage();
+    /// vm.eval_script("rules.js", "function unused() {}")?;
+    /// vm.stop_coverage().expect("it was started").write_lcov(&mut lcov)?;
+    /// assert!(String::from_utf8(lcov)?.contains("FNDA:0,unused"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn start_coverage(&mut self) {
+        Instruments::of(self.engine()).coverage.replace(Some(CoverageSession::start(self.engine())));
+    }
+
+    /// `None` if it was not started.
+    pub fn stop_coverage(&mut self) -> Option<Coverage> {
+        Instruments::of(self.engine()).coverage.take().map(|session| Coverage(session.finish(self.engine())))
+    }
+}

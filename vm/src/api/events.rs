@@ -1,0 +1,51 @@
+//! Listeners for what happens to a VM.
+use super::Context;
+use crate::heap::lend_context_mut;
+use crate::instruments::Instruments;
+use pellucid_profiler::CollectionKind;
+use std::time::{Duration, Instant};
+
+/// One run of the garbage collector. Sizes are bytes.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Collection {
+    /// Whether it covered the whole heap, and not only the newest objects.
+    pub is_major: bool,
+    pub start: Instant,
+    pub pause: Duration,
+    pub used_before: u64,
+    pub used_after: u64,
+    pub moved: u64,
+}
+
+impl Context {
+    /// Calls `listener` after each collection.
+    ///
+    /// ```
+    /// let (mut vm, (sender, pauses)) = (pellucid::Vm::new(), std::sync::mpsc::channel());
+    /// vm.on_collection(move |collection| sender.send(collection.pause).unwrap());
+    /// vm.collect_garbage()?;
+    /// assert_eq!(pauses.try_iter().count(), 1);
+    /// # Ok::<(), pellucid::Error>(())
+    /// ```
+    pub fn on_collection(&mut self, mut listener: impl FnMut(&Collection) + 'static) {
+        Instruments::of(self.engine()).collection_listeners.borrow_mut().push(Box::new(move |collection| {
+            let pellucid_profiler::Collection { kind, start, pause, used_before, used_after, moved } = *collection;
+            listener(&Collection {
+                is_major: kind == CollectionKind::Major,
+                start,
+                pause,
+                used_before,
+                used_after,
+                moved,
+            });
+        }));
+    }
+
+    /// Calls `listener` when the VM is dropped, however its scripts ended. The VM still works then, without time
+    /// limits, so this is the place to stop instruments and write their results. Listeners run in the order given.
+    pub fn on_shutdown(&mut self, listener: impl FnOnce(&mut Context) + 'static) {
+        let instruments = Instruments::of(self.engine());
+        instruments.shutdown_listeners.borrow_mut().push(Box::new(|vm| listener(lend_context_mut(vm))));
+    }
+}

@@ -1,0 +1,191 @@
+//! CPU profiles: where the time went.
+use super::{Context, SourceFunction};
+use crate::instruments::{CpuResults, Instruments, Recipient, Scripts};
+use pellucid_profiler::{Format, Metric, ProfileKind, RunReport, files};
+use std::fmt;
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+/// The ways to write a [`Profile`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ProfileFormat {
+    /// `.cpuprofile`, for Chrome DevTools.
+    CpuProfile,
+    /// `.pb.gz`, the only format that carries labels.
+    Pprof,
+    /// `.folded`: a line for each stack.
+    Folded,
+    /// `.svg`.
+    FlameGraph,
+    /// `.html`: a report with flame graphs and annotated source. It needs the `page` feature.
+    Page,
+}
+
+impl ProfileFormat {
+    const ALL: [(ProfileFormat, Format); 5] = [
+        (ProfileFormat::CpuProfile, Format::CpuProfile),
+        (ProfileFormat::Pprof, Format::Pprof),
+        (ProfileFormat::Folded, Format::Folded),
+        (ProfileFormat::FlameGraph, Format::FlameGraph),
+        (ProfileFormat::Page, Format::Page),
+    ];
+
+    /// The format that a file's ending picks. The error lists the endings.
+    pub fn for_path(path: impl AsRef<Path>) -> io::Result<ProfileFormat> {
+        let format = Format::for_path(path.as_ref(), ProfileKind::Cpu)?;
+        let known = Self::ALL.into_iter().find(|(_, inner)| *inner == format);
+        known.map(|(format, _)| format).ok_or_else(|| io::ErrorKind::Unsupported.into())
+    }
+
+    fn inner(self) -> Format {
+        Self::ALL[self as usize].1
+    }
+}
+
+/// The time that was sampled in one function.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FunctionTime {
+    pub function: SourceFunction,
+    /// In the function itself.
+    pub own: Duration,
+    /// In it and in all that it called.
+    pub total: Duration,
+}
+
+/// A finished CPU profile. It can go to any thread, and `{}` prints a report that fits one screen.
+pub struct Profile {
+    /// Quoting a source fills a cache, hence the lock.
+    results: Mutex<CpuResults>,
+    title: String,
+    notes: Vec<String>,
+}
+
+impl Profile {
+    pub(super) fn new(results: CpuResults) -> Profile {
+        Profile { results: Mutex::new(results), title: "Profile".into(), notes: Vec::new() }
+    }
+
+    fn results(&self) -> MutexGuard<'_, CpuResults> {
+        self.results.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Every function that was sampled, by falling own time. `(idle)` and `(garbage collector)` are among them.
+    pub fn functions(&self) -> Vec<FunctionTime> {
+        let profile = &self.results().profile;
+        let rows = profile.by_function(Metric::Time).into_iter().map(|(index, totals)| FunctionTime {
+            function: SourceFunction::new(profile.stacks.function(index)),
+            own: Duration::from_nanos(totals.own),
+            total: Duration::from_nanos(totals.total),
+        });
+        rows.collect()
+    }
+
+    /// The heading of [`ProfileFormat::Page`].
+    pub fn set_title(&mut self, title: &str) {
+        self.title = title.into();
+    }
+
+    /// Something that readers of [`ProfileFormat::Page`] should know first, such as that the run was cut short.
+    pub fn add_note(&mut self, note: &str) {
+        self.notes.push(note.into());
+    }
+
+    pub fn write(&self, format: ProfileFormat, mut out: impl Write) -> io::Result<()> {
+        let results = &mut *self.results();
+        #[cfg(feature = "page")]
+        if format == ProfileFormat::Page {
+            let page = pellucid_profiler::Page {
+                title: &self.title,
+                notes: &self.notes,
+                counters: Some(&results.counters),
+                collections: Some(&results.collections),
+                history: Some(&results.history),
+                ..pellucid_profiler::Page::of(&results.profile)
+            };
+            return page.write(&mut results.sources, &mut out);
+        }
+        results.profile.write(format.inner(), &mut out)
+    }
+
+    /// Writes a file whole or not at all, in the format that its ending picks.
+    pub fn save(&self, path: impl AsRef<Path>) -> io::Result<()> {
+        let format = ProfileFormat::for_path(&path)?;
+        files::write_whole(path.as_ref(), |out| self.write(format, out))
+    }
+}
+
+impl fmt::Display for Profile {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let CpuResults { profile, counters, collections, sources, .. } = &mut *self.results();
+        let report = RunReport { counters: Some(counters), collections: Some(collections), ..RunReport::new(profile) };
+        out.write_str(&report.render(sources))
+    }
+}
+
+impl fmt::Debug for Profile {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_struct("Profile").field("title", &self.title).finish_non_exhaustive()
+    }
+}
+
+impl Context {
+    /// Starts sampling. Time between the host's calls into the VM counts as `(idle)`.
+    ///
+    /// ```
+    /// let mut vm = pellucid::Vm::new();
+    /// vm.start_profile()?;
+    /// vm.set_labels(&[("tenant", "acme")]);
+    /// vm.eval("(function spin() { for (const end = Date.now() + 100; Date.now() < end; ); })()")?;
+    /// let profile = vm.stop_profile().expect("it was started");
+    /// assert!(profile.functions().iter().any(|row| row.function.name == "spin"));
+    /// profile.write(pellucid::ProfileFormat::Pprof, std::io::sink())?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn start_profile(&mut self) -> io::Result<()> {
+        Instruments::of(self.engine()).start_profile(Recipient::Host, self.engine())
+    }
+
+    /// `None` if no profile was started.
+    pub fn stop_profile(&mut self) -> Option<Profile> {
+        let instruments = Instruments::of(self.engine());
+        instruments.deliver_profiles(|it| matches!(it.recipient, Recipient::Host), self.engine()).map(Profile::new)
+    }
+
+    /// The time between samples, for profiles and traces: from 10 µs to 1 s, and 1 ms by default. It cannot
+    /// change while samples are being taken.
+    pub fn set_sample_interval(&mut self, interval: Duration) -> io::Result<()> {
+        Instruments::of(self.engine()).set_sample_interval(interval)
+    }
+
+    /// Gives the samples from now on these keys and values, by which pprof can filter and group.
+    pub fn set_labels(&mut self, labels: &[(&str, &str)]) {
+        Instruments::of(self.engine()).set_labels(labels, self.engine());
+    }
+
+    /// While paused, profiles and traces take samples and calls only between
+    /// [`console_profile`](Self::console_profile) and [`console_profile_end`](Self::console_profile_end).
+    pub fn set_paused(&mut self, is_paused: bool) {
+        Instruments::of(self.engine()).set_paused(is_paused, self.engine());
+    }
+
+    /// What a host's `console.profile` calls. It lifts a pause, and a trace shows the stretch under `label`,
+    /// which may be empty.
+    pub fn console_profile(&mut self, label: &str) {
+        Instruments::of(self.engine()).open_window(label, self.engine());
+    }
+
+    /// Ends the newest [`console_profile`](Self::console_profile) with this label. An empty label matches any.
+    pub fn console_profile_end(&mut self, label: &str) {
+        Instruments::of(self.engine()).close_window(label, self.engine());
+    }
+
+    /// Makes stack traces and all instruments follow the `sourceMappingURL` comments of scripts. A map is loaded
+    /// when first needed. `read` gets the path of one that is not inline, which the script chose, and may refuse it.
+    pub fn follow_source_maps(&mut self, read: impl Fn(&Path) -> io::Result<Vec<u8>> + 'static) {
+        self.engine().local::<Scripts>().map_reader.replace(Some(std::rc::Rc::new(read)));
+    }
+}

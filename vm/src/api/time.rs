@@ -1,0 +1,53 @@
+//! Time limits, and waiting.
+use super::{Context, Result};
+use crate::instruments::{Deadline, Instruments};
+use pellucid_profiler::Activity;
+use std::time::{Duration, Instant};
+
+/// A sleeping VM wakes this often, so that a trace is flushed and a profile that is due is sent.
+const LONGEST_NAP: Duration = Duration::from_millis(40);
+
+impl Context {
+    /// Limits each later call into the VM, such as [`eval`](Self::eval) or [`run_jobs`](Self::run_jobs), which
+    /// then fails with [`ErrorKind::Timeout`](super::ErrorKind). Calls from a host function share their caller's time.
+    ///
+    /// ```
+    /// # use std::time::Duration;
+    /// let mut vm = pellucid::Vm::new();
+    /// vm.set_timeout(Some(Duration::from_millis(10)));
+    /// assert_eq!(vm.eval("for (;;);").unwrap_err().kind(), pellucid::ErrorKind::Timeout);
+    /// ```
+    pub fn set_timeout(&mut self, timeout: Option<Duration>) {
+        self.engine().local::<Deadline>().timeout.set(timeout);
+    }
+
+    /// Like [`set_timeout`](Self::set_timeout), but one limit for all later calls together. Once it has passed,
+    /// every call fails until it is moved or removed.
+    pub fn set_deadline(&mut self, deadline: Option<Instant>) {
+        self.engine().local::<Deadline>().end.set(deadline);
+    }
+
+    /// Sleeps, which profiles show as `(idle)`. An interrupt or a time limit ends the sleep with its error.
+    pub fn sleep_until(&mut self, end: Instant) -> Result<()> {
+        self.enter(|vm| {
+            vm.requests.wake_this_thread();
+            while let Some(left) = end.checked_duration_since(Instant::now()).filter(|left| !left.is_zero()) {
+                std::thread::park_timeout(left.min(LONGEST_NAP));
+                vm.take_sample(Some(Activity::Idle));
+                vm.poll()?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Runs `wait`, whose time profiles show as `(idle)` even inside a host function. The VM cannot cut it
+    /// short, so prefer [`sleep_until`](Self::sleep_until) where that will do.
+    pub fn idle<T>(&mut self, wait: impl FnOnce() -> T) -> T {
+        let vm = self.engine();
+        vm.take_sample(vm.stack.is_empty().then_some(Activity::Idle));
+        Instruments::of(vm).prepare_to_wait(vm);
+        let result = wait();
+        vm.take_sample(Some(Activity::Idle));
+        result
+    }
+}

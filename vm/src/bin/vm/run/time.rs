@@ -1,0 +1,147 @@
+//! The options that show where the time went: profiles, counters, coverage and traces.
+
+use super::ending::Ending;
+use super::quantities;
+use crate::output;
+use pellucid::{Context, ProfileFormat, TraceOptions};
+use pellucid_profiler::{Format, ProfileKind, files};
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::Duration;
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Feature {
+    Samples,
+    Calls,
+    Gc,
+    Memory,
+    Compile,
+}
+
+#[derive(Clone, clap::Args)]
+#[group(id = "time")]
+#[command(next_help_heading = "Time")]
+pub struct Options {
+    /// Sample, print a report, and write STEM.cpuprofile
+    #[arg(long)]
+    profile: bool,
+    /// The same, writing FILE instead: .cpuprofile, .pb.gz, .folded, .svg or .html. Repeatable
+    #[arg(long, value_name = "FILE")]
+    profile_out: Vec<PathBuf>,
+    /// The time between samples
+    #[arg(long, value_name = "TIME", default_value = "1ms", value_parser = quantities::time)]
+    sample_interval: Duration,
+    /// Write exact calls and loop iterations as JSON; into a folder, one file for each run
+    #[arg(long, value_name = "PATH")]
+    hotness: Option<PathBuf>,
+    /// Write exact line and function counts as lcov
+    #[arg(long, value_name = "FILE")]
+    coverage: Option<PathBuf>,
+    /// Stream Chrome trace events while running
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    /// What the trace records [default: all but calls]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', requires = "trace")]
+    trace_include: Vec<Feature>,
+    /// Record samples and calls only between console.profile() and console.profileEnd()
+    #[arg(long)]
+    paused: bool,
+}
+
+impl Options {
+    /// The options with the default profile's name filled in.
+    pub fn for_script(&self, stem: &str) -> Options {
+        let mut options = self.clone();
+        if self.profile && self.profile_out.is_empty() {
+            options.profile_out.push(format!("{stem}.cpuprofile").into());
+        }
+        options
+    }
+
+    /// Every file or folder that will be written.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.profile_out.iter().chain(&self.hotness).chain(&self.coverage).chain(&self.trace)
+    }
+
+    /// Finds out before the run what would only fail after it.
+    pub fn check(&self) -> io::Result<()> {
+        for path in &self.profile_out {
+            ProfileFormat::for_path(path).map_err(output::about(path))?;
+        }
+        for path in self.paths() {
+            let is_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
+            let outcome = match is_folder && self.hotness.as_ref() == Some(path) {
+                true => fs::create_dir_all(path).and_then(|()| files::check_writable(&path.join("counters"))),
+                false if is_folder => Err(io::ErrorKind::IsADirectory.into()),
+                false => files::check_writable(path),
+            };
+            outcome.map_err(output::about(path))?;
+        }
+        Ok(())
+    }
+
+    /// Starts the instruments, and has the VM's shutdown write their files.
+    pub fn start(self, script: &str, ending: &Rc<Ending>, vm: &mut Context) -> io::Result<()> {
+        vm.set_sample_interval(self.sample_interval)?;
+        vm.set_paused(self.paused);
+        if self.hotness.is_some() {
+            vm.start_counters(script);
+        }
+        if self.coverage.is_some() {
+            vm.start_coverage();
+        }
+        if let Some(path) = &self.trace {
+            let started = File::create(path).and_then(|file| vm.start_trace(file, self.trace_options(script)));
+            started.map_err(output::about(path))?;
+        }
+        if !self.profile_out.is_empty() {
+            vm.start_profile()?;
+        }
+        let (script, ending) = (script.to_owned(), Rc::clone(ending));
+        vm.on_shutdown(move |vm| self.finish(&script, &ending, vm));
+        Ok(())
+    }
+
+    fn trace_options(&self, script: &str) -> TraceOptions {
+        let has = |feature| self.trace_include.contains(&feature);
+        let options = TraceOptions::new(script);
+        if self.trace_include.is_empty() {
+            return options;
+        }
+        let options = options.samples(has(Feature::Samples)).calls(has(Feature::Calls));
+        options.collections(has(Feature::Gc)).memory(has(Feature::Memory)).compilation(has(Feature::Compile))
+    }
+
+    fn finish(&self, script: &str, ending: &Ending, vm: &mut Context) {
+        let (profile, traced) = (vm.stop_profile(), vm.stop_trace());
+        if let Some(mut profile) = profile {
+            profile.set_title(script);
+            ending.reason.borrow().iter().for_each(|reason| profile.add_note(reason));
+            for path in &self.profile_out {
+                ending.saved(path, how_to_open(path), profile.save(path));
+            }
+            format!("\n{profile}").split('\n').for_each(output::note);
+        }
+        if let Some(path) = &self.trace {
+            ending.saved(path, Format::CpuProfile.how_to_open(), traced);
+        }
+        if let Some((path, counters)) = self.hotness.as_ref().zip(vm.stop_counters()) {
+            let saved = counters.save(path);
+            let path = saved.as_ref().unwrap_or(path).clone();
+            ending.saved(&path, "read it with `vm report`", saved.map(drop));
+        }
+        if let Some((path, coverage)) = self.coverage.as_ref().zip(vm.stop_coverage()) {
+            ending.saved(
+                path,
+                "turn it into pages with `genhtml`",
+                files::write_whole(path, |out| coverage.write_lcov(out)),
+            );
+        }
+    }
+}
+
+fn how_to_open(profile: &Path) -> &'static str {
+    Format::for_path(profile, ProfileKind::Cpu).map_or("", Format::how_to_open)
+}

@@ -1,0 +1,57 @@
+//! The async callers of a resumed function: who awaits its promise, who awaits theirs, and so on.
+use crate::heap::{
+    AsyncGeneratorObject, CombinedInput, Coroutine, List, NativeFunction, PromiseObject, Raw, Reaction, VariableBox,
+};
+use crate::interpreter::{CoroutineState, Frame};
+use crate::runtime::promise::PromiseState;
+
+/// Promises can wait for each other in a ring, so the search must end by itself.
+const MAX_PROMISES: usize = 4096;
+/// Any number of reactions can wait for one promise. Only the newest few are looked at.
+const MAX_REACTIONS: usize = 8;
+
+/// The suspended functions that wait for the outermost frame of the stack, nearest first.
+pub fn awaiters<'h>(root: Frame<'h>) -> impl Iterator<Item = Coroutine<'h>> {
+    let mut next = running_coroutine(root).and_then(promise_of);
+    let steps = std::iter::from_fn(move || {
+        let promise = next.take().filter(|promise| promise.status() == PromiseState::Pending)?;
+        let newest = promise.value().get().cast::<Reaction>();
+        let reactions = || std::iter::successors(newest, |reaction| reaction.next().get()).take(MAX_REACTIONS);
+        let mut awaiters = reactions().filter_map(|reaction| reaction.on_fulfilled().get().cast::<Coroutine>());
+        let awaiter = awaiters.find(|coroutine| coroutine.status() == CoroutineState::Awaiting);
+        next = awaiter.map_or_else(|| reactions().find_map(dependent_promise), promise_of);
+        Some(awaiter)
+    });
+    steps.take(MAX_PROMISES).flatten()
+}
+
+fn running_coroutine(frame: Frame<'_>) -> Option<Coroutine<'_>> {
+    let register = frame.code()?.get().linked()?.coroutine?;
+    let coroutine = frame.registers().nth(register.0.into())?.cast::<Coroutine>()?;
+    // Until the function has set it, the register holds whatever an earlier call left there.
+    (coroutine.status() == CoroutineState::Running && coroutine.function().get() == frame.function())
+        .then_some(coroutine)
+}
+
+/// The promise that a coroutine is working to settle.
+fn promise_of(coroutine: Coroutine<'_>) -> Option<PromiseObject<'_>> {
+    let owner = coroutine.owner().get();
+    match owner.cast::<AsyncGeneratorObject>() {
+        Some(generator) => generator.first_request().get()?.promise().get().cast(),
+        None => owner.cast(),
+    }
+}
+
+/// The promise that a reaction leads to: that of `Promise.all` and its kin, of a resolving function, or of `then`.
+fn dependent_promise<'h>(reaction: Reaction<'h>) -> Option<PromiseObject<'h>> {
+    let settled_by = |handler: Raw<'h>| {
+        let data = handler.cast::<NativeFunction>()?.data().get();
+        match data.cast::<CombinedInput>() {
+            Some(input) => input.combination().get().promise().get().cast(),
+            None => data.cast::<VariableBox>()?.value().get().cast(),
+        }
+    };
+    let result = reaction.result().get();
+    settled_by(reaction.on_fulfilled().get())
+        .or_else(|| result.cast::<List>().map_or(result, |capability| capability.get(0)).cast())
+}

@@ -1,0 +1,89 @@
+//! Gathers how often each statement and function ran, and those that never did.
+use super::tally::Baseline;
+use super::walk::{describe_source, is_top_level};
+use super::{Scripts, Tally};
+use crate::heap::Heap;
+use crate::interpreter::CodeData;
+use crate::runtime::Script;
+use hashbrown::HashMap;
+use pellucid_lang::bytecode::{Body, Constant, FunctionInfo};
+use pellucid_profiler::Coverage;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+#[derive(Default)]
+struct Statements {
+    baseline: Baseline,
+    functions: Coverage,
+    /// By file, then by line and column. A file that is run twice adds to the same statements.
+    counts: HashMap<String, HashMap<(u32, u32), u64>>,
+}
+
+impl Statements {
+    fn add_function(&mut self, info: &FunctionInfo, calls: u64, script: &Script) {
+        let is_unmapped =
+            || script.source_map().is_some() && script.original_place(script.locate(info.position)).0 == &*script.url;
+        if !is_top_level(info, script) && !is_unmapped() {
+            self.functions.add_function(&describe_source(info, script), calls);
+        }
+    }
+
+    fn add_statement(&mut self, offset: u32, count: u64, script: &Script) {
+        let (url, place) = script.original_place(script.locate(offset));
+        // What a map leaves out is a bundler's own code.
+        if script.source_map().is_none() || url != &*script.url {
+            *self.counts.entry_ref(url).or_default().entry((place.line, place.column)).or_default() += count;
+        }
+    }
+
+    /// The functions inside one that was never called have no code of their own in the heap.
+    fn add_unused(&mut self, body: &Body, script: &Script) {
+        let mut bodies = vec![body];
+        while let Some(body) = bodies.pop() {
+            let Body::Compiled(code) = body else { continue };
+            code.coverage.iter().for_each(|&offset| self.add_statement(offset, 0, script));
+            for constant in &code.constants {
+                if let Constant::Function(function) = constant {
+                    self.add_function(&function.info, 0, script);
+                    bodies.push(&function.body);
+                }
+            }
+        }
+    }
+}
+
+impl Tally for Statements {
+    fn add(&mut self, code: &CodeData) {
+        if code.script.registration.has_coverage() {
+            self.add_function(&code.info, self.baseline.counts_since(code).calls, &code.script);
+            for (offset, count) in code.linked().iter().flat_map(|linked| &linked.coverage) {
+                self.add_statement(*offset, count.get(), &code.script);
+            }
+            code.inspect_unlinked_body(|body| self.add_unused(body, &code.script));
+        }
+    }
+}
+
+pub struct CoverageSession(Rc<RefCell<Statements>>);
+
+impl CoverageSession {
+    pub fn start(heap: &Heap) -> CoverageSession {
+        heap.compiles_coverage.set(true);
+        for linked in heap.externals::<CodeData>().into_iter().filter_map(|code| code.get().linked()) {
+            linked.coverage.iter().for_each(|(_, count)| count.set(0));
+        }
+        let statements = Rc::new(RefCell::new(Statements { baseline: Baseline::now(heap), ..Statements::default() }));
+        heap.local::<Scripts>().subscribe(&statements);
+        CoverageSession(statements)
+    }
+
+    pub fn finish(self, heap: &Heap) -> Coverage {
+        heap.compiles_coverage.set(false);
+        let mut statements = self.0.take();
+        statements.add_living(heap);
+        for (url, counts) in &statements.counts {
+            counts.iter().for_each(|(&(line, _), &count)| statements.functions.add_line(url, line, count));
+        }
+        statements.functions
+    }
+}

@@ -1,0 +1,122 @@
+//! One CPU profile in the making, with everything that its report shows beside the samples.
+use super::{CounterSession, Sample};
+use crate::heap::Heap;
+use crate::runtime::Script;
+use hashbrown::HashMap;
+use pellucid_profiler::{Collection, CollectionStats, Counters, CpuRecorder, HeapHistory, Profile, Sources};
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+/// A profile keeps no more source than this for quoting, however many scripts come and go.
+const MAX_SOURCE_BYTES: usize = 64 << 20;
+
+pub struct CpuResults {
+    pub profile: Profile,
+    pub counters: Counters,
+    pub collections: CollectionStats,
+    pub history: HeapHistory,
+    pub sources: Sources,
+}
+
+pub enum Recipient {
+    /// It stops the profile itself.
+    Host,
+    /// Another thread, which gets the results once this time has come.
+    Remote(Option<Instant>, Box<dyn FnOnce(CpuResults)>),
+}
+
+/// The scripts that samples were taken in, by url.
+#[derive(Default)]
+struct SampledScripts {
+    /// `None` where different sources share a name, since a quotation could then come from the wrong one.
+    by_url: HashMap<Rc<str>, Option<Rc<Script>>>,
+    bytes: usize,
+}
+
+impl SampledScripts {
+    fn add(&mut self, script: Rc<Script>) {
+        if let Some(known) = self.by_url.get_mut(&script.url) {
+            known.take_if(|known| !Rc::ptr_eq(known, &script) && known.source != script.source);
+        } else if self.bytes < MAX_SOURCE_BYTES {
+            self.bytes += script.source.len();
+            self.by_url.insert(script.url.clone(), Some(script));
+        }
+    }
+
+    fn into_sources(self) -> Sources {
+        let mut sources = Sources::default();
+        for script in self.by_url.into_values().flatten() {
+            sources.insert(&script.url, &*script.source);
+            script.source_map().inspect(|map| map.add_sources(&mut sources));
+        }
+        sources
+    }
+}
+
+pub struct CpuSession {
+    pub recipient: Recipient,
+    pub recorder: CpuRecorder,
+    counters: CounterSession,
+    collections: CollectionStats,
+    history: HeapHistory,
+    allocated_before: u64,
+    scripts: SampledScripts,
+}
+
+impl CpuSession {
+    pub fn start(recipient: Recipient, interval: Duration, is_recording: bool, heap: &Heap) -> CpuSession {
+        let now = Instant::now();
+        let mut history = HeapHistory::new(now);
+        history.observe(now, heap.used_bytes() as u64);
+        CpuSession {
+            recipient,
+            recorder: CpuRecorder::new(now, interval),
+            counters: CounterSession::start("", is_recording, heap),
+            collections: CollectionStats::default(),
+            history,
+            allocated_before: heap.allocated_bytes(),
+            scripts: SampledScripts::default(),
+        }
+    }
+
+    pub fn is_due(&self, now: Instant) -> bool {
+        matches!(self.recipient, Recipient::Remote(Some(end), _) if end <= now)
+    }
+
+    pub fn sample(&mut self, sample: &Sample, heap: &Heap) {
+        match sample.activity {
+            Some(activity) => self.recorder.sample_activity(sample.now, sample.ticks, activity),
+            None => self.recorder.sample(sample.now, sample.ticks, sample.frames, |id| {
+                let (function, script) = sample.walker.describe_with_script(id, heap);
+                script.into_iter().for_each(|script| self.scripts.add(script));
+                function
+            }),
+        }
+    }
+
+    pub fn collected(&mut self, collection: &Collection) {
+        self.collections.record(collection);
+        self.history.record(collection);
+    }
+
+    pub fn set_recording(&mut self, is_on: bool, heap: &Heap) {
+        self.counters.set_counting(is_on, heap);
+        if !is_on {
+            self.recorder.pause(Instant::now());
+        }
+    }
+
+    pub fn finish(mut self, heap: &Heap) -> (Recipient, CpuResults) {
+        let (now, used) = (Instant::now(), heap.used_bytes() as u64);
+        self.collections.observe_heap(heap.allocated_bytes() - self.allocated_before, used);
+        self.history.observe(now, used);
+        let results = CpuResults {
+            profile: self.recorder.finish(now),
+            counters: self.counters.finish(heap),
+            collections: self.collections,
+            history: self.history,
+            sources: self.scripts.into_sources(),
+        };
+        (self.recipient, results)
+    }
+}

@@ -1,0 +1,112 @@
+//! A trace in the making: which events it takes, and when it goes to disk.
+use super::Sample;
+use crate::api::TraceOptions;
+use crate::heap::Heap;
+use crate::runtime::Script;
+use pellucid_profiler::{self as profiler, Activity, Collection, TraceWriter};
+use std::fs::File;
+use std::io::{self, Seek, Write};
+use std::time::{Duration, Instant};
+
+/// Waits can follow each other closely, so not every one begins with a write.
+const FLUSH_INTERVAL_BEFORE_WAITS: Duration = Duration::from_millis(10);
+/// A longer wait is written as its two ends, where a sample for each tick could fill the memory.
+const MAX_IDLE_TICKS: u32 = 1000;
+
+pub struct TraceSession {
+    pub writer: TraceWriter,
+    pub options: TraceOptions,
+    interval: Duration,
+    flushed: Instant,
+    /// For a destination that cannot seek: the temporary file that the writer fills, and where it goes at the end.
+    spool: Option<(File, Box<dyn Write>)>,
+}
+
+impl TraceSession {
+    pub fn start(
+        file: File,
+        destination: Option<Box<dyn Write>>,
+        options: TraceOptions,
+        interval: Duration,
+        heap: &Heap,
+    ) -> io::Result<TraceSession> {
+        let spool = destination.map(|destination| file.try_clone().map(|file| (file, destination))).transpose()?;
+        let settings = profiler::TraceOptions { url: &options.name, sample_interval: interval, calls: options.calls };
+        let now = Instant::now();
+        let mut session =
+            TraceSession { writer: TraceWriter::new(file, now, settings)?, options, interval, flushed: now, spool };
+        session.note_heap_usage(heap);
+        Ok(session)
+    }
+
+    pub fn sample(&mut self, sample: &Sample, heap: &Heap) {
+        let Sample { now, ticks, frames, walker, .. } = *sample;
+        match sample.activity {
+            _ if !self.options.samples => {}
+            Some(Activity::Idle) if ticks > MAX_IDLE_TICKS => {
+                let start = now.checked_sub(self.interval.saturating_mul(ticks - 1)).unwrap_or(now);
+                [start, now].into_iter().for_each(|time| self.writer.sample_activity(time, 1, Activity::Idle));
+            }
+            Some(activity) => self.writer.sample_activity(now, ticks, activity),
+            None => self.writer.sample(now, ticks, frames, |id| walker.describe(id, heap)),
+        }
+    }
+
+    pub fn set_recording(&mut self, is_on: bool, heap: &Heap) {
+        let now = Instant::now();
+        if is_on {
+            return self.note_heap_usage(heap);
+        }
+        self.writer.unwind_to(now, 0);
+        if self.options.samples {
+            self.writer.sample_activity(now, 1, Activity::Idle);
+        }
+    }
+
+    pub fn note_heap_usage(&mut self, heap: &Heap) {
+        if self.options.memory {
+            self.writer.heap_usage(Instant::now(), heap.usage());
+        }
+    }
+
+    pub fn collected(&mut self, collection: &Collection, heap: &Heap) {
+        if self.options.collections {
+            self.writer.collection(collection);
+        }
+        self.note_heap_usage(heap);
+    }
+
+    pub fn compiled(&mut self, script: &Script, offset: u32, started: Instant) {
+        if self.options.compilation {
+            let ended = Instant::now();
+            self.writer.compilation(started, ended, &script.url, script.locate(offset).line);
+        }
+    }
+
+    pub fn flush_if_due(&mut self, now: Instant, heap: &Heap) {
+        if now - self.flushed >= TraceWriter::FLUSH_INTERVAL {
+            self.flush(heap);
+        }
+    }
+
+    pub fn flush_before_waiting(&mut self, heap: &Heap) {
+        if self.flushed.elapsed() >= FLUSH_INTERVAL_BEFORE_WAITS {
+            self.flush(heap);
+        }
+    }
+
+    fn flush(&mut self, heap: &Heap) {
+        self.note_heap_usage(heap);
+        self.flushed = Instant::now();
+        self.writer.flush(self.flushed);
+    }
+
+    pub fn finish(mut self, heap: &Heap) -> io::Result<()> {
+        self.note_heap_usage(heap);
+        self.writer.finish(Instant::now())?;
+        let Some((mut file, mut destination)) = self.spool else { return Ok(()) };
+        file.rewind()?;
+        io::copy(&mut file, &mut destination)?;
+        destination.flush()
+    }
+}
