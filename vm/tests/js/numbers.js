@@ -3,6 +3,7 @@ console.log((25).toPrecision(1), (0.000001234).toPrecision(2), (99.99).toPrecisi
 // expect: 3e+1 0.0000012 100 0.00
 console.log((1.25).toExponential(1), (-12345).toExponential(), (5e-324).toExponential(2));
 // expect: 1.3e+0 -1.2345e+4 4.94e-324
+console.log((904705519787967.25).toExponential()); // expect: 9.047055197879672e+14
 console.log((255.5).toString(16), (0.1).toString(3), (-1e21).toString(36), (2 ** 53 + 2).toString(7));
 // expect: ff.8 0.0022002200220022002200220022002201 -5v1j4f4ds7c000 5350140446150306056
 console.log((1234567.8915).toLocaleString(), (0.0005).toLocaleString(), (-999.9999).toLocaleString());

@@ -190,9 +190,10 @@ fn to_json(this: &Value, _: &Args, vm: &mut Vm) -> Js {
 
 fn to_primitive(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     let object = this.as_object().ok_or_else(|| vm.incompatible_receiver(this))?;
+    let spells = |hint: Units, word: &str| hint == Units::Latin1(word.as_bytes());
     let hint = match args[0].cast::<RawString>(vm).map(|hint| hint.units(vm)) {
-        Some(hint) if hint == Units::Latin1(b"number") => Hint::Number,
-        Some(hint) if hint == Units::Latin1(b"string") || hint == Units::Latin1(b"default") => Hint::String,
+        Some(hint) if spells(hint, "number") => Hint::Number,
+        Some(hint) if spells(hint, "string") || spells(hint, "default") => Hint::String,
         _ => return Err(vm.type_error(format!("Invalid hint: {}", vm.describe(args[0].raw(vm))))),
     };
     object.ordinary_to_primitive(hint, vm)

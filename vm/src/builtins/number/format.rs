@@ -16,9 +16,11 @@ impl Decimal {
         Decimal { digits: digits.bytes().filter(u8::is_ascii_digit).collect(), exponent: exponent.parse().unwrap_or(0) }
     }
 
-    /// The fewest digits that identify the number.
+    /// The fewest digits that identify the number. Of two such spellings that are equally close, the even one.
     fn shortest(number: f64) -> Decimal {
-        Decimal::read(&format!("{number:e}"))
+        let shortest = Decimal::read(&format!("{number:e}"));
+        let even = format!("{number:.*e}", shortest.digits.len() - 1);
+        if even.parse() == Ok(number) { Decimal::read(&even) } else { shortest }
     }
 
     /// Rust rounds ties to even, so it is asked for one more digit, and for all of them if that may be a tie.
