@@ -82,6 +82,13 @@ impl SourceMaps {
         })
     }
 
+    /// The text of the original line that a position came from, if the map carries it.
+    pub fn original_line(&self, url: &str, line: u32, column: u32) -> Option<&str> {
+        let script = self.scripts.get(url)?;
+        let token = script.token(line.checked_sub(1)?, column.saturating_sub(1))?;
+        script.map.get_source_view(token.get_src_id())?.get_line(token.get_src_line())
+    }
+
     /// The function with its original place and name. One that no map covers is returned as it is.
     pub fn function(&self, mut function: Function) -> Function {
         let Some(original) = self.position(&function.url, function.line, function.column) else { return function };

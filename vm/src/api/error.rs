@@ -47,7 +47,12 @@ struct Details {
 struct ThrownValues(RefCell<Vec<(Weak<Details>, heap::Value)>>);
 
 fn excerpt(script: &Script, location: Location) -> String {
-    let line = script.lines().line_text(&script.source, location.line);
+    // The heading must name the file that the line is quoted from.
+    let original = script.source_map().and_then(|map| map.original_line(&script.url, location.line, location.column));
+    let (line, (url, location)) = match original {
+        Some(line) => (line, script.original_place(location)),
+        None => (script.lines().line_text(&script.source, location.line), (&*script.url, location)),
+    };
     let mut units = 0;
     let column = line.chars().take_while(|character| {
         units += character.len_utf16();
@@ -56,7 +61,7 @@ fn excerpt(script: &Script, location: Location) -> String {
     let column = column.count();
     let shown = line.chars().skip(column.saturating_sub(EXCERPT_REACH)).take(column.min(EXCERPT_REACH) + EXCERPT_REACH);
     let shown: String = shown.map(|character| if character == '\t' { ' ' } else { character }).collect();
-    format!("{}\n{shown}\n{}^", script.describe_place(location), " ".repeat(column.min(EXCERPT_REACH)))
+    format!("{url}:{}:{}\n{shown}\n{}^", location.line, location.column, " ".repeat(column.min(EXCERPT_REACH)))
 }
 
 /// `Name: message` for an error, and a description for anything else. It runs no script.

@@ -156,7 +156,9 @@ impl Observer for Instruments {
 
     fn safepoint(&self, vm: &mut Vm) -> Js<()> {
         self.run_tasks(vm);
-        self.deliver_profiles(|profile| profile.is_due(Instant::now()), vm);
+        let now = Instant::now();
+        self.deliver_profiles(|profile| profile.is_due(now), vm);
+        self.with_trace(|trace| trace.flush_if_due(now, vm));
         self.memory.safepoint(vm)
     }
 

@@ -1,4 +1,5 @@
 //! Starting, pausing and stopping the instruments that follow time. They share one ticker.
+use super::trace::FLUSH_CHECK_INTERVAL;
 use super::{CpuResults, CpuSession, Instruments, Recipient, TraceSession};
 use crate::api::TraceOptions;
 use crate::heap::Heap;
@@ -10,8 +11,6 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 const DEFAULT_INTERVAL: Duration = Duration::from_millis(1);
-/// A trace without samples needs ticks only to be flushed in time.
-const FLUSH_CHECK_INTERVAL: Duration = Duration::from_millis(25);
 /// Further calls of `console.profile` are ignored, so that a script cannot fill memory outside the heap.
 const MAX_WINDOWS: usize = 256;
 const MAX_LABEL_BYTES: usize = 1024;
@@ -68,6 +67,7 @@ impl Instruments {
 
     /// The ticker runs on through pauses. Starting it afresh would never sample a window shorter than an interval.
     fn update_ticker(&self, heap: &Heap) -> io::Result<()> {
+        // A trace without samples needs ticks only to be flushed in time.
         let flushes = self.trace.borrow().is_some().then_some(FLUSH_CHECK_INTERVAL);
         let wanted = self.wants_samples().then(|| self.recording.interval()).or(flushes);
         if wanted != self.recording.ticker.borrow().as_ref().map(|(interval, _)| *interval) {

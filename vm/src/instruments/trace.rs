@@ -2,12 +2,15 @@
 use super::Sample;
 use crate::api::TraceOptions;
 use crate::heap::Heap;
-use crate::runtime::Script;
-use pellucid_profiler::{self as profiler, Activity, Collection, TraceWriter};
+use crate::runtime::{Request, Script};
+use pellucid_profiler::{self as profiler, Activity, Collection, Ticker, TraceWriter};
 use std::fs::File;
 use std::io::{self, Seek, Write};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+/// How often a running VM looks whether a flush is due, at the least.
+pub const FLUSH_CHECK_INTERVAL: Duration = Duration::from_millis(25);
 /// Waits can follow each other closely, so not every one begins with a write.
 const FLUSH_INTERVAL_BEFORE_WAITS: Duration = Duration::from_millis(10);
 /// A longer wait is written as its two ends, where a sample for each tick could fill the memory.
@@ -18,6 +21,8 @@ pub struct TraceSession {
     pub options: TraceOptions,
     interval: Duration,
     flushed: Instant,
+    /// Samples bring flushes with them, unless they are too far apart.
+    _flush_ticker: Option<Ticker>,
     /// For a destination that cannot seek: the temporary file that the writer fills, and where it goes at the end.
     spool: Option<(File, Box<dyn Write>)>,
 }
@@ -33,8 +38,11 @@ impl TraceSession {
         let spool = destination.map(|destination| file.try_clone().map(|file| (file, destination))).transpose()?;
         let settings = profiler::TraceOptions { url: &options.name, sample_interval: interval, calls: options.calls };
         let now = Instant::now();
-        let mut session =
-            TraceSession { writer: TraceWriter::new(file, now, settings)?, options, interval, flushed: now, spool };
+        let (writer, requests) = (TraceWriter::new(file, now, settings)?, Arc::clone(&heap.requests));
+        let _flush_ticker = (interval > FLUSH_CHECK_INTERVAL)
+            .then(|| Ticker::start(FLUSH_CHECK_INTERVAL, move |_| requests.raise(Request::SERVICE)))
+            .transpose()?;
+        let mut session = TraceSession { writer, options, interval, flushed: now, _flush_ticker, spool };
         session.note_heap_usage(heap);
         Ok(session)
     }

@@ -6,3 +6,5 @@
 mod common;
 mod heap;
 mod report;
+mod run_endings;
+mod run_outputs;

@@ -21,7 +21,7 @@ impl Signal {
     /// A second Ctrl-C exits at once. With no files to write, the first does too if the script is slow to stop.
     #[cfg(unix)]
     pub fn watch(control: Control, has_files: bool) -> io::Result<Signal> {
-        use signal_hook::consts::{SIGINT, SIGTERM};
+        use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
         use signal_hook::low_level::exit;
         use std::time::{Duration, Instant};
 
@@ -30,6 +30,8 @@ impl Signal {
         /// Enough to flush the script's output, unless it is blocked on a terminal or a pipe.
         const PATIENCE: Duration = Duration::from_millis(500);
 
+        // With a handler, a file that outgrows `ulimit -f` is a failed write, and not the end of the process.
+        signal_hook::flag::register(SIGXFSZ, Arc::default())?;
         let (signal, mut arrivals) = (Signal::default(), signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?);
         let first = Arc::clone(&signal.0);
         std::thread::Builder::new().name("signals".into()).spawn(move || {

@@ -1,0 +1,54 @@
+//! Checks that the sampler has no safepoint bias: `cargo bench --bench attribution`.
+//!
+//! Two pieces of straight-line code do work in the ratio 1:3, so the first must get a quarter of their samples.
+
+use pellucid::{ProfileFormat, Vm};
+use pellucid_benches::is_selected;
+use std::ops::Range;
+use std::process::ExitCode;
+
+const TOLERANCE: f64 = 4.0;
+
+/// `count` equal lines. Each needs the result of the one before, so none can overlap another in the processor.
+fn work(count: usize) -> String {
+    "x = (x * 3 + 1) & 1023;\n".repeat(count)
+}
+
+/// Samples `body` for three seconds, and gives the ticks of each line of `functions`, by its number.
+fn ticks_by_line(functions: &str, body: &str) -> Vec<(usize, f64)> {
+    let driver =
+        format!("for (const end = Date.now() + 3000; Date.now() < end; ) for (let i = 0; i < 999; i++) {body}");
+    let (mut vm, mut file) = (Vm::new(), Vec::new());
+    vm.start_profile().unwrap();
+    vm.eval_script("attribution.js", &format!("{functions}\n{driver}")).unwrap();
+    vm.stop_profile().unwrap().write(ProfileFormat::CpuProfile, &mut file).unwrap();
+    let profile: serde_json::Value = serde_json::from_slice(&file).unwrap();
+    let positions = profile["nodes"].as_array().unwrap().iter().filter_map(|node| node["positionTicks"].as_array());
+    positions.flatten().map(|at| (at["line"].as_u64().unwrap() as usize, at["ticks"].as_f64().unwrap())).collect()
+}
+
+fn check(name: &str, ticks: &[(usize, f64)], parts: [Range<usize>; 2]) -> bool {
+    let [first, second]: [f64; 2] =
+        parts.map(|lines| ticks.iter().filter(|(line, _)| lines.contains(line)).map(|(_, ticks)| ticks).sum());
+    let share = 100.0 * first / (first + second);
+    println!("{name}: {share:.1}% of {} samples, where 25% is true", first + second);
+    (share - 25.0).abs() <= TOLERANCE
+}
+
+fn main() -> ExitCode {
+    if !is_selected("attribution") {
+        return ExitCode::SUCCESS;
+    }
+    let mut is_true = true;
+    for short in [10, 100] {
+        let (light, heavy) = (work(short), work(3 * short));
+        let source = format!("function light(x) {{\n{light}return x; }}\nfunction heavy(x) {{\n{heavy}return x; }}");
+        let (ticks, parts) = (ticks_by_line(&source, "heavy(light(i));"), [1..short + 3, short + 3..4 * short + 5]);
+        is_true &= check(&format!("Functions of {short} and {} lines", 3 * short), &ticks, parts);
+
+        let ticks = ticks_by_line(&format!("function both(x) {{\n{light}{heavy}return x; }}"), "both(i);");
+        let parts = [2..short + 2, short + 2..4 * short + 2];
+        is_true &= check(&format!("Stretches of {short} and {} lines", 3 * short), &ticks, parts);
+    }
+    if is_true { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

@@ -1,0 +1,76 @@
+//! The scripts and the instruments that the benchmarks share.
+
+use pellucid::{ProfileFormat, TraceOptions, Value, Vm};
+use std::io::sink;
+use std::time::{Duration, Instant};
+
+pub const SCRIPTS: [(&str, &str); 3] = [
+    ("hot-spot", include_str!("../../scripts/hot-spot.js")),
+    ("allocation", include_str!("../../scripts/allocation.js")),
+    ("leak", include_str!("../../scripts/leak.js")),
+];
+
+pub struct Instrument {
+    pub name: &'static str,
+    start: fn(&mut Vm),
+    /// Stops it and writes its results, since a user waits for that too.
+    finish: fn(&mut Vm),
+}
+
+pub const OFF: Instrument = Instrument { name: "off", start: |_| {}, finish: |_| {} };
+
+pub const TRACED_CALLS: Instrument =
+    Instrument { name: "trace-calls", start: |vm| start_trace(vm, true), finish: |vm| vm.stop_trace().unwrap() };
+
+/// A row added here appears in both `instruments` and `overhead`.
+pub const INSTRUMENTS: &[Instrument] = &[
+    Instrument {
+        name: "profile",
+        start: |vm| vm.start_profile().unwrap(),
+        finish: |vm| vm.stop_profile().unwrap().write(ProfileFormat::CpuProfile, sink()).unwrap(),
+    },
+    Instrument {
+        name: "hotness",
+        start: |vm| vm.start_counters("bench"),
+        finish: |vm| vm.stop_counters().unwrap().write_json(sink()).unwrap(),
+    },
+    Instrument {
+        name: "coverage",
+        start: |vm| vm.start_coverage(),
+        finish: |vm| vm.stop_coverage().unwrap().write_lcov(sink()).unwrap(),
+    },
+    Instrument { name: "trace", start: |vm| start_trace(vm, false), finish: |vm| vm.stop_trace().unwrap() },
+    TRACED_CALLS,
+];
+
+fn start_trace(vm: &mut Vm, calls: bool) {
+    vm.start_trace(tempfile::tempfile().unwrap(), TraceOptions::new("bench").calls(calls)).unwrap();
+}
+
+/// A VM whose `console.log` prints nothing.
+pub fn quiet_vm() -> Vm {
+    let mut vm = Vm::new();
+    let (global, console) = (vm.global(), vm.object().unwrap());
+    let log = vm.function("log", |_, _| Ok(Value::undefined())).unwrap();
+    vm.set(&console, "log", &log).unwrap();
+    vm.set(&global, "console", &console).unwrap();
+    vm
+}
+
+impl Instrument {
+    /// How long a script takes in a new VM, from the instrument's start to its written results.
+    pub fn time(&self, source: &str) -> Duration {
+        let mut vm = quiet_vm();
+        let started = Instant::now();
+        (self.start)(&mut vm);
+        vm.eval_script("bench.js", source).unwrap();
+        (self.finish)(&mut vm);
+        started.elapsed()
+    }
+}
+
+/// For the benchmarks without criterion: whether `cargo bench` asked for this one, by its name or by none.
+pub fn is_selected(name: &str) -> bool {
+    let (flags, filters): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word.starts_with('-'));
+    flags == ["--bench"] && filters.iter().all(|filter| name.contains(filter.as_str()))
+}
