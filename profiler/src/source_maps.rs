@@ -30,8 +30,12 @@ struct MappedScript {
     /// The map's sources, resolved against the map's own place.
     urls: Vec<String>,
     /// Each name in the map with its place in the script and its spelling there, in order of place.
-    renamings: Vec<((u32, u32), Box<str>, u32)>,
+    renamings: Vec<Renaming>,
+    /// Those of them that name a class.
+    classes: Vec<Renaming>,
 }
+
+type Renaming = ((u32, u32), Box<str>, u32);
 
 impl SourceMaps {
     /// Follows the `sourceMappingURL` comment at the end of a script, and says whether it had one.
@@ -61,8 +65,8 @@ impl SourceMaps {
         });
         let map = map.map_err(|error| invalid(format!("bad source map: {error}")))?;
         let urls = map.sources().map(|source| resolve(&map_url, source)).collect();
-        let renamings = renamings(&map, &SourceText::new(source.into()));
-        self.scripts.insert(url.into(), MappedScript { map, urls, renamings });
+        let (renamings, classes) = renamings(&map, &SourceText::new(source.into()));
+        self.scripts.insert(url.into(), MappedScript { map, urls, renamings, classes });
         Ok(true)
     }
 
@@ -94,6 +98,9 @@ impl SourceMaps {
         let Some(original) = self.position(&function.url, function.line, function.column) else { return function };
         if let Some(name) = self.scripts.get(&function.url).and_then(|script| script.original_name(&function)) {
             function.name = name.into();
+        }
+        if let Some(class) = self.scripts.get(&function.url).and_then(|script| script.original_class(&function)) {
+            function.class = Some(class.into());
         }
         Function { url: original.url.into(), line: original.line, column: original.column, ..function }
     }
@@ -150,12 +157,26 @@ impl MappedScript {
         let namesakes = near.filter(|(_, spelling, _)| **spelling == function.name);
         self.map.get_name(namesakes.min_by_key(|((_, at), ..)| at.abs_diff(column))?.2)
     }
+
+    /// Minifiers reuse short names, so this takes the last class of that spelling before the method.
+    fn original_class(&self, method: &Function) -> Option<&str> {
+        let (class, place) =
+            (method.class.as_deref()?, (method.line.saturating_sub(1), method.column.saturating_sub(1)));
+        let before = &self.classes[..self.classes.partition_point(|(at, ..)| *at <= place)];
+        self.map.get_name(before.iter().rfind(|(_, spelling, _)| **spelling == *class)?.2)
+    }
 }
 
-fn renamings(map: &SourceMap, generated: &SourceText) -> Vec<((u32, u32), Box<str>, u32)> {
+/// Whether the text after a name shows it to be a class's: `A {`, `A extends`, `A = class` or `A.prototype`.
+fn follows_class_name(text: &str) -> bool {
+    let text = text.trim_start_matches(' ');
+    ["{", "extends ", "=class", "= class", ".prototype"].iter().any(|sequel| text.starts_with(sequel))
+}
+
+fn renamings(map: &SourceMap, generated: &SourceText) -> (Vec<Renaming>, Vec<Renaming>) {
     let mut places: Vec<_> = map.tokens().filter(Token::has_name).map(|at| (at.get_dst(), at.get_name_id())).collect();
     places.sort_unstable();
-    let mut found = Vec::new();
+    let (mut found, mut classes) = (Vec::new(), Vec::new());
     for on_line in places.chunk_by(|a, b| a.0.0 == b.0.0) {
         let mut rest = generated.line(on_line[0].0.0.saturating_add(1)).unwrap_or_default().chars();
         let mut column = 0;
@@ -166,10 +187,14 @@ fn renamings(map: &SourceMap, generated: &SourceText) -> Vec<((u32, u32), Box<st
                 column += skipped.len_utf16() as u32;
             }
             let word = rest.clone().take_while(|&c| c.is_alphanumeric() || c == '_' || c == '$').take(100);
-            found.push((place, word.collect::<String>().into(), name));
+            let word: Box<str> = word.collect();
+            if follows_class_name(&rest.as_str()[word.len()..]) {
+                classes.push((place, word.clone(), name));
+            }
+            found.push((place, word, name));
         }
     }
-    found
+    (found, classes)
 }
 
 /// Resolves `reference` against the folder of `base`, keeping a `file://` prefix if `base` has one.

@@ -74,3 +74,13 @@ fn coverage_of_a_bundle_is_written_for_its_sources() {
     let (library, main) = lcov.split_once("SF:/app/src/main.ts").unwrap();
     assert!(library.contains("FNDA:5,identity") && library.contains("DA:4,5") && main.contains("DA:8,1"), "{lcov}");
 }
+
+#[test]
+fn a_minified_class_gets_its_name_back() {
+    // The first `t` is the class `Polygon`, and the second the parameter `sides`.
+    let map = r#"{"version":3,"sources":["a.ts"],"names":["Polygon","sides"],"mappings":"IAAMA,UACJC,IACA"}"#;
+    let mut maps = SourceMaps::default();
+    maps.register("a.js", "var t=class{f(t){}g(){}}\n//# sourceMappingURL=a.map", |_| Ok(map.into())).unwrap();
+    let method = Function { class: Some("t".into()), ..Function::new("g", "a.js", 1, 19) };
+    assert_eq!(maps.function(method).label(), "Polygon.g");
+}

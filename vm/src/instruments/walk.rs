@@ -16,6 +16,8 @@ use std::ops::ControlFlow;
 use std::ptr;
 use std::rc::Rc;
 
+const TOP_LEVEL: &str = "(top level)";
+
 /// The frames that a function's instructions have been seen as.
 #[derive(Default)]
 pub struct FrameCache {
@@ -56,7 +58,9 @@ impl Walker {
         if let Some(linked) = code.and_then(CodeData::linked)
             && let Some((url, _)) = linked.frames.borrow().other_files.iter().find(|(_, other)| *other == id)
         {
-            function = Function { url: url.to_string(), line: 1, column: 1, ..function };
+            // Bundlers wrap the files' top levels in a function without a name.
+            let name = if function.name.is_empty() { TOP_LEVEL.into() } else { function.name };
+            function = Function { name, url: url.to_string(), line: 1, column: 1, ..function };
         }
         (function, code.map(|code| Rc::clone(&code.script)))
     }
@@ -151,7 +155,7 @@ pub fn describe_code(code: &CodeData) -> Function {
 
 pub fn describe_source(info: &FunctionInfo, script: &Script) -> Function {
     let name = match is_top_level(info, script) {
-        true => "(top level)".to_owned(),
+        true => TOP_LEVEL.to_owned(),
         false => info.inferred_name.as_ref().unwrap_or(&info.name).to_string(),
     };
     let place = script.locate(info.position);

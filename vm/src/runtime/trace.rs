@@ -62,9 +62,9 @@ impl Heap {
     /// What traces and profiles call a function or its code: `Class.method`, or `JSON.parse`.
     pub fn trace_name<'h>(&'h self, function: Raw<'h>) -> String {
         if let Some(code) = function.cast::<Closure>().map(|closure| closure.code().get()).or(function.cast::<Code>()) {
-            let (mut name, class) = (code.get().name().to_string(), &code.get().info.class_name);
+            let (name, class) = (code.get().name().to_string(), &code.get().info.class_name);
             if !name.is_empty() && code.get().script.source_map().is_some() {
-                name = crate::instruments::describe_code(code.get()).name;
+                return crate::instruments::describe_code(code.get()).label();
             }
             return class.as_ref().filter(|_| !name.is_empty()).map_or(name.clone(), |class| format!("{class}.{name}"));
         }
