@@ -1,4 +1,4 @@
-//! Generates the parser, then points its one call to LALRPOP's stock loop at ours.
+//! Generates the parser, then points its one call to LALRPOP's stock loop at ours. It also lists the emojis.
 use std::{env, fs, path::Path};
 
 const GRAMMAR: &str = "src/parser/grammar.lalrpop";
@@ -19,4 +19,9 @@ fn main() {
     let code = fs::read_to_string(&path).expect("LALRPOP wrote the parser");
     assert_eq!(code.matches(STOCK_LOOP).count(), 1, "LALRPOP's output changed shape");
     fs::write(path, code.replace(STOCK_LOOP, OUR_LOOP)).expect("OUT_DIR is writable");
+
+    // The crate's own tables are full of pointers, which every process would have to relocate as it starts.
+    let all = emojis::iter().flat_map(|emoji| emoji.skin_tones().into_iter().flatten().chain([emoji]));
+    let lines: Vec<&str> = all.map(|emoji| emoji.as_str()).collect();
+    fs::write(Path::new(&folder).join("emojis.txt"), lines.join("\n")).expect("OUT_DIR is writable");
 }

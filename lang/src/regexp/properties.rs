@@ -98,9 +98,8 @@ impl Property {
     /// The longer members. ICU4X has no emoji sequences, so these come from the `emojis` crate.
     pub fn strings(&self) -> Vec<Vec<u32>> {
         let Self::Emoji(kind) = *self else { return Vec::new() };
-        emojis::iter()
-            .flat_map(|emoji| emoji.skin_tones().into_iter().flatten().chain([emoji]))
-            .map(|emoji| emoji.as_str())
+        include_str!(concat!(env!("OUT_DIR"), "/emojis.txt"))
+            .lines()
             .filter(|emoji| kind.is_none_or(|kind| kind == EmojiKind::of(emoji)))
             .map(|emoji| emoji.chars().map(u32::from).collect::<Vec<_>>())
             .filter(|string| string.len() > 1)

@@ -6,6 +6,8 @@ use std::ops::Range;
 
 /// Up to this length a copy is no larger than a rope or a slice, and keeps nothing else alive.
 const MAX_COPIED_LENGTH: usize = 16;
+const MAX_MERGED_TAIL: usize = 4;
+const MAX_MERGED_LEAF: usize = 32;
 
 #[inline]
 pub fn copy_units<U: Unit>(target: &mut [U], source: Units) {
@@ -70,20 +72,38 @@ impl<'h> RawString<'h> {
         self.become_slice(RawString::buffer::<U>(self.len(), capacity, |text| write_tail(self, text), heap), 0, heap);
     }
 
+    /// Both texts in one flat string, if they are Latin-1, no ropes, and together no longer than `limit`.
+    #[inline(always)]
+    fn copy_with(self, other: Self, limit: usize, heap: &'h Heap) -> Option<Self> {
+        let length = Some(self.len() + other.len()).filter(|&length| length <= limit)?;
+        let (Units::Latin1(first), Units::Latin1(second)) = (self.flat_units()?, other.flat_units()?) else {
+            return None;
+        };
+        let fill = |text: &mut [u8]| {
+            let (head, tail) = text.split_at_mut(first.len());
+            head.copy_from_slice(first);
+            tail.copy_from_slice(second);
+        };
+        Some(RawString::flat(length, fill, heap))
+    }
+
     #[inline]
     pub fn concat(self, other: Self, heap: &'h Heap) -> Js<Self> {
         let length = self.len() + other.len();
         if self.len() == 0 || other.len() == 0 {
             return Ok(if self.len() == 0 { other } else { self });
         }
-        if length <= MAX_COPIED_LENGTH
-            && let (Some(Units::Latin1(first)), Some(Units::Latin1(second))) = (self.flat_units(), other.flat_units())
-        {
-            let fill =
-                |text: &mut [u8]| text.iter_mut().zip(first.iter().chain(second)).for_each(|(to, byte)| *to = *byte);
-            return Ok(RawString::flat(length, fill, heap));
+        if let Some(copy) = self.copy_with(other, MAX_COPIED_LENGTH, heap) {
+            return Ok(copy);
         }
         heap.reserve_string(length, self.is_wide() || other.is_wide())?;
+        // Text that is built a character at a time would otherwise keep a whole rope for each one.
+        if other.len() <= MAX_MERGED_TAIL
+            && let Some((first, leaf)) = self.halves()
+            && let Some(leaf) = leaf.copy_with(other, MAX_MERGED_LEAF, heap)
+        {
+            return Ok(RawString::rope(first, leaf, heap));
+        }
         Ok(RawString::rope(self, other, heap))
     }
 
