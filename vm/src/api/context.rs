@@ -42,6 +42,9 @@ impl Context {
             deadline.disarm(&vm.requests);
             vm.take_sample(None);
             vm.termination.set(None);
+            if outcome.is_err() {
+                super::boundary::resume_pending_panic(vm);
+            }
         }
         outcome
     }
@@ -106,6 +109,23 @@ impl Context {
         let (function, this) = (function.inner(self)?, this.inner(self)?);
         let args: Vec<&heap::Value> = args.iter().map(|argument| argument.inner(self)).collect::<Result<_>>()?;
         self.produce(|vm| function.call(this, &args, vm))
+    }
+
+    /// `new constructor(...args)`.
+    pub fn construct(&mut self, constructor: &Value, args: &[Value]) -> Result<Value> {
+        let constructor = constructor.inner(self)?;
+        let args: Vec<&heap::Value> = args.iter().map(|argument| argument.inner(self)).collect::<Result<_>>()?;
+        self.produce(|vm| constructor.construct(&args, constructor, vm))
+    }
+
+    /// The value that a script of this VM threw, if that is what the error is.
+    pub fn thrown(&self, error: &Error) -> Option<Value> {
+        error.thrown_in(self.engine()).map(|thrown| Value::new(thrown, self.engine()))
+    }
+
+    /// The bytes that count against the heap limit now, garbage included.
+    pub fn heap_bytes(&self) -> usize {
+        self.engine().used_bytes()
     }
 
     /// The value converted to a string, which may run its `toString`. Lone surrogates are replaced.

@@ -26,6 +26,8 @@ pub enum ErrorKind {
     HeapLimit,
     /// The run was ended on purpose, with this status.
     Exit(i32),
+    /// A value did not have the type that Rust asked for.
+    Conversion,
     /// The host misused the interface, such as with a value of another VM.
     Usage,
 }
@@ -89,6 +91,10 @@ impl Error {
         Error::plain(ErrorKind::Thrown, message.to_string())
     }
 
+    pub(crate) fn conversion(message: String) -> Error {
+        Error::plain(ErrorKind::Conversion, message)
+    }
+
     pub(crate) fn usage(message: &str) -> Error {
         Error::plain(ErrorKind::Usage, message.into())
     }
@@ -147,7 +153,7 @@ impl Error {
             (_, Some(thrown)) => heap.throw(thrown.raw(heap)),
             (ErrorKind::Exit(status), _) => heap.terminate(Termination::Exit(status)),
             (ErrorKind::Syntax, _) => heap.syntax_error(self.0.message.trim_start_matches("SyntaxError: ")),
-            (ErrorKind::Usage, _) => heap.type_error(&self.0.message),
+            (ErrorKind::Usage | ErrorKind::Conversion, _) => heap.type_error(&self.0.message),
             _ => heap.throw_error(&error::PROTOTYPE, &self.0.message),
         }
     }

@@ -1,6 +1,7 @@
 //! Functions that the host writes in Rust.
+use super::boundary::{HostOwned, in_host};
 use super::{Context, Result, Value};
-use crate::heap::{self, External, NativeFunction, Payload, lend_context_mut};
+use crate::heap::{self, External, NativeFunction, Payload};
 use crate::object::{Args, Native};
 use crate::runtime::{self, Js};
 use pellucid_profiler::FunctionId;
@@ -30,7 +31,7 @@ impl Call {
 type Body = dyn Fn(&mut Context, &Call) -> Result<Value>;
 
 pub(crate) struct HostFunction {
-    body: Rc<Body>,
+    body: HostOwned<Rc<Body>>,
     /// What profiles know it by, whatever a script does to its `name`.
     pub name: Box<str>,
     pub id: FunctionId,
@@ -46,23 +47,17 @@ impl Payload for HostFunction {
     const NAME: &'static str = "system / HostFunction";
 
     fn outside_bytes(&self) -> usize {
-        size_of_val(&*self.body) + self.name.len()
+        size_of_val(&**self.body.get()) + self.name.len()
     }
 }
 
 static HOST_FUNCTION: Native = Native::new("", 0, call_host);
 
 fn call_host(this: &heap::Value, args: &Args, vm: &mut runtime::Vm) -> Js {
-    let body = Rc::clone(&vm.callee_data().expect::<External<HostFunction>>().get().body);
+    let body = Rc::clone(vm.callee_data().expect::<External<HostFunction>>().get().body.get());
     let handle = |value: &heap::Value| Value::new(value.dup(vm), vm);
     let call = Call { this: handle(this), args: args.from(0).iter().map(handle).collect() };
-    let context = lend_context_mut(vm);
-    let result = body(context, &call).and_then(|result| Ok(result.inner(context)?.dup(context.engine())));
-    if vm.termination.get().is_some() {
-        Err(runtime::Throw::in_flight())
-    } else {
-        result.map_err(|error| error.throw(vm))
-    }
+    in_host(vm, |context| Ok(body(context, &call)?.inner(context)?.dup(context.engine())))
 }
 
 impl Context {
@@ -74,7 +69,8 @@ impl Context {
         body: impl Fn(&mut Context, &Call) -> Result<Value> + 'static,
     ) -> Result<Value> {
         self.produce(|vm| {
-            let host = HostFunction { body: Rc::new(body), name: name.into(), id: vm.new_function_id() };
+            let host =
+                HostFunction { body: HostOwned::new(Rc::new(body)), name: name.into(), id: vm.new_function_id() };
             let function = vm.native_closure(&HOST_FUNCTION, External::new(host, vm));
             function.put_length_and_name(0.into(), vm.try_string(name)?, vm);
             Ok(function.root(vm))

@@ -1,19 +1,27 @@
 //! The embedding interface. Nothing else in the crate is public, and every item here is kept for good.
+mod boundary;
+mod class;
 mod context;
 mod control;
+mod convert;
 mod counters;
 mod error;
 mod events;
 mod function;
 mod module;
 mod profile;
+mod resolver;
 mod time;
 mod trace;
+mod typed;
 mod value;
 mod vm;
 
+pub use class::Class;
+pub(crate) use class::HostData;
 pub use context::Context;
 pub use control::Control;
+pub use convert::{FromValue, ToValue};
 pub use counters::{Counters, Coverage, FunctionCounts, SourceFunction};
 pub use error::{Error, ErrorKind, Result};
 pub use events::Collection;
@@ -21,6 +29,8 @@ pub use function::Call;
 pub(crate) use function::HostFunction;
 pub use module::{ModuleLoader, ModuleSource};
 pub use profile::{FunctionTime, Profile, ProfileFormat};
+pub use resolver::Resolver;
 pub use trace::TraceOptions;
+pub use typed::{TypedFunction, TypedMethod};
 pub use value::Value;
 pub use vm::{Builder, Vm};

@@ -1,6 +1,7 @@
 //! ES modules, and the host's part in loading them.
+use super::boundary::in_host;
 use super::{Context, Result, Value};
-use crate::heap::{self, PromiseObject, Raw, lend_context_mut};
+use crate::heap::{self, PromiseObject, Raw};
 use crate::module::{Loader, ModuleId, Source};
 use crate::object::Native;
 use crate::runtime::promise::PromiseState;
@@ -59,15 +60,6 @@ pub trait ModuleLoader: 'static {
 }
 
 struct HostLoader<L>(L);
-
-fn in_host<T>(vm: &mut runtime::Vm, work: impl FnOnce(&mut Context) -> Result<T>) -> Js<T> {
-    let result = work(lend_context_mut(vm));
-    if vm.termination.get().is_some() {
-        Err(runtime::Throw::in_flight())
-    } else {
-        result.map_err(|error| error.throw(vm))
-    }
-}
 
 impl<L: ModuleLoader> Loader for HostLoader<L> {
     fn resolve(&self, specifier: &str, referrer: &str, vm: &mut runtime::Vm) -> Js<String> {

@@ -1,10 +1,8 @@
 //! The host's handles to JavaScript values.
 use super::{Context, Error, Result};
-use crate::heap::{self, Heap, raw};
-use crate::runtime::Requests;
+use crate::heap::{self, Heap, RootKeeper, raw};
 use std::fmt;
 use std::rc::Rc;
-use std::sync::{Arc, Weak};
 
 /// A JavaScript value, which is kept alive as long as this handle is. A string or an object belongs to its
 /// VM, and using it with another is an error.
@@ -13,13 +11,13 @@ pub struct Value(Rc<Handle>);
 
 struct Handle {
     value: heap::Value,
-    /// Identifies the VM, unless the value is an immediate. Its address is not reused while this exists.
-    owner: Option<Weak<Requests>>,
+    /// Identifies the VM, unless the value is an immediate. It is dropped after the value, whose root it keeps.
+    owner: Option<Rc<RootKeeper>>,
 }
 
 impl Value {
     pub(crate) fn new(value: heap::Value, heap: &Heap) -> Value {
-        let owner = raw::is_pointer(value.bits()).then(|| Arc::downgrade(&heap.requests));
+        let owner = raw::is_pointer(value.bits()).then(|| Rc::clone(&heap.root_keeper));
         Value(Rc::new(Handle { value, owner }))
     }
 
@@ -29,8 +27,7 @@ impl Value {
 
     /// The engine's value, if it belongs to this VM.
     pub(crate) fn inner(&self, context: &Context) -> Result<&heap::Value> {
-        let is_foreign =
-            self.0.owner.as_ref().is_some_and(|owner| owner.as_ptr() != Arc::as_ptr(&context.engine().requests));
+        let is_foreign = self.0.owner.as_ref().is_some_and(|owner| !Rc::ptr_eq(owner, &context.engine().root_keeper));
         if is_foreign { Err(Error::usage("the value belongs to another VM")) } else { Ok(&self.0.value) }
     }
 

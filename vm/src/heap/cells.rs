@@ -231,6 +231,10 @@ declare_cells! {
             target: Option<RawObject<'h>>,
             handler: Option<RawObject<'h>>,
         }
+        /// Made by the embedding program.
+        HostObject(0) {
+            data: External<'h, crate::api::HostData>,
+        }
         /// A module's exports.
         NamespaceObject(1) {
             /// Sorted.

@@ -35,7 +35,7 @@ pub use lend::{lend_context, lend_context_mut};
 pub use list::{List, ValueList};
 pub use object::{Closure, EXTRA_ELEMENTS, EXTRA_FIRST_SLOT, EXTRA_HASH, NO_EXTRA, RawObject, flags};
 pub use raw::Raw;
-pub use root::{JsString, Object, Value};
+pub use root::{JsString, Object, RootKeeper, Value};
 pub use slot_table::SlotTable;
 pub use space::LARGE_WORDS;
 pub use string::{MAX_STRING_LENGTH, RawBigInt, RawString, Unit};
@@ -144,8 +144,9 @@ pub struct Heap {
     /// In order of allocation. Entries from `tenured_tracked` on are new since the last collection.
     tracked: RefCell<Vec<Tracked>>,
     tenured_tracked: Cell<usize>,
-    /// Last, so that it outlives every `Value` in the fields above.
     roots: root::RootTable,
+    /// Last, so that it outlives every `Value` in the fields above.
+    pub root_keeper: Rc<RootKeeper>,
 }
 
 impl Heap {
@@ -183,6 +184,7 @@ impl Heap {
             tracked: RefCell::default(),
             tenured_tracked: Cell::new(0),
             roots: root::RootTable::new(),
+            root_keeper: Rc::default(),
         };
         let empty = List::new(0, &heap).raw();
         for name in [Named::EmptyList, Named::GlobalSlots, Named::Intrinsics, Named::Microtasks] {
@@ -231,5 +233,6 @@ impl Drop for Heap {
         self.locals.take();
         // SAFETY: each listed value is dropped once, while its cell's memory is still mapped.
         self.externals.get_mut().drain(..).for_each(|cell| unsafe { external::drop_value(cell) });
+        self.root_keeper.0.set(Some(std::mem::replace(&mut self.roots, root::RootTable::new())));
     }
 }

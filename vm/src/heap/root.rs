@@ -244,6 +244,10 @@ impl Drop for RootTable {
     }
 }
 
+/// Takes over the root table when its heap is dropped, and keeps it for as long as the host has handles.
+#[derive(Default)]
+pub struct RootKeeper(pub(super) Cell<Option<RootTable>>);
+
 impl Heap {
     #[inline(always)]
     pub fn root<'h>(&'h self, value: impl Into<Raw<'h>>) -> Value {
