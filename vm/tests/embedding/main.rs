@@ -1,0 +1,13 @@
+//! The embedding interface, used as a host would use it.
+mod growth;
+mod host;
+mod limits;
+mod nesting;
+mod values;
+
+use pellucid::Vm;
+
+fn text(vm: &mut Vm, source: &str) -> String {
+    let value = vm.eval(source).unwrap_or_else(|error| panic!("{error:#}"));
+    vm.to_text(&value).unwrap()
+}
