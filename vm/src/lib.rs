@@ -3,10 +3,9 @@
 #![allow(dead_code, unused_imports)]
 
 mod api;
-#[doc(hidden)]
-pub mod bootstrap;
 mod builtins;
 mod heap;
+mod host;
 mod instruments;
 mod interpreter;
 mod module;

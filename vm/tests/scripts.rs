@@ -1,5 +1,22 @@
 //! Runs each script in `tests/js`, and compares what it prints with its `// expect:` comments.
-use std::time::Duration;
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+/// What the script printed, and why it stopped if that was early.
+fn run(source: &str, gc_stress: bool) -> (String, Option<String>) {
+    let mut vm = pellucid::Vm::builder().stack_bytes(1 << 20).expose_gc(true).gc_stress(gc_stress).build();
+    let output = Rc::new(RefCell::new(String::new()));
+    let sink = Rc::clone(&output);
+    vm.set_console(move |_, text| {
+        sink.borrow_mut().push_str(text);
+        Ok(())
+    });
+    vm.enable_timers();
+    vm.set_deadline(Some(Instant::now() + Duration::from_secs(120)));
+    let outcome = vm.eval_script("test.js", source).and_then(|_| vm.run_event_loop());
+    (output.take(), outcome.err().map(|error| format!("{error:#}")))
+}
 
 fn run_all(gc_stress: bool) {
     let mut failures = Vec::new();
@@ -8,7 +25,7 @@ fn run_all(gc_stress: bool) {
         let source = std::fs::read_to_string(&path).unwrap();
         let expected: Vec<&str> =
             source.lines().filter_map(|line| Some(line.split_once("// expect:")?.1.trim())).collect();
-        let (output, error) = pellucid::bootstrap::run("test.js", &source, gc_stress, Duration::from_secs(120));
+        let (output, error) = run(&source, gc_stress);
         let printed: Vec<&str> = output.lines().map(str::trim).collect();
         if error.is_some() || printed != expected || expected.is_empty() {
             let difference = printed.iter().zip(&expected).find(|(printed, expected)| printed != expected);

@@ -42,6 +42,7 @@ struct Details {
     message: String,
     excerpt: Option<String>,
     stack: Vec<String>,
+    needs_module: bool,
 }
 
 /// An `Error` can go to any thread, so the value that was thrown stays behind in its VM.
@@ -83,7 +84,7 @@ fn headline<'h>(thrown: Raw<'h>, heap: &'h Heap) -> String {
 
 impl Error {
     fn plain(kind: ErrorKind, message: String) -> Error {
-        Error(Arc::new(Details { kind, message, excerpt: None, stack: Vec::new() }))
+        Error(Arc::new(Details { kind, message, excerpt: None, stack: Vec::new(), needs_module: false }))
     }
 
     /// For a host function to return. The script sees an `Error` with this message.
@@ -93,6 +94,11 @@ impl Error {
 
     pub(crate) fn conversion(message: String) -> Error {
         Error::plain(ErrorKind::Conversion, message)
+    }
+
+    /// For a host function to return. It ends the script at once, and no `catch` or `finally` runs.
+    pub fn exit(status: i32) -> Error {
+        Error::plain(ErrorKind::Exit(status), format!("The script exited with status {status}"))
     }
 
     pub(crate) fn usage(message: &str) -> Error {
@@ -107,6 +113,7 @@ impl Error {
             message,
             excerpt: Some(excerpt(script, place)),
             stack: Vec::new(),
+            needs_module: diagnostic.kind() == DiagnosticKind::ModuleSyntax,
         }))
     }
 
@@ -128,8 +135,13 @@ impl Error {
         };
         let place = bad_source.as_ref().or_else(|| entries.iter().find_map(|entry| entry.place.as_ref()));
         let excerpt = place.map(|(script, place)| excerpt(script, *place));
-        let details =
-            Arc::new(Details { kind, message, excerpt, stack: entries.iter().map(ToString::to_string).collect() });
+        let details = Arc::new(Details {
+            kind,
+            message,
+            excerpt,
+            stack: entries.iter().map(ToString::to_string).collect(),
+            needs_module: false,
+        });
         let values = heap.local::<ThrownValues>();
         values.0.borrow_mut().retain(|(error, _)| error.strong_count() > 0);
         values.0.borrow_mut().extend(thrown.map(|value| (Arc::downgrade(&details), value)));
@@ -160,6 +172,11 @@ impl Error {
 
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
+    }
+
+    /// Whether the source was refused, before any of it ran, for syntax that only a module may have.
+    pub fn needs_module(&self) -> bool {
+        self.0.needs_module
     }
 
     /// The calls that were in progress, newest first, each as in `at add (app.js:3:9)`.

@@ -17,6 +17,8 @@ pub enum ModuleSource {
     Json(String),
     /// An object, whose own enumerable properties become the exports.
     Exports(Value),
+    /// A function that gives such an object, and is called when the module's turn to run comes.
+    Deferred(Value),
 }
 
 /// Finds and reads the modules that scripts import. Without one, they can import only modules that the host has
@@ -71,6 +73,7 @@ impl<L: ModuleLoader> Loader for HostLoader<L> {
             Ok(match self.0.load(context, name)? {
                 ModuleSource::JavaScript(text) => Source::JavaScript(text),
                 ModuleSource::Json(text) => Source::Json(text),
+                ModuleSource::Deferred(maker) => Source::Deferred(maker.inner(context)?.dup(context.engine())),
                 ModuleSource::Exports(object) => Source::Exports(object.inner(context)?.dup(context.engine())),
             })
         })

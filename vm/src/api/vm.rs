@@ -54,8 +54,9 @@ impl Builder {
 
     pub fn build(self) -> Vm {
         let engine = runtime::Vm::new(self.heap_limit, self.gc_stress, self.stack_bytes);
+        engine.add_host_table(&crate::host::PURE_GLOBALS);
         if self.expose_gc {
-            engine.globals.add_host_table(&GC);
+            engine.add_host_table(&GC);
         }
         let mut vm = Vm { engine };
         vm.set_timeout(self.timeout);

@@ -22,7 +22,7 @@ macro_rules! accessors {
     };
 }
 
-static PROTOTYPE: Builtin = Builtin::object(
+pub static PROTOTYPE: Builtin = Builtin::object(
     "DataView.prototype",
     &[
         &[

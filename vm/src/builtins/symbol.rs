@@ -18,7 +18,7 @@ pub static CONSTRUCTOR: Builtin = Builtin::constructor(
     |_, _, vm| Err(vm.type_error("Symbol is not a constructor")),
     &[&[
         Row::prototype(&PROTOTYPE),
-        Row::method("for", 1, registered),
+        Row::method("for", 1, symbol_for),
         Row::method("keyFor", 1, key_for),
         well_known!("asyncDispose", symbol_async_dispose),
         well_known!("asyncIterator", symbol_async_iterator),
@@ -61,22 +61,27 @@ fn call(_: &Value, args: &Args, vm: &mut Vm) -> Js {
 #[derive(Default)]
 struct Registry(OnceCell<Value>);
 
-fn registered(_: &Value, args: &Args, vm: &mut Vm) -> Js {
-    let key = args[0].to_js_string(vm)?.raw(vm);
-    let table: WeakTable = vm.local::<Registry>().0.get_or_init(|| vm.root(WeakTable::empty(vm))).raw(vm).expect();
+fn symbol_for(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+    let key = args[0].to_js_string(vm)?;
+    Ok(vm.root(registered(key.raw(vm), vm)?))
+}
+
+pub fn registered<'h>(key: RawString<'h>, heap: &'h Heap) -> Js<Symbol<'h>> {
+    let table: WeakTable =
+        heap.local::<Registry>().0.get_or_init(|| heap.root(WeakTable::empty(heap))).raw(heap).expect();
     let has_key = |symbol: Raw<'_>| {
         symbol
             .cast::<Symbol>()
             .and_then(|symbol| symbol.description().get())
-            .is_some_and(|text| text.units(vm) == key.units(vm))
+            .is_some_and(|text| text.units(heap) == key.units(heap))
     };
-    if let Some(known) = table.find_key(key.hash(vm), has_key) {
-        return Ok(vm.root(known));
+    if let Some(known) = table.find_key(key.hash(heap), has_key) {
+        return Ok(known.expect());
     }
-    let symbol = vm.new_symbol(Some(key));
-    symbol.is_registered().set(true, vm);
-    table.insert(symbol.raw(), Raw::UNDEFINED, vm)?;
-    Ok(vm.root(symbol))
+    let symbol = heap.new_symbol(Some(key));
+    symbol.is_registered().set(true, heap);
+    table.insert(symbol.raw(), Raw::UNDEFINED, heap)?;
+    Ok(symbol)
 }
 
 fn key_for(_: &Value, args: &Args, vm: &mut Vm) -> Js {

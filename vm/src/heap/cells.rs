@@ -207,6 +207,32 @@ declare_cells! {
             is_global: bool,
             is_unicode: bool,
         }
+        /// A call that waits in the event loop.
+        TimerObject(0) {
+            /// Undefined once cancelled.
+            callback: Raw<'h>,
+            arguments: List<'h>,
+            /// A `TaskKind`.
+            task_kind: u32,
+            /// In microseconds, as is `due`.
+            delay: u64,
+            due: u64,
+            /// Orders tasks that are due at the same time.
+            turn: u64,
+            /// 0 until a script has used it as a number.
+            id: u64,
+            /// In its queue.
+            position: u32,
+            is_referenced: bool,
+        }
+        TextDecoderObject(0) {
+            encoding: u32,
+            is_fatal: bool,
+            keeps_mark: bool,
+            has_begun: bool,
+            /// From the lowest byte up: a count, and that many bytes of a character that the last input ended in.
+            unfinished: u32,
+        }
         DateObject(0) {
             /// Milliseconds since 1970, or NaN.
             time: Raw<'h>,

@@ -62,6 +62,15 @@ pub enum Named {
     /// Passed from `new` to the first instructions of a constructor.
     NewTarget,
     Microtasks,
+    /// The three queues of the event loop.
+    Timers,
+    Immediates,
+    Ticks,
+    /// Tables of the host globals, each made when first needed.
+    TimersByNumber,
+    PerformanceMarks,
+    ConsoleCounts,
+    ConsoleTimes,
     /// The targets of the `WeakRef`s that were made or read since the jobs last ran out.
     KeptObjects,
     /// A `WeakSlot` for each.
@@ -71,7 +80,7 @@ pub enum Named {
 }
 
 impl Named {
-    const ALL: [Named; 10] = [
+    const ALL: [Named; 17] = [
         Named::EmptyList,
         Named::GlobalSlots,
         Named::Intrinsics,
@@ -79,6 +88,13 @@ impl Named {
         Named::ThrowTrace,
         Named::NewTarget,
         Named::Microtasks,
+        Named::Timers,
+        Named::Immediates,
+        Named::Ticks,
+        Named::TimersByNumber,
+        Named::PerformanceMarks,
+        Named::ConsoleCounts,
+        Named::ConsoleTimes,
         Named::KeptObjects,
         Named::FinalizationRegistries,
         Named::UnhandledRejections,

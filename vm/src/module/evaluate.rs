@@ -149,6 +149,10 @@ impl Vm {
             vm.module_rejected(callee_module(vm), &args[0]).map(|()| Value::undefined())
         });
         let module = self.module(id);
+        self.run_deferred(id)?;
+        if module.dependencies().iter().any(|&dependency| self.module(dependency).given.is_some()) {
+            self.connect(&module)?;
+        }
         let result = module.execute(self)?;
         if let Some(promise) = result.cast::<PromiseObject>(self).filter(|_| module.has_await(self)) {
             promise.then(

@@ -28,6 +28,9 @@ impl Heap {
             return Ok(Resolution::Missing);
         }
         let module = self.module(id);
+        if let Some(given) = &module.given {
+            return Ok(given.position_of(name, self).map_or(Resolution::Missing, |cell| Resolution::Cell(id, cell)));
+        }
         let requested = |request: u32| module.dependencies()[request as usize];
         let imported = |request, name: &Option<Text>, visited: &mut HashSet<_>| match name {
             Some(name) => self.resolve_export(requested(request), name, visited),
@@ -81,7 +84,7 @@ impl Heap {
         ))
     }
 
-    fn connect(&self, module: &Module) -> Js<()> {
+    pub(super) fn connect(&self, module: &Module) -> Js<()> {
         for export in module.exports.values() {
             if let ExportSource::Indirect { request, name } = &export.source {
                 self.require_binding(module, *request, name, export.position)?;

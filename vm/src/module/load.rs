@@ -1,11 +1,12 @@
 //! Getting modules from the host, and compiling them.
+use super::given::Given;
 use super::{Module, ModuleId, Modules};
 use crate::builtins::{error, json};
-use crate::heap::{Heap, List, Raw, RawString, Value, VariableBox};
+use crate::heap::{Heap, List, Raw, Value, VariableBox};
+use crate::object::Attributes;
 use crate::runtime::{Js, Script, Vm};
-use crate::string::Units;
+use crate::string::names;
 use hashbrown::HashSet;
-use pellucid_lang::bytecode::{Export, ExportSource, Text};
 use pellucid_lang::compiler::compile_module;
 use std::rc::Rc;
 
@@ -14,6 +15,8 @@ pub enum Source {
     Json(String),
     /// An object, whose own enumerable properties are the exports.
     Exports(Value),
+    /// A function that gives such an object.
+    Deferred(Value),
 }
 
 pub trait Loader {
@@ -31,18 +34,9 @@ pub(super) fn is_json(mut attributes: impl Iterator<Item = (String, String)>) ->
     })
 }
 
-fn text_of(units: Units) -> Text {
-    if units.fits_latin1() {
-        Text::Latin1(units.iter().map(|unit| unit as u8).collect())
-    } else {
-        Text::Utf16(units.iter().collect())
-    }
-}
-
 impl Module {
-    fn new<'h>(script: Rc<Script>, values: impl ExactSizeIterator<Item = Raw<'h>>, heap: &'h Heap) -> Module {
-        let cells = List::new(values.len(), heap);
-        values.enumerate().for_each(|(index, value)| cells.set(index, VariableBox::new(value, heap).raw(), heap));
+    fn new(script: Rc<Script>, cell_count: usize, heap: &Heap) -> Module {
+        let cells = List::from_iter((0..cell_count).map(|_| VariableBox::new(Raw::EMPTY, heap).raw()), heap);
         Module {
             script,
             function: Value::undefined().into(),
@@ -55,6 +49,7 @@ impl Module {
             exports: Default::default(),
             star_exports: Vec::new(),
             hoisted_functions: Vec::new(),
+            given: None,
             is_linked: false.into(),
             evaluation: Default::default(),
         }
@@ -63,7 +58,7 @@ impl Module {
     fn compiled(script: Rc<Script>, heap: &Heap) -> Js<Module> {
         let compiled = heap.run_compiler(&script, script.source.len(), compile_module)?;
         let compiled = compiled.map_err(|diagnostic| heap.throw_diagnostic_in(&script, &diagnostic))?;
-        let module = Module::new(Rc::clone(&script), compiled.function.info.captures.iter().map(|_| Raw::EMPTY), heap);
+        let module = Module::new(Rc::clone(&script), compiled.function.info.captures.len(), heap);
         compiled.variables.iter().for_each(|&cell| module.cell(cell, heap).value().set(Raw::UNDEFINED, heap));
         Ok(Module {
             function: heap.root(heap.new_code(compiled.function, &script)).into(),
@@ -75,39 +70,29 @@ impl Module {
             ..module
         })
     }
-
-    fn of_exports(name: &str, exports: Vec<(Text, Value)>, heap: &Heap) -> Module {
-        let module = Module::new(Script::new(name, ""), exports.iter().map(|(_, value)| value.raw(heap)), heap);
-        let export = |(cell, (name, _)): (u32, (Text, Value))| {
-            (name.clone(), Export { name, source: ExportSource::Cell(cell), position: 0 })
-        };
-        Module { exports: (0..).zip(exports).map(export).collect(), ..module }
-    }
 }
 
 impl Vm {
     /// Compiles a module, and makes it the one that its name stands for.
     pub fn add_module(&mut self, name: &str, source: Source) -> Js<ModuleId> {
         let without_mark = |text: &str| Box::<str>::from(text.strip_prefix('\u{FEFF}').unwrap_or(text));
-        let module = match source {
-            Source::JavaScript(text) => Module::compiled(Script::new(name, without_mark(&text)), self)?,
+        let given = Given::default();
+        let compiled = match source {
+            Source::JavaScript(text) => Some(Module::compiled(Script::new(name, without_mark(&text)), self)?),
             Source::Json(text) => {
-                let value = self.root(json::parse::value(self.try_string(&without_mark(&text))?, self)?);
-                Module::of_exports(name, vec![(text_of(Units::Latin1(b"default")), value)], self)
+                let (value, exports) =
+                    (json::parse::value(self.try_string(&without_mark(&text))?, self)?, self.new_object());
+                exports.put(names::default, value, Attributes::ALL, self);
+                given.complete(&self.root(exports), self).map(|()| None)?
             }
-            Source::Exports(object) => {
-                let (object, mut exports) = (object.require_object(self)?, Vec::new());
-                let keys = object.own_keys(self)?;
-                for index in 0..keys.len(self) {
-                    let key = keys.key(index, self);
-                    if !key.key().is_symbol() && object.own_is_enumerable(key.key(), self)? == Some(true) {
-                        let name = text_of(key.key().to_raw(self).expect::<RawString>().units(self));
-                        exports.push((name, object.get(&key, self)?));
-                    }
-                }
-                Module::of_exports(name, exports, self)
+            Source::Exports(object) => given.complete(&object, self).map(|()| None)?,
+            Source::Deferred(maker) => {
+                given.maker.set(Some(maker));
+                None
             }
         };
+        let module =
+            compiled.unwrap_or_else(|| Module { given: Some(given), ..Module::new(Script::new(name, ""), 0, self) });
         let modules = self.local::<Modules>();
         let id = ModuleId(modules.all.borrow().len() as u32);
         modules.by_name.borrow_mut().insert(Rc::clone(&module.script.url), id);
@@ -155,6 +140,8 @@ impl Vm {
                 }
                 module.dependencies.get_or_init(|| found);
             }
+            // What `export *` passes on has to be known before linking.
+            module.star_exports.iter().try_for_each(|&star| self.run_deferred(module.dependencies()[star as usize]))?;
             pending.extend(module.dependencies().iter().rev());
             graph.push(id);
             self.poll()?;

@@ -1,5 +1,6 @@
 //! ES modules: loading a graph, linking it, and evaluating it. A module lives as long as its VM.
 mod evaluate;
+mod given;
 mod link;
 mod load;
 mod namespace;
@@ -7,7 +8,7 @@ mod namespace;
 pub use load::{Loader, Source};
 pub use namespace::NamespaceExotic;
 
-use crate::heap::{Heap, List, PlainObject, PromiseObject, Raw, RawObject, Value, VariableBox};
+use crate::heap::{Heap, List, NamespaceObject, PlainObject, PromiseObject, Raw, RawObject, Value, VariableBox};
 use crate::object::{Args, Native};
 use crate::runtime::{Js, Script, Vm, promise};
 use crate::string::names;
@@ -36,13 +37,19 @@ struct Module {
     exports: HashMap<pellucid_lang::bytecode::Text, Export>,
     star_exports: Vec<u32>,
     hoisted_functions: Vec<(u32, ConstantIndex)>,
+    given: Option<given::Given>,
     is_linked: Cell<bool>,
     evaluation: evaluate::State,
 }
 
 impl Module {
     fn cell<'h>(&self, index: u32, heap: &'h Heap) -> VariableBox<'h> {
-        self.cells.raw(heap).expect::<List>().get(index as usize).expect()
+        let compiled = || self.cells.raw(heap).expect::<List>().get(index as usize).expect();
+        self.given.as_ref().map_or_else(compiled, |given| given.cell(index, heap))
+    }
+
+    fn namespace_if_made<'h>(&self, heap: &'h Heap) -> Option<NamespaceObject<'h>> {
+        self.namespace.cast::<VariableBox>(heap)?.value().get().cast()
     }
 
     fn dependencies(&self) -> &[ModuleId] {
@@ -102,14 +109,12 @@ fn wants_json(options: &Value, vm: &mut Vm) -> Js<bool> {
     let mut attributes = Vec::new();
     if !given.is_undefined() {
         let given = given.require_object(vm)?;
-        let keys = given.own_keys(vm)?;
+        let keys = given.enumerable_names(vm)?;
         for index in 0..keys.len(vm) {
             let key = keys.key(index, vm);
-            if !key.key().is_symbol() && given.own_is_enumerable(key.key(), vm)? == Some(true) {
-                let value = given.get(&key, vm)?;
-                let text = value.as_string().ok_or_else(|| vm.is_not(&value, "a string"))?;
-                attributes.push((key.key().describe(vm), text.raw(vm).to_rust(vm)));
-            }
+            let value = given.get(&key, vm)?;
+            let text = value.as_string().ok_or_else(|| vm.is_not(&value, "a string"))?;
+            attributes.push((key.key().describe(vm), text.raw(vm).to_rust(vm)));
         }
     }
     load::is_json(attributes.into_iter()).map_err(|message| vm.type_error(message))

@@ -16,7 +16,8 @@ impl Heap {
         while let Some(id) = pending.pop() {
             let module = self.module(id);
             if seen.insert(id) {
-                names.extend(module.exports.keys().filter(|name| id == root || !is_default(name, self)).cloned());
+                let own = module.exports.keys().cloned().chain(module.given.iter().flat_map(|given| given.names()));
+                names.extend(own.filter(|name| id == root || !is_default(name, self)));
                 pending.extend(module.star_exports.iter().map(|&request| module.dependencies()[request as usize]));
             }
         }
@@ -35,17 +36,22 @@ impl Heap {
             namespace.object().forbid_extensions(self);
             // First, since a module can export its own namespace.
             slot.set(namespace.raw(), self);
-            let mut listed = Vec::new();
-            for name in self.exported_names(id) {
-                if let Some(cell) = self.box_of(self.resolve_export(id, &name, &mut HashSet::new())?)? {
-                    let key = self.key_of_units((&name).into());
-                    bindings.store(key, cell.raw(), Attributes::ALL, self)?;
-                    listed.push(key.to_raw(self));
-                }
-            }
-            namespace.names().set(List::of(&listed, self), self);
+            self.fill_namespace(id, namespace)?;
         }
         Ok(self.root(slot.get()))
+    }
+
+    pub(super) fn fill_namespace<'h>(&'h self, id: ModuleId, namespace: NamespaceObject<'h>) -> Js<()> {
+        let mut listed = Vec::new();
+        for name in self.exported_names(id) {
+            if let Some(cell) = self.box_of(self.resolve_export(id, &name, &mut HashSet::new())?)? {
+                let key = self.key_of_units((&name).into());
+                namespace.bindings().get().store(key, cell.raw(), Attributes::ALL, self)?;
+                listed.push(key.to_raw(self));
+            }
+        }
+        namespace.names().set(List::of(&listed, self), self);
+        Ok(())
     }
 }
 

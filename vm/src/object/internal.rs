@@ -40,6 +40,19 @@ impl<'h> RawObject<'h> {
 }
 
 impl Object {
+    /// What `Object.keys` lists.
+    pub fn enumerable_names(&self, vm: &mut Vm) -> Js<ValueList> {
+        let (all, names) = (self.own_keys(vm)?, ValueList::new(vm));
+        for index in 0..all.len(vm) {
+            let key = all.key(index, vm);
+            if !key.key().is_symbol() && self.own_is_enumerable(key.key(), vm)? == Some(true) {
+                names.push(&all.get(index, vm), vm)?;
+            }
+            vm.poll()?;
+        }
+        Ok(names)
+    }
+
     /// Exotic objects can lead to one another without end, so each step checks the Rust stack.
     #[inline]
     fn overrides(&self, key: Option<Key>, heap: &Heap) -> Js<Option<&'static dyn Exotic>> {

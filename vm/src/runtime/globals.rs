@@ -41,6 +41,10 @@ struct Binding {
 }
 
 impl Binding {
+    fn is_bound(&self) -> bool {
+        self.lexical.is_some() || self.property.is_some() || self.is_builtin
+    }
+
     fn is_parked(&self) -> bool {
         self.lexical.is_some() || self.property.is_some_and(|attributes| attributes.has(Attributes::ACCESSOR))
     }
@@ -61,14 +65,7 @@ impl Globals {
 
     /// The names that are bound. Any other slot lives only as long as something else keeps its name.
     pub fn visit_atoms(&self, mut visit: impl FnMut(u32)) {
-        let is_bound =
-            |binding: &&Binding| binding.lexical.is_some() || binding.property.is_some() || binding.is_builtin;
-        self.bindings.borrow().iter().filter(is_bound).for_each(|binding| visit(binding.atom));
-    }
-
-    /// Call this before any script has run.
-    pub fn add_host_table(&self, table: &'static Builtin) {
-        self.host_tables.borrow_mut().push(table);
+        self.bindings.borrow().iter().filter(|binding| binding.is_bound()).for_each(|binding| visit(binding.atom));
     }
 
     /// The atom that names a word of `Named::GlobalSlots`.
@@ -113,9 +110,28 @@ impl Heap {
         globals.by_atom.borrow_mut().insert(atom, slot);
         globals.set(slot, Binding { atom, ..Binding::default() });
 
+        self.bind_builtin(slot, globals.tables());
+        slot
+    }
+
+    /// Adds globals that are made when first named. A name that a script has bound already is left to it.
+    pub fn add_host_table(&self, table: &'static Builtin) {
+        if self.globals.tables().into_iter().any(|known| std::ptr::eq(known, table)) {
+            return;
+        }
+        self.globals.host_tables.borrow_mut().push(table);
+        let slots: Vec<GlobalSlot> = self.globals.by_atom.borrow().values().copied().collect();
+        slots
+            .into_iter()
+            .filter(|&slot| !self.globals.get(slot).is_bound())
+            .for_each(|slot| self.bind_builtin(slot, [table]));
+    }
+
+    fn bind_builtin(&self, slot: GlobalSlot, tables: impl IntoIterator<Item = &'static Builtin>) {
+        let atom = self.globals.get(slot).atom;
         let name = self.atom_string(atom).to_rust(self);
         let find = |table: &'static Builtin| Some((table, table.rows().find(|row| row.name() == name)?));
-        if let Some((table, row)) = globals.tables().into_iter().find_map(find) {
+        if let Some((table, row)) = tables.into_iter().find_map(find) {
             let (stored, attributes) = row.make(table, self);
             self.rebind(
                 slot,
@@ -123,7 +139,6 @@ impl Heap {
                 stored,
             );
         }
-        slot
     }
 
     /// Gives a slot its new binding and its property's contents, and leaves a lexical value alone.

@@ -1,6 +1,7 @@
 //! `vm run`. It reaches the engine only through the public interface.
 
 mod ending;
+mod host;
 mod quantities;
 mod script;
 mod signals;

@@ -1,40 +1,81 @@
 //! Reading the entry script, giving it its host, and running it to the end.
 
+use super::host::{self, Format, Host};
 use crate::output;
 use crate::status::Status;
-use pellucid::{Value, Vm};
+use pellucid::{Error, Result, Value, Vm};
 use std::ffi::OsString;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 pub struct Entry {
+    /// As it was typed, which is what messages and profiles call a classic script.
     name: String,
+    /// Absolute, without symbolic links. Standard input counts as a file in the current folder.
+    path: PathBuf,
     source: String,
+    arguments: Vec<String>,
 }
 
 impl Entry {
     /// `command` is the script and its arguments.
     pub fn read(command: &[OsString]) -> io::Result<Entry> {
-        match command.first().filter(|script| *script != "-").map(Path::new) {
-            Some(path) => Ok(Entry {
-                name: path.display().to_string(),
-                source: std::fs::read_to_string(path).map_err(output::about(path))?,
-            }),
-            None => Ok(Entry { name: "stdin".into(), source: io::read_to_string(io::stdin())? }),
+        let file = command.first().filter(|script| *script != "-").map(Path::new);
+        let name = file.unwrap_or(Path::new("stdin"));
+        let bytes = file.map_or_else(host::read_standard_input, std::fs::read);
+        let source = bytes.and_then(host::source_text).map_err(output::about(name))?;
+        let path = file.and_then(|file| file.canonicalize().ok()).or_else(|| std::path::absolute(name).ok());
+        let arguments = command.iter().skip(1).map(|argument| argument.to_string_lossy().into()).collect();
+        Ok(Entry { name: name.display().to_string(), path: path.unwrap_or_else(|| name.into()), source, arguments })
+    }
+
+    pub fn run(&self, vm: &mut Vm) -> Result<Status> {
+        self.run_printing(pellucid::Stream::Output, vm)
+    }
+
+    /// `run`, with the script's standard output going to `output`.
+    pub fn run_printing(&self, output: pellucid::Stream, vm: &mut Vm) -> Result<Status> {
+        let host = Host::install(&self.path, &self.arguments, output, vm)?;
+        let outcome = self.run_to_end(&host, vm);
+        let flushed = host.streams.flush();
+        // A closed pipe changes no status, but output that was lost does.
+        match (outcome, flushed) {
+            (Ok(0), Err(lost)) => Err(lost),
+            (Err(ended), Err(lost)) if ended.kind() == pellucid::ErrorKind::Exit(0) => Err(lost),
+            (outcome, _) => outcome.map(|status| Status(status as u8)),
         }
     }
 
-    pub fn run(&self, vm: &mut Vm) -> pellucid::Result<Status> {
-        let (global, console) = (vm.global(), vm.object()?);
-        let log = vm.function("log", |vm, call| {
-            let parts: Vec<String> =
-                call.args().iter().map(|value| vm.to_text(value)).collect::<pellucid::Result<_>>()?;
-            output::print(parts.join(" ") + "\n").map_err(pellucid::Error::new)?;
-            Ok(Value::undefined())
-        })?;
-        vm.set(&console, "log", &log)?;
-        vm.set(&global, "console", &console)?;
-        vm.eval_script(&self.name, &self.source)?;
-        vm.run_jobs().map(|()| Status::SUCCESS)
+    fn run_to_end(&self, host: &Rc<Host>, vm: &mut Vm) -> Result<i32> {
+        let finished = self.start(host, vm)?;
+        while let Some(next) = vm.run_due_tasks()? {
+            if next > std::time::Instant::now() {
+                host.streams.flush()?;
+                vm.sleep_until(next)?;
+            }
+        }
+        if vm.settled(&finished)?.is_none() {
+            return Err(Error::new(format!("{}: a top-level await can never finish", self.name)));
+        }
+        host.exit_code(vm)
+    }
+
+    /// Runs the top level, and gives a promise for its end if it is a module.
+    fn start(&self, host: &Rc<Host>, vm: &mut Vm) -> Result<Value> {
+        let format = host.files.format_of(&self.path);
+        if format != Format::Module {
+            let globals = host.expose_commonjs(&self.path, vm)?;
+            match vm.eval_script(&self.name, &self.source) {
+                Err(error) if error.needs_module() && format == Format::Either => {
+                    let global = vm.global();
+                    globals.iter().try_for_each(|name| vm.delete(&global, name))?;
+                }
+                outcome => return outcome.map(|_| Value::undefined()),
+            }
+        }
+        let finished = vm.eval_module(&self.path.to_string_lossy(), &self.source)?;
+        // In node a module runs as a microtask, so its own microtasks come before its ticks.
+        vm.run_jobs().map(|()| finished)
     }
 }

@@ -1,0 +1,107 @@
+//! Runs one test in each of its modes, as test262's INTERPRETING.md describes.
+
+use crate::case::Case;
+use pellucid::{Context, Error, ErrorKind, ModuleLoader, ModuleSource, Result, Value, Vm};
+use std::cell::RefCell;
+use std::path::Path;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+pub const STACK_BYTES: usize = 2 << 20;
+const TIME_LIMIT: Duration = Duration::from_secs(60);
+
+const HOST_OBJECT: &str = "
+    var $262 = ((transfer, apply) => ({
+        global: globalThis,
+        gc,
+        detachArrayBuffer(buffer) { if (!buffer.detached) apply(transfer, buffer, []); return null; },
+    }))(ArrayBuffer.prototype.transfer, Reflect.apply);
+    $262";
+
+struct Fixtures;
+
+fn read(path: &Path) -> Result<String> {
+    std::fs::read_to_string(path).map_err(|error| Error::new(format!("{}: {error}", path.display())))
+}
+
+impl ModuleLoader for Fixtures {
+    fn resolve(&self, _: &mut Context, specifier: &str, referrer: &str) -> Result<String> {
+        Ok(Path::new(referrer).with_file_name(specifier.trim_start_matches("./")).to_string_lossy().into())
+    }
+
+    fn load(&self, _: &mut Context, name: &str) -> Result<ModuleSource> {
+        read(Path::new(name)).map(if name.ends_with(".json") { ModuleSource::Json } else { ModuleSource::JavaScript })
+    }
+}
+
+/// Defines `print`, `$262` and the harness files that the test needs.
+fn prepare(case: &Case, harness: &Path, printed: Rc<RefCell<String>>, vm: &mut Context) -> Result<()> {
+    let print = vm.function("print", move |vm, call| {
+        let text = vm.to_text(&call.arg(0))?;
+        printed.borrow_mut().push_str(&text);
+        Ok(Value::undefined())
+    })?;
+    let eval_script = vm.function("evalScript", |vm, call| vm.to_text(&call.arg(0)).and_then(|text| vm.eval(&text)))?;
+    let (global, host_object) = (vm.global(), vm.eval(HOST_OBJECT)?);
+    vm.set(&global, "print", &print)?;
+    vm.set(&host_object, "evalScript", &eval_script)?;
+    vm.set_module_loader(Fixtures);
+    let always = ["assert.js", "sta.js"].into_iter().filter(|_| !case.has_flag("raw"));
+    let mut files = always.chain(case.has_flag("async").then_some("doneprintHandle.js")).chain(case.list("includes"));
+    files.try_for_each(|file| vm.eval_script(file, &read(&harness.join(file))?).map(drop))
+}
+
+fn evaluate(case: &Case, source: &str, vm: &mut Context) -> Result<()> {
+    let name = case.path.to_string_lossy();
+    if !case.has_flag("module") {
+        return vm.eval_script(&name, source).and_then(|_| vm.run_jobs());
+    }
+    let finished = vm.eval_module(&name, source)?;
+    vm.run_jobs()?;
+    vm.settled(&finished)?.map(drop).ok_or_else(|| Error::new("the module never finished"))
+}
+
+/// The phase in which an error arose, in test262's words, and its type.
+fn classify(error: &Error, case: &Case, source: &str, vm: &mut Context) -> (&'static str, String) {
+    let constructor = vm.thrown(error).and_then(|thrown| vm.get(&thrown, "constructor").ok());
+    let name = constructor.and_then(|constructor| vm.get(&constructor, "name").and_then(|it| vm.to_text(&it)).ok());
+    let name = name.unwrap_or_else(|| error.to_string().split(':').next().unwrap_or_default().into());
+    if error.kind() != ErrorKind::Syntax {
+        return ("runtime", name);
+    }
+    // Linking also gives errors of this kind. Only a module that parses gets as far as asking for another.
+    let mut alone = Vm::builder().stack_bytes(STACK_BYTES).build();
+    let parses =
+        case.has_flag("module") && alone.eval_module("", source).err().is_none_or(|it| it.kind() != ErrorKind::Syntax);
+    (if parses { "resolution" } else { "parse" }, name)
+}
+
+fn run_once(case: &Case, source: &str, harness: &Path, gc_stress: bool) -> Result<(), String> {
+    let mut vm = Vm::builder().stack_bytes(STACK_BYTES).expose_gc(true).gc_stress(gc_stress).build();
+    let printed = Rc::new(RefCell::new(String::new()));
+    vm.set_deadline(Some(Instant::now() + TIME_LIMIT));
+    prepare(case, harness, Rc::clone(&printed), &mut vm).map_err(|error| format!("in the harness: {error}"))?;
+    match (evaluate(case, source, &mut vm), case.expected_error()) {
+        (Ok(()), None) if case.has_flag("async") && *printed.borrow() != "Test262:AsyncTestComplete" => {
+            Err(format!("it printed {:?}", printed.borrow()))
+        }
+        (Ok(()), None) => Ok(()),
+        (Ok(()), Some((phase, name))) => Err(format!("no {name} at {phase}")),
+        (Err(error), expected) => {
+            let (phase, name) = classify(&error, case, source, &mut vm);
+            if expected == Some((phase, &name)) { Ok(()) } else { Err(format!("at {phase}: {error}")) }
+        }
+    }
+}
+
+/// The error says in which mode the test failed, and why.
+pub fn test(case: &Case, harness: &Path, gc_stress: bool) -> Result<(), String> {
+    let source = read(&case.path).map_err(|error| error.to_string())?;
+    let as_written = (!case.has_flag("onlyStrict")).then(|| ("as written", source.clone()));
+    let has_strict_mode = !["noStrict", "raw", "module"].iter().any(|flag| case.has_flag(flag));
+    let strict = has_strict_mode.then(|| ("strict", format!("\"use strict\";\n{source}")));
+    as_written.into_iter().chain(strict).try_for_each(|(mode, source)| {
+        let outcome = std::panic::catch_unwind(|| run_once(case, &source, harness, gc_stress));
+        outcome.unwrap_or_else(|_| Err("the engine panicked".into())).map_err(|why| format!("{mode}, {why}"))
+    })
+}
