@@ -2,7 +2,7 @@
 use super::given::Given;
 use super::{Module, ModuleId, Modules};
 use crate::builtins::{error, json};
-use crate::heap::{Heap, List, Raw, Value, VariableBox};
+use crate::heap::{Heap, List, Raw, RawObject, Value, VariableBox};
 use crate::object::Attributes;
 use crate::runtime::{Js, Script, Vm};
 use crate::string::names;
@@ -31,6 +31,20 @@ pub(super) fn is_json(mut attributes: impl Iterator<Item = (String, String)>) ->
     attributes.try_fold(false, |_, (key, value)| match (key.as_str(), value.as_str()) {
         ("type", "json") => Ok(true),
         _ => Err(format!("The import attribute {key}: \"{value}\" is not supported")),
+    })
+}
+
+/// A mistake is thrown with its place in the file, as one in JavaScript is.
+fn parse_json<'h>(script: &Rc<Script>, heap: &'h Heap) -> Js<Raw<'h>> {
+    let text = heap.try_string(&script.source)?;
+    json::parse::value(text, heap).or_else(|throw| {
+        let error = heap.catch(throw)?;
+        let message = error.cast::<RawObject>(heap).and_then(|error| error.peek(names::message, heap));
+        let message = message.map(|message| heap.describe(message)).unwrap_or_default();
+        let position = message.rsplit_once("at position ").and_then(|(_, digits)| digits.parse().ok());
+        let before = text.units(heap).slice(0..position.unwrap_or(text.len()).min(text.len()));
+        let offset = script.source.floor_char_boundary(before.to_string().len());
+        Err(heap.syntax_error_at(script, offset as u32, &message))
     })
 }
 
@@ -80,8 +94,7 @@ impl Vm {
         let compiled = match source {
             Source::JavaScript(text) => Some(Module::compiled(Script::new(name, without_mark(&text)), self)?),
             Source::Json(text) => {
-                let (value, exports) =
-                    (json::parse::value(self.try_string(&without_mark(&text))?, self)?, self.new_object());
+                let (value, exports) = (parse_json(&Script::new(name, without_mark(&text)), self)?, self.new_object());
                 exports.put(names::default, value, Attributes::ALL, self);
                 given.complete(&self.root(exports), self).map(|()| None)?
             }

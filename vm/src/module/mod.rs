@@ -92,7 +92,8 @@ pub fn dynamic_import(referrer: &Rc<Script>, specifier: &Value, options: &Value,
     let request = specifier.to_js_string(vm).and_then(|specifier| Ok((specifier, wants_json(options, vm)?)));
     match request {
         Ok((specifier, is_json)) => {
-            let words = [result.raw(vm).raw(), specifier.raw(vm).raw(), vm.string(&referrer.url).raw(), is_json.into()];
+            let words =
+                [result.raw(vm).raw(), specifier.raw(vm).raw(), vm.string(&referrer.referrer).raw(), is_json.into()];
             vm.enqueue_call(vm.native_closure(&START, List::of(&words, vm)).raw(), None);
         }
         Err(throw) => promise::complete(&result, Err(throw), vm)?,

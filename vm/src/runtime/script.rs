@@ -20,6 +20,8 @@ const COMPILE_BYTES_PER_BYTE: usize = 8;
 pub struct Script {
     /// A path, or a name such as `<eval>`.
     pub url: Rc<str>,
+    /// The file that its imports are relative to. For `eval` code, that is the one that ran it.
+    pub referrer: Rc<str>,
     pub source: Box<str>,
     /// Whether the source went through `encode_source`, to keep its lone surrogates.
     pub is_encoded: bool,
@@ -29,21 +31,23 @@ pub struct Script {
 
 impl Script {
     pub fn new(url: &str, source: impl Into<Box<str>>) -> Rc<Script> {
-        Script::with_encoding(url, source.into(), false)
+        Script::with_encoding(url, None, source.into(), false)
     }
 
-    fn with_encoding(url: &str, source: Box<str>, is_encoded: bool) -> Rc<Script> {
-        let registration = Registration::default();
-        Rc::new(Script { url: url.into(), source, is_encoded, registration, lines: OnceCell::new() })
+    fn with_encoding(url: &str, referrer: Option<Rc<str>>, source: Box<str>, is_encoded: bool) -> Rc<Script> {
+        let (url, registration) = (Rc::<str>::from(url), Registration::default());
+        let referrer = referrer.unwrap_or_else(|| Rc::clone(&url));
+        Rc::new(Script { url, referrer, source, is_encoded, registration, lines: OnceCell::new() })
     }
 
     /// Source that a script supplied.
-    pub fn from_units(url: &str, units: Units) -> Rc<Script> {
+    pub fn from_units(url: &str, units: Units, heap: &Heap) -> Rc<Script> {
         let (source, is_encoded) = match units {
             Units::Latin1(_) => (units.to_string(), false),
             Units::Utf16(units) => (encode_source(units), true),
         };
-        Script::with_encoding(url, source.into(), is_encoded)
+        let caller = heap.frames().find_map(|frame| frame.code());
+        Script::with_encoding(url, caller.map(|code| Rc::clone(&code.get().script.referrer)), source.into(), is_encoded)
     }
 
     pub fn lines(&self) -> &LineIndex {
@@ -167,7 +171,8 @@ impl Vm {
 
     pub fn indirect_eval(&mut self, source: &Value) -> Js {
         let Some(source) = source.cast::<RawString>(self) else { return Ok(source.dup(self)) };
-        let (script, global) = (Script::from_units("<eval>", source.units(self)), self.global_object().root(self));
+        let (script, global) =
+            (Script::from_units("<eval>", source.units(self), self), self.global_object().root(self));
         self.compile_closure(&script, |source, options| compiler::compile_eval(source, None, options))?.call(
             &global,
             &[],

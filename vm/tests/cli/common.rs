@@ -48,6 +48,7 @@ impl Scratch {
     }
 
     pub fn write(&self, name: &str, text: &str) -> String {
+        std::fs::create_dir_all(self.0.path().join(name).parent().unwrap()).unwrap();
         std::fs::write(self.path(name), text).unwrap();
         self.path(name)
     }

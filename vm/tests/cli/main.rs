@@ -5,6 +5,8 @@
 
 mod common;
 mod heap;
+mod host;
+mod modules;
 mod report;
 mod run_endings;
 mod run_outputs;

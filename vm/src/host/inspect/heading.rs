@@ -151,6 +151,13 @@ impl Inspector {
         let stack = error.get(names::stack, vm)?;
         let mut text = if stack.to_boolean(vm) { stack.to_rust_string(vm)? } else { error.to_rust_string(vm)? };
         let raw = error.raw(vm);
+        // The stack was written before a constructor could give the error a name of its own.
+        let inherited = raw.prototype(vm).and_then(|prototype| text_of(prototype, names::name, vm));
+        if let Some((old, own)) = inherited.zip(text_of(raw, names::name, vm))
+            && let Some(rest) = after_name(&text, &old)
+        {
+            text = own + rest;
+        }
         let is_shown = |key: Key| {
             [names::name, names::message, names::stack].contains(&key)
                 && text.contains(&text_of(raw, key, vm).unwrap_or_default())
@@ -164,7 +171,7 @@ impl Inspector {
         // A subclass that has set no name of its own is still shown by its class.
         let (name, label) =
             (text_of(raw, names::name, vm).unwrap_or_else(|| "Error".into()), class.label("Error", None));
-        if let Some(rest) = text.strip_prefix(&name).filter(|rest| rest.is_empty() || rest.starts_with([':', '\n']))
+        if let Some(rest) = after_name(&text, &name)
             && name.ends_with("Error")
         {
             text = if label.contains(&name) {
@@ -175,6 +182,10 @@ impl Inspector {
         }
         Ok(self.indented(&if text.contains("\n    at ") { text } else { format!("[{text}]") }))
     }
+}
+
+fn after_name<'a>(stack: &'a str, name: &str) -> Option<&'a str> {
+    stack.strip_prefix(name).filter(|rest| rest.is_empty() || rest.starts_with([':', '\n']))
 }
 
 fn inherits_from_error<'h>(object: RawObject<'h>, heap: &'h Heap) -> bool {

@@ -27,7 +27,7 @@ pub fn width(text: &str) -> usize {
     text.chars().map(columns).sum()
 }
 
-/// " and so many more", for what a limit left out.
+/// The remark on what a limit left out.
 pub fn more(count: usize, noun: &str) -> String {
     format!("... {count} more {noun}{}", if count == 1 { "" } else { "s" })
 }

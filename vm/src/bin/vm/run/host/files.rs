@@ -97,7 +97,7 @@ impl Files {
                 ..ResolveOptions::default()
             })
         });
-        // Code that came from no file, such as `eval`'s, resolves from the current folder.
+        // Standard input resolves from the current folder.
         let file = Path::new(referrer).canonicalize().or_else(|_| std::path::absolute(referrer)).map_err(Error::new)?;
         let attempt = || resolver.resolve(file.parent().unwrap_or(&file), specifier);
         // The script may have written the file since the resolver last looked.
