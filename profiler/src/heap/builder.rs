@@ -19,9 +19,15 @@ const TEXT_BYTES: usize = 64;
 pub struct GraphBuilder {
     graph: HeapGraph,
     strings: StringSet,
+    redact: bool,
 }
 
 impl GraphBuilder {
+    /// With `redact`, it leaves out everything that is given to [`HeapSink::text`].
+    pub fn new(redact: bool) -> Self {
+        GraphBuilder { redact, ..GraphBuilder::default() }
+    }
+
     /// `tracker` is the one whose stacks the nodes named, if any.
     pub fn finish(mut self, tracker: Option<&AllocationTracker>) -> io::Result<HeapGraph> {
         self.graph.strings = self.strings.list;
@@ -44,7 +50,7 @@ impl HeapSink for GraphBuilder {
     }
 
     fn text(&mut self, text: &str) -> Name {
-        self.name(&text[..text.floor_char_boundary(TEXT_BYTES)])
+        self.name(if self.redact { "(redacted)" } else { &text[..text.floor_char_boundary(TEXT_BYTES)] })
     }
 
     fn node(&mut self, node: Node) {

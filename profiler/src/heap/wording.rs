@@ -54,6 +54,8 @@ pub(super) fn describe(graph: &HeapGraph, edges: &[EdgeIndex]) -> (String, Optio
                 } else if subject != NodeIndex::ROOT && graph.kind(subject) == NodeKind::Object {
                     words.push((word(graph.name(subject)), 1));
                 }
+            } else if graph.kind(holder) == NodeKind::Closure && matches!(edge, Edge::Context(_)) {
+                words.push(("closure".into(), 1));
             }
             let said = word(&said);
             match words.last_mut() {

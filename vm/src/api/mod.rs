@@ -1,4 +1,5 @@
 //! The embedding interface. Nothing else in the crate is public, and every item here is kept for good.
+mod allocations;
 mod boundary;
 mod class;
 mod context;
@@ -8,7 +9,10 @@ mod counters;
 mod error;
 mod events;
 mod function;
+mod heap;
 mod host;
+#[cfg(feature = "analysis")]
+mod leaks;
 mod loading;
 mod module;
 mod profile;
@@ -19,6 +23,7 @@ mod typed;
 mod value;
 mod vm;
 
+pub use allocations::{Allocation, AllocationProfile, AllocationSite, ObjectMove, Space, TimelineStep};
 pub(crate) use boundary::in_host;
 pub use class::Class;
 pub(crate) use class::HostData;
@@ -30,7 +35,10 @@ pub use error::{Error, ErrorKind, Result};
 pub use events::Collection;
 pub use function::Call;
 pub(crate) use function::HostFunction;
+pub use heap::LiveHeap;
 pub use host::Stream;
+#[cfg(feature = "analysis")]
+pub use leaks::{LeakReport, LeakVerdict};
 pub use module::{ModuleLoader, ModuleSource};
 pub use profile::{FunctionTime, Profile, ProfileFormat};
 pub use resolver::Resolver;

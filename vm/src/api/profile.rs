@@ -22,15 +22,18 @@ pub enum ProfileFormat {
     FlameGraph,
     /// `.html`: a report with flame graphs and annotated source. It needs the `page` feature.
     Page,
+    /// `.heapprofile`, for Chrome DevTools. Only an [`AllocationProfile`](super::AllocationProfile) takes it.
+    HeapProfile,
 }
 
 impl ProfileFormat {
-    const ALL: [(ProfileFormat, Format); 5] = [
+    const ALL: [(ProfileFormat, Format); 6] = [
         (ProfileFormat::CpuProfile, Format::CpuProfile),
         (ProfileFormat::Pprof, Format::Pprof),
         (ProfileFormat::Folded, Format::Folded),
         (ProfileFormat::FlameGraph, Format::FlameGraph),
         (ProfileFormat::Page, Format::Page),
+        (ProfileFormat::HeapProfile, Format::HeapProfile),
     ];
 
     /// The format that a file's ending picks. The error lists the endings.
@@ -40,7 +43,7 @@ impl ProfileFormat {
         known.map(|(format, _)| format).ok_or_else(|| io::ErrorKind::Unsupported.into())
     }
 
-    fn inner(self) -> Format {
+    pub(super) fn inner(self) -> Format {
         Self::ALL[self as usize].1
     }
 }

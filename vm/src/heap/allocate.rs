@@ -61,12 +61,22 @@ impl Heap {
         {
             return cell;
         }
-        self.allocate_slowly(words)
+        self.allocate_slowly(words, 0)
+    }
+
+    /// `allocate`, for a cell that owns memory outside the heap. An observer counts that as part of it.
+    pub(super) fn allocate_owner(&self, words: usize, outside_bytes: usize) -> *mut u64 {
+        self.note_young_outside_bytes(outside_bytes);
+        if self.watched_byte.get() == u64::MAX {
+            self.allocate(words)
+        } else {
+            self.allocate_slowly(words, outside_bytes)
+        }
     }
 
     #[cold]
     #[inline(never)]
-    fn allocate_slowly(&self, words: usize) -> *mut u64 {
+    fn allocate_slowly(&self, words: usize, outside_bytes: usize) -> *mut u64 {
         let nursery = &self.nursery;
         let top = nursery.top.get().wrapping_add(words);
         let cell = if words < LARGE_WORDS && self.is_young(top as u64) {
@@ -78,7 +88,7 @@ impl Heap {
         if nursery.top.get() > nursery.end || words < LARGE_WORDS && !self.is_young(cell as u64) || self.needs_major() {
             self.requests.raise(Request::COLLECT);
         }
-        self.observe_allocation(cell, words * 8);
+        self.observe_allocation(cell, words * 8 + outside_bytes);
         cell
     }
 
@@ -119,7 +129,7 @@ impl Heap {
         }
     }
 
-    pub(super) fn note_young_outside_bytes(&self, bytes: usize) {
+    fn note_young_outside_bytes(&self, bytes: usize) {
         self.totals.allocated_outside_nursery.update(|total| total + bytes as u64);
         self.young_outside_bytes.update(|total| total + bytes);
         if self.young_outside_bytes.get() > self.nursery.capacity {

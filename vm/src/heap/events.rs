@@ -3,7 +3,9 @@
 use super::Heap;
 use super::space::CHUNK_BYTES;
 use crate::runtime::Observer;
+use hashbrown::HashMap;
 use pellucid_profiler::HeapUsage;
+use std::cell::RefMut;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -94,15 +96,33 @@ impl Heap {
         }
     }
 
+    /// The cells that are followed, to which an observer may add. Right after a major collection, all are live.
+    pub fn tracked_cells(&self) -> RefMut<'_, Vec<Tracked>> {
+        self.tracked.borrow_mut()
+    }
+
+    /// A list has gained or lost items at its front, and so has a new address without having been copied.
+    #[inline]
+    pub(super) fn note_shift(&self, from: *mut u64, to: *mut u64) {
+        if !self.tracked.borrow().is_empty() {
+            let mut shifted = self.shifted.borrow_mut();
+            let first = shifted.remove(&(from as usize)).unwrap_or(from as usize);
+            shifted.insert(to as usize, first);
+        }
+    }
+
     /// Updates the address table once for a whole collection. A minor one concerns only the entries
     /// that were added since the last.
     pub(super) fn relocate_tracked(&self, is_major: bool, relocate: impl Fn(*mut u64) -> Option<*mut u64>) {
         let mut tracked = self.tracked.borrow_mut();
         let (observer, mut moves) = (self.observer(), Vec::new());
+        let mut shifted = self.shifted.borrow_mut();
+        let due = shifted.extract_if(|&now, _| is_major || self.is_young(now as u64));
+        let starts: HashMap<usize, usize> = due.map(|(now, first)| (first, now)).collect();
         let mut kept = if is_major { 0 } else { self.tenured_tracked.get() };
         for index in kept..tracked.len() {
             let Tracked { address, tag } = tracked[index];
-            let to = relocate(address as *mut u64).map(|cell| cell as usize);
+            let to = relocate(*starts.get(&address).unwrap_or(&address) as *mut u64).map(|cell| cell as usize);
             if let Some(address) = to {
                 tracked[kept] = Tracked { address, tag };
                 kept += 1;

@@ -80,9 +80,8 @@ impl<'h, T: Payload> External<'h, T> {
     /// The caller has reserved the value's outside bytes if a script chose their number.
     pub fn new(value: T, heap: &'h Heap) -> Self {
         const { assert!(align_of::<T>() <= 8 && size_of::<T>() < 1024) };
-        heap.note_young_outside_bytes(value.outside_bytes());
         let words = VALUE_WORD + size_of::<T>().div_ceil(8);
-        let cell = heap.allocate(words);
+        let cell = heap.allocate_owner(words, value.outside_bytes());
         heap.externals.borrow_mut().push(cell);
         // SAFETY: the cell has room for the value, which is aligned, and is now listed to be dropped.
         unsafe {

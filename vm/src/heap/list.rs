@@ -180,7 +180,9 @@ impl Heap {
             && array.elements().get().len() > 0
         {
             // SAFETY: an array's elements are never shared, and `&mut self` rules out other views.
-            array.elements().set(unsafe { array.elements().get().without_first() }, self);
+            let (from, rest) = (array.elements().get().address(), unsafe { array.elements().get().without_first() });
+            self.note_shift(from, rest.address());
+            array.elements().set(rest, self);
         }
     }
 
@@ -201,7 +203,9 @@ impl Heap {
                 let copy = List::try_new(room + array.len(), self)?;
                 copy.copy_from(room, list, 0, array.len(), self);
                 list = copy.starting_at(copy.address().add(room));
+                self.note_shift(copy.address(), list.address());
             }
+            self.note_shift(list.address(), list.address().sub(count));
             list = list.starting_at(list.address().sub(count));
             std::slice::from_raw_parts_mut(list.address().add(1), count).fill(EMPTY);
         }

@@ -15,6 +15,7 @@ mod external;
 mod layout;
 mod lend;
 mod list;
+mod live;
 mod mark;
 mod minor;
 #[cfg(misuse)]
@@ -33,6 +34,7 @@ pub use events::{Collection, Interest, Move, Tracked};
 pub use external::{Bytes, External, Payload};
 pub use lend::{lend_context, lend_context_mut};
 pub use list::{List, ValueList};
+pub use live::LiveCells;
 pub use object::{Closure, EXTRA_ELEMENTS, EXTRA_FIRST_SLOT, EXTRA_HASH, NO_EXTRA, RawObject, flags};
 pub use raw::Raw;
 pub use root::{JsString, Object, RootKeeper, Value};
@@ -80,7 +82,7 @@ pub enum Named {
 }
 
 impl Named {
-    const ALL: [Named; 17] = [
+    pub const ALL: [Named; 17] = [
         Named::EmptyList,
         Named::GlobalSlots,
         Named::Intrinsics,
@@ -160,6 +162,8 @@ pub struct Heap {
     /// In order of allocation. Entries from `tenured_tracked` on are new since the last collection.
     tracked: RefCell<Vec<Tracked>>,
     tenured_tracked: Cell<usize>,
+    /// Where `tracked` may have each list whose start has moved in place, by where it starts now.
+    shifted: RefCell<hashbrown::HashMap<usize, usize>>,
     roots: root::RootTable,
     /// Last, so that it outlives every `Value` in the fields above.
     pub root_keeper: Rc<RootKeeper>,
@@ -199,6 +203,7 @@ impl Heap {
             watched_byte: Cell::new(u64::MAX),
             tracked: RefCell::default(),
             tenured_tracked: Cell::new(0),
+            shifted: RefCell::default(),
             roots: root::RootTable::new(),
             root_keeper: Rc::default(),
         };

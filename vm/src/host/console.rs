@@ -5,6 +5,7 @@ use super::performance::{labelled, now, record_span};
 use super::table::table;
 use crate::api::{self, Stream, in_host};
 use crate::heap::{Heap, JsString, Named, Raw, Value};
+use crate::instruments::Instruments;
 use crate::object::{Args, Attributes, NativeFn};
 use crate::runtime::{Builtin, Js, Row, Vm};
 use std::cell::{Cell, RefCell};
@@ -58,6 +59,10 @@ pub static CONSOLE: Builtin = Builtin::object(
         Row::method("timeEnd", 0, |_, args, vm| report_time(true, args, vm)),
         Row::method("profile", 0, |_, args, vm| tell_instruments(api::Context::console_profile, args, vm)),
         Row::method("profileEnd", 0, |_, args, vm| tell_instruments(api::Context::console_profile_end, args, vm)),
+        Row::method("takeHeapSnapshot", 0, |_, _, vm| {
+            vm.local::<Instruments>().memory.request_snapshot(vm);
+            Ok(Value::undefined())
+        }),
         Row::Text("@@toStringTag", "console", Attributes::CONFIGURABLE),
     ]],
 );

@@ -1,9 +1,11 @@
 //! One CPU profile in the making, with everything that its report shows beside the samples.
-use super::{CounterSession, Sample};
+use super::{CounterSession, Sample, Walker};
 use crate::heap::Heap;
 use crate::runtime::Script;
 use hashbrown::HashMap;
-use pellucid_profiler::{Collection, CollectionStats, Counters, CpuRecorder, HeapHistory, Profile, Sources};
+use pellucid_profiler::{
+    Collection, CollectionStats, Counters, CpuRecorder, Function, FunctionId, HeapHistory, Profile, Sources,
+};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -27,13 +29,24 @@ pub enum Recipient {
 
 /// The scripts that samples were taken in, by url.
 #[derive(Default)]
-struct SampledScripts {
+pub struct SampledScripts {
     /// `None` where different sources share a name, since a quotation could then come from the wrong one.
     by_url: HashMap<Rc<str>, Option<Rc<Script>>>,
     bytes: usize,
 }
 
 impl SampledScripts {
+    /// Names a function of the walk just made, and keeps its script.
+    pub fn describe(&mut self, id: FunctionId, walker: &Walker, heap: &Heap) -> Function {
+        let (function, script) = walker.describe_with_script(id, heap);
+        script.into_iter().for_each(|script| self.add(script));
+        function
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Rc<Script>> {
+        self.by_url.values().flatten()
+    }
+
     fn add(&mut self, script: Rc<Script>) {
         if let Some(known) = self.by_url.get_mut(&script.url) {
             known.take_if(|known| !Rc::ptr_eq(known, &script) && known.source != script.source);
@@ -43,9 +56,9 @@ impl SampledScripts {
         }
     }
 
-    fn into_sources(self) -> Sources {
+    pub fn sources(&self) -> Sources {
         let mut sources = Sources::default();
-        for script in self.by_url.into_values().flatten() {
+        for script in self.iter() {
             sources.insert(&script.url, &*script.source);
             script.source_map().inspect(|map| map.add_sources(&mut sources));
         }
@@ -86,11 +99,9 @@ impl CpuSession {
     pub fn sample(&mut self, sample: &Sample, heap: &Heap) {
         match sample.activity {
             Some(activity) => self.recorder.sample_activity(sample.now, sample.ticks, activity),
-            None => self.recorder.sample(sample.now, sample.ticks, sample.frames, |id| {
-                let (function, script) = sample.walker.describe_with_script(id, heap);
-                script.into_iter().for_each(|script| self.scripts.add(script));
-                function
-            }),
+            None => self
+                .recorder
+                .sample(sample.now, sample.ticks, sample.frames, |id| self.scripts.describe(id, sample.walker, heap)),
         }
     }
 
@@ -115,7 +126,7 @@ impl CpuSession {
             counters: self.counters.finish(heap),
             collections: self.collections,
             history: self.history,
-            sources: self.scripts.into_sources(),
+            sources: self.scripts.sources(),
         };
         (self.recipient, results)
     }

@@ -8,7 +8,10 @@ mod namespace;
 pub use load::{Loader, Source};
 pub use namespace::NamespaceExotic;
 
-use crate::heap::{Heap, List, NamespaceObject, PlainObject, PromiseObject, Raw, RawObject, Value, VariableBox};
+use crate::heap::{
+    AnyCell, Closure, Heap, List, NamespaceObject, PlainObject, PromiseObject, Raw, RawObject, Value, VariableBox,
+};
+use crate::interpreter::{Code, CodeData};
 use crate::object::{Args, Native};
 use crate::runtime::{Js, Script, Vm, promise};
 use crate::string::names;
@@ -68,6 +71,15 @@ struct Modules {
 impl Heap {
     fn module(&self, id: ModuleId) -> Rc<Module> {
         Rc::clone(&self.local::<Modules>().all.borrow()[id.0 as usize])
+    }
+
+    /// Each module's name, the list of its variables, and the code whose captures name them.
+    pub fn each_module_scope<'h>(&'h self, mut visit: impl FnMut(&str, AnyCell<'h>, Option<&'h CodeData>)) {
+        for module in self.local::<Modules>().all.borrow().iter() {
+            let function = module.function.borrow().raw(self);
+            let code = function.cast::<Closure>().map(|closure| closure.code().get()).or_else(|| function.cast());
+            visit(&module.script.url, module.cells.raw(self).expect(), code.map(Code::get));
+        }
     }
 
     pub fn set_module_loader(&self, loader: Rc<dyn Loader>) {

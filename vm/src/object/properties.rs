@@ -62,6 +62,11 @@ impl<'h> RawObject<'h> {
         }
     }
 
+    /// The built-in whose rows this object is still to get.
+    pub fn pending_builtin(self, heap: &Heap) -> Option<&'static Builtin> {
+        if let Pending::Builtin(builtin) = heap.shapes.get(self.shape()).pending { Some(builtin) } else { None }
+    }
+
     /// Has a built-in's rows installed on this new object when it is first looked at.
     pub fn install_later(self, builtin: &'static Builtin, heap: &'h Heap) {
         self.make_unique(heap);

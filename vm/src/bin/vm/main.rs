@@ -2,6 +2,7 @@
 
 mod disasm;
 mod heap;
+mod leaks;
 mod output;
 mod report;
 mod run;
@@ -26,6 +27,7 @@ enum Command {
     Run(run::Arguments),
     Report(report::Arguments),
     Heap(heap::Arguments),
+    Leaks(leaks::Arguments),
     Disasm(disasm::Arguments),
 }
 
@@ -35,6 +37,7 @@ fn main() -> ExitCode {
         Command::Disasm(arguments) => disasm::run(&arguments),
         Command::Report(arguments) => report::run(&arguments),
         Command::Heap(arguments) => heap::run(&arguments),
+        Command::Leaks(arguments) => leaks::run(&arguments),
     };
     outcome.unwrap_or_else(|error| output::fail(&error)).into()
 }

@@ -1,21 +1,186 @@
-//! The instruments that watch the heap.
+//! The instruments that watch the heap: snapshots, the recorders of allocations, and the watch for leaks.
+#[cfg(feature = "analysis")]
+mod analyses;
+mod edges;
+mod followed;
+mod graph;
+mod naming;
+mod recorders;
+mod source_words;
+
 use super::Walker;
-use crate::heap::{Heap, Interest, Move};
-use crate::runtime::{Js, Vm};
+use crate::api::{Allocation, LiveHeap, ObjectMove, Space, TimelineStep};
+use crate::heap::{Heap, Interest, LiveCells, Move};
+use crate::runtime::Vm;
+use followed::Followed;
+use graph::Graph;
+use pellucid_profiler::snapshot::{SnapshotOptions, SnapshotWriter};
+use pellucid_profiler::{Activity, Profile, Sources, VmFrame};
+use recorders::{Sampling, Tracking};
+use std::cell::RefCell;
+use std::io::{self, Write};
+use std::time::Instant;
+
+pub type HeapListener = Box<dyn FnMut(LiveHeap)>;
+type Listeners<T> = RefCell<Vec<Box<dyn FnMut(&T)>>>;
 
 #[derive(Default)]
-pub struct Memory {}
+pub struct Memory {
+    recorders: RefCell<Recorders>,
+    pub allocation_listeners: Listeners<Allocation>,
+    pub move_listeners: Listeners<[ObjectMove]>,
+    pub timeline_listeners: Listeners<TimelineStep>,
+    pub limit_listeners: RefCell<Vec<HeapListener>>,
+    pub request_listeners: RefCell<Vec<HeapListener>>,
+    #[cfg(feature = "analysis")]
+    leaks: RefCell<Option<analyses::LeakSession>>,
+}
+
+#[derive(Default)]
+struct Recorders {
+    followed: Followed,
+    tracking: Option<Tracking>,
+    sampling: Option<Sampling>,
+    /// The latest walk, kept for its capacity.
+    frames: Vec<VmFrame>,
+}
+
+impl Recorders {
+    /// How many bytes may be allocated before a recorder wants to hear of it.
+    #[inline]
+    fn unwatched_bytes(&self, heap: &Heap) -> Option<u64> {
+        let until_sample = |sampling: &Sampling| sampling.next_byte.saturating_sub(heap.allocated_bytes() + 1);
+        if self.tracking.is_some() { Some(0) } else { self.sampling.as_ref().map(until_sample) }
+    }
+}
+
+/// A major collection that does not enforce the heap limit, after which everything in the heap is live.
+pub fn collect_all(vm: &mut Vm) {
+    // A snapshot starts from it, and must not be the first to ask for it.
+    vm.global_object();
+    vm.take_sample(vm.stack.is_empty().then_some(Activity::Idle));
+    vm.observer().inspect(|observer| observer.collecting(vm));
+    vm.collect(true);
+    vm.take_sample(Some(Activity::GarbageCollector));
+}
 
 impl Memory {
-    pub fn allocated(&self, _bytes: usize, _walker: &Walker, _heap: &Heap) -> Interest {
-        Interest { track: None, skip_bytes: u64::MAX }
+    fn change<T>(&self, heap: &Heap, change: impl FnOnce(&mut Recorders) -> T) -> T {
+        let mut recorders = self.recorders.borrow_mut();
+        let result = change(&mut recorders);
+        heap.watch_allocations(recorders.unwatched_bytes(heap));
+        result
     }
 
-    pub fn moved(&self, _moves: &[Move]) {}
-
-    pub fn safepoint(&self, _vm: &mut Vm) -> Js<()> {
+    pub fn start_tracking(&self, heap: &Heap) -> io::Result<()> {
+        if self.recorders.borrow().tracking.is_none() {
+            let tracking = Tracking::start(heap)?;
+            self.change(heap, |recorders| recorders.tracking = Some(tracking));
+        }
         Ok(())
     }
 
-    pub fn heap_limit(&self, _vm: &mut Vm) {}
+    pub fn stop_tracking(&self, vm: &mut Vm) -> Option<(Profile, Sources)> {
+        self.recorders.borrow().tracking.as_ref()?;
+        collect_all(vm);
+        self.mark_timeline();
+        let tracking = self.change(vm, |recorders| {
+            recorders.followed.forget_tracker();
+            recorders.tracking.take()
+        })?;
+        Some((tracking.tracker.profile(), tracking.scripts.sources()))
+    }
+
+    pub fn start_sampling(&self, heap: &Heap) {
+        self.change(heap, |recorders| _ = recorders.sampling.get_or_insert_with(|| Sampling::start(heap)));
+    }
+
+    pub fn stop_sampling(&self, vm: &mut Vm) -> Option<(Profile, Sources)> {
+        self.recorders.borrow().sampling.as_ref()?;
+        collect_all(vm);
+        let sampling = self.change(vm, |recorders| recorders.sampling.take())?;
+        Some((sampling.sampler.profile(), sampling.scripts.sources()))
+    }
+
+    #[inline]
+    pub fn allocated(&self, bytes: usize, walker: &Walker, heap: &Heap) -> Interest {
+        let (recorders, size) = (&mut *self.recorders.borrow_mut(), bytes as u64);
+        let Recorders { followed, tracking, sampling, frames } = recorders;
+        walker.walk(heap, frames);
+        let tracked = tracking.as_mut().map(|tracking| {
+            let stack = tracking.stack(frames, walker, heap);
+            let object = tracking.tracker.allocate(stack, size);
+            let allocation = Allocation { id: object.0, size };
+            self.allocation_listeners.borrow_mut().iter_mut().for_each(|listener| listener(&allocation));
+            (object, stack)
+        });
+        let sampling = sampling.as_mut().filter(|sampling| sampling.next_byte <= heap.allocated_bytes());
+        let tag = followed.add(tracked, size, sampling.is_some());
+        sampling.into_iter().for_each(|sampling| sampling.sample(tag, size, frames, walker, heap));
+        #[cfg(feature = "analysis")]
+        self.leaks.borrow().iter().for_each(|session| session.request_reading_if_due(heap));
+        Interest { track: Some(tag), skip_bytes: recorders.unwatched_bytes(heap).unwrap_or(u64::MAX) }
+    }
+
+    pub fn moved(&self, moves: &[Move]) {
+        let Recorders { followed, tracking, sampling, .. } = &mut *self.recorders.borrow_mut();
+        let (mut listeners, mut events) = (self.move_listeners.borrow_mut(), Vec::new());
+        for &Move { tag, was_young, to } in moves {
+            let Some(record) = followed.after_move(tag, to.is_none()) else { continue };
+            if let Some(sampling) = sampling.as_mut().filter(|_| record.is_sampled && to.is_none()) {
+                sampling.free(tag);
+            }
+            let Some(((object, stack), tracking)) = record.tracked.zip(tracking.as_mut()) else { continue };
+            if to.is_none() {
+                tracking.tracker.free(stack, record.size);
+            }
+            if !listeners.is_empty() {
+                let from = if was_young { Space::Young } else { Space::Old };
+                events.push(ObjectMove { id: object.0, size: record.size, from, to: to.map(|_| Space::Old) });
+            }
+        }
+        listeners.iter_mut().filter(|_| !events.is_empty()).for_each(|listener| listener(&events));
+    }
+
+    fn mark_timeline(&self) {
+        if let Some(tracking) = &mut self.recorders.borrow_mut().tracking {
+            let change = tracking.tracker.mark(Instant::now());
+            let step = TimelineStep { at: change.at, objects: change.objects, bytes: change.bytes };
+            self.timeline_listeners.borrow_mut().iter_mut().for_each(|listener| listener(&step));
+        }
+    }
+
+    pub fn safepoint(&self, vm: &mut Vm) -> crate::runtime::Js<()> {
+        if self.recorders.borrow().tracking.as_ref().is_some_and(Tracking::take_due_mark) {
+            self.mark_timeline();
+        }
+        #[cfg(feature = "analysis")]
+        self.take_reading_if_due(vm)?;
+        vm.poll_without_collecting()
+    }
+
+    /// The collection that found the heap too large has just ended.
+    pub fn heap_limit(&self, vm: &mut Vm) {
+        self.limit_listeners.borrow_mut().iter_mut().for_each(|listener| listener(LiveHeap::after_collection(vm)));
+    }
+
+    /// `console.takeHeapSnapshot()`.
+    pub fn request_snapshot(&self, vm: &mut Vm) {
+        if !self.request_listeners.borrow().is_empty() {
+            collect_all(vm);
+        }
+        self.request_listeners.borrow_mut().iter_mut().for_each(|listener| listener(LiveHeap::after_collection(vm)));
+    }
+
+    /// Only right after `collect_all`.
+    pub fn write_snapshot(&self, redact: bool, out: &mut dyn Write, heap: &Heap) -> io::Result<()> {
+        self.mark_timeline();
+        let Recorders { followed, tracking, .. } = &mut *self.recorders.borrow_mut();
+        let mut tracker = tracking.as_mut().map(|tracking| &mut tracking.tracker);
+        let graph = Graph::new(LiveCells::of(heap), heap);
+        let identities = followed.identify(&graph.cells, tracker.as_deref_mut(), heap);
+        let mut writer = SnapshotWriter::new(out, SnapshotOptions { redact, tracker: tracker.as_deref() });
+        graph.describe(&identities, redact, &mut writer);
+        writer.finish()
+    }
 }

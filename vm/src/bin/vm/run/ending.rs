@@ -12,6 +12,7 @@ use std::path::Path;
 pub struct Ending {
     /// Why the script did not run to its end.
     pub reason: RefCell<Option<String>>,
+    pub is_at_heap_limit: Cell<bool>,
     /// Each file's line waits for the end, so that it follows every report.
     files: RefCell<Vec<String>>,
     has_lost_a_file: Cell<bool>,
@@ -26,6 +27,7 @@ impl Ending {
             ErrorKind::HeapLimit => Status::HEAP_LIMIT,
             _ => Status::SCRIPT_FAILED,
         };
+        self.is_at_heap_limit.set(status == Status::HEAP_LIMIT);
         format!("{error:#}").split('\n').for_each(output::note);
         self.reason.replace(Some(format!("The run ended early. {error}")));
         status

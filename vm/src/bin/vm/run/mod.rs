@@ -2,19 +2,21 @@
 
 mod ending;
 mod host;
+mod memory;
 mod quantities;
 mod script;
 mod signals;
 mod time;
 
+pub use ending::Ending;
+pub use script::Entry;
+pub use signals::Signal;
+
 use crate::output;
 use crate::status::Status;
 use clap::CommandFactory;
-use ending::Ending;
 use pellucid::Vm;
 use pellucid_profiler::SourceMaps;
-use script::Entry;
-use signals::Signal;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -23,9 +25,20 @@ use std::time::{Duration, Instant};
 /// Run a script
 #[derive(clap::Args)]
 pub struct Arguments {
+    #[command(flatten)]
+    invocation: Invocation,
+    #[command(flatten)]
+    time: time::Options,
+    #[command(flatten)]
+    memory: memory::Options,
+}
+
+// The script and its VM, which `vm leaks` takes too. Clap would show a doc comment as the command's own.
+#[derive(clap::Args)]
+pub struct Invocation {
     /// The script and its arguments. Without one, or with -, it is read from piped standard input
     #[arg(value_name = "SCRIPT", trailing_var_arg = true)]
-    command: Vec<std::ffi::OsString>,
+    pub command: Vec<std::ffi::OsString>,
     /// Stop the script when it keeps more than this alive, as in 64M [default: 4G]
     #[arg(long, value_name = "SIZE", value_parser = quantities::size)]
     max_heap: Option<usize>,
@@ -38,17 +51,20 @@ pub struct Arguments {
     /// Collect at every opportunity and verify the heap
     #[arg(long)]
     gc_stress: bool,
-    #[command(flatten)]
-    time: time::Options,
 }
 
-impl Arguments {
+impl Invocation {
     /// `None` for standard input.
     fn script(&self) -> Option<&Path> {
         self.command.first().filter(|script| *script != "-").map(Path::new)
     }
 
-    fn build_vm(&self) -> Vm {
+    /// The timeout counts from now.
+    pub fn start_clock(&self, vm: &mut Vm) {
+        vm.set_deadline(self.timeout.and_then(|timeout| Instant::now().checked_add(timeout)));
+    }
+
+    pub fn build_vm(&self) -> Vm {
         let builder = Vm::builder().stack_bytes(crate::STACK_BYTES).expose_gc(self.expose_gc).gc_stress(self.gc_stress);
         let mut vm = self.max_heap.into_iter().fold(builder, |builder, bytes| builder.heap_limit(bytes)).build();
         vm.follow_source_maps(SourceMaps::read_file);
@@ -57,25 +73,28 @@ impl Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> io::Result<Status> {
-    if arguments.command.is_empty() && io::stdin().is_terminal() {
+    let invocation = &arguments.invocation;
+    if invocation.command.is_empty() && io::stdin().is_terminal() {
         print_usage();
         return Ok(Status::USAGE);
     }
-    let name = arguments.script().unwrap_or(Path::new("stdin"));
+    let name = invocation.script().unwrap_or(Path::new("stdin"));
     let time = arguments.time.for_script(&name.file_stem().unwrap_or_default().to_string_lossy());
-    let outputs: Vec<PathBuf> = time.paths().cloned().collect();
-    let entry = Entry::read(&arguments.command)?;
-    check_distinct(arguments.script(), &outputs)?;
+    let outputs: Vec<PathBuf> = time.paths().chain(arguments.memory.paths()).cloned().collect();
+    let entry = Entry::read(&invocation.command)?;
+    check_distinct(invocation.script(), &outputs)?;
     time.check()?;
+    arguments.memory.check()?;
 
-    let (mut vm, ending) = (arguments.build_vm(), Rc::new(Ending::default()));
+    let (mut vm, ending) = (invocation.build_vm(), Rc::new(Ending::default()));
     let signal = Signal::watch(vm.control(), !outputs.is_empty())?;
     time.start(&name.to_string_lossy(), &ending, &mut vm)?;
-    vm.set_deadline(arguments.timeout.and_then(|timeout| Instant::now().checked_add(timeout)));
+    arguments.memory.clone().start(&ending, &mut vm)?;
+    invocation.start_clock(&mut vm);
     let status = entry.run(&mut vm).unwrap_or_else(|error| ending.stopped_by(&error));
     // The shutdown event, at which each instrument writes its files.
     drop(vm);
-    Ok(ending.conclude(signal.number().map_or(status, |number| Status(128 + number as u8))))
+    Ok(ending.conclude(signal.status_or(status)))
 }
 
 fn print_usage() {

@@ -1,5 +1,6 @@
 //! SIGINT and SIGTERM stop the script as an interrupt does, so that its files are still written.
 
+use crate::status::Status;
 use pellucid::Control;
 use std::io;
 use std::sync::{Arc, OnceLock};
@@ -9,8 +10,9 @@ use std::sync::{Arc, OnceLock};
 pub struct Signal(Arc<OnceLock<i32>>);
 
 impl Signal {
-    pub fn number(&self) -> Option<i32> {
-        self.0.get().copied()
+    /// The status that it gives the run, or else `status`.
+    pub fn status_or(&self, status: Status) -> Status {
+        self.0.get().map_or(status, |&number| Status(128 + number as u8))
     }
 
     #[cfg(not(unix))]

@@ -1,0 +1,192 @@
+//! Allocation profiles, and the events of tracked objects.
+use super::{Context, ProfileFormat, SourceFunction};
+use crate::instruments::Instruments;
+use pellucid_profiler::{Format, Profile, ProfileKind, Sources, allocation_report, files};
+use std::collections::BTreeMap;
+use std::fmt;
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+const REPORTED_SITES: usize = 8;
+
+/// A new object, or one of the engine's own cells, such as an array's storage.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Allocation {
+    /// Counts from 1 in order of allocation. Snapshots number only the survivors, in the same order.
+    pub id: u64,
+    /// Bytes, with what it owns outside the heap.
+    pub size: u64,
+}
+
+/// A part of the heap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Space {
+    Young,
+    Old,
+}
+
+/// What a collection did to a tracked object.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ObjectMove {
+    pub id: u64,
+    pub size: u64,
+    pub from: Space,
+    /// `None` if it was freed.
+    pub to: Option<Space>,
+}
+
+/// How the tracked objects have changed since the step before. Garbage counts until it is collected.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct TimelineStep {
+    /// The time since tracking began.
+    pub at: Duration,
+    pub objects: i64,
+    pub bytes: i64,
+}
+
+/// What one line allocated, itself or through built-ins, and how much of that is still live.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct AllocationSite {
+    pub function: SourceFunction,
+    pub line: u32,
+    pub objects: u64,
+    pub bytes: u64,
+    pub live_objects: u64,
+    pub live_bytes: u64,
+}
+
+/// Where memory was allocated. It can go to any thread, and `{}` prints a report that fits one screen.
+pub struct AllocationProfile {
+    profile: Profile,
+    /// Quoting a source fills a cache, hence the lock.
+    sources: Mutex<Sources>,
+}
+
+impl AllocationProfile {
+    fn new((profile, sources): (Profile, Sources)) -> Self {
+        AllocationProfile { profile, sources: Mutex::new(sources) }
+    }
+
+    fn sources(&self) -> MutexGuard<'_, Sources> {
+        self.sources.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Every line that allocated, by falling bytes.
+    pub fn sites(&self) -> Vec<AllocationSite> {
+        let (stacks, mut sums) = (&self.profile.stacks, BTreeMap::<_, [u64; 4]>::new());
+        for (stack, _, values) in self.profile.rows() {
+            let frame = stacks.site(stack).unwrap_or(stacks.frame(stack));
+            let sum = sums.entry((frame.function, frame.line)).or_default();
+            *sum = std::array::from_fn(|metric| sum[metric] + values[metric]);
+        }
+        let site = |((function, line), [objects, bytes, live_objects, live_bytes]): (_, [u64; 4])| {
+            let function = SourceFunction::new(stacks.function(function));
+            AllocationSite { function, line, objects, bytes, live_objects, live_bytes }
+        };
+        let mut sites: Vec<_> = sums.into_iter().map(site).collect();
+        sites.sort_by_key(|site| std::cmp::Reverse(site.bytes));
+        sites
+    }
+
+    /// Any format but [`ProfileFormat::CpuProfile`].
+    pub fn write(&self, format: ProfileFormat, mut out: impl Write) -> io::Result<()> {
+        self.write_as(format.inner(), &mut out)
+    }
+
+    fn write_as(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
+        #[cfg(feature = "page")]
+        if format == Format::Page {
+            let page = pellucid_profiler::Page { title: "Allocations", ..pellucid_profiler::Page::of(&self.profile) };
+            return page.write(&mut self.sources(), out);
+        }
+        self.profile.write(format, out)
+    }
+
+    /// Writes a file whole or not at all, in the format that its ending picks.
+    pub fn save(&self, path: impl AsRef<Path>) -> io::Result<()> {
+        let format = Format::for_path(path.as_ref(), ProfileKind::Allocations)?;
+        files::write_whole(path.as_ref(), |out| self.write_as(format, out))
+    }
+}
+
+impl fmt::Display for AllocationProfile {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&allocation_report(&self.profile, &mut self.sources(), REPORTED_SITES))
+    }
+}
+
+impl fmt::Debug for AllocationProfile {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_struct("AllocationProfile").finish_non_exhaustive()
+    }
+}
+
+impl Context {
+    /// Starts to sample about one allocation in every 32 KiB, unless that is going on already.
+    ///
+    /// ```
+    /// let mut vm = pellucid::Vm::new();
+    /// vm.start_allocation_sampling();
+    /// vm.eval("(function churn() { for (let i = 0; i < 1000; i++) new Uint8Array(9999); })()")?;
+    /// let profile = vm.stop_allocation_sampling().expect("it was started");
+    /// assert_eq!(profile.sites()[0].function.name, "churn");
+    /// profile.write(pellucid::ProfileFormat::HeapProfile, std::io::sink())?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn start_allocation_sampling(&mut self) {
+        Instruments::of(self.engine()).memory.start_sampling(self.engine());
+    }
+
+    /// Collects all garbage, and gives the estimates. `None` if sampling was not started.
+    pub fn stop_allocation_sampling(&mut self) -> Option<AllocationProfile> {
+        Instruments::of(self.engine()).memory.stop_sampling(self.engine_mut()).map(AllocationProfile::new)
+    }
+
+    /// Starts to give every new object an id and an allocation stack, unless that is going on already. Snapshots
+    /// then carry the stacks and a timeline. It fails if the timeline's thread cannot start.
+    ///
+    /// ```
+    /// let (mut vm, (sender, sizes)) = (pellucid::Vm::new(), std::sync::mpsc::channel());
+    /// vm.on_allocation(move |allocation| sender.send(allocation.size).unwrap());
+    /// vm.start_allocation_tracking()?;
+    /// vm.eval("const buffer = new ArrayBuffer(1e6)")?;
+    /// assert!(sizes.try_iter().any(|size| size >= 1_000_000));
+    /// assert!(vm.stop_allocation_tracking().expect("it was started").sites()[0].live_bytes >= 1_000_000);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn start_allocation_tracking(&mut self) -> io::Result<()> {
+        Instruments::of(self.engine()).memory.start_tracking(self.engine())
+    }
+
+    /// Collects all garbage, and gives the exact counts. `None` if tracking was not started.
+    pub fn stop_allocation_tracking(&mut self) -> Option<AllocationProfile> {
+        Instruments::of(self.engine()).memory.stop_tracking(self.engine_mut()).map(AllocationProfile::new)
+    }
+
+    /// While allocations are tracked, calls `listener` with each.
+    pub fn on_allocation(&mut self, listener: impl FnMut(&Allocation) + 'static) {
+        Instruments::of(self.engine()).memory.allocation_listeners.borrow_mut().push(Box::new(listener));
+    }
+
+    /// While allocations are tracked, calls `listener` with batches of the objects that a collection moves or frees.
+    /// That is in the middle of the collection, so a panic in it aborts the process.
+    pub fn on_moves(&mut self, mut listener: impl FnMut(&[ObjectMove]) + 'static) {
+        let guarded = move |moves: &[ObjectMove]| {
+            let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| listener(moves)));
+            outcome.unwrap_or_else(|_| std::process::abort());
+        };
+        Instruments::of(self.engine()).memory.move_listeners.borrow_mut().push(Box::new(guarded));
+    }
+
+    /// While allocations are tracked, calls `listener` every 50 ms that the VM runs, and before each snapshot.
+    pub fn on_timeline_step(&mut self, listener: impl FnMut(&TimelineStep) + 'static) {
+        Instruments::of(self.engine()).memory.timeline_listeners.borrow_mut().push(Box::new(listener));
+    }
+}

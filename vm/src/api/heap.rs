@@ -1,0 +1,106 @@
+//! The live heap: snapshots of it, and a summary.
+use super::{Context, Control};
+use crate::heap::Heap;
+use crate::instruments::Instruments;
+use crate::instruments::memory::collect_all;
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::mpsc::Receiver;
+
+/// A VM's heap just after a full collection. No script can run while this exists.
+#[derive(Clone, Copy)]
+pub struct LiveHeap<'a> {
+    heap: &'a Heap,
+    redact: bool,
+}
+
+impl<'a> LiveHeap<'a> {
+    pub(crate) fn after_collection(heap: &'a Heap) -> Self {
+        LiveHeap { heap, redact: false }
+    }
+
+    /// The bytes that count against the heap limit. The sizes in a snapshot add up to this.
+    pub fn size(&self) -> u64 {
+        self.heap.used_bytes() as u64
+    }
+
+    /// Leaves out the contents of strings, symbols and patterns, and the keys that may have been computed from them.
+    #[must_use]
+    pub fn redacted(self, redact: bool) -> Self {
+        LiveHeap { redact, ..self }
+    }
+
+    /// Streams a `.heapsnapshot`, for Chrome DevTools and `vm heap`. An object has the same id in every snapshot.
+    /// While [allocations are tracked](Context::start_allocation_tracking) it is also a `.heaptimeline`.
+    pub fn write_snapshot(&self, mut out: impl Write) -> io::Result<()> {
+        Instruments::of(self.heap).memory.write_snapshot(self.redact, &mut out, self.heap)
+    }
+
+    /// Writes a snapshot to a file, whole or not at all.
+    pub fn save_snapshot(&self, path: impl AsRef<Path>) -> io::Result<()> {
+        pellucid_profiler::files::write_whole(path.as_ref(), |out| self.write_snapshot(out))
+    }
+
+    /// A report on the largest classes and retainers. It takes less memory than the heap limit, plus 24 MiB, and
+    /// leaves out the retainers if they would need more. It needs the `analysis` feature.
+    #[cfg(feature = "analysis")]
+    pub fn summary(&self) -> String {
+        Instruments::of(self.heap).memory.summary(self.redact, self.heap)
+    }
+}
+
+impl Context {
+    /// Collects all garbage, and shows what is left. This works even when the heap is over its limit.
+    ///
+    /// ```
+    /// let (mut vm, mut snapshot) = (pellucid::Vm::new(), Vec::new());
+    /// vm.eval("class Order {} const orders = [new Order()];")?;
+    /// vm.live_heap().write_snapshot(&mut snapshot)?;
+    /// assert!(String::from_utf8(snapshot)?.contains("\"orders\""));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn live_heap(&mut self) -> LiveHeap<'_> {
+        collect_all(self.engine_mut());
+        LiveHeap::after_collection(self.engine())
+    }
+
+    /// Calls `listener` when a collection finds the heap over its limit, before the stack unwinds. A single
+    /// allocation that could never fit is refused without this.
+    pub fn on_heap_limit(&mut self, listener: impl FnMut(LiveHeap) + 'static) {
+        // A snapshot starts from it, and must not be the first to ask for it.
+        self.engine().global_object();
+        Instruments::of(self.engine()).memory.limit_listeners.borrow_mut().push(Box::new(listener));
+    }
+
+    /// Calls `listener` when a script calls `console.takeHeapSnapshot()`, which otherwise does nothing.
+    pub fn on_snapshot_request(&mut self, listener: impl FnMut(LiveHeap) + 'static) {
+        Instruments::of(self.engine()).memory.request_listeners.borrow_mut().push(Box::new(listener));
+    }
+}
+
+impl Control {
+    /// Has the VM's own thread collect its garbage and call `inspect`, even in the middle of a busy loop.
+    ///
+    /// The VM answers only while the host is calling into it, or when it is dropped. The channel closes without an
+    /// answer if the VM is gone already.
+    ///
+    /// ```
+    /// let mut vm = pellucid::Vm::new();
+    /// let control = vm.control();
+    /// let watcher = std::thread::spawn(move || {
+    ///     let written = control.live_heap(|heap| heap.write_snapshot(std::io::sink())).recv();
+    ///     control.interrupt();
+    ///     written
+    /// });
+    /// vm.eval("for (;;);").unwrap_err();
+    /// watcher.join().unwrap()??;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn live_heap<T: Send + 'static>(&self, inspect: impl FnOnce(LiveHeap) -> T + Send + 'static) -> Receiver<T> {
+        self.ask(|answer, vm| {
+            collect_all(vm);
+            // A receiver that has left is not the running script's concern.
+            let _ = answer.send(inspect(LiveHeap::after_collection(vm)));
+        })
+    }
+}

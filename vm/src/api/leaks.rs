@@ -1,0 +1,64 @@
+//! Finding what keeps growing. All of this needs the `analysis` feature.
+use super::Context;
+use crate::instruments::Instruments;
+use pellucid_profiler::{heap, text};
+use std::fmt;
+use std::io::{self, Write};
+
+/// Whether a run leaked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LeakVerdict {
+    Leak,
+    Clean,
+    /// The run was too short, or its memory had not settled.
+    Inconclusive,
+}
+
+/// `{}` prints the verdict, and for each line that keeps growing, how fast it does and what holds its objects.
+#[derive(Debug)]
+pub struct LeakReport(heap::LeakReport);
+
+impl LeakReport {
+    pub fn verdict(&self) -> LeakVerdict {
+        match self.0.verdict {
+            heap::Verdict::Leak => LeakVerdict::Leak,
+            heap::Verdict::Clean => LeakVerdict::Clean,
+            heap::Verdict::Inconclusive => LeakVerdict::Inconclusive,
+        }
+    }
+
+    /// What `vm leaks --json` prints.
+    pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
+        out.write_all(text::json(&self.0).as_bytes())
+    }
+}
+
+impl fmt::Display for LeakReport {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(out)
+    }
+}
+
+impl Context {
+    /// Starts [tracking allocations](Self::start_allocation_tracking), and reading each line's live memory after
+    /// full collections. A verdict takes at least 16 MiB of allocation.
+    ///
+    /// ```
+    /// let mut vm = pellucid::Vm::new();
+    /// vm.start_leak_watch()?;
+    /// vm.eval("const kept = []; for (let i = 0; i < 400; i++) kept.push(new ArrayBuffer(1e5));")?;
+    /// let report = vm.stop_leak_watch().expect("it was started");
+    /// assert_eq!(report.verdict(), pellucid::LeakVerdict::Leak);
+    /// assert!(report.to_string().contains("Held by kept"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn start_leak_watch(&mut self) -> io::Result<()> {
+        Instruments::of(self.engine()).memory.start_leak_watch(self.engine())
+    }
+
+    /// Stops the tracking too. `None` if no watch was started.
+    pub fn stop_leak_watch(&mut self) -> Option<LeakReport> {
+        Instruments::of(self.engine()).memory.stop_leak_watch(self.engine_mut()).map(LeakReport)
+    }
+}

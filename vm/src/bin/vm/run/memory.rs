@@ -1,0 +1,160 @@
+//! The options that show where the memory went, and the report at the heap limit.
+
+use super::ending::Ending;
+use crate::output;
+use pellucid::{AllocationProfile, Context, Control, LiveHeap};
+use pellucid_profiler::{Format, ProfileKind, files};
+use std::cell::Cell;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+const HOW_TO_OPEN: &str = "read it with `vm heap summary`, or load it in the Memory panel of Chrome DevTools";
+
+#[derive(Clone, Default, clap::Args)]
+#[group(id = "memory")]
+#[command(next_help_heading = "Memory")]
+pub struct Options {
+    /// Write a .heapsnapshot or a .heaptimeline at the end, or at the heap limit. console.takeHeapSnapshot() and
+    /// SIGUSR2 add numbered files beside it
+    #[arg(long, value_name = "FILE")]
+    heap_snapshot: Option<PathBuf>,
+    /// Record an allocation stack for every object, and print exact counts. A .heaptimeline implies this
+    #[arg(long)]
+    track_allocations: bool,
+    /// Sample allocations, print a report, and write FILE: .heapprofile, .pb.gz, .folded, .svg or .html. Repeatable
+    #[arg(long, value_name = "FILE")]
+    heap_profile: Vec<PathBuf>,
+    /// Leave the contents of strings out of snapshots
+    #[arg(long)]
+    redact: bool,
+}
+
+/// Writes `out.1.heapsnapshot`, `out.2.heapsnapshot` and so on.
+struct NumberedFiles {
+    path: PathBuf,
+    redact: bool,
+    count: AtomicU32,
+}
+
+impl NumberedFiles {
+    /// Says so at once, since whoever asked may be waiting for the file.
+    fn add(&self, heap: LiveHeap) {
+        let number = self.count.fetch_add(1, Ordering::Relaxed) + 1;
+        let ending = self.path.extension().map(|ending| format!(".{}", ending.display())).unwrap_or_default();
+        let path = self.path.with_extension(format!("{number}{ending}"));
+        match heap.redacted(self.redact).save_snapshot(&path) {
+            Ok(()) => output::wrote(&path, HOW_TO_OPEN),
+            Err(error) => output::note(&format!("error: could not write {}: {error}", path.display())),
+        }
+    }
+}
+
+impl Options {
+    /// Every file that will be written, apart from the numbered ones.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.heap_snapshot.iter().chain(&self.heap_profile)
+    }
+
+    /// Finds out before the run what would only fail after it.
+    pub fn check(&self) -> io::Result<()> {
+        for path in &self.heap_profile {
+            Format::for_path(path, ProfileKind::Allocations).map_err(output::about(path))?;
+        }
+        self.paths().try_for_each(|path| files::check_writable(path).map_err(output::about(path)))
+    }
+
+    /// Starts the instruments, and has the VM's shutdown write their files.
+    pub fn start(self, ending: &Rc<Ending>, vm: &mut Context) -> io::Result<()> {
+        let numbered =
+            self.heap_snapshot.clone().map(|path| NumberedFiles { path, redact: self.redact, count: 0.into() });
+        let numbered = numbered.map(Arc::new);
+        watch_signal(vm.control(), numbered.clone())?;
+        if let Some(numbered) = numbered {
+            vm.on_snapshot_request(move |heap| numbered.add(heap));
+        }
+        let ending_of_snapshot = self.heap_snapshot.as_deref().and_then(Path::extension);
+        if self.track_allocations || ending_of_snapshot.is_some_and(|it| it == "heaptimeline") {
+            vm.start_allocation_tracking()?;
+        }
+        if !self.heap_profile.is_empty() {
+            vm.start_allocation_sampling();
+        }
+        let run = Rc::new(Run { options: self, ending: Rc::clone(ending), report_at_limit: Cell::new(None) });
+        let at_limit = Rc::clone(&run);
+        vm.on_heap_limit(move |heap| at_limit.reach_limit(heap));
+        vm.on_shutdown(move |vm| run.finish(vm));
+        Ok(())
+    }
+}
+
+struct Run {
+    options: Options,
+    ending: Rc<Ending>,
+    /// It waits for the end, so that it follows the error.
+    report_at_limit: Cell<Option<String>>,
+}
+
+impl Run {
+    fn save_snapshot(&self, heap: LiveHeap) {
+        if let Some(path) = &self.options.heap_snapshot {
+            self.ending.saved(path, HOW_TO_OPEN, heap.redacted(self.options.redact).save_snapshot(path));
+        }
+    }
+
+    fn reach_limit(&self, heap: LiveHeap) {
+        let report = self.report_at_limit.take().unwrap_or_else(|| {
+            self.save_snapshot(heap);
+            heap.redacted(self.options.redact).summary()
+        });
+        self.report_at_limit.set(Some(report));
+    }
+
+    fn finish(&self, vm: &mut Context) {
+        if self.ending.is_at_heap_limit.get() {
+            self.reach_limit(vm.live_heap());
+        }
+        match self.report_at_limit.take() {
+            Some(report) => print_report(report.trim_end()),
+            None if self.options.heap_snapshot.is_some() => self.save_snapshot(vm.live_heap()),
+            None => {}
+        }
+        let sampled = vm.stop_allocation_sampling();
+        if let Some(profile) = &sampled {
+            for path in &self.options.heap_profile {
+                let how_to_open = Format::for_path(path, ProfileKind::Allocations).map_or("", Format::how_to_open);
+                self.ending.saved(path, how_to_open, profile.save(path));
+            }
+        }
+        let exact = if self.options.track_allocations { vm.stop_allocation_tracking() } else { None };
+        exact.or(sampled).iter().map(AllocationProfile::to_string).for_each(|report| print_report(&report));
+    }
+}
+
+fn print_report(report: &str) {
+    format!("\n{report}").split('\n').for_each(output::note);
+}
+
+#[cfg(not(unix))]
+fn watch_signal(_: Control, _: Option<Arc<NumberedFiles>>) -> io::Result<()> {
+    Ok(())
+}
+
+/// Without files to write, SIGUSR2 does nothing. By default it would end the process.
+#[cfg(unix)]
+fn watch_signal(control: Control, numbered: Option<Arc<NumberedFiles>>) -> io::Result<()> {
+    use signal_hook::consts::SIGUSR2;
+
+    let Some(numbered) = numbered else { return signal_hook::flag::register(SIGUSR2, Arc::default()).map(drop) };
+    let mut arrivals = signal_hook::iterator::Signals::new([SIGUSR2])?;
+    let watch = move || {
+        for _ in arrivals.forever() {
+            let numbered = Arc::clone(&numbered);
+            // Waiting makes one request of all the signals that arrive meanwhile.
+            let _ = control.live_heap(move |heap| numbered.add(heap)).recv();
+        }
+    };
+    std::thread::Builder::new().name("snapshot-signal".into()).spawn(watch).map(drop)
+}

@@ -1,0 +1,179 @@
+//! What is worked out from the heap without a file: its largest retainers, and its leaks.
+use super::followed::Identities;
+use super::graph::{Graph, SCOPE, size_of_cell};
+use super::naming::Namer;
+use super::source_words::{live_scripts, words};
+use super::{Memory, Recorders, collect_all};
+use crate::heap::{Heap, LiveCells};
+use crate::runtime::{Js, Request, Script, Vm};
+use hashbrown::{HashMap, HashSet};
+use pellucid_profiler::heap::{Analysis, Census, GraphBuilder, Leak, LeakReport, LeakWatch, Variable};
+use pellucid_profiler::snapshot::{HeapSink, Node};
+use pellucid_profiler::{Sources, text};
+use std::io;
+use std::rc::Rc;
+use std::time::Instant;
+
+const BYTES_PER_READING: u64 = 2 << 20;
+/// Searching for what holds a suspect's objects is costly, so this many readings pass between two searches.
+const READINGS_PER_SEARCH: u32 = 4;
+/// An analysis may take this much, and three quarters of the heap limit.
+const ANALYSIS_ALLOWANCE: u64 = 24 << 20;
+/// What `Graph` and `Identities` add for each cell, at most.
+const WALK_BYTES_PER_CELL: u64 = 32;
+const REPORTED_ROWS: usize = 8;
+
+pub struct LeakSession {
+    watch: LeakWatch,
+    started: Instant,
+    next_byte: u64,
+    readings_until_search: u32,
+    /// What holds each suspect line's objects. It is found during the run, while the stack still has its variables.
+    holders: HashMap<(String, u32), (Option<String>, Option<Variable>)>,
+}
+
+impl LeakSession {
+    #[inline]
+    pub fn request_reading_if_due(&self, heap: &Heap) {
+        if heap.allocated_bytes() >= self.next_byte {
+            heap.requests.raise(Request::SERVICE);
+        }
+    }
+
+    fn has_new_suspects(&self) -> bool {
+        let suspects = self.watch.judge(None, &mut Sources::default(), |_| None).leaks;
+        suspects.iter().any(|leak| !self.holders.contains_key(&site(leak)))
+    }
+}
+
+fn site(leak: &Leak) -> (String, u32) {
+    (leak.url.clone(), leak.line)
+}
+
+impl Memory {
+    /// The analysis, or the cells again if it would take too much memory. Only right after `collect_all`.
+    fn analyse<'h>(&self, redact: bool, heap: &'h Heap) -> Result<Analysis, LiveCells<'h>> {
+        let allowance = ANALYSIS_ALLOWANCE + heap.heap_limit() as u64 / 4 * 3;
+        let fits =
+            |nodes, edges| Analysis::memory_needed(nodes, edges) + WALK_BYTES_PER_CELL * u64::from(nodes) <= allowance;
+        let cells = LiveCells::of(heap);
+        if !fits(cells.count() as u32, cells.count() as u32) {
+            return Err(cells);
+        }
+        let graph = Graph::new(cells, heap);
+        if !fits(graph.size().0, graph.size().1) {
+            return Err(graph.cells);
+        }
+        let Recorders { followed, tracking, .. } = &mut *self.recorders.borrow_mut();
+        let mut tracker = tracking.as_mut().map(|tracking| &mut tracking.tracker);
+        let identities = match tracker.is_some() || followed.has_given_ids() {
+            true => followed.identify(&graph.cells, tracker.as_deref_mut(), heap),
+            false => Identities::default(),
+        };
+        let mut builder = GraphBuilder::new(redact);
+        graph.describe(&identities, redact, &mut builder);
+        let Graph { cells, .. } = graph;
+        builder.finish(tracker.as_deref()).map(|graph| Analysis::new(graph, &mut |_| {})).map_err(|_| cells)
+    }
+
+    /// The largest classes, and the largest retainers if there is room to find them. Only right after `collect_all`.
+    pub fn summary(&self, redact: bool, heap: &Heap) -> String {
+        let cells = match self.analyse(redact, heap) {
+            Ok(analysis) => return analysis.summary(REPORTED_ROWS).to_string(),
+            Err(cells) => cells,
+        };
+        let mut census = Census::default();
+        let mut namer = Namer::new(&mut census, false, heap);
+        for cell in cells.iter() {
+            let (kind, name, _) = namer.node(cell);
+            namer.sink.node(Node::new(kind, name, 0, size_of_cell(cell), 0));
+        }
+        let (size, count) = (text::bytes(heap.used_bytes() as u64), text::counted(cells.count() as u64, "node"));
+        let classes = census.report(REPORTED_ROWS);
+        format!("Heap: {size} in {count}, too many to find their retainers within the memory limit\n{classes}")
+    }
+
+    pub fn start_leak_watch(&self, heap: &Heap) -> io::Result<()> {
+        self.start_tracking(heap)?;
+        self.leaks.borrow_mut().get_or_insert_with(|| LeakSession {
+            watch: LeakWatch::default(),
+            started: Instant::now(),
+            next_byte: heap.allocated_bytes() + BYTES_PER_READING,
+            readings_until_search: 0,
+            holders: HashMap::new(),
+        });
+        Ok(())
+    }
+
+    pub(super) fn take_reading_if_due(&self, vm: &mut Vm) -> Js<()> {
+        let Some(mut session) = self.leaks.borrow_mut().take_if(|session| session.next_byte <= vm.allocated_bytes())
+        else {
+            return Ok(());
+        };
+        session.next_byte = vm.allocated_bytes() + BYTES_PER_READING;
+        if session.watch.wants_reading() {
+            collect_all(vm);
+            if let Some(tracking) = &self.recorders.borrow().tracking {
+                session.watch.observe(session.started.elapsed(), &tracking.tracker);
+            }
+            session.readings_until_search = session.readings_until_search.saturating_sub(1);
+            if (session.readings_until_search == 0 || vm.is_over_limit()) && session.has_new_suspects() {
+                session.readings_until_search = READINGS_PER_SEARCH;
+                self.find_holders(&mut session, vm);
+            }
+        } else {
+            session.watch.skip();
+        }
+        self.leaks.replace(Some(session));
+        if vm.is_over_limit() { vm.collect_garbage(true) } else { Ok(()) }
+    }
+
+    fn find_holders(&self, session: &mut LeakSession, heap: &Heap) {
+        let analysis = self.analyse(false, heap).ok();
+        let recorders = self.recorders.borrow();
+        let seen = recorders.tracking.iter().flat_map(|tracking| tracking.scripts.iter());
+        let mut known = HashSet::new();
+        let scripts: Vec<_> =
+            seen.chain(live_scripts(heap)).filter(|script| known.insert(Rc::as_ptr(script))).collect();
+        let declared = |variable: &Variable| {
+            let graph = analysis.as_ref()?.graph();
+            let holder = graph.name(graph.node_with_id(variable.holder_id)?);
+            declaration(&variable.name, matches!(holder, "global" | SCOPE), &scripts)
+        };
+        for leak in session.watch.judge(analysis.as_ref(), &mut Sources::default(), declared).leaks {
+            let holder = session.holders.entry(site(&leak)).or_default();
+            if leak.held_by.is_some() {
+                *holder = (leak.held_by, leak.variable);
+            }
+        }
+    }
+
+    pub fn stop_leak_watch(&self, vm: &mut Vm) -> Option<LeakReport> {
+        let mut session = self.leaks.take()?;
+        if session.has_new_suspects() {
+            collect_all(vm);
+            self.find_holders(&mut session, vm);
+        }
+        let mut sources = self.stop_tracking(vm).map(|(_, sources)| sources).unwrap_or_default();
+        let mut report = session.watch.judge(None, &mut sources, |_| None);
+        for leak in &mut report.leaks {
+            (leak.held_by, leak.variable) = session.holders.remove(&site(leak)).unwrap_or_default();
+        }
+        Some(report)
+    }
+}
+
+/// Where a variable is declared, if the sources leave no doubt. At the top level, only a line's first word counts.
+fn declaration(name: &str, is_top_level: bool, scripts: &[&Rc<Script>]) -> Option<String> {
+    let mut found = Vec::new();
+    for script in scripts {
+        for (before, ..) in words(&script.source).filter(|(_, word, _)| *word == name) {
+            let lead = ["const ", "let ", "var ", "class ", "function "].iter().find_map(|it| before.strip_suffix(it));
+            let starts_line = |lead: &str| lead.is_empty() || lead.trim_end_matches("export ").ends_with('\n');
+            found.extend(lead.filter(|lead| !is_top_level || starts_line(lead)).map(|_| (script, before.len())));
+        }
+    }
+    let [(script, offset)] = found[..] else { return None };
+    let (url, place) = script.original_place(script.locate(offset as u32));
+    Some(text::location(url, place.line))
+}

@@ -1,0 +1,165 @@
+//! What each cell refers to, in the words that a script's author would use.
+//!
+//! An object's *stores* are the lists that hold its properties, elements or entries. Their edges count as the
+//! object's own. In the same way, whatever refers to a variable's box refers to its value.
+use crate::heap::{
+    AnyCell, Closure, Coroutine, Heap, Kind, List, Named, OrderedTable, Raw, RawObject, RawString, VariableBox,
+};
+use crate::interpreter::CodeData;
+use crate::object::Key;
+use pellucid_lang::bytecode::Text;
+
+/// The keys of an object with more properties than this are data, and not names.
+const MOST_NAMES: usize = 128;
+
+/// An edge's name, which is spelled out only when it is written.
+#[derive(Clone, Copy)]
+pub enum Label<'h> {
+    Field(&'static str),
+    Weak(&'static str),
+    Hidden(usize),
+    Element(u32),
+    Prototype,
+    Property(Key<'h>),
+    DictionaryKey(Key<'h>),
+    Global(Key<'h>),
+    Variable(&'h Text),
+    Register(&'h CodeData, usize),
+    WeakValue(WeakEntry<'h>),
+}
+
+/// An entry of a weak table, whose value lives as long as its key.
+#[derive(Clone, Copy)]
+pub struct WeakEntry<'h> {
+    pub key: AnyCell<'h>,
+    pub value: AnyCell<'h>,
+    pub table: AnyCell<'h>,
+}
+
+pub fn weak_entries<'h>(table: AnyCell<'h>) -> impl Iterator<Item = WeakEntry<'h>> {
+    let pairs = table.words().step_by(2).zip(table.words().skip(1).step_by(2));
+    pairs.filter_map(move |(key, value)| Some(WeakEntry { key: key.cast()?, value: value.cast()?, table }))
+}
+
+/// The lists whose edges `Edges::of_cell` gives as this cell's.
+pub fn stores<'h>(cell: AnyCell<'h>, heap: &'h Heap) -> [Option<List<'h>>; 3] {
+    let raw = cell.raw();
+    if let Some(object) = raw.cast::<RawObject>() {
+        let globals = (object.kind() == Kind::GlobalObject).then(|| heap.named(Named::GlobalSlots).expect());
+        return [object.extra_list(), Some(object.elements(heap)), globals];
+    }
+    let registers = || raw.cast::<Coroutine>().map(|coroutine| coroutine.registers().get());
+    [raw.cast::<OrderedTable>().map(|table| table.slots().get()).or_else(registers), None, None]
+}
+
+/// Hands the edges that lead to cells to a visitor.
+pub struct Edges<'h, V> {
+    heap: &'h Heap,
+    visit: V,
+}
+
+impl<'h, V: FnMut(Label<'h>, AnyCell<'h>)> Edges<'h, V> {
+    pub fn new(heap: &'h Heap, visit: V) -> Self {
+        Edges { heap, visit }
+    }
+
+    #[inline]
+    pub fn add(&mut self, label: Label<'h>, target: Raw<'h>) {
+        let Some(cell) = target.cast::<AnyCell>().filter(|_| target != self.heap.empty_list().raw()) else { return };
+        let Some(variable) = target.cast::<VariableBox>() else { return (self.visit)(label, cell) };
+        (self.visit)(Label::Hidden(0), cell);
+        self.add(label, variable.value().get());
+    }
+
+    pub fn of_cell(&mut self, cell: AnyCell<'h>) {
+        let raw = cell.raw();
+        match cell.kind() {
+            Kind::VariableBox => return,
+            Kind::List => {
+                return cell.words().enumerate().for_each(|(index, word)| self.add(Label::Hidden(index), word));
+            }
+            Kind::WeakPairs => return self.of_weak_table(cell),
+            _ => {}
+        }
+        if let Some(object) = raw.cast::<RawObject>() {
+            self.of_object(object);
+        } else if let Some(string) = raw.cast::<RawString>().filter(|string| string.known_atom() != 0) {
+            let atom = self.heap.atoms.cells.get(string.known_atom());
+            self.add(Label::Field("atom"), if atom == raw { Raw::EMPTY } else { atom });
+        } else if let Some(table) = raw.cast::<OrderedTable>() {
+            self.of_table(table);
+        } else if let Some(coroutine) = raw.cast::<Coroutine>() {
+            self.of_registers(coroutine.function().get(), coroutine.registers().get().iter());
+        }
+        let fields = cell.kind().fields().iter().zip(cell.words().skip(usize::from(raw.is_object())));
+        for (field, word) in fields {
+            self.add(if field.is_weak { Label::Weak(field.name) } else { Label::Field(field.name) }, word);
+        }
+    }
+
+    pub fn of_registers(&mut self, function: RawObject<'h>, registers: impl Iterator<Item = Raw<'h>>) {
+        let code = function.cast::<Closure>().map(|closure| closure.code().get().get());
+        for (index, word) in registers.enumerate() {
+            self.add(code.map_or(Label::Field("argument"), |code| Label::Register(code, index)), word);
+        }
+    }
+
+    /// `values` are those of the code's captures.
+    pub fn of_captures(&mut self, code: &'h CodeData, values: impl Iterator<Item = Raw<'h>>) {
+        code.info
+            .captures
+            .iter()
+            .zip(values)
+            .for_each(|(capture, value)| self.add(Label::Variable(&capture.name), value));
+    }
+
+    fn of_object(&mut self, object: RawObject<'h>) {
+        let heap = self.heap;
+        let (owns_keys, is_dictionary) = (object.has_unique_shape(heap), object.named_count(heap) > MOST_NAMES);
+        object.each_named(heap, |key, _, place| {
+            let named = if is_dictionary { Label::DictionaryKey(key) } else { Label::Property(key) };
+            self.add(key.array_index().map_or(named, Label::Element), object.slot(place).get());
+            if let Some(atom) = key.atom().filter(|_| owns_keys) {
+                self.add(Label::Field("property name"), heap.atoms.cells.get(atom));
+            }
+        });
+        let elements = object.elements(heap);
+        (0..).zip(elements.iter()).for_each(|(index, element)| self.add(Label::Element(index), element));
+        if let Some(closure) = object.cast::<Closure>() {
+            let code = closure.code().get().get();
+            self.of_captures(code, (0..code.info.captures.len()).map(|index| closure.capture(index)));
+        } else if object.kind() == Kind::GlobalObject {
+            self.of_globals();
+        }
+        self.add(Label::Prototype, object.prototype(heap).map_or(Raw::NULL, RawObject::raw));
+        if let Some(extra) = object.extra_list() {
+            self.add(Label::Field("properties"), extra.raw());
+            if !matches!(object.kind(), Kind::ArrayObject | Kind::ArgumentsObject) {
+                self.add(Label::Field("elements"), elements.raw());
+            }
+        }
+    }
+
+    fn of_globals(&mut self) {
+        let slots = self.heap.named(Named::GlobalSlots);
+        for (index, word) in slots.expect::<List>().iter().enumerate() {
+            let atom = self.heap.globals.atom_of_word(index);
+            self.add(atom.map_or(Label::Hidden(index), |atom| Label::Global(Key::name(atom))), word);
+        }
+        self.add(Label::Field("variables"), slots);
+    }
+
+    fn of_table(&mut self, table: OrderedTable<'h>) {
+        let (buckets, stride) = (table.capacity().get() as usize, table.stride().get() as usize);
+        for (index, word) in table.slots().get().iter().skip(buckets).enumerate() {
+            self.add(Label::Field(if index % stride == stride - 1 { "value" } else { "key" }), word);
+        }
+    }
+
+    fn of_weak_table(&mut self, table: AnyCell<'h>) {
+        for (index, word) in table.words().enumerate() {
+            self.add(Label::Weak(if index % 2 == 0 { "key" } else { "value" }), word);
+        }
+        weak_entries(table).for_each(|entry| self.add(Label::WeakValue(entry), entry.value.raw()));
+    }
+}

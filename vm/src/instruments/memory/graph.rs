@@ -1,0 +1,209 @@
+//! The live heap as nodes and edges, streamed to any sink. It keeps six bytes for each cell.
+use super::edges::{Edges, Label, WeakEntry, stores, weak_entries};
+use super::followed::Identities;
+use super::naming::Namer;
+use crate::heap::{AnyCell, Heap, Kind, LiveCells, Named, RootKind};
+use crate::interpreter::CodeData;
+use hashbrown::{HashMap, HashSet};
+use pellucid_profiler::snapshot::{Edge, HeapSink, Node, NodeIndex, NodeKind};
+
+pub const SCOPE: &str = "system / Context";
+/// The root, `(GC roots)`, and the tables outside the heap.
+const FIXED_NODES: usize = 3;
+
+/// One kind of root, and what it holds.
+struct Root<'h> {
+    name: String,
+    edges: Vec<(Label<'h>, AnyCell<'h>)>,
+}
+
+impl<'h> Root<'h> {
+    fn new(
+        name: &str,
+        heap: &'h Heap,
+        fill: impl FnOnce(&mut Edges<'h, &mut dyn FnMut(Label<'h>, AnyCell<'h>)>),
+    ) -> Self {
+        let mut edges = Vec::new();
+        fill(&mut Edges::new(heap, &mut |label, cell| edges.push((label, cell))));
+        Root { name: name.into(), edges }
+    }
+
+    /// `KeptObjects` becomes `(Kept objects)`.
+    fn named(name: Named, heap: &'h Heap) -> Self {
+        let mut words = String::new();
+        for letter in format!("{name:?}").chars() {
+            match letter.is_uppercase() && !words.is_empty() {
+                true => words.extend([' ', letter.to_ascii_lowercase()]),
+                false => words.push(letter),
+            }
+        }
+        // The global object holds its slots.
+        let cell = heap.named(name).cast().filter(|_| name != Named::GlobalSlots);
+        Root { name: format!("({words})"), edges: cell.map(|cell| (Label::Hidden(0), cell)).into_iter().collect() }
+    }
+
+    fn all(heap: &'h Heap) -> Vec<Self> {
+        let mut stack = Root::new("(Stack)", heap, |edges| {
+            for frame in heap.frames() {
+                edges.of_registers(frame.function(), frame.registers());
+                edges.add(Label::Field("function"), frame.function().raw());
+            }
+        });
+        let (mut on_stack, mut handles): (HashSet<_>, _) =
+            (stack.edges.iter().map(|it| it.1.address()).collect(), vec![]);
+        heap.each_root(|kind, cell| match kind {
+            RootKind::Stack if on_stack.insert(cell.address()) => stack.edges.push((Label::Field("argument"), cell)),
+            RootKind::Handle => handles.push(cell.raw()),
+            _ => {}
+        });
+        let handles = Root::new("(Handles)", heap, |edges| {
+            handles.into_iter().enumerate().for_each(|(index, cell)| edges.add(Label::Hidden(index), cell));
+        });
+        [stack, handles].into_iter().chain(Named::ALL.map(|name| Root::named(name, heap))).collect()
+    }
+}
+
+pub struct Graph<'h> {
+    heap: &'h Heap,
+    pub cells: LiveCells<'h>,
+    roots: Vec<Root<'h>>,
+    /// The global object, and the list of each module's variables, with their names.
+    program_roots: Vec<(String, AnyCell<'h>)>,
+    /// The code that names a module's variables, by the address of their list.
+    scopes: HashMap<usize, Option<&'h CodeData>>,
+    /// By cell: whether it is a store, whose owner has its edges.
+    is_store: Vec<bool>,
+    /// By the address of the key.
+    weak_entries: Vec<WeakEntry<'h>>,
+    edge_counts: Vec<u32>,
+}
+
+impl<'h> Graph<'h> {
+    /// Only right after a major collection.
+    pub fn new(cells: LiveCells<'h>, heap: &'h Heap) -> Self {
+        let mut graph = Graph {
+            heap,
+            roots: Root::all(heap),
+            program_roots: vec![("global".into(), heap.global_object().raw().expect())],
+            scopes: HashMap::new(),
+            is_store: vec![false; cells.count()],
+            weak_entries: Vec::new(),
+            edge_counts: Vec::new(),
+            cells,
+        };
+        heap.each_module_scope(|url, variables, code| {
+            graph.scopes.insert(variables.address(), code);
+            graph.program_roots.push((url.into(), variables));
+        });
+        for cell in graph.cells.iter() {
+            for store in stores(cell, heap).into_iter().flatten().filter(|store| store.len() != 0) {
+                graph.is_store[graph.cells.number(store.raw().expect())] = true;
+            }
+            if cell.kind() == Kind::WeakPairs {
+                graph.weak_entries.extend(weak_entries(cell));
+            }
+        }
+        graph.weak_entries.sort_by_key(|entry| entry.key.address());
+        graph.count_edges();
+        graph
+    }
+
+    /// Also adds a root for the names and prototypes that nothing but a shape keeps.
+    fn count_edges(&mut self) {
+        let (mut is_held, mut counts) = (vec![false; self.cells.count()], Vec::with_capacity(self.cells.count()));
+        for (number, cell) in self.cells.iter().enumerate() {
+            let mut count = 0;
+            self.each_edge(number, cell, |label, target| {
+                count += 1;
+                if !matches!(label, Label::Weak(_)) {
+                    is_held[self.cells.number(target)] = true;
+                }
+            });
+            counts.push(count);
+        }
+        let mut edges = Vec::new();
+        self.heap.each_numbered_cell(|cell| {
+            if !std::mem::replace(&mut is_held[self.cells.number(cell)], true) {
+                edges.push((Label::Hidden(edges.len()), cell));
+            }
+        });
+        self.roots.push(Root { name: "(Shapes)".into(), edges });
+        self.edge_counts = counts;
+    }
+
+    fn each_edge(&self, number: usize, cell: AnyCell<'h>, visit: impl FnMut(Label<'h>, AnyCell<'h>)) {
+        let mut edges = Edges::new(self.heap, visit);
+        match self.scope(cell).flatten() {
+            Some(code) => edges.of_captures(code, cell.words()),
+            None if self.is_store[number] => {}
+            None => edges.of_cell(cell),
+        }
+        let later = &self.weak_entries[self.weak_entries.partition_point(|it| it.key.address() < cell.address())..];
+        for &entry in later.iter().take_while(|entry| entry.key == cell) {
+            edges.add(Label::WeakValue(entry), entry.value.raw());
+        }
+    }
+
+    fn scope(&self, cell: AnyCell<'h>) -> Option<Option<&'h CodeData>> {
+        if cell.kind() == Kind::List { self.scopes.get(&cell.address()).copied() } else { None }
+    }
+
+    /// The number of nodes, and that of edges.
+    pub fn size(&self) -> (u32, u32) {
+        let of_roots = self.roots.iter().map(|root| 1 + root.edges.len()).sum::<usize>() + self.program_roots.len() + 2;
+        let edges = self.edge_counts.iter().fold(of_roots as u32, |sum, &count| sum.saturating_add(count));
+        ((FIXED_NODES + self.roots.len() + self.cells.count()) as u32, edges)
+    }
+
+    pub fn describe(&self, identities: &Identities, redact: bool, sink: &mut impl HeapSink) {
+        let (nodes, edges) = self.size();
+        sink.begin(nodes, edges);
+        let mut namer = Namer::new(sink, redact, self.heap);
+        self.describe_nodes(identities, &mut namer);
+        self.describe_edges(identities, &mut namer);
+    }
+
+    fn describe_nodes(&self, identities: &Identities, namer: &mut Namer<'h, '_, impl HeapSink>) {
+        let tables = (self.heap.used_bytes() as u64).saturating_sub(self.cells.iter().map(size_of_cell).sum());
+        let fixed: [_; FIXED_NODES] = [
+            (NodeKind::Synthetic, "", 0, 1 + self.program_roots.len()),
+            (NodeKind::Synthetic, "(GC roots)", 0, 1 + self.roots.len()),
+            (NodeKind::Native, "system / Shapes and names", tables, 0),
+        ];
+        let roots = self.roots.iter().map(|root| (NodeKind::Synthetic, root.name.as_str(), 0, root.edges.len()));
+        for (id, (kind, name, size, edges)) in (1..).step_by(2).zip(fixed.into_iter().chain(roots)) {
+            let name = namer.sink.name(name);
+            namer.sink.node(Node::new(kind, name, id, size, edges as u32));
+        }
+        for (number, cell) in self.cells.iter().enumerate() {
+            let (kind, name, location) = match self.scope(cell) {
+                Some(_) => (NodeKind::Object, namer.word(SCOPE), None),
+                None => namer.node(cell),
+            };
+            let node = Node::new(kind, name, identities.id(number), size_of_cell(cell), self.edge_counts[number]);
+            namer.sink.node(Node { location, allocation_stack: identities.stack(number), ..node });
+        }
+    }
+
+    fn describe_edges(&self, identities: &Identities, namer: &mut Namer<'h, '_, impl HeapSink>) {
+        let first_cell = (FIXED_NODES + self.roots.len()) as u32;
+        let index_of = |cell| NodeIndex(first_cell + self.cells.number(cell) as u32);
+        namer.sink.edge(Edge::Element(1), NodeIndex(1));
+        for (name, cell) in &self.program_roots {
+            let name = namer.sink.name(name);
+            namer.sink.edge(Edge::Shortcut(name), index_of(*cell));
+        }
+        (2..first_cell).for_each(|node| namer.sink.edge(Edge::Element(node - 1), NodeIndex(node)));
+        let mut write = |label, target| {
+            let edge = namer.edge(label, |cell| identities.id(self.cells.number(cell)));
+            namer.sink.edge(edge, index_of(target));
+        };
+        self.roots.iter().flat_map(|root| &root.edges).for_each(|&(label, target)| write(label, target));
+        self.cells.iter().enumerate().for_each(|(number, cell)| self.each_edge(number, cell, &mut write));
+    }
+}
+
+#[inline]
+pub fn size_of_cell(cell: AnyCell) -> u64 {
+    (cell.bytes() + cell.payload().map_or(0, |(_, outside)| outside)) as u64
+}
