@@ -1,7 +1,8 @@
 //! Each example script, with each instrument off and on.
 
-use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
+use criterion::{BatchSize, Criterion, SamplingMode, criterion_group, criterion_main};
 use pellucid_benches::{INSTRUMENTS, OFF, SCRIPTS};
+use std::io::sink;
 use std::time::Duration;
 
 fn instruments(criterion: &mut Criterion) {
@@ -17,5 +18,19 @@ fn instruments(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, instruments);
+/// The first snapshot of a heap, which is the one that has to give out the ids.
+fn snapshot(criterion: &mut Criterion) {
+    let filled = || {
+        let mut vm = pellucid::Vm::new();
+        vm.eval("const kept = Array.from({ length: 1e6 }, (_, id) => ({ id, next: null }));").unwrap();
+        vm
+    };
+    let mut group = criterion.benchmark_group("snapshot");
+    group.sampling_mode(SamplingMode::Flat).sample_size(10).bench_function("million-objects", |bencher| {
+        bencher.iter_batched_ref(filled, |vm| vm.live_heap().write_snapshot(sink()).unwrap(), BatchSize::PerIteration);
+    });
+    group.finish();
+}
+
+criterion_group!(benches, instruments, snapshot);
 criterion_main!(benches);

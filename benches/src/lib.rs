@@ -40,6 +40,16 @@ pub const INSTRUMENTS: &[Instrument] = &[
         finish: |vm| vm.stop_coverage().unwrap().write_lcov(sink()).unwrap(),
     },
     Instrument { name: "trace", start: |vm| start_trace(vm, false), finish: |vm| vm.stop_trace().unwrap() },
+    Instrument {
+        name: "heap-profile",
+        start: |vm| vm.start_allocation_sampling(),
+        finish: |vm| vm.stop_allocation_sampling().unwrap().write(ProfileFormat::HeapProfile, sink()).unwrap(),
+    },
+    Instrument {
+        name: "track-allocations",
+        start: |vm| vm.start_allocation_tracking().unwrap(),
+        finish: |vm| vm.live_heap().write_snapshot(sink()).unwrap(),
+    },
     TRACED_CALLS,
 ];
 

@@ -11,7 +11,7 @@ use std::fmt;
 /// A longer path lists this many steps from each end.
 const END_STEPS: usize = 50;
 /// [`Analysis::common_path`] looks at no more objects than this.
-const VOTERS: usize = 32;
+const VOTERS: u64 = 32;
 
 /// A shortest path to every node that the roots hold. Paths from the program's own roots win over the VM's.
 #[derive(Debug)]
@@ -110,13 +110,19 @@ impl Analysis {
         self.paths().reaches(node).then(|| self.path(&self.paths().edges_to(&self.graph, node)))
     }
 
-    /// The path that holds most of `nodes`, judged from an even sample and without regard to indexes.
+    /// The path that holds most of the bytes of `nodes`, judged from an even sample and without regard to indexes.
     pub fn common_path(&self, nodes: &[NodeIndex]) -> Option<RetainingPath> {
-        let mut votes = IndexMap::<String, (usize, RetainingPath)>::default();
-        let voters = nodes.iter().step_by(nodes.len().div_ceil(VOTERS).max(1));
-        for path in voters.filter_map(|&node| self.path_to(node)) {
+        let mut votes = IndexMap::<String, (u64, RetainingPath)>::default();
+        let weight = |node| self.graph.size(node).max(1);
+        let bytes_per_vote = nodes.iter().map(|&node| weight(node)).sum::<u64>().div_ceil(VOTERS);
+        let mut passed = 0u64;
+        for &node in nodes {
+            let before = passed.div_ceil(bytes_per_vote);
+            passed += weight(node);
+            let count = passed.div_ceil(bytes_per_vote) - before;
+            let Some(path) = (count != 0).then(|| self.path_to(node)).flatten() else { continue };
             let pattern = path.text.replace(|c: char| c.is_ascii_digit() || c == ',', "");
-            votes.entry(pattern).or_insert((0, path)).0 += 1;
+            votes.entry(pattern).or_insert((0, path)).0 += count;
         }
         votes.into_values().rev().max_by_key(|(count, _)| *count).map(|(_, path)| path)
     }

@@ -1,4 +1,5 @@
 //! Allocation profiles, and the events of tracked objects.
+use super::boundary::contain_panic;
 use super::{Context, ProfileFormat, SourceFunction};
 use crate::instruments::Instruments;
 use pellucid_profiler::{Format, Profile, ProfileKind, Sources, allocation_report, files};
@@ -171,22 +172,20 @@ impl Context {
     }
 
     /// While allocations are tracked, calls `listener` with each.
-    pub fn on_allocation(&mut self, listener: impl FnMut(&Allocation) + 'static) {
+    pub fn on_allocation(&mut self, mut listener: impl FnMut(&Allocation) + 'static) {
+        let listener = move |allocation: &Allocation| contain_panic(|| listener(allocation));
         Instruments::of(self.engine()).memory.allocation_listeners.borrow_mut().push(Box::new(listener));
     }
 
     /// While allocations are tracked, calls `listener` with batches of the objects that a collection moves or frees.
-    /// That is in the middle of the collection, so a panic in it aborts the process.
     pub fn on_moves(&mut self, mut listener: impl FnMut(&[ObjectMove]) + 'static) {
-        let guarded = move |moves: &[ObjectMove]| {
-            let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| listener(moves)));
-            outcome.unwrap_or_else(|_| std::process::abort());
-        };
-        Instruments::of(self.engine()).memory.move_listeners.borrow_mut().push(Box::new(guarded));
+        let listener = move |moves: &[ObjectMove]| contain_panic(|| listener(moves));
+        Instruments::of(self.engine()).memory.move_listeners.borrow_mut().push(Box::new(listener));
     }
 
     /// While allocations are tracked, calls `listener` every 50 ms that the VM runs, and before each snapshot.
-    pub fn on_timeline_step(&mut self, listener: impl FnMut(&TimelineStep) + 'static) {
+    pub fn on_timeline_step(&mut self, mut listener: impl FnMut(&TimelineStep) + 'static) {
+        let listener = move |step: &TimelineStep| contain_panic(|| listener(step));
         Instruments::of(self.engine()).memory.timeline_listeners.borrow_mut().push(Box::new(listener));
     }
 }

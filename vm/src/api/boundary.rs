@@ -44,7 +44,12 @@ impl<T> HostOwned<T> {
 
 impl<T> Drop for HostOwned<T> {
     fn drop(&mut self) {
-        // The panic's own payload could panic again if it were dropped.
-        let _ = catch_unwind(AssertUnwindSafe(|| drop(self.0.take()))).map_err(std::mem::forget);
+        contain_panic(|| drop(self.0.take()));
     }
+}
+
+/// For the host's code where the engine cannot stop. A panic is reported by the panic hook, and goes no further.
+pub(super) fn contain_panic(work: impl FnOnce()) {
+    // The panic's own payload could panic again if it were dropped.
+    let _ = catch_unwind(AssertUnwindSafe(work)).map_err(std::mem::forget);
 }

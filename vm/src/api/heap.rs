@@ -1,8 +1,9 @@
 //! The live heap: snapshots of it, and a summary.
+use super::boundary::contain_panic;
 use super::{Context, Control};
 use crate::heap::Heap;
 use crate::instruments::Instruments;
-use crate::instruments::memory::collect_all;
+use crate::instruments::memory::{HeapListener, collect_all};
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::mpsc::Receiver;
@@ -49,6 +50,10 @@ impl<'a> LiveHeap<'a> {
     }
 }
 
+fn contained(mut listener: impl FnMut(LiveHeap) + 'static) -> HeapListener {
+    Box::new(move |heap| contain_panic(|| listener(heap)))
+}
+
 impl Context {
     /// Collects all garbage, and shows what is left. This works even when the heap is over its limit.
     ///
@@ -69,12 +74,12 @@ impl Context {
     pub fn on_heap_limit(&mut self, listener: impl FnMut(LiveHeap) + 'static) {
         // A snapshot starts from it, and must not be the first to ask for it.
         self.engine().global_object();
-        Instruments::of(self.engine()).memory.limit_listeners.borrow_mut().push(Box::new(listener));
+        Instruments::of(self.engine()).memory.limit_listeners.borrow_mut().push(contained(listener));
     }
 
     /// Calls `listener` when a script calls `console.takeHeapSnapshot()`, which otherwise does nothing.
     pub fn on_snapshot_request(&mut self, listener: impl FnMut(LiveHeap) + 'static) {
-        Instruments::of(self.engine()).memory.request_listeners.borrow_mut().push(Box::new(listener));
+        Instruments::of(self.engine()).memory.request_listeners.borrow_mut().push(contained(listener));
     }
 }
 
@@ -100,7 +105,7 @@ impl Control {
         self.ask(|answer, vm| {
             collect_all(vm);
             // A receiver that has left is not the running script's concern.
-            let _ = answer.send(inspect(LiveHeap::after_collection(vm)));
+            contain_panic(|| drop(answer.send(inspect(LiveHeap::after_collection(vm)))));
         })
     }
 }

@@ -6,6 +6,8 @@
 mod common;
 mod heap;
 mod host;
+mod leaks;
+mod memory;
 mod modules;
 mod report;
 mod run_endings;

@@ -2,6 +2,7 @@
 mod growth;
 mod host;
 mod limits;
+mod memory;
 mod nesting;
 mod values;
 

@@ -1,0 +1,80 @@
+//! `vm leaks`, on programs that leak and on programs that only look as if they might.
+
+use crate::common::{Scratch, assert_has, run, vm};
+use serde_json::Value;
+
+/// Calls `step` 400 times, and has it allocate about 50 MB. It takes the first line of each program.
+const DRIVER: &str = "const load = () => new Array(2000).fill(0); \
+    const drive = (step) => { for (let i = 0; i < 400; i++) { new ArrayBuffer(1e5); step(i); } };\n";
+
+/// Each program, and a part of the path that holds what it leaks.
+const LEAKS: [(&str, &str); 10] = [
+    ("const cache = new Map();\ndrive((i) => cache.set(i, load()));", "cache (app.js:2) -> Map value"),
+    ("const byName = {};\ndrive((i) => { byName['key' + i] = load(); });", "byName (app.js:2) -> key"),
+    ("const listeners = [];\ndrive(() => { const view = load(); listeners.push(() => view); });", "closure -> view"),
+    ("drive(() => { const state = load(); setInterval(() => state, 1e6).unref(); });", "(Timers)"),
+    ("const never = new Promise(() => {});\ndrive(async () => { const body = load(); await never; body; });", "body"),
+    ("const ids = [];\ndrive((i) => ids.push(String(i).repeat(9999).slice(1, 99)));", "the string it was cut from"),
+    ("let last;\ndrive(() => { last = { previous: last, data: load() }; });", "last (app.js:2) -> previous"),
+    ("const seen = new Set();\ndrive(() => seen.add(new Uint8Array(9999)));", "seen (app.js:2) -> Set value"),
+    ("const keys = [], notes = new WeakMap();\ndrive((i) => notes.set(keys[i] = {}, load()));", "WeakMap value"),
+    ("(function () { const local = []; drive(() => local.push(load())); })();", "local"),
+];
+
+const HEALTHY: [&str; 8] = [
+    "drive(load);",
+    "const cache = new Map(); drive((i) => { cache.set(i, load()); cache.delete(i - 50); });",
+    "const table = []; drive((i) => { if (i < 80) table.push(load()); });",
+    "const queue = []; drive(() => { if (queue.push(load()) > 30) queue.shift(); });",
+    "let batch = []; drive(() => { if (batch.push(load()) === 37) batch = []; });",
+    "const notes = new WeakMap(); drive(() => notes.set({}, load()));",
+    "const listeners = new Set(); drive(() => { const view = load(), on = () => view; listeners.add(on).delete(on); });",
+    "drive(() => { const state = load(); clearTimeout(setTimeout(() => state, 1e6)); });",
+];
+
+#[track_caller]
+fn judge(program: &str, options: &[&str], status: i32) -> Value {
+    let scratch = Scratch::new();
+    scratch.write("app.js", &format!("{DRIVER}{program}"));
+    let ended =
+        vm(&[&["leaks", "--json"], options, &["app.js"]].concat()).current_dir(scratch.path("")).output().unwrap();
+    let report = String::from_utf8(ended.stdout).unwrap();
+    assert_eq!(ended.status.code(), Some(status), "{program}\n{report}");
+    serde_json::from_str(&report).unwrap()
+}
+
+#[test]
+fn each_kind_of_leak_is_found_with_its_holder() {
+    for (program, holder) in LEAKS {
+        let report = judge(program, &[], 5);
+        assert_eq!(report["verdict"], "leak");
+        assert_has(report["leaks"][0]["heldBy"].as_str().unwrap(), holder);
+    }
+}
+
+#[test]
+fn healthy_programs_are_clean() {
+    for program in HEALTHY {
+        assert_eq!(judge(program, &[], 0)["verdict"], "clean", "{program}");
+    }
+}
+
+#[test]
+fn a_short_run_is_inconclusive_and_its_output_stays_apart() {
+    assert_eq!(judge("console.log('hello');", &[], 0)["verdict"], "inconclusive");
+}
+
+#[test]
+fn a_run_that_is_stopped_still_gets_its_verdict() {
+    let report = judge("(function () { const kept = []; for (;;) kept.push(load()); })();", &["--max-heap=32M"], 5);
+    assert_has(report["leaks"][0]["heldBy"].as_str().unwrap(), "(Stack) -> kept (app.js:2)");
+    assert_eq!(judge("drive(load); throw 1;", &[], 1)["verdict"], "clean");
+}
+
+#[test]
+fn the_example_leaks() {
+    let (report, script_output) = run(&["leaks", "../../../../scripts/leak.js"], 5);
+    assert_has(&report, "session.history.push({ page, at: id * 20 + page });");
+    assert_has(&report, "leak.js:12) -> Map value -> history");
+    assert_has(&script_output, "1000 sessions are still open");
+}
