@@ -132,13 +132,13 @@ impl SourceMaps {
 
     /// Adds the original sources that the maps carry, for reports to quote.
     pub fn add_sources(&self, sources: &mut Sources) {
-        for script in self.scripts.values() {
-            for (url, text) in script.urls.iter().zip(script.map.source_contents()) {
-                if let Some(text) = text {
-                    sources.insert(url, Arc::<str>::from(text));
-                }
-            }
-        }
+        self.originals().for_each(|(url, text)| sources.insert(url, Arc::<str>::from(text)));
+    }
+
+    /// The url and the text of each original source that the maps carry.
+    pub fn originals(&self) -> impl Iterator<Item = (&str, &str)> {
+        let sources = self.scripts.values().flat_map(|script| script.urls.iter().zip(script.map.source_contents()));
+        sources.filter_map(|(url, text)| Some((&**url, text?)))
     }
 }
 

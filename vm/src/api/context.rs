@@ -22,6 +22,9 @@ impl Context {
     /// Every call into the engine that can fail passes through here.
     pub(crate) fn enter<T>(&mut self, work: impl FnOnce(&mut runtime::Vm) -> Js<T>) -> Result<T> {
         let vm = self.engine_mut();
+        if vm.is_lent.get() {
+            return Err(Error::usage("Only instruments can be used inside Control::run"));
+        }
         let is_outermost = vm.stack.is_empty();
         let deadline = is_outermost.then(|| vm.local::<Deadline>());
         if let Some(deadline) = &deadline {

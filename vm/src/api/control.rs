@@ -1,8 +1,9 @@
 //! Reaching a running VM from another thread.
-use super::Profile;
-use crate::heap::Heap;
+use super::{Context, Profile};
+use crate::heap::{Heap, lend_context_mut};
 use crate::instruments::{Instruments, Recipient, Task};
 use crate::runtime::{self, Request, Requests};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
@@ -47,6 +48,34 @@ impl Control {
             let send = Box::new(move |results| drop(answer.send(Profile::new(results))));
             let _ =
                 Instruments::of(vm).start_profile(Recipient::Remote(Instant::now().checked_add(duration), send), vm);
+        })
+    }
+
+    /// Has the VM's own thread call `work` at its next safepoint, even in a busy loop, to start, stop or read
+    /// instruments. The script is suspended meanwhile, so every method that returns this crate's
+    /// [`Result`](super::Result) fails.
+    ///
+    /// The VM answers only while the host is calling into it, or when it is dropped. The channel closes without an
+    /// answer if the VM is gone already, or if `work` panics.
+    ///
+    /// ```
+    /// let mut vm = pellucid::Vm::new();
+    /// let control = vm.control();
+    /// let watcher = std::thread::spawn(move || {
+    ///     let answer = control.run(|vm| (vm.heap_bytes(), vm.eval("1").is_err())).recv();
+    ///     control.interrupt();
+    ///     answer
+    /// });
+    /// vm.eval("for (;;);").unwrap_err();
+    /// assert!(matches!(watcher.join().unwrap(), Ok((1.., true))));
+    /// ```
+    pub fn run<T: Send + 'static>(&self, work: impl FnOnce(&mut Context) -> T + Send + 'static) -> Receiver<T> {
+        self.ask(|answer, vm| {
+            let was_lent = vm.is_lent.replace(true);
+            // A panic must not unwind through the interpreter, and neither must one in dropping its payload.
+            let _ = catch_unwind(AssertUnwindSafe(|| drop(answer.send(work(lend_context_mut(vm))))))
+                .map_err(std::mem::forget);
+            vm.is_lent.set(was_lent);
         })
     }
 

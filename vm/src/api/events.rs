@@ -1,7 +1,7 @@
 //! Listeners for what happens to a VM.
 use super::Context;
 use crate::heap::lend_context_mut;
-use crate::instruments::Instruments;
+use crate::instruments::{Instruments, Scripts};
 use pellucid_profiler::CollectionKind;
 use std::time::{Duration, Instant};
 
@@ -40,6 +40,21 @@ impl Context {
                 moved,
             });
         }));
+    }
+
+    /// Calls `listener` with the id, the name and the text of each script or module compiled from now on, as
+    /// profiles refer to it. A script whose source map is followed gives the originals that the map carries instead,
+    /// under new ids. Code from `eval` and `Function` is left out.
+    ///
+    /// ```
+    /// let (mut vm, (sender, names)) = (pellucid::Vm::new(), std::sync::mpsc::channel());
+    /// vm.on_script(move |_id, name, _source| sender.send(name.to_owned()).unwrap());
+    /// vm.eval_script("rules.js", "eval('1')")?;
+    /// assert_eq!(names.try_iter().collect::<Vec<_>>(), ["rules.js"]);
+    /// # Ok::<(), pellucid::Error>(())
+    /// ```
+    pub fn on_script(&mut self, listener: impl FnMut(u32, &str, &str) + 'static) {
+        self.engine().local::<Scripts>().listeners.borrow_mut().push(Box::new(listener));
     }
 
     /// Calls `listener` when the VM is dropped, however its scripts ended. The VM still works then, without time

@@ -37,6 +37,12 @@ impl<'a> LiveHeap<'a> {
         Instruments::of(self.heap).memory.write_snapshot(self.redact, &mut out, self.heap)
     }
 
+    /// Calls `visit` with the id and the size that each object has in snapshots, the engine's own cells included.
+    /// An object gets its id when this or a snapshot first sees it, so it is higher than all ids seen before.
+    pub fn for_each_object(&self, visit: impl FnMut(u32, u64)) {
+        Instruments::of(self.heap).memory.for_each_object(visit, self.heap);
+    }
+
     /// Writes a snapshot to a file, whole or not at all.
     pub fn save_snapshot(&self, path: impl AsRef<Path>) -> io::Result<()> {
         pellucid_profiler::files::write_whole(path.as_ref(), |out| self.write_snapshot(out))

@@ -139,6 +139,8 @@ pub struct Heap {
     pub compiles_coverage: Cell<bool>,
     /// Whether samples are being recorded.
     pub is_sampled: Cell<bool>,
+    /// Whether the host has the VM in the middle of an instruction or a built-in, where no script may run.
+    pub is_lent: Cell<bool>,
     /// The next `FunctionId`.
     pub function_ids: Cell<u32>,
     /// Set while the stack unwinds for a reason that scripts cannot catch.
@@ -187,6 +189,7 @@ impl Heap {
             locals: RefCell::default(),
             compiles_coverage: Cell::new(false),
             is_sampled: Cell::new(false),
+            is_lent: Cell::new(false),
             function_ids: Cell::new(1),
             termination: Cell::new(None),
             old: RefCell::new(space::OldSpace::new()),

@@ -11,6 +11,7 @@ use std::path::Path;
 use std::rc::{Rc, Weak};
 
 type MapReader = dyn Fn(&Path) -> io::Result<Vec<u8>>;
+type ScriptListener = Box<dyn FnMut(u32, &str, &str)>;
 
 /// What the scripts of one VM share. Code reaches it while it is being dropped, when the heap cannot be used.
 #[derive(Default)]
@@ -18,10 +19,29 @@ pub struct Scripts {
     count: Cell<u32>,
     /// Source maps are followed only once the host has said how to read them.
     pub map_reader: RefCell<Option<Rc<MapReader>>>,
+    pub listeners: RefCell<Vec<ScriptListener>>,
     tallies: RefCell<Vec<Weak<RefCell<dyn Tally>>>>,
 }
 
 impl Scripts {
+    fn next_id(&self) -> u32 {
+        self.count.update(|count| count.saturating_add(1));
+        self.count.get()
+    }
+
+    fn announce(&self, script: &Script) {
+        let mut listeners = self.listeners.borrow_mut();
+        if listeners.is_empty() || script.is_generated() {
+            return;
+        }
+        let mut tell =
+            |id, url: &str, source: &str| listeners.iter_mut().for_each(|listener| listener(id, url, source));
+        match script.source_map() {
+            Some(map) => map.originals().for_each(|(url, source)| tell(self.next_id(), url, source)),
+            None => tell(script.registration.id(), &script.url, &script.source),
+        }
+    }
+
     /// Hands `tally` each function that dies, for as long as the tally lives.
     pub fn subscribe(&self, tally: &Rc<RefCell<impl Tally + 'static>>) {
         let mut tallies = self.tallies.borrow_mut();
@@ -52,13 +72,12 @@ impl Registration {
 
 impl Script {
     pub fn register(&self, heap: &Heap) {
-        self.registration.scripts.get_or_init(|| {
-            let scripts = heap.local::<Scripts>();
-            scripts.count.update(|count| count.saturating_add(1));
-            self.registration.id.set(scripts.count.get());
+        if self.registration.scripts.get().is_none() {
+            let scripts = self.registration.scripts.get_or_init(|| heap.local::<Scripts>());
+            self.registration.id.set(scripts.next_id());
             self.registration.has_coverage.set(heap.compiles_coverage.get() && !self.is_generated());
-            scripts
-        });
+            scripts.announce(self);
+        }
         // Or the first sample would load it, and the next be charged for that.
         if heap.is_sampled.get() {
             self.source_map();

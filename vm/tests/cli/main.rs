@@ -6,6 +6,7 @@
 mod common;
 mod heap;
 mod host;
+mod inspect;
 mod leaks;
 mod memory;
 mod modules;

@@ -2,6 +2,7 @@
 
 mod disasm;
 mod heap;
+mod inspect;
 mod leaks;
 mod output;
 mod report;

@@ -173,6 +173,16 @@ impl Memory {
     }
 
     /// Only right after `collect_all`.
+    pub fn for_each_object(&self, mut visit: impl FnMut(u32, u64), heap: &Heap) {
+        let cells = LiveCells::of(heap);
+        let identities = {
+            let Recorders { followed, tracking, .. } = &mut *self.recorders.borrow_mut();
+            followed.identify(&cells, tracking.as_mut().map(|tracking| &mut tracking.tracker), heap)
+        };
+        cells.iter().enumerate().for_each(|(number, cell)| visit(identities.id(number), graph::size_of_cell(cell)));
+    }
+
+    /// Only right after `collect_all`.
     pub fn write_snapshot(&self, redact: bool, out: &mut dyn Write, heap: &Heap) -> io::Result<()> {
         self.mark_timeline();
         let Recorders { followed, tracking, .. } = &mut *self.recorders.borrow_mut();

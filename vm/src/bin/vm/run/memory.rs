@@ -1,6 +1,7 @@
 //! The options that show where the memory went, and the report at the heap limit.
 
 use super::ending::Ending;
+use crate::inspect::Terms;
 use crate::output;
 use pellucid::{AllocationProfile, Context, Control, LiveHeap};
 use pellucid_profiler::{Format, ProfileKind, files};
@@ -66,6 +67,15 @@ impl Options {
         self.paths().try_for_each(|path| files::check_writable(path).map_err(output::about(path)))
     }
 
+    fn tracks(&self) -> bool {
+        let ending_of_snapshot = self.heap_snapshot.as_deref().and_then(Path::extension);
+        self.track_allocations || ending_of_snapshot.is_some_and(|it| it == "heaptimeline")
+    }
+
+    pub fn terms(&self) -> Terms {
+        Terms { redact: self.redact, is_tracking: self.tracks(), is_sampling: !self.heap_profile.is_empty() }
+    }
+
     /// Starts the instruments, and has the VM's shutdown write their files.
     pub fn start(self, ending: &Rc<Ending>, vm: &mut Context) -> io::Result<()> {
         let numbered =
@@ -75,8 +85,7 @@ impl Options {
         if let Some(numbered) = numbered {
             vm.on_snapshot_request(move |heap| numbered.add(heap));
         }
-        let ending_of_snapshot = self.heap_snapshot.as_deref().and_then(Path::extension);
-        if self.track_allocations || ending_of_snapshot.is_some_and(|it| it == "heaptimeline") {
+        if self.tracks() {
             vm.start_allocation_tracking()?;
         }
         if !self.heap_profile.is_empty() {

@@ -12,8 +12,8 @@ pub use ending::Ending;
 pub use script::Entry;
 pub use signals::Signal;
 
-use crate::output;
 use crate::status::Status;
+use crate::{inspect, output};
 use clap::CommandFactory;
 use pellucid::Vm;
 use pellucid_profiler::SourceMaps;
@@ -31,6 +31,8 @@ pub struct Arguments {
     time: time::Options,
     #[command(flatten)]
     memory: memory::Options,
+    #[command(flatten)]
+    inspect: inspect::Options,
 }
 
 // The script and its VM, which `vm leaks` takes too. Clap would show a doc comment as the command's own.
@@ -81,17 +83,28 @@ pub fn run(arguments: &Arguments) -> io::Result<Status> {
     let name = invocation.script().unwrap_or(Path::new("stdin"));
     let time = arguments.time.for_script(&name.file_stem().unwrap_or_default().to_string_lossy());
     let outputs: Vec<PathBuf> = time.paths().chain(arguments.memory.paths()).cloned().collect();
-    let entry = Entry::read(&invocation.command)?;
+    let mut entry = Entry::read(&invocation.command)?;
     check_distinct(invocation.script(), &outputs)?;
     time.check()?;
     arguments.memory.check()?;
+    let listener = arguments.inspect.bind()?;
 
     let (mut vm, ending) = (invocation.build_vm(), Rc::new(Ending::default()));
     let signal = Signal::watch(vm.control(), !outputs.is_empty())?;
     time.start(&name.to_string_lossy(), &ending, &mut vm)?;
     arguments.memory.clone().start(&ending, &mut vm)?;
-    invocation.start_clock(&mut vm);
-    let status = entry.run(&mut vm).unwrap_or_else(|error| ending.stopped_by(&error));
+    let serve =
+        |listener| arguments.inspect.serve(listener, &name.to_string_lossy(), arguments.memory.terms(), &mut vm);
+    let inspector = listener.map(serve).transpose()?;
+    entry.console_listener = inspector.as_ref().map(inspect::Inspector::console);
+    let outcome = inspector.iter().try_for_each(|inspector| inspector.before_script(&mut vm)).and_then(|()| {
+        invocation.start_clock(&mut vm);
+        entry.run(&mut vm)
+    });
+    let status = outcome.unwrap_or_else(|error| ending.stopped_by(&error));
+    if let Some(inspector) = inspector.as_ref().filter(|_| signal.status_or(status) == status) {
+        inspector.after_script(&mut vm);
+    }
     // The shutdown event, at which each instrument writes its files.
     drop(vm);
     Ok(ending.conclude(signal.status_or(status)))

@@ -1,0 +1,124 @@
+//! The protocol's messages on a WebSocket: calls in, and answers and events out.
+
+use super::GLANCE;
+use serde_json::{Value, json};
+use std::io::{self, ErrorKind};
+use std::net::TcpStream;
+use std::time::SystemTime;
+use tungstenite::protocol::{Role, WebSocketConfig};
+use tungstenite::{Message, WebSocket};
+
+/// No call that is served comes near this.
+const MAX_MESSAGE_BYTES: usize = 1 << 20;
+
+pub struct Call {
+    pub id: i64,
+    pub method: String,
+    pub parameters: Value,
+}
+
+/// Why a call has no result, with JSON-RPC's code.
+pub struct Refusal(i32, String);
+
+/// A result is JSON text, since a profile arrives as that.
+pub type Answer = Result<String, Refusal>;
+
+impl Refusal {
+    pub fn because(reason: impl Into<String>) -> Refusal {
+        Refusal(-32000, reason.into())
+    }
+
+    pub fn unknown_method(method: &str) -> Refusal {
+        Refusal(-32601, format!("'{method}' wasn't found"))
+    }
+
+    pub fn bad_parameter(name: &str) -> Refusal {
+        Refusal(-32602, format!("Invalid parameters: {name}"))
+    }
+
+    fn to_json(&self) -> Value {
+        json!({"code": self.0, "message": self.1})
+    }
+}
+
+impl From<io::Error> for Refusal {
+    fn from(error: io::Error) -> Refusal {
+        Refusal::because(error.to_string())
+    }
+}
+
+pub struct Client(WebSocket<TcpStream>);
+
+impl Client {
+    pub fn new(stream: TcpStream) -> io::Result<Client> {
+        stream.set_read_timeout(Some(GLANCE))?;
+        let limit = Some(MAX_MESSAGE_BYTES);
+        let config = WebSocketConfig::default().max_message_size(limit).max_frame_size(limit);
+        Ok(Client(WebSocket::from_raw_socket(stream, Role::Server, Some(config))))
+    }
+
+    /// Waits a moment for a call. A message that is not one is answered here. An error ends the session.
+    pub fn next_call(&mut self) -> io::Result<Option<Call>> {
+        let bytes = match self.0.read() {
+            Ok(message @ (Message::Text(_) | Message::Binary(_))) => message.into_data(),
+            Ok(_) => return Ok(None),
+            Err(tungstenite::Error::Io(error))
+                if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted) =>
+            {
+                return Ok(None);
+            }
+            Err(error) => return Err(io::Error::other(error)),
+        };
+        let refusal = match serde_json::from_slice::<Value>(&bytes) {
+            Ok(message) => match (message["id"].as_i64(), message["method"].as_str()) {
+                (Some(id), Some(method)) => {
+                    return Ok(Some(Call { id, method: method.into(), parameters: message["params"].clone() }));
+                }
+                (Some(id), None) => {
+                    let refusal = Refusal(-32600, "A message must have a string 'method'".into());
+                    return self.answer(id, Err(refusal)).map(|()| None);
+                }
+                (None, _) => Refusal(-32600, "A message must have an integer 'id'".into()),
+            },
+            Err(error) => Refusal(-32700, format!("A message must be JSON: {error}")),
+        };
+        self.send(json!({"error": refusal.to_json()}).to_string()).map(|()| None)
+    }
+
+    pub fn answer(&mut self, id: i64, answer: Answer) -> io::Result<()> {
+        self.send(match answer {
+            Ok(result) => format!(r#"{{"id":{id},"result":{result}}}"#),
+            Err(refusal) => json!({"id": id, "error": refusal.to_json()}).to_string(),
+        })
+    }
+
+    pub fn notify(&mut self, event: &str, parameters: Value) -> io::Result<()> {
+        self.send(format!(r#"{{"method":"{event}","params":{parameters}}}"#))
+    }
+
+    pub fn close(&mut self) -> io::Result<()> {
+        self.0.close(None).map_err(io::Error::other)
+    }
+
+    fn send(&mut self, text: String) -> io::Result<()> {
+        self.0.send(Message::text(text)).map_err(io::Error::other)
+    }
+}
+
+/// The result of a call that has nothing to say.
+pub fn done() -> Answer {
+    Ok("{}".into())
+}
+
+/// The result `{profile}`.
+pub fn profile(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Answer {
+    let mut text = br#"{"profile":"#.to_vec();
+    write(&mut text)?;
+    text.push(b'}');
+    Ok(String::from_utf8(text).map_err(io::Error::other)?)
+}
+
+/// Milliseconds since 1970.
+pub fn timestamp(time: SystemTime) -> f64 {
+    time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs_f64() * 1e3
+}
