@@ -3,6 +3,7 @@ use super::{Context, Profile};
 use crate::heap::{Heap, lend_context_mut};
 use crate::instruments::{Instruments, Recipient, Task};
 use crate::runtime::{self, Request, Requests};
+use pellucid_profiler::Activity;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, Weak};
@@ -88,7 +89,11 @@ impl Control {
         if let Some(tasks) = self.tasks.upgrade()
             && let Ok(mut tasks) = tasks.lock()
         {
-            tasks.push(Box::new(|vm| work(answer, vm)));
+            tasks.push(Box::new(|vm| {
+                work(answer, vm);
+                // A snapshot can take seconds, which are not those of the line that happened to be running.
+                vm.take_sample(Some(Activity::Program));
+            }));
             self.requests.raise(Request::SERVICE);
         }
         receiver
