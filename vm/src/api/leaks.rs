@@ -32,6 +32,13 @@ impl LeakReport {
     pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
         out.write_all(text::json(&self.0).as_bytes())
     }
+
+    /// The report as an HTML page with this heading. It needs the `page` feature.
+    #[cfg(feature = "page")]
+    pub fn write_page(&self, title: &str, mut out: impl Write) -> io::Result<()> {
+        let page = pellucid_profiler::Page { title, leaks: Some(&self.0), ..Default::default() };
+        page.write(&mut Default::default(), &mut out)
+    }
 }
 
 impl fmt::Display for LeakReport {

@@ -1,6 +1,6 @@
 //! `vm leaks`, on programs that leak and on programs that only look as if they might.
 
-use crate::common::{Scratch, assert_has, run, vm};
+use crate::common::{Scratch, assert_has, assert_refused, run, vm};
 use serde_json::Value;
 
 /// Calls `step` 400 times, and has it allocate about 50 MB. It takes the first line of each program.
@@ -77,4 +77,13 @@ fn the_example_leaks() {
     assert_has(&report, "session.history.push({ page, at: id * 20 + page });");
     assert_has(&report, "leak.js:12) -> Map value -> history");
     assert_has(&script_output, "1000 sessions are still open");
+}
+
+#[test]
+fn writes_its_report_as_a_page() {
+    let scratch = Scratch::new();
+    let script = scratch.write("app.js", &format!("{DRIVER}{}", LEAKS[0].0));
+    assert_refused(&["leaks", "--out", &scratch.path("leaks.svg"), &script], ".html");
+    run(&["leaks", "--out", &scratch.path("leaks.html"), &script], 5);
+    assert_has(&scratch.read("leaks.html"), "Map value");
 }

@@ -4,8 +4,10 @@ use crate::output;
 use crate::run::{Ending, Entry, Invocation, Signal};
 use crate::status::Status;
 use pellucid::{LeakVerdict, Stream};
+use pellucid_profiler::{Format, files};
 use std::cell::Cell;
 use std::io;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 /// Run a script, and say what keeps growing, where it is made and what holds it
@@ -20,10 +22,14 @@ pub struct Arguments {
     /// Print JSON, whose verdict is leak, clean or inconclusive
     #[arg(long)]
     json: bool,
+    /// Also write the report as a page: .html
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
 }
 
-pub fn run(Arguments { invocation, json }: &Arguments) -> io::Result<Status> {
+pub fn run(Arguments { invocation, json, out }: &Arguments) -> io::Result<Status> {
     let entry = Entry::read(&invocation.command)?;
+    out.iter().try_for_each(|path| check_page(path).map_err(output::about(path)))?;
     let (mut vm, report) = (invocation.build_vm(), Rc::new(Cell::new(None)));
     let signal = Signal::watch(vm.control(), true)?;
     vm.start_leak_watch()?;
@@ -36,5 +42,17 @@ pub fn run(Arguments { invocation, json }: &Arguments) -> io::Result<Status> {
 
     let report = report.take().ok_or_else(|| io::Error::other("the run ended without a verdict"))?;
     if *json { output::write(|out| report.write_json(out)) } else { output::print(&report) }?;
+    if let Some(path) = out {
+        let title = output::title(&invocation.command[..1]);
+        files::write_whole(path, |out| report.write_page(&title, out)).map_err(output::about(path))?;
+        output::wrote(path, Format::Page.how_to_open());
+    }
     Ok(if report.verdict() == LeakVerdict::Leak { Status::CHECK_FAILED } else { signal.status_or(status) })
+}
+
+fn check_page(path: &Path) -> io::Result<()> {
+    if path.extension().is_none_or(|ending| ending != "html") {
+        return Err(io::Error::other("the report's name must end in .html"));
+    }
+    files::check_writable(path)
 }
