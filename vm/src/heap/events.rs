@@ -119,8 +119,9 @@ impl Heap {
         let mut shifted = self.shifted.borrow_mut();
         let due = shifted.extract_if(|&now, _| is_major || self.is_young(now as u64));
         let starts: HashMap<usize, usize> = due.map(|(now, first)| (first, now)).collect();
-        let mut kept = if is_major { 0 } else { self.tenured_tracked.get() };
-        for index in kept..tracked.len() {
+        let first = if is_major { 0 } else { self.tenured_tracked.get() };
+        let mut kept = first;
+        for index in first..tracked.len() {
             let Tracked { address, tag } = tracked[index];
             let to = relocate(*starts.get(&address).unwrap_or(&address) as *mut u64).map(|cell| cell as usize);
             if let Some(address) = to {
