@@ -78,10 +78,10 @@ impl StackLimit {
         StackLimit(stack_address().saturating_sub(bytes))
     }
 
-    /// Fails with "nested too deeply" at `offset` if the stack has reached the limit.
+    /// Fails with "nested too deeply" at `offset` if the stack has reached the limit. It also asks the watcher.
     #[inline]
     pub fn check(self, offset: u32) -> Result<(), Diagnostic> {
-        if stack_address() < self.0 { Err(Diagnostic::too_deep(offset)) } else { Ok(()) }
+        if stack_address() < self.0 { Err(Diagnostic::too_deep(offset)) } else { crate::watch::step(offset, || 0) }
     }
 }
 

@@ -6,6 +6,7 @@ mod lexer;
 pub mod parser;
 mod scope;
 pub mod span;
+pub mod watch;
 
 pub use bumpalo::Bump;
 pub mod bytecode;

@@ -1,6 +1,5 @@
 //! Pellucid, a JavaScript VM whose profiler is part of the engine.
 #![deny(unsafe_code)]
-#![allow(dead_code, unused_imports)]
 
 mod api;
 mod builtins;

@@ -48,6 +48,7 @@ impl<D: Tables> Driver<'_, '_, D> {
         self.shift(goal)?;
         while self.previous.kind != T::Eof {
             let token = self.scanner.next_token()?;
+            crate::watch::step(0, || self.cx.tree_bytes())?;
             self.feed(token)?;
         }
         loop {

@@ -130,11 +130,11 @@ impl<'h> FinalizationRegistryObject<'h> {
         self.registrations().set(Vector::empty(heap), heap);
         self.by_token().set(WeakTable::empty(heap), heap);
         self.unregistered().set(0, heap);
-        for (index, registration) in registrations.iter().map(Raw::expect::<Registration>).enumerate() {
+        for registration in registrations.iter().map(Raw::expect::<Registration>) {
             if !registration.held_value().get().is_empty() && keep(registration) {
                 self.add(registration, heap)?;
             }
-            heap.poll_every(index)?;
+            heap.poll_without_collecting()?;
         }
         Ok(())
     }

@@ -88,6 +88,10 @@ impl Heap {
         if nursery.top.get() > nursery.end || words < LARGE_WORDS && !self.is_young(cell as u64) || self.needs_major() {
             self.requests.raise(Request::COLLECT);
         }
+        // Only what can be checked beforehand is reserved. Flattening ropes, for one, cannot fail.
+        if self.tenured_bytes() > self.limit.saturating_add(self.limit / 2 + (8 << 20)) {
+            self.requests.raise(Request::OVERRUN);
+        }
         self.observe_allocation(cell, words * 8 + outside_bytes);
         cell
     }

@@ -57,11 +57,11 @@ fn characters(units: Units<'_>) -> impl Iterator<Item = char> {
 /// Writes as many whole characters as fit, and gives the units read and the bytes written.
 fn write_utf8(units: Units, target: &[Cell<u8>], heap: &Heap) -> Js<(usize, usize)> {
     let (mut read, mut written) = (0, 0);
-    for (step, character) in characters(units).enumerate() {
+    for character in characters(units) {
         let Some(cells) = target.get(written..written + character.len_utf8()) else { break };
         cells.iter().zip(character.encode_utf8(&mut [0; 4]).bytes()).for_each(|(cell, byte)| cell.set(byte));
         (read, written) = (read + character.len_utf16(), written + cells.len());
-        heap.poll_every(step)?;
+        heap.poll_without_collecting()?;
     }
     Ok((read, written))
 }
@@ -69,8 +69,8 @@ fn write_utf8(units: Units, target: &[Cell<u8>], heap: &Heap) -> Js<(usize, usiz
 fn encode(_: &Value, args: &Args, vm: &mut Vm) -> Js {
     let text = if args[0].is_undefined() { vm.empty_string().root(vm) } else { args[0].to_js_string(vm)? };
     let units = text.raw(vm).units(vm);
-    let mut sizes = characters(units).map(char::len_utf8).enumerate();
-    let bytes = Bytes::zeroed(sizes.try_fold(0, |sum, (step, size)| vm.poll_every(step).map(|()| sum + size))?, vm)?;
+    let mut sizes = characters(units).map(char::len_utf8);
+    let bytes = Bytes::zeroed(sizes.try_fold(0, |sum, size| vm.poll_without_collecting().map(|()| sum + size))?, vm)?;
     write_utf8(units, bytes.cells(), vm)?;
     Ok(vm.root(TypedArrayObject::of_bytes(ElementType::Uint8.prototype(), ElementType::Uint8, bytes, vm)))
 }

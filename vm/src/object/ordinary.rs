@@ -86,7 +86,7 @@ pub fn own_keys(object: &Object, virtual_indices: usize, virtual_names: &[Key], 
     object.materialize(heap);
     let dense = object.elements(heap).iter().enumerate().filter(|(_, element)| !element.is_empty());
     for index in (0..virtual_indices).chain(dense.map(|(index, _)| index)) {
-        heap.poll_every(index)?;
+        heap.poll_without_collecting()?;
         list.push(index.into(), heap)?;
     }
     let mut named = virtual_names.to_vec();

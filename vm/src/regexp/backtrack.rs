@@ -1,8 +1,8 @@
 //! The backtrack stack, and the single-character loops that step through their choices with one entry.
 
+use super::MatchError;
 use super::input::{self, Unit};
 use super::matcher::Matcher;
-use super::{MAX_BACKTRACK_ENTRIES, MatchError};
 use pellucid_lang::regexp::program::{Address, Op, Register, Span};
 
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ const _: () = assert!(size_of::<Frame>() == 16);
 impl<'a, U: Unit> Matcher<'a, U> {
     #[inline(always)]
     pub fn push(&mut self, frame: Frame) -> Result<(), MatchError> {
-        if self.stack.len() >= MAX_BACKTRACK_ENTRIES {
+        if self.stack.len() == self.stack.capacity() && self.stack.len() >= self.max_entries {
             return Err(MatchError::BacktrackLimit);
         }
         self.stack.push(frame);

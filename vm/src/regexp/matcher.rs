@@ -12,6 +12,7 @@ pub struct Matcher<'a, U> {
     pub input: &'a [U],
     pub registers: &'a mut [u32],
     pub stack: &'a mut Vec<Frame>,
+    pub max_entries: usize,
     pub steps_until_poll: usize,
     /// A whole program can run between two backtracks, so a long one polls after fewer of them.
     pub backtrack_cost: usize,
@@ -26,11 +27,21 @@ impl<'a, U: Unit> Matcher<'a, U> {
         scratch: &'a mut Scratch,
         poll: &'a mut dyn FnMut() -> bool,
     ) -> Self {
-        let Scratch { registers, stack, steps_until_poll } = scratch;
+        let Scratch { registers, stack, steps_until_poll, byte_limit } = scratch;
+        let max_entries = super::MAX_BACKTRACK_ENTRIES.min(byte_limit.unwrap_or(usize::MAX) / size_of::<Frame>());
         registers.clear();
         registers.resize(program.register_count as usize, UNSET);
         let backtrack_cost = 1 + (program.code.len() + program.literals.len()) / 128;
-        Self { program, input, registers, stack, steps_until_poll: *steps_until_poll, backtrack_cost, poll }
+        Self {
+            program,
+            input,
+            registers,
+            stack,
+            max_entries,
+            steps_until_poll: *steps_until_poll,
+            backtrack_cost,
+            poll,
+        }
     }
 
     /// Counts work done, and polls when enough has built up.

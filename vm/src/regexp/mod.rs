@@ -40,6 +40,8 @@ pub struct Scratch {
     stack: Vec<Frame>,
     /// Carries over, so that a long series of short searches polls too.
     steps_until_poll: usize,
+    /// The backtrack stack does not grow once it is this large.
+    pub byte_limit: Option<usize>,
 }
 
 /// Finds the first match at or after `start`, or only at `start` if the program is sticky.

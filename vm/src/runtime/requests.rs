@@ -18,9 +18,11 @@ impl Request {
     pub const SERVICE: Request = Request(1 << 1);
     pub const TIMEOUT: Request = Request(1 << 2);
     pub const INTERRUPT: Request = Request(1 << 3);
+    /// Code that cannot collect has gone far past the heap limit. A collection withdraws it.
+    pub const OVERRUN: Request = Request(1 << 4);
 }
 
-const STOPS: u64 = Request::TIMEOUT.0 | Request::INTERRUPT.0;
+const STOPS: u64 = Request::TIMEOUT.0 | Request::INTERRUPT.0 | Request::OVERRUN.0;
 /// The sampler's ticks are counted in the word's upper half.
 const TICK: u64 = 1 << 32;
 const TICKS: u64 = !(TICK - 1);
@@ -74,6 +76,10 @@ impl Requests {
         self.word.load(Relaxed) != 0
     }
 
+    pub fn asks_to_stop(&self) -> bool {
+        self.has(Request(STOPS))
+    }
+
     fn take(&self, bits: u64) -> u64 {
         if self.word.load(SeqCst) & bits == 0 { 0 } else { self.word.fetch_and(!bits, SeqCst) & bits }
     }
@@ -122,15 +128,9 @@ impl Heap {
     }
 
     /// For a long loop that holds raw views: takes samples, and stops for a timeout or an interrupt.
-    #[inline]
+    #[inline(always)]
     pub fn poll_without_collecting(&self) -> Js<()> {
         if self.requests.word.load(Relaxed) & (TICKS | STOPS) == 0 { Ok(()) } else { self.sample_or_stop() }
-    }
-
-    /// `poll_without_collecting`, for one `step` in every few hundred.
-    #[inline(always)]
-    pub fn poll_every(&self, step: usize) -> Js<()> {
-        if step & 0xFF == 0xFF { self.poll_without_collecting() } else { Ok(()) }
     }
 
     #[cold]
@@ -140,7 +140,8 @@ impl Heap {
         match self.requests.take(STOPS) {
             0 => Ok(()),
             stops if stops & Request::INTERRUPT.0 != 0 => Err(self.terminate(Termination::Interrupt)),
-            _ => Err(self.terminate(Termination::Timeout)),
+            stops if stops & Request::TIMEOUT.0 != 0 => Err(self.terminate(Termination::Timeout)),
+            _ => Err(self.terminate(Termination::HeapLimit)),
         }
     }
 }
@@ -177,7 +178,7 @@ impl Vm {
         let majors = self.major_collections();
         self.observer().inspect(|observer| observer.collecting(self));
         self.collect(force_major);
-        self.requests.withdraw(Request::COLLECT);
+        self.requests.withdraw(Request(Request::COLLECT.0 | Request::OVERRUN.0));
         self.take_sample(Some(Activity::GarbageCollector));
         if self.major_collections() != majors && self.is_over_limit() {
             self.observer().inspect(|observer| observer.heap_limit(self));

@@ -1,5 +1,5 @@
 //! Source text that the VM keeps, and the ways to compile it.
-use super::{Js, Throw, Vm};
+use super::{Js, Request, Throw, Vm};
 use crate::builtins::error;
 use crate::heap::{Heap, Object, RawString, Value};
 use crate::instruments::Registration;
@@ -9,13 +9,17 @@ use pellucid_lang::compiler::{self, Options};
 use pellucid_lang::diagnostic::{Diagnostic, DiagnosticKind};
 use pellucid_lang::parser::{decode_source, encode_source};
 use pellucid_lang::span::{LineIndex, Location};
+use pellucid_lang::watch::watched;
 use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Instant;
 
 /// Roughly what the syntax tree and the bytecode take for each byte of source.
 const COMPILE_BYTES_PER_BYTE: usize = 8;
+/// A syntax tree is short-lived, so one of this size is allowed under any heap limit.
+const SMALL_TREE_BYTES: usize = 8 << 20;
 
 pub struct Script {
     /// A path, or a name such as `<eval>`.
@@ -100,13 +104,21 @@ impl Heap {
             coverage,
             lazy: !coverage,
         };
-        Ok(self.in_frame_of(&crate::builtins::COMPILE, || {
+        let (requests, limit) = (Arc::clone(&self.requests), self.heap_limit().max(SMALL_TREE_BYTES));
+        let stops = move |tree_bytes| {
+            if tree_bytes > limit {
+                requests.raise(Request::OVERRUN);
+            }
+            requests.asks_to_stop()
+        };
+        let compiled = self.in_frame_of(&crate::builtins::COMPILE, || {
             let observed = self.observer().map(|observer| (observer, Instant::now()));
             script.register(self);
-            let compiled = compile(&script.source, options);
+            let compiled = watched(Box::new(stops), || compile(&script.source, options));
             observed.inspect(|(observer, started)| observer.compiled(script, start, *started));
             compiled
-        }))
+        });
+        self.poll_without_collecting().map(|()| compiled)
     }
 
     /// Compiles a whole script, throwing what the compiler reports.
@@ -163,12 +175,6 @@ impl Heap {
 }
 
 impl Vm {
-    /// Runs a classic script, and gives its completion value.
-    pub fn run_script(&mut self, script: &Rc<Script>) -> Js {
-        let global = self.global_object().root(self);
-        self.compile_closure(script, compiler::compile_script)?.call(&global, &[], self)
-    }
-
     pub fn indirect_eval(&mut self, source: &Value) -> Js {
         let Some(source) = source.cast::<RawString>(self) else { return Ok(source.dup(self)) };
         let (script, global) =

@@ -11,7 +11,10 @@ const MAX_MERGED_LEAF: usize = 32;
 
 #[inline]
 pub fn copy_units<U: Unit>(target: &mut [U], source: Units) {
-    with_units!(source, |source| target.iter_mut().zip(source).for_each(|(to, &unit)| *to = U::truncate(unit.into())));
+    fn copy<U: Unit>(target: &mut [U], source: &[impl Unit]) {
+        target.iter_mut().zip(source).for_each(|(to, &unit)| *to = U::truncate(unit.into()));
+    }
+    with_units!(source, |source| copy(target, source));
 }
 
 /// Writes the last `target.len()` units of a string, which must end where a leaf does. Going from

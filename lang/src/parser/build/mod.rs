@@ -72,6 +72,10 @@ pub fn unresolved() -> Slot {
 }
 
 impl<'a> Builder<'a> {
+    pub fn tree_bytes(&self) -> usize {
+        self.arena.allocated_bytes()
+    }
+
     pub fn new(arena: &'a Bump, source: &'a str, options: &ParseOptions) -> Self {
         Builder {
             source,

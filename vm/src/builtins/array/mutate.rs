@@ -110,7 +110,7 @@ pub fn reverse(this: &Value, _: &Args, vm: &mut Vm) -> Js {
             let item = list.get(lower);
             list.set(lower, list.get(upper), vm);
             list.set(upper, item, vm);
-            vm.poll_every(lower)?;
+            vm.poll_without_collecting()?;
         }
         return Ok(object.into());
     }
@@ -131,7 +131,7 @@ pub fn fill(this: &Value, args: &Args, vm: &mut Vm) -> Js {
         let (list, item) = (array.elements().get(), args[0].raw(vm));
         for index in range.start as usize..range.end as usize {
             list.set(index, item, vm);
-            vm.poll_every(index)?;
+            vm.poll_without_collecting()?;
         }
     } else {
         range.try_for_each(|index| assign(&object, index, &args[0], vm))?;

@@ -27,7 +27,7 @@ fn scan<'h>(
         if matches(list.get(index as usize)) {
             return Ok(Some(index));
         }
-        heap.poll_every(index as usize)?;
+        heap.poll_without_collecting()?;
     }
     Ok(None)
 }

@@ -182,7 +182,7 @@ impl<'h> OrderedTable<'h> {
             if has_gaps {
                 ordinals.set(new_index, self.ordinal(index).into(), heap);
             }
-            heap.poll_every(new_index)?;
+            heap.poll_without_collecting()?;
         }
         self.adopt(slots, capacity, ordinals, heap);
         Ok(())

@@ -77,9 +77,9 @@ impl<'h> WeakTable<'h> {
         let count = living().count();
         let capacity = (2 * count).next_power_of_two().max(4);
         let pairs = List::weak_pairs(capacity, heap)?;
-        for (step, index) in living().enumerate() {
+        for index in living() {
             place(pairs, old.get(index), old.get(index + 1), heap);
-            heap.poll_every(step)?;
+            heap.poll_without_collecting()?;
         }
         self.pairs().set(pairs, heap);
         self.room().set((capacity / 4 * 3 - count) as u32, heap);

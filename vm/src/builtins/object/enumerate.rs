@@ -43,7 +43,7 @@ fn stored_items<'h>(object: RawObject<'h>, kind: IterationKind, heap: &'h Heap) 
     let (mut count, mut has_getter) = (0, false);
     for (index, element) in indexed() {
         items.set(count, item(kind, index.into(), element, heap), heap);
-        heap.poll_every(count)?;
+        heap.poll_without_collecting()?;
         count += 1;
     }
     object.each_named(heap, |key, attributes, place| {

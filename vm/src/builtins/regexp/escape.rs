@@ -18,7 +18,7 @@ pub fn escape(_: &Value, args: &Args, vm: &mut Vm) -> Js {
             _ => escaped.push_str(&format!("\\u{code:04x}")),
         }
         escaped.check(vm)?;
-        vm.poll_every(index)?;
+        vm.poll_without_collecting()?;
     }
     Ok(vm.root(escaped.finish(vm)?))
 }

@@ -12,6 +12,8 @@ use std::ops::Range;
 const CACHE_SLOTS: usize = 64;
 /// The cache keeps its patterns alive, so it takes no large ones.
 const MAX_CACHED_BYTES: usize = 32 << 10;
+/// Roughly what compiling takes for each unit of a pattern.
+const COMPILE_BYTES_PER_UNIT: usize = 32;
 
 /// Its cell references the source text.
 pub struct Pattern(pub(super) Program);
@@ -44,6 +46,7 @@ impl Pattern {
         {
             return Ok(known);
         }
+        heap.reserve(source.len() * COMPILE_BYTES_PER_UNIT)?;
         let compiled = heap.in_sampled_frame_of(&COMPILE, || compile(&source.units(heap).to_vec(), flags));
         let program = compiled.map_err(|error| {
             heap.syntax_error(format!("Invalid regular expression: /{}/{flags}: {error}", heap.describe(source.raw())))
@@ -119,6 +122,7 @@ impl Searcher {
         heap: &'h Heap,
     ) -> Js<Option<Range<usize>>> {
         let mut scratch = self.scratch.borrow_mut();
+        scratch.byte_limit = Some(heap.heap_limit() / 4 + (4 << 20));
         let mut poll = || heap.poll_without_collecting().is_err();
         let (units, scratch) = (subject.units(heap), &mut *scratch);
         let search = move || {

@@ -125,10 +125,10 @@ fn wrap_in_tag(this: &Value, tag: &str, attribute: Option<(&str, &Value)>, vm: &
     html.push_str(&format!("<{tag}"));
     if let Some((name, value)) = attribute {
         html.push_str(&format!(" {name}=\""));
-        for (index, unit) in value.to_js_string(vm)?.raw(vm).units(vm).iter().enumerate() {
+        for unit in value.to_js_string(vm)?.raw(vm).units(vm).iter() {
             let plain = [unit];
             html.push(if unit == u16::from(b'"') { Units::Latin1(b"&quot;") } else { Units::Utf16(&plain) }, vm)?;
-            vm.poll_every(index)?;
+            vm.poll_without_collecting()?;
         }
         html.push_str("\"");
     }

@@ -76,8 +76,8 @@ impl SortKey {
         let characters = code_points(text).map(|point| point.unwrap_or(char::REPLACEMENT_CHARACTER));
         // Where the weight that leads the current run of digits lies.
         let (mut key, mut number) = (SortKey::default(), None);
-        for (step, character) in Decomposer::new_nfd().normalize_iter(characters).enumerate() {
-            heap.poll_every(step)?;
+        for character in Decomposer::new_nfd().normalize_iter(characters) {
+            heap.poll_without_collecting()?;
             if options.is_numeric && character.is_ascii_digit() {
                 let lead = *number.get_or_insert(key.bases.len());
                 if lead == key.bases.len() {

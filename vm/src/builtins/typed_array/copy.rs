@@ -48,9 +48,9 @@ pub fn copy_elements((to, target): Elements, (from, source): Elements, heap: &He
         return copy_elements((to, target), (from, snapshot.cells()), heap);
     }
     let pairs = target.chunks_exact(to.size()).zip(source.chunks_exact(from.size()));
-    pairs.enumerate().try_for_each(|(index, (place, element))| {
+    pairs.try_for_each(|(place, element)| {
         from.load(element, heap).and_then(|value| to.store(place, value));
-        heap.poll_every(index)
+        heap.poll_without_collecting()
     })
 }
 
@@ -61,7 +61,7 @@ fn copy_numbers((element, cells): Elements, source: ArrayObject, heap: &Heap) ->
         if element.store(place, value).is_none() {
             break;
         }
-        heap.poll_every(copied)?;
+        heap.poll_without_collecting()?;
         copied += 1;
     }
     Ok(copied)
@@ -128,11 +128,11 @@ pub fn reverse(array: Value, heap: &Heap) -> Js {
     let (element, cells) = contents(&array, heap)?;
     with_size!(element, |SIZE| {
         let elements = cells.as_chunks::<SIZE>().0;
-        for (index, (front, back)) in elements[..elements.len() / 2].iter().zip(elements.iter().rev()).enumerate() {
+        for (front, back) in elements[..elements.len() / 2].iter().zip(elements.iter().rev()) {
             let first = bits::read(front);
             bits::write(front, bits::read(back));
             bits::write(back, first);
-            heap.poll_every(index)?;
+            heap.poll_without_collecting()?;
         }
     });
     Ok(array)

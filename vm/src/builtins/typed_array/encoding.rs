@@ -99,7 +99,7 @@ pub fn read_base64(text: Units, alphabet: &Alphabet, handling: LastChunk, room: 
         let Some(unit) = text.get(end).filter(|&unit| unit != u16::from(b'=')) else {
             return Ok(decoded.finish(chunk, text.slice(end..text.len()), text.len(), handling));
         };
-        heap.poll_every(end)?;
+        heap.poll_without_collecting()?;
         end += 1;
         match alphabet.values.get(usize::from(unit)).copied().flatten() {
             Some(_) if decoded.bytes.len() + chunk.digits > room => break,
@@ -127,7 +127,7 @@ pub fn read_hex(text: Units, room: usize, heap: &Heap) -> Js<Decoded> {
         };
         decoded.bytes.push((high << 4 | low) as u8);
         decoded.read += 2;
-        heap.poll_every(decoded.bytes.len())?;
+        heap.poll_without_collecting()?;
     }
     Ok(decoded)
 }

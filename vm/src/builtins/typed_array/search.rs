@@ -44,7 +44,7 @@ fn position(this: &Value, wanted: &Value, range: Range<usize>, direction: Direct
             if matches.contains(&(bits::read(&elements[index]) & mask)) {
                 return Ok(Some(range.start + index));
             }
-            heap.poll_every(index)?;
+            heap.poll_without_collecting()?;
         }
     });
     Ok(None)

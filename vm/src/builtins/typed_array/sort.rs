@@ -37,9 +37,9 @@ fn read_all<T, const SIZE: usize>(cells: &[Cell<u8>], convert: impl Fn(u64) -> T
 }
 
 fn write_all<const SIZE: usize>(cells: &[Cell<u8>], patterns: impl Iterator<Item = u64>, heap: &Heap) -> Js<()> {
-    cells.as_chunks::<SIZE>().0.iter().zip(patterns).enumerate().try_for_each(|(index, (place, pattern))| {
+    cells.as_chunks::<SIZE>().0.iter().zip(patterns).try_for_each(|(place, pattern)| {
         bits::write(place, pattern);
-        heap.poll_every(index)
+        heap.poll_without_collecting()
     })
 }
 
@@ -103,7 +103,7 @@ fn sort_keys<K: PrimInt>(keys: &mut [K], heap: &Heap) -> Js<()> {
         let is_low = (keys[index] & bit).is_zero();
         keys.swap(low, index);
         low += usize::from(is_low);
-        heap.poll_every(index)?;
+        heap.poll_without_collecting()?;
     }
     sort_keys(&mut keys[..low], heap)?;
     sort_keys(&mut keys[low..], heap)

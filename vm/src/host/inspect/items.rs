@@ -88,7 +88,7 @@ impl Inspector {
             } else {
                 left_out += 1;
             }
-            heap.poll_every(items.len(heap) + left_out)?;
+            heap.poll_without_collecting()?;
         }
         Ok((items, left_out))
     }

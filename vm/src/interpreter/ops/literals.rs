@@ -150,7 +150,7 @@ handlers! { |op, at, vm|
                 array.elements().set(array.elements().get().resized(0, end + start / 2 + 1, vm)?, vm);
             }
             for index in 0..source.len() {
-                vm.poll_every(index)?;
+                vm.poll_without_collecting()?;
                 array.elements().get().set(start + index, items.get(index).or_undefined(), vm);
             }
             array.length().set(end as u32, vm);

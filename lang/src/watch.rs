@@ -1,0 +1,42 @@
+//! Lets the VM stop a long compilation, for a timeout or for want of memory.
+use crate::diagnostic::Diagnostic;
+use std::cell::{Cell, RefCell};
+
+const STEPS_PER_QUESTION: u32 = 4096;
+
+/// Given the bytes of the syntax tree so far, or 0 once that is complete, says whether to stop.
+pub type Watcher = Box<dyn Fn(usize) -> bool>;
+
+thread_local! {
+    static WATCHER: RefCell<Option<Watcher>> = const { RefCell::new(None) };
+    static STEPS: Cell<u32> = const { Cell::new(0) };
+}
+
+/// Runs `work`. Any parsing and compiling in it fails once the watcher says so.
+pub fn watched<T>(watcher: Watcher, work: impl FnOnce() -> T) -> T {
+    let outer = WATCHER.replace(Some(watcher));
+    let result = work();
+    WATCHER.set(outer);
+    result
+}
+
+/// Every pass calls this for each token or node.
+#[inline]
+pub(crate) fn step(offset: u32, tree_bytes: impl FnOnce() -> usize) -> Result<(), Diagnostic> {
+    let steps = STEPS.get() + 1;
+    if steps < STEPS_PER_QUESTION {
+        STEPS.set(steps);
+        return Ok(());
+    }
+    ask(offset, tree_bytes())
+}
+
+/// After a yes, every further step asks again, so that a pass which goes on after an error ends quickly.
+#[cold]
+fn ask(offset: u32, tree_bytes: usize) -> Result<(), Diagnostic> {
+    if WATCHER.with_borrow(|watcher| watcher.as_ref().is_some_and(|stops| stops(tree_bytes))) {
+        return Err(Diagnostic::new(offset, "Compiling was stopped"));
+    }
+    STEPS.set(0);
+    Ok(())
+}
