@@ -1,5 +1,5 @@
 //! What every cell has in common: a header word, then words that are all traced, or none.
-use super::raw::{CELL_TAG, NUMBER_TAG, UNDEFINED, address_of, has_tag};
+use super::raw::{NUMBER_TAG, UNDEFINED, address_of};
 use super::{Heap, Kind, Raw};
 use std::marker::PhantomData;
 
@@ -236,6 +236,7 @@ macro_rules! cell_view {
         #[repr(transparent)]
         pub struct $name<'h>($crate::heap::Raw<'h>);
 
+        #[allow(dead_code, reason = "not every type needs every conversion")]
         impl<'h> $name<'h> {
             #[inline(always)]
             pub fn raw(self) -> $crate::heap::Raw<'h> {
@@ -318,10 +319,6 @@ impl<'h> AnyCell<'h> {
     pub fn bytes(self) -> usize {
         // SAFETY: this is a live cell.
         8 * unsafe { super::space::cell_words(address_of(self.0.bits())) }
-    }
-
-    pub fn is_internal(self) -> bool {
-        has_tag(self.0.bits(), CELL_TAG)
     }
 
     /// Every traced word after the header. `Kind::fields` names the first of them.

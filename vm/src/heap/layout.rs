@@ -127,12 +127,14 @@ macro_rules! declare_cells {
                 }
 
                 #[inline(always)]
+                #[allow(dead_code, reason = "not every type needs every conversion")]
                 pub fn object(self) -> RawObject<'h> {
                     // SAFETY: this kind is an object.
                     unsafe { RawObject::at(self.address()) }
                 }
 
                 #[inline]
+                #[allow(dead_code, reason = "not every type needs every conversion")]
                 pub fn root(self, heap: &Heap) -> Object {
                     self.object().root(heap)
                 }

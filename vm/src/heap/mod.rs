@@ -39,7 +39,6 @@ pub use object::{Closure, EXTRA_ELEMENTS, EXTRA_FIRST_SLOT, EXTRA_HASH, NO_EXTRA
 pub use raw::Raw;
 pub use root::{JsString, Object, RootKeeper, Value};
 pub use slot_table::SlotTable;
-pub use space::LARGE_WORDS;
 pub use string::{MAX_STRING_LENGTH, RawBigInt, RawString, Unit};
 
 use crate::interpreter::{Caches, Stack};

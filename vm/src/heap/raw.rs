@@ -158,6 +158,7 @@ macro_rules! tag_tests {
     };
     ($($name:ident: |$bits:ident| $test:expr;)+) => {$(
         #[inline(always)]
+        #[allow(dead_code, reason = "not every type needs every test")]
         pub fn $name(&self) -> bool {
             let $bits = self.bits();
             $test

@@ -142,6 +142,7 @@ macro_rules! typed_roots {
             }
 
             #[inline(always)]
+            #[allow(dead_code, reason = "not every type needs every conversion")]
             pub fn $into(self) -> Result<$name, Value> {
                 if self.$is() { Ok($name(self)) } else { Err(self) }
             }

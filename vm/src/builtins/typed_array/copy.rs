@@ -47,7 +47,7 @@ pub fn copy_elements((to, target): Elements, (from, source): Elements, heap: &He
         copy_bytes(snapshot.cells(), source, heap)?;
         return copy_elements((to, target), (from, snapshot.cells()), heap);
     }
-    let pairs = target.chunks_exact(to.size()).zip(source.chunks_exact(from.size()));
+    let mut pairs = target.chunks_exact(to.size()).zip(source.chunks_exact(from.size()));
     pairs.try_for_each(|(place, element)| {
         from.load(element, heap).and_then(|value| to.store(place, value));
         heap.poll_without_collecting()
