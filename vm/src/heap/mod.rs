@@ -45,6 +45,7 @@ use crate::interpreter::{Caches, Stack};
 use crate::object::Shapes;
 use crate::runtime::{Globals, Intrinsics, JobQueue, Observer, Requests, Termination};
 use crate::string::Atoms;
+use std::any::{Any, TypeId};
 use std::cell::{Cell, RefCell, UnsafeCell};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -133,7 +134,7 @@ pub struct Heap {
     pub intrinsics: Intrinsics,
     pub jobs: JobQueue,
     /// See `Heap::local`.
-    pub locals: RefCell<Vec<Rc<dyn std::any::Any>>>,
+    pub locals: RefCell<Vec<(TypeId, Rc<dyn Any>)>>,
     /// Whether new code counts its statements. Such code is compiled whole, so that unused lines show.
     pub compiles_coverage: Cell<bool>,
     /// Whether samples are being recorded.

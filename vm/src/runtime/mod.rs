@@ -25,7 +25,7 @@ pub use trace::{TRACE_LIMIT, TraceEntry};
 pub use typed::ElementType;
 
 use crate::heap::Heap;
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 
@@ -82,10 +82,11 @@ impl DerefMut for Vm {
 impl Heap {
     /// This VM's one value of a type, made when first asked for. It may hold roots.
     pub fn local<T: Any + Default>(&self) -> Rc<T> {
-        let known = self.locals.borrow().iter().find(|local| local.is::<T>()).cloned();
+        let known =
+            self.locals.borrow().iter().find(|(id, _)| *id == TypeId::of::<T>()).map(|(_, local)| Rc::clone(local));
         known.and_then(|local| local.downcast().ok()).unwrap_or_else(|| {
             let local = Rc::<T>::default();
-            self.locals.borrow_mut().push(local.clone());
+            self.locals.borrow_mut().push((TypeId::of::<T>(), local.clone()));
             local
         })
     }

@@ -6,12 +6,16 @@ use crate::heap::raw::NUMBER_TAG;
 use crate::heap::{ArrayObject, Heap, Kind, Raw, RawObject, RawString, Value, flags};
 use crate::interpreter::caches::{Answer, Site};
 use crate::interpreter::dispatch::{Flow, Machine, Step, branch, handlers};
+use crate::interpreter::frame::next_index;
 use crate::object::Load;
 use crate::runtime::operators::{compare, instance_of, loosely_equal};
 use crate::runtime::{Js, Vm};
 use crate::string::{Units, names};
 use pellucid_lang::bytecode::{Instruction, NameIndex, TypeName, op};
 use std::cmp::Ordering;
+
+/// Beyond this many equal bytes, a call to `memcmp` is quicker.
+const MAX_COMPARED_IN_PLACE: usize = 16;
 
 #[derive(Clone, Copy)]
 enum Relation {
@@ -87,10 +91,16 @@ fn same_text(a: RawString, b: RawString) -> Option<bool> {
     if a.known_atom() != 0 && b.known_atom() != 0 {
         return Some(a.known_atom() == b.known_atom());
     }
-    match (a.flat_units()?, b.flat_units()?) {
-        (Units::Latin1(a), Units::Latin1(b)) if a.first() != b.first() || a.last() != b.last() => Some(false),
-        _ => None,
+    let (Units::Latin1(a), Units::Latin1(b)) = (a.flat_units()?, b.flat_units()?) else { return None };
+    let mut index = 0;
+    while index < a.len() && index < b.len() {
+        if a[index] != b[index] {
+            return Some(false);
+        }
+        require(index < MAX_COMPARED_IN_PLACE)?;
+        index = next_index(index);
     }
+    Some(true)
 }
 
 macro_rules! comparisons {
