@@ -1,4 +1,22 @@
 //! Pellucid, a JavaScript VM whose profiler is part of the engine.
+//!
+//! ```
+//! use std::time::Duration;
+//!
+//! let mut vm = pellucid::Vm::builder().heap_limit(16 << 20).timeout(Duration::from_secs(5)).build();
+//! vm.start_profile()?;
+//! let total = vm.eval("[1, 2, 3].reduce((sum, n) => sum + n)")?;
+//! assert_eq!(vm.read::<u32>(&total)?, 6);
+//! println!("{}", vm.stop_profile().expect("it was started"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`Builder`] sets a [`Vm`]'s limits, and [`Context`] has everything that can be done with one: running scripts and
+//! modules, converting [`Value`]s with serde, offering host functions and [`Class`]es, and starting the instruments.
+//! A [`Control`] reaches it from another thread. A new VM has no I/O.
+//!
+//! The default feature `cli` builds the `vm` command, and embedders can turn it off. The feature `page` adds reports
+//! as HTML.
 #![deny(unsafe_code)]
 
 mod api;
