@@ -6,6 +6,7 @@ mod awaiters;
 mod coverage;
 mod cpu;
 mod deadline;
+mod fingerprint;
 pub mod memory;
 mod recording;
 mod scripts;

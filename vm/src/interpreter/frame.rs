@@ -22,6 +22,8 @@ pub mod link {
     pub const STAGED: u32 = 1 << 18;
     /// The observer was told of its entry.
     pub const TRACED: u32 = 1 << 19;
+    /// See `Frame::mark`.
+    pub const MARKED: u32 = 1 << 20;
 }
 
 const COUNT_DISGUISE: u32 = 0xFF00_0000;

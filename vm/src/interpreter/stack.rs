@@ -157,6 +157,20 @@ impl<'h> Frame<'h> {
         self.code().map_or(0, |code| code.get().offset_of(self.pc).saturating_sub(1))
     }
 
+    /// Higher for a later call, and the same for as long as this one lasts.
+    #[inline]
+    pub fn address(self) -> usize {
+        self.fp.0 as usize
+    }
+
+    /// Marks this call, and says whether it was marked already.
+    #[inline]
+    pub fn mark(self) -> bool {
+        let link = self.fp.link();
+        self.fp.set_link(link | link::MARKED);
+        link & link::MARKED != 0
+    }
+
     /// From register 0 to where the next frame starts.
     pub fn registers(self) -> impl Iterator<Item = Raw<'h>> {
         (0..(self.end.0 as usize - self.fp.0 as usize) / 8).map(move |word| self.fp.word(word))

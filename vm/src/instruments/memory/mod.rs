@@ -106,7 +106,6 @@ impl Memory {
     pub fn allocated(&self, bytes: usize, walker: &Walker, heap: &Heap) -> Interest {
         let (recorders, size) = (&mut *self.recorders.borrow_mut(), bytes as u64);
         let Recorders { followed, tracking, sampling, frames } = recorders;
-        walker.walk(heap, frames);
         let tracked = tracking.as_mut().map(|tracking| {
             let stack = tracking.stack(frames, walker, heap);
             let object = tracking.tracker.allocate(stack, size);
@@ -116,7 +115,10 @@ impl Memory {
         });
         let sampling = sampling.as_mut().filter(|sampling| sampling.next_byte <= heap.allocated_bytes());
         let tag = followed.add(tracked, size, sampling.is_some());
-        sampling.into_iter().for_each(|sampling| sampling.sample(tag, size, frames, walker, heap));
+        if let Some(sampling) = sampling {
+            walker.walk(heap, frames);
+            sampling.sample(tag, size, frames, walker, heap);
+        }
         #[cfg(feature = "analysis")]
         self.leaks.borrow().iter().for_each(|session| session.request_reading_if_due(heap));
         Interest { track: Some(tag), skip_bytes: recorders.unwatched_bytes(heap).unwrap_or(u64::MAX) }

@@ -2,6 +2,7 @@
 use crate::heap::Heap;
 use crate::instruments::Walker;
 use crate::instruments::cpu::SampledScripts;
+use crate::instruments::fingerprint::Fingerprinter;
 use crate::runtime::Request;
 use hashbrown::HashMap;
 use pellucid_profiler::{AllocationSampler, AllocationTracker, SampledAllocation, StackIndex, Ticker, VmFrame};
@@ -11,13 +12,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::Instant;
 
-const RECENT_STACKS: usize = 1 << 14;
+const RECENT_STACKS: usize = 1 << 16;
 
 pub struct Tracking {
     pub tracker: AllocationTracker,
     pub scripts: SampledScripts,
     /// Stacks by a 64-bit hash of their frames, which costs far less than interning them.
     recent: Box<[(u64, StackIndex)]>,
+    fingerprinter: Fingerprinter,
     is_mark_due: Arc<AtomicBool>,
     _ticker: Ticker,
 }
@@ -34,6 +36,7 @@ impl Tracking {
             tracker: AllocationTracker::new(Instant::now()),
             scripts: SampledScripts::default(),
             recent: vec![(0, StackIndex::ROOT); RECENT_STACKS].into(),
+            fingerprinter: Fingerprinter::default(),
             is_mark_due,
             _ticker: ticker,
         })
@@ -44,15 +47,11 @@ impl Tracking {
     }
 
     #[inline]
-    pub fn stack(&mut self, frames: &[VmFrame], walker: &Walker, heap: &Heap) -> StackIndex {
-        let hash = frames.iter().fold(0x243F_6A88_85A3_08D3, |hash: u64, frame| {
-            let place = (u64::from(frame.line) << 32 | u64::from(frame.column)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-            let product =
-                u128::from(hash ^ place) * u128::from(0xD6E8_FEB8_6659_FD93 ^ u64::from(frame.function.0) << 8);
-            product as u64 ^ (product >> 64) as u64
-        });
+    pub fn stack(&mut self, frames: &mut Vec<VmFrame>, walker: &Walker, heap: &Heap) -> StackIndex {
+        let hash = self.fingerprinter.of_stack(walker, heap);
         let recent = &mut self.recent[hash as usize % RECENT_STACKS];
         if recent.0 != hash {
+            walker.walk(heap, frames);
             *recent = (hash, self.tracker.stack(frames, |id| self.scripts.describe(id, walker, heap)));
         }
         recent.1
