@@ -16,13 +16,15 @@
 //! A [`Control`] reaches it from another thread. A new VM has no I/O.
 //!
 //! The default feature `cli` builds the `vm` command, and embedders can turn it off. The feature `page` adds reports
-//! as HTML.
+//! as HTML, and `inspector` lets Chrome DevTools attach.
 #![deny(unsafe_code)]
 
 mod api;
 mod builtins;
 mod heap;
 mod host;
+#[cfg(feature = "inspector")]
+mod inspector;
 mod instruments;
 mod interpreter;
 mod module;

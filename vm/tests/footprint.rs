@@ -14,6 +14,8 @@ fn use_a_vm(index: usize) -> pellucid::Value {
     if index.is_multiple_of(100) {
         vm.set_timeout(Some(Duration::from_secs(100)));
         vm.start_profile().unwrap();
+        #[cfg(feature = "inspector")]
+        vm.start_inspector(pellucid::InspectorOptions::new("footprint").port(0)).unwrap();
     }
     vm.eval("({ words: 'a b'.split(/ /), later: Promise.resolve().then(() => 1) })").unwrap()
 }

@@ -1,5 +1,6 @@
 //! Listeners for what happens to a VM.
 use super::Context;
+use super::boundary::contain_panic;
 use crate::heap::lend_context_mut;
 use crate::instruments::{Instruments, Scripts};
 use pellucid_profiler::CollectionKind;
@@ -31,14 +32,8 @@ impl Context {
     pub fn on_collection(&mut self, mut listener: impl FnMut(&Collection) + 'static) {
         Instruments::of(self.engine()).collection_listeners.borrow_mut().push(Box::new(move |collection| {
             let pellucid_profiler::Collection { kind, start, pause, used_before, used_after, moved } = *collection;
-            listener(&Collection {
-                is_major: kind == CollectionKind::Major,
-                start,
-                pause,
-                used_before,
-                used_after,
-                moved,
-            });
+            let is_major = kind == CollectionKind::Major;
+            contain_panic(|| listener(&Collection { is_major, start, pause, used_before, used_after, moved }));
         }));
     }
 
@@ -53,7 +48,8 @@ impl Context {
     /// assert_eq!(names.try_iter().collect::<Vec<_>>(), ["rules.js"]);
     /// # Ok::<(), pellucid::Error>(())
     /// ```
-    pub fn on_script(&mut self, listener: impl FnMut(u32, &str, &str) + 'static) {
+    pub fn on_script(&mut self, mut listener: impl FnMut(u32, &str, &str) + 'static) {
+        let listener = move |id: u32, name: &str, source: &str| contain_panic(|| listener(id, name, source));
         self.engine().local::<Scripts>().listeners.borrow_mut().push(Box::new(listener));
     }
 

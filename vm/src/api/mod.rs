@@ -11,6 +11,8 @@ mod events;
 mod function;
 mod heap;
 mod host;
+#[cfg(feature = "inspector")]
+mod inspector;
 #[cfg(feature = "analysis")]
 mod leaks;
 mod loading;
@@ -37,6 +39,8 @@ pub use function::Call;
 pub(crate) use function::HostFunction;
 pub use heap::LiveHeap;
 pub use host::Stream;
+#[cfg(feature = "inspector")]
+pub use inspector::{Inspector, InspectorOptions};
 #[cfg(feature = "analysis")]
 pub use leaks::{LeakReport, LeakVerdict};
 pub use module::{ModuleLoader, ModuleSource};

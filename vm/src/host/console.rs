@@ -75,6 +75,8 @@ fn write_line(stream: Stream, mut text: String, vm: &mut Vm) -> Js {
         text = format!("{margin}{}", text.replace('\n', &format!("\n{margin}")));
     }
     text.push('\n');
+    #[cfg(feature = "inspector")]
+    crate::inspector::note_console_message(stream, &text, vm);
     let writer = console.writer.borrow().clone();
     in_host(vm, |_| writer.map_or(Ok(()), |write| write(stream, &text))).map(|()| Value::undefined())
 }

@@ -303,3 +303,35 @@ fn samples_allocations() {
     while used() < enough {}
     assert_has(&client.call("HeapProfiler.stopSampling", json!({}))["profile"]["head"].to_string(), "\"take\"");
 }
+
+#[test]
+fn a_snapshot_is_not_charged_to_the_script() {
+    let run = Inspected::start("const kept = Array.from({length: 1e5}, () => ({})); console.log(); for (;;);", &[]);
+    let mut client = run.attach_when_ready();
+    client.call("Profiler.start", json!({}));
+    client.call("HeapProfiler.takeHeapSnapshot", json!({}));
+    assert_has(&client.call("Profiler.stop", json!({})).to_string(), "(program)");
+}
+
+#[test]
+fn a_host_serves_its_own_vm_until_it_drops_it() {
+    let mut vm = pellucid::Vm::new();
+    let inspector = vm.start_inspector(pellucid::InspectorOptions::new("host").port(0)).unwrap();
+    let (control, url, stream) = (vm.control(), inspector.url(), TcpStream::connect(inspector.address()).unwrap());
+    let devtools = std::thread::spawn(move || {
+        let mut client = Client { socket: tungstenite::client(url, stream).unwrap().0, events: Vec::new() };
+        client.call("Profiler.start", json!({}));
+        let usage = client.call("Runtime.getHeapUsage", json!({}));
+        control.interrupt();
+        // The VM is no longer running, so this call is still waiting when it is dropped.
+        client.socket.send(Message::text(r#"{"id": 9, "method": "Profiler.stop"}"#)).unwrap();
+        (client, usage)
+    });
+    vm.eval("for (;;);").unwrap_err();
+    let (mut client, usage) = devtools.join().unwrap();
+    assert!(usage["usedSize"].as_u64() > Some(0) && inspector.has_client());
+    drop(vm);
+    assert!(!inspector.has_client());
+    while client.socket.read().is_ok() {}
+    TcpListener::bind(inspector.address()).expect("the port is free again");
+}

@@ -2,7 +2,6 @@
 
 mod disasm;
 mod heap;
-mod inspect;
 mod leaks;
 mod output;
 mod report;

@@ -72,8 +72,17 @@ impl Memory {
         result
     }
 
+    pub fn is_tracking(&self) -> bool {
+        self.recorders.borrow().tracking.is_some()
+    }
+
+    #[cfg(feature = "inspector")]
+    pub fn is_sampling(&self) -> bool {
+        self.recorders.borrow().sampling.is_some()
+    }
+
     pub fn start_tracking(&self, heap: &Heap) -> io::Result<()> {
-        if self.recorders.borrow().tracking.is_none() {
+        if !self.is_tracking() {
             let tracking = Tracking::start(heap)?;
             self.change(heap, |recorders| recorders.tracking = Some(tracking));
         }

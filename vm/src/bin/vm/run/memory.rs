@@ -1,7 +1,6 @@
 //! The options that show where the memory went, and the report at the heap limit.
 
 use super::ending::Ending;
-use crate::inspect::Terms;
 use crate::output;
 use pellucid::{AllocationProfile, Context, Control, LiveHeap};
 use pellucid_profiler::{Format, ProfileKind, files};
@@ -30,7 +29,7 @@ pub struct Options {
     heap_profile: Vec<PathBuf>,
     /// Leave the contents of strings out of snapshots
     #[arg(long)]
-    redact: bool,
+    pub redact: bool,
 }
 
 /// Writes `out.1.heapsnapshot`, `out.2.heapsnapshot` and so on.
@@ -70,10 +69,6 @@ impl Options {
     fn tracks(&self) -> bool {
         let ending_of_snapshot = self.heap_snapshot.as_deref().and_then(Path::extension);
         self.track_allocations || ending_of_snapshot.is_some_and(|it| it == "heaptimeline")
-    }
-
-    pub fn terms(&self) -> Terms {
-        Terms { redact: self.redact, is_tracking: self.tracks(), is_sampling: !self.heap_profile.is_empty() }
     }
 
     /// Starts the instruments, and has the VM's shutdown write their files.

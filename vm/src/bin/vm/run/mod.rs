@@ -2,6 +2,7 @@
 
 mod ending;
 mod host;
+mod inspect;
 mod memory;
 mod quantities;
 mod script;
@@ -12,10 +13,10 @@ pub use ending::Ending;
 pub use script::Entry;
 pub use signals::Signal;
 
+use crate::output;
 use crate::status::Status;
-use crate::{inspect, output};
 use clap::CommandFactory;
-use pellucid::Vm;
+use pellucid::{InspectorOptions, Vm};
 use pellucid_profiler::SourceMaps;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -83,20 +84,18 @@ pub fn run(arguments: &Arguments) -> io::Result<Status> {
     let name = invocation.script().unwrap_or(Path::new("stdin"));
     let time = arguments.time.for_script(&name.file_stem().unwrap_or_default().to_string_lossy());
     let outputs: Vec<PathBuf> = time.paths().chain(arguments.memory.paths()).cloned().collect();
-    let mut entry = Entry::read(&invocation.command)?;
+    let entry = Entry::read(&invocation.command)?;
     check_distinct(invocation.script(), &outputs)?;
     time.check()?;
     arguments.memory.check()?;
-    let listener = arguments.inspect.bind()?;
 
     let (mut vm, ending) = (invocation.build_vm(), Rc::new(Ending::default()));
     let signal = Signal::watch(vm.control(), !outputs.is_empty())?;
+    let options = InspectorOptions::new(&name.to_string_lossy()).redact(arguments.memory.redact);
+    // First, so that a port in use leaves an earlier trace as it was.
+    let inspector = arguments.inspect.start(options, &mut vm)?;
     time.start(&name.to_string_lossy(), &ending, &mut vm)?;
     arguments.memory.clone().start(&ending, &mut vm)?;
-    let serve =
-        |listener| arguments.inspect.serve(listener, &name.to_string_lossy(), arguments.memory.terms(), &mut vm);
-    let inspector = listener.map(serve).transpose()?;
-    entry.console_listener = inspector.as_ref().map(inspect::Inspector::console);
     let outcome = inspector.iter().try_for_each(|inspector| inspector.before_script(&mut vm)).and_then(|()| {
         invocation.start_clock(&mut vm);
         entry.run(&mut vm)

@@ -1,7 +1,6 @@
 //! Reading the entry script, giving it its host, and running it to the end.
 
 use super::host::{self, Format, Host};
-use crate::inspect::ConsoleListener;
 use crate::output;
 use crate::status::Status;
 use pellucid::{Error, Result, Value, Vm};
@@ -17,7 +16,6 @@ pub struct Entry {
     path: PathBuf,
     source: String,
     arguments: Vec<String>,
-    pub console_listener: Option<ConsoleListener>,
 }
 
 impl Entry {
@@ -29,13 +27,7 @@ impl Entry {
         let source = bytes.and_then(host::source_text).map_err(output::about(name))?;
         let path = file.and_then(|file| file.canonicalize().ok()).or_else(|| std::path::absolute(name).ok());
         let arguments = command.iter().skip(1).map(|argument| argument.to_string_lossy().into()).collect();
-        Ok(Entry {
-            name: name.display().to_string(),
-            path: path.unwrap_or_else(|| name.into()),
-            source,
-            arguments,
-            console_listener: None,
-        })
+        Ok(Entry { name: name.display().to_string(), path: path.unwrap_or_else(|| name.into()), source, arguments })
     }
 
     pub fn run(&self, vm: &mut Vm) -> Result<Status> {
@@ -44,7 +36,7 @@ impl Entry {
 
     /// `run`, with the script's standard output going to `output`.
     pub fn run_printing(&self, output: pellucid::Stream, vm: &mut Vm) -> Result<Status> {
-        let host = Host::install(&self.path, &self.arguments, output, self.console_listener.clone(), vm)?;
+        let host = Host::install(&self.path, &self.arguments, output, vm)?;
         let outcome = self.run_to_end(&host, vm);
         let flushed = host.streams.flush();
         // A closed pipe changes no status, but output that was lost does.

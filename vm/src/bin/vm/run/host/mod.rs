@@ -11,7 +11,6 @@ mod streams;
 pub use files::{Format, source_text};
 pub use streams::read_standard_input;
 
-use crate::inspect::ConsoleListener;
 use pellucid::{Call, Context, Error, Result, Stream, Value};
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -28,21 +27,12 @@ pub struct Host {
 }
 
 impl Host {
-    pub fn install(
-        script: &Path,
-        arguments: &[String],
-        output: Stream,
-        listener: Option<ConsoleListener>,
-        vm: &mut Context,
-    ) -> Result<Rc<Host>> {
+    pub fn install(script: &Path, arguments: &[String], output: Stream, vm: &mut Context) -> Result<Rc<Host>> {
         let command = [&[script.to_string_lossy().into()], arguments].concat();
         let streams = streams::Streams::new(output);
         let host = Rc::new(Host { streams, files: Default::default(), command, made: Default::default() });
         let (global, for_console, for_process) = (vm.global(), Rc::clone(&host), Rc::clone(&host));
-        vm.set_console(move |stream, text| {
-            listener.iter().for_each(|listener| listener(stream, text));
-            for_console.streams.write(stream, text.as_bytes())
-        });
+        vm.set_console(move |stream, text| for_console.streams.write(stream, text.as_bytes()));
         vm.enable_timers();
         vm.set_module_loader(imports::Imports(Rc::clone(&host)));
         vm.set_lazy(&global, "process", move |vm| for_process.node_module("process", vm))?;

@@ -2,7 +2,8 @@
 
 use super::Target;
 use super::client::{self, Answer, Client, Refusal};
-use pellucid::{Context, LiveHeap, ProfileFormat};
+use crate::instruments::Instruments;
+use crate::{Context, LiveHeap, ProfileFormat};
 use pellucid_profiler::files;
 use serde_json::{Value, json};
 use std::fs::File;
@@ -26,6 +27,8 @@ struct Timeline {
     /// As the client knows them. The first has what is older than the recording.
     bars: Vec<Bar>,
     due: Instant,
+    /// The host was tracking already, so the client must not stop that.
+    is_shared: bool,
 }
 
 impl Timeline {
@@ -82,7 +85,7 @@ impl<'a> HeapProfiler<'a> {
             false => Ok(()),
         };
         report(json!({"done": 0, "total": 1}), client)?;
-        let (file, redact) = (files::anonymous()?, self.target.terms.redact);
+        let (file, redact) = (files::anonymous()?, self.target.options.redact);
         let last_ids = self.timeline.as_ref().map(Timeline::last_ids);
         let (file, bars) = self.target.ask(move |vm| {
             let (heap, mut out) = (vm.live_heap().redacted(redact), BufWriter::new(file));
@@ -98,8 +101,11 @@ impl<'a> HeapProfiler<'a> {
 
     pub fn start_timeline(&mut self) -> io::Result<()> {
         if self.timeline.is_none() {
-            self.target.ask(Context::start_allocation_tracking)??;
-            self.timeline = Some(Timeline { bars: Vec::new(), due: Instant::now() });
+            let is_shared = self.target.ask(|vm| {
+                let was_tracking = Instruments::of(vm.engine()).memory.is_tracking();
+                vm.start_allocation_tracking().map(|()| was_tracking)
+            })??;
+            self.timeline = Some(Timeline { bars: Vec::new(), due: Instant::now(), is_shared });
         }
         Ok(())
     }
@@ -122,16 +128,20 @@ impl<'a> HeapProfiler<'a> {
     }
 
     fn abandon_timeline(&mut self) {
-        if self.timeline.take().is_some() && !self.target.terms.is_tracking {
+        if self.timeline.take().is_some_and(|timeline| !timeline.is_shared) {
             self.target.control.run(|vm| drop(vm.stop_allocation_tracking()));
         }
     }
 
     pub fn start_sampling(&mut self) -> Result<(), Refusal> {
-        if self.target.terms.is_sampling {
-            return Err(Refusal::because("--heap-profile is already sampling allocations"));
+        let was_sampling = self.target.ask(|vm| {
+            let was_sampling = Instruments::of(vm.engine()).memory.is_sampling();
+            vm.start_allocation_sampling();
+            was_sampling
+        })?;
+        if was_sampling && !self.is_sampling {
+            return Err(Refusal::because("The host is already sampling allocations, as with --heap-profile"));
         }
-        self.target.ask(Context::start_allocation_sampling)?;
         self.is_sampling = true;
         Ok(())
     }

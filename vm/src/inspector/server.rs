@@ -6,9 +6,9 @@ use super::session::Session;
 use super::{GLANCE, Target};
 use serde_json::{Value, json};
 use std::io;
-use std::net::{TcpListener, TcpStream};
-use std::sync::Arc;
+use std::net::{Ipv4Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, Weak};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -17,24 +17,74 @@ const MAX_CONNECTIONS: usize = 32;
 const WRITE_PATIENCE: Duration = Duration::from_secs(30);
 /// A client that reconnects may arrive before its earlier session has been cleared away.
 const HANDOVER: Duration = Duration::from_secs(1);
+/// How long stopping waits for a client to take the last messages.
+const FAREWELL: Duration = Duration::from_millis(500);
 
-pub fn start(listener: TcpListener, target: Arc<Target>) -> io::Result<()> {
-    let accept = move || {
-        let mut connections = Vec::<JoinHandle<_>>::new();
-        loop {
-            connections.retain(|connection| !connection.is_finished());
-            // The rest wait in the system's queue. A failure, such as having no descriptor left, may pass.
-            let Some(Ok((stream, _))) = (connections.len() < MAX_CONNECTIONS).then(|| listener.accept()) else {
-                thread::sleep(GLANCE);
-                continue;
-            };
-            let target = Arc::clone(&target);
+pub struct Server {
+    pub target: Arc<Target>,
+    pub address: SocketAddr,
+    acceptor: Option<JoinHandle<()>>,
+}
+
+struct Connection {
+    thread: JoinHandle<io::Result<()>>,
+    /// For cutting it off. The socket closes as soon as its thread is done.
+    socket: Weak<TcpStream>,
+}
+
+impl Server {
+    pub fn start(target: Target) -> io::Result<Server> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, target.options.port))?;
+        let (address, target) = (listener.local_addr()?, Arc::new(target));
+        let shared = Arc::clone(&target);
+        let acceptor = thread::Builder::new().name("inspect".into()).spawn(move || accept(&listener, &shared))?;
+        Ok(Server { target, address, acceptor: Some(acceptor) })
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.target.has_ended.store(true, SeqCst);
+        // Only a connection wakes the acceptor. If none can be made, the thread ends at the next one.
+        let is_awake = match TcpStream::connect_timeout(&self.address, FAREWELL) {
+            Ok(_) => true,
+            Err(error) => error.kind() == io::ErrorKind::ConnectionRefused,
+        };
+        self.acceptor.take().filter(|_| is_awake).map(JoinHandle::join);
+    }
+}
+
+fn accept(listener: &TcpListener, target: &Arc<Target>) {
+    let mut connections = Vec::<Connection>::new();
+    while !target.has_ended.load(SeqCst) {
+        connections.retain(|connection| !connection.thread.is_finished());
+        // The rest wait in the system's queue. A failure, such as having no descriptor left, may pass.
+        match (connections.len() < MAX_CONNECTIONS).then(|| listener.accept()) {
             // What goes wrong with a connection concerns only its client.
-            connections
-                .extend(thread::Builder::new().name("inspect-client".into()).spawn(move || serve(stream, &target)));
+            Some(Ok((stream, _))) => connections.extend(Connection::open(stream, Arc::clone(target))),
+            _ => thread::sleep(GLANCE),
         }
-    };
-    thread::Builder::new().name("inspect".into()).spawn(accept).map(drop)
+    }
+    let start = Instant::now();
+    while target.has_client.load(SeqCst) && start.elapsed() < FAREWELL {
+        thread::sleep(GLANCE);
+    }
+    for Connection { thread, socket } in connections {
+        socket.upgrade().map(|socket| socket.shutdown(Shutdown::Both));
+        drop(thread.join());
+    }
+}
+
+impl Connection {
+    fn open(stream: TcpStream, target: Arc<Target>) -> io::Result<Connection> {
+        let spare = Arc::new(stream.try_clone()?);
+        let socket = Arc::downgrade(&spare);
+        let thread = thread::Builder::new().name("inspect-client".into()).spawn(move || {
+            let _spare = spare;
+            serve(stream, &target)
+        })?;
+        Ok(Connection { thread, socket })
+    }
 }
 
 fn serve(mut stream: TcpStream, target: &Target) -> io::Result<()> {
@@ -70,9 +120,9 @@ fn describe(target: &Target, host: &str) -> Value {
         "id": target.id,
         // For this type, Chrome opens the DevTools that has no panels for a web page.
         "type": "node",
-        "title": target.title,
+        "title": target.options.title,
         "description": "Pellucid",
-        "url": format!("file://{}", std::path::absolute(&target.title).unwrap_or_default().display()),
+        "url": format!("file://{}", std::path::absolute(&target.options.title).unwrap_or_default().display()),
         "webSocketDebuggerUrl": format!("ws://{address}"),
         "devtoolsFrontendUrl": format!("devtools://devtools/bundled/js_app.html?v8only=true&ws={address}"),
     })

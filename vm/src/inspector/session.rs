@@ -4,7 +4,7 @@ use super::Target;
 use super::client::{self, Answer, Call, Client, Refusal, done};
 use super::heap::HeapProfiler;
 use super::journal::Script;
-use pellucid::{Context, ProfileFormat, Stream};
+use crate::{Context, ProfileFormat, Stream};
 use serde_json::{Value, json};
 use std::io;
 use std::sync::atomic::Ordering::SeqCst;
@@ -22,13 +22,6 @@ pub struct Session<'a> {
     sample_interval: Option<Duration>,
     is_profiling: bool,
     heap: HeapProfiler<'a>,
-}
-
-impl Target {
-    /// Has the script's thread do `work`, and waits for it.
-    pub fn ask<T: Send + 'static>(&self, work: impl FnOnce(&mut Context) -> T + Send + 'static) -> io::Result<T> {
-        self.control.run(work).recv().map_err(|_| io::Error::other("The script has ended"))
-    }
 }
 
 impl<'a> Session<'a> {
@@ -101,7 +94,7 @@ impl<'a> Session<'a> {
             return Ok(());
         }
         self.next_message = Some(0);
-        let Target { id, title, .. } = self.target;
+        let (id, title) = (&self.target.id, &self.target.options.title);
         let context =
             json!({"id": CONTEXT_ID, "origin": "", "name": title, "uniqueId": id, "auxData": {"isDefault": true}});
         self.client.notify("Runtime.executionContextCreated", json!({"context": context}))

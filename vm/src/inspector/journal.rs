@@ -1,6 +1,6 @@
 //! The scripts and console messages so far, kept for a client that attaches later or reads slowly.
 
-use pellucid::Stream;
+use crate::Stream;
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;

@@ -1,0 +1,73 @@
+//! `--inspect`, and waiting for DevTools around the script.
+
+use crate::output;
+use pellucid::{Context, Inspector, InspectorOptions};
+use std::io;
+use std::time::{Duration, Instant};
+
+const DEFAULT_PORT: u16 = 9229;
+/// How often the wait for a client looks for a change.
+const GLANCE: Duration = Duration::from_millis(10);
+
+#[derive(clap::Args)]
+#[group(id = "devtools")]
+#[command(next_help_heading = "Chrome DevTools")]
+pub struct Options {
+    /// Let DevTools attach, on loopback. Port 0 picks a free one [default port: 9229]
+    #[arg(long, value_name = "PORT", require_equals = true)]
+    inspect: Option<Option<u16>>,
+    /// The same, but run the script only once DevTools has attached, and exit only once it has left
+    #[arg(long)]
+    inspect_wait: bool,
+}
+
+pub struct Inspected {
+    inspector: Inspector,
+    waits: bool,
+}
+
+impl Options {
+    /// Starts the server, if either option was given.
+    pub fn start(&self, options: InspectorOptions, vm: &mut Context) -> io::Result<Option<Inspected>> {
+        if self.inspect.is_none() && !self.inspect_wait {
+            return Ok(None);
+        }
+        let port = self.inspect.flatten().unwrap_or(DEFAULT_PORT);
+        let inspector = vm.start_inspector(options.port(port)).map_err(|error| {
+            let advice = "choose another port with --inspect=PORT, or any free one with --inspect=0";
+            io::Error::new(error.kind(), format!("cannot listen on 127.0.0.1:{port}: {error}; {advice}"))
+        })?;
+        output::note(&format!("DevTools can attach at {}", inspector.url()));
+        output::note(&match inspector.address() {
+            address if address.port() == DEFAULT_PORT => "Open chrome://inspect in Chrome.".into(),
+            address => format!("Open chrome://inspect in Chrome, and add {address} under Configure."),
+        });
+        Ok(Some(Inspected { inspector, waits: self.inspect_wait }))
+    }
+}
+
+impl Inspected {
+    pub fn before_script(&self, vm: &mut Context) -> pellucid::Result<()> {
+        idle_while(|| self.waits && !self.inspector.is_ready(), "Waiting for DevTools to attach.", vm)
+    }
+
+    /// Keeps the VM for a client that still needs it. A signal or a limit ends the wait.
+    pub fn after_script(&self, vm: &mut Context) {
+        if self.waits || self.inspector.is_recording() {
+            // The script has ended already, so nothing that cuts this short is its failure.
+            let _ =
+                idle_while(|| self.inspector.has_client(), "The script has ended. Waiting for DevTools to leave.", vm);
+        }
+    }
+}
+
+/// The VM answers requests meanwhile.
+fn idle_while(condition: impl Fn() -> bool, reason: &str, vm: &mut Context) -> pellucid::Result<()> {
+    if condition() {
+        output::note(reason);
+    }
+    while condition() {
+        vm.sleep_until(Instant::now() + GLANCE)?;
+    }
+    Ok(())
+}
