@@ -33,7 +33,7 @@ pub(crate) fn step(offset: u32, tree_bytes: impl FnOnce() -> usize) -> Result<()
 
 /// After a yes, every further step asks again, so that a pass which goes on after an error ends quickly.
 #[cold]
-fn ask(offset: u32, tree_bytes: usize) -> Result<(), Diagnostic> {
+pub(crate) fn ask(offset: u32, tree_bytes: usize) -> Result<(), Diagnostic> {
     if WATCHER.with_borrow(|watcher| watcher.as_ref().is_some_and(|stops| stops(tree_bytes))) {
         return Err(Diagnostic::new(offset, "Compiling was stopped"));
     }

@@ -65,12 +65,13 @@ fn this_bigint<'h>(this: &Value, heap: &'h Heap) -> Js<RawBigInt<'h>> {
 }
 
 fn to_string(this: &Value, args: &Args, vm: &mut Vm) -> Js {
-    let (value, radix) = (this_bigint(this, vm)?.to_big(), to_radix(&args[0], vm)?);
-    Ok(vm.string_value(&value.to_str_radix(radix)))
+    this_bigint(this, vm)?;
+    let radix = to_radix(&args[0], vm)?;
+    Ok(vm.string_value(&this_bigint(this, vm)?.to_text(radix, vm)?))
 }
 
 fn to_locale_string(this: &Value, _: &Args, vm: &mut Vm) -> Js {
     let value = this_bigint(this, vm)?;
     let sign = if value.is_negative() { "-" } else { "" };
-    Ok(vm.string_value(&format!("{sign}{}", group_thousands(&value.to_big().magnitude().to_string()))))
+    Ok(vm.string_value(&format!("{sign}{}", group_thousands(value.to_text(10, vm)?.trim_start_matches('-')))))
 }

@@ -72,7 +72,7 @@ impl Payload for CodeData {
     fn outside_bytes(&self) -> usize {
         let unlinked = self.inspect_unlinked_body(unlinked_bytes).unwrap_or(0);
         // Each function of a script counts an equal share of its source.
-        self.script.source.len() / Rc::strong_count(&self.script)
+        (size_of::<Script>() + self.script.source.len()) / Rc::strong_count(&self.script)
             + size_of_val(&*self.info.captures)
             + self.linked().map_or(unlinked, |linked| linked.bytes())
     }

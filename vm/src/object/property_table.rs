@@ -23,6 +23,8 @@ fn hash(key_bits: u64) -> u64 {
 }
 
 impl PropertyTable {
+    /// A table in its `Rc`, and its first few entries.
+    pub const BYTES: usize = size_of::<PropertyTable>() + 80;
     pub const BYTES_PER_ENTRY: usize = 16;
 
     pub fn len(&self) -> usize {

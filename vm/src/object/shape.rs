@@ -72,7 +72,8 @@ pub(super) struct Shape {
 }
 
 impl Shape {
-    const BYTES: usize = size_of::<Shape>() + 40;
+    /// With its prototype's slot, and its transition in a table that may be half empty.
+    const BYTES: usize = size_of::<Shape>() + 64;
 
     fn empty(kind: Kind, inline_slots: u8) -> Shape {
         Shape {
@@ -172,7 +173,8 @@ impl Shapes {
                 Some(shape) if is_live[id] => {
                     shape.derived.retain(|(.., id)| live(id));
                     (shape.is_cached, shape.is_watched, shape.latest_transition) = (false, false, None);
-                    let table_bytes = shape.table.borrow().len() * PropertyTable::BYTES_PER_ENTRY;
+                    let table_bytes =
+                        PropertyTable::BYTES + shape.table.borrow().len() * PropertyTable::BYTES_PER_ENTRY;
                     bytes += Shape::BYTES + table_bytes / Rc::strong_count(&shape.table);
                 }
                 _ => {
@@ -189,7 +191,8 @@ impl Shapes {
 impl Heap {
     /// `parent` and `root` become the new shape itself where they are `NONE`.
     fn add_shape(&self, mut shape: Shape, prototype: Raw) -> ShapeId {
-        self.note_outside_bytes(Shape::BYTES);
+        let has_own_table = Rc::strong_count(&shape.table) == 1;
+        self.note_outside_bytes(Shape::BYTES + if has_own_table { PropertyTable::BYTES } else { 0 });
         let mut all = self.shapes.all.borrow_mut();
         let id = self.shapes.free.borrow_mut().pop().unwrap_or_else(|| {
             all.push(None);

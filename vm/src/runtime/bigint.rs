@@ -4,8 +4,8 @@ use super::operators::Arithmetic;
 use super::{Hint, Js, Throw, Vm};
 use crate::heap::{Heap, Raw, RawBigInt, RawString, Value};
 use crate::string::Units;
-use num_bigint::{BigInt, Sign};
-use num_traits::{FromPrimitive, Signed, ToPrimitive, Zero};
+use num_bigint::{BigInt, BigUint, Sign};
+use num_traits::{Euclid, FromPrimitive, Signed, ToPrimitive, Zero};
 use std::cmp::Ordering;
 
 /// Small enough that one operation, which cannot be interrupted, takes tens of milliseconds at most.
@@ -71,7 +71,15 @@ impl<'h> RawBigInt<'h> {
         if digits.trim_start_matches(['+', '-', '0']).len() as u64 * u64::from(radix.ilog2()) > MAX_BIGINT_BITS + 8 {
             return Err(too_big(heap));
         }
-        RawBigInt::new(&BigInt::parse_bytes(digits.as_bytes(), radix).unwrap_or_default(), heap)
+        let sign = if digits.starts_with('-') { Sign::Minus } else { Sign::Plus };
+        let magnitude = read_digits(digits.trim_start_matches(['+', '-', '0']).as_bytes(), radix);
+        RawBigInt::new(&BigInt::from_biguint(sign, magnitude), heap)
+    }
+
+    /// The slowest operation by far, so it polls.
+    pub fn to_text(self, radix: u32, heap: &Heap) -> Js<String> {
+        let mut text = String::from(if self.is_negative() { "-" } else { "" });
+        write_digits(self.to_big().magnitude(), radix, 0, &mut text, heap).map(|()| text)
     }
 
     /// `StringToBigInt`.
@@ -119,6 +127,32 @@ impl<'h> RawBigInt<'h> {
         };
         RawBigInt::new(&result, heap)
     }
+}
+
+/// Longer numbers are converted in halves, which is several times as fast and leaves room to poll.
+const MAX_DIRECT_DIGITS: usize = 4096;
+
+fn read_digits(digits: &[u8], radix: u32) -> BigUint {
+    if digits.len() <= MAX_DIRECT_DIGITS || radix.is_power_of_two() {
+        return BigUint::parse_bytes(digits, radix).unwrap_or_default();
+    }
+    let (high, low) = digits.split_at(digits.len() / 2);
+    read_digits(high, radix) * BigUint::from(radix).pow(low.len() as u32) + read_digits(low, radix)
+}
+
+/// Pads with zeros to `width`.
+fn write_digits(value: &BigUint, radix: u32, width: usize, text: &mut String, heap: &Heap) -> Js<()> {
+    let count = (value.bits() as f64 / f64::from(radix).log2()) as usize;
+    if count <= MAX_DIRECT_DIGITS || radix.is_power_of_two() {
+        let digits = value.to_str_radix(radix);
+        text.extend(std::iter::repeat_n('0', width.saturating_sub(digits.len())));
+        text.push_str(&digits);
+        return Ok(());
+    }
+    let (high, low) = value.div_rem_euclid(&BigUint::from(radix).pow(count as u32 / 2));
+    heap.poll_without_collecting()?;
+    write_digits(&high, radix, width.saturating_sub(count / 2), text, heap)?;
+    write_digits(&low, radix, count / 2, text, heap)
 }
 
 fn apply_small(operator: Arithmetic, a: i128, b: i128) -> Option<i128> {

@@ -250,6 +250,9 @@ impl Value {
     #[inline(never)]
     fn convert_to_string(&self, vm: &mut Vm) -> Js<JsString> {
         let primitive = self.to_primitive(Hint::String, vm)?;
+        if let Some(bigint) = primitive.cast::<RawBigInt>(vm) {
+            return Ok(vm.string(&bigint.to_text(10, vm)?).root(vm));
+        }
         let string = vm.primitive_string(primitive.raw(vm));
         string.map(|string| string.root(vm)).ok_or_else(|| vm.type_error("Cannot convert a Symbol value to a string"))
     }

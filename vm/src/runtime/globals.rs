@@ -61,7 +61,7 @@ pub struct Globals {
 }
 
 impl Globals {
-    const BYTES_PER_SLOT: usize = size_of::<Binding>() + 16;
+    const BYTES_PER_SLOT: usize = 2 * size_of::<Binding>() + 24;
 
     /// The names that are bound. Any other slot lives only as long as something else keeps its name.
     pub fn visit_atoms(&self, mut visit: impl FnMut(u32)) {

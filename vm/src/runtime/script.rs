@@ -78,6 +78,18 @@ impl Script {
 struct LatestSyntaxError(std::cell::RefCell<Option<(Value, Rc<Script>, u32)>>);
 
 impl Heap {
+    /// Makes any parsing in `work` fail at a timeout, an interrupt or the heap limit. The caller must then poll.
+    pub fn within_limits<T>(&self, work: impl FnOnce() -> T) -> T {
+        let (requests, limit) = (Arc::clone(&self.requests), self.heap_limit().max(SMALL_TREE_BYTES));
+        let stops = move |tree_bytes| {
+            if tree_bytes > limit {
+                requests.raise(Request::OVERRUN);
+            }
+            requests.asks_to_stop()
+        };
+        watched(Box::new(stops), work)
+    }
+
     /// Runs one of the compiler's entry points on `length` bytes of a script, in a frame of its own.
     pub fn run_compiler<T>(
         &self,
@@ -104,17 +116,10 @@ impl Heap {
             coverage,
             lazy: !coverage,
         };
-        let (requests, limit) = (Arc::clone(&self.requests), self.heap_limit().max(SMALL_TREE_BYTES));
-        let stops = move |tree_bytes| {
-            if tree_bytes > limit {
-                requests.raise(Request::OVERRUN);
-            }
-            requests.asks_to_stop()
-        };
         let compiled = self.in_frame_of(&crate::builtins::COMPILE, || {
             let observed = self.observer().map(|observer| (observer, Instant::now()));
             script.register(self);
-            let compiled = watched(Box::new(stops), || compile(&script.source, options));
+            let compiled = self.within_limits(|| compile(&script.source, options));
             observed.inspect(|(observer, started)| observer.compiled(script, start, *started));
             compiled
         });

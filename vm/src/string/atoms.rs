@@ -11,7 +11,7 @@ use std::cell::{Cell, RefCell};
 use std::hash::BuildHasher;
 
 /// What an atom takes outside the heap, in `cells` and `by_text`.
-const BYTES_PER_ATOM: usize = 24;
+const BYTES_PER_ATOM: usize = 32;
 
 #[derive(Clone, Copy)]
 struct Entry {

@@ -103,7 +103,13 @@ fn one_huge_request_is_refused_at_once_and_the_vm_goes_on() {
 fn work_without_a_collection_stops_near_the_limit() {
     let flattening =
         "const text = 'x'.repeat(2e6); Array.from({ length: 90 }, (_, i) => text + (10 + i)).includes(text + 'zz')";
-    for source in [flattening, "eval('1;'.repeat(240000))", "new RegExp('(?:a|b)'.repeat(1e5))"] {
+    let compiling = [
+        "eval('1;'.repeat(240000))",
+        "eval(`[${'1,'.repeat(240000)}]`)",
+        "new RegExp('(?:a|b)'.repeat(1e5))",
+        r"new RegExp('[\\p{L}--a]'.repeat(2000), 'v')",
+    ];
+    for source in compiling.into_iter().chain([flattening]) {
         let mut vm = Vm::builder().heap_limit(4 << 20).build();
         assert_eq!(vm.eval(source).unwrap_err().kind(), ErrorKind::HeapLimit, "{source}");
         assert!(vm.heap_bytes() < 24 << 20, "{source}: {}", vm.heap_bytes());

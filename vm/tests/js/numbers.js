@@ -20,3 +20,6 @@ console.log(`${BigInt.asIntN(8, 200n)} ${BigInt.asUintN(70, -1n)} ${BigInt.asInt
 
 const draws = Array.from({ length: 1000 }, Math.random);
 console.log(draws.every(draw => draw >= 0 && draw < 1), new Set(draws).size); // expect: true 1000
+const long = 10n ** 20000n + 7n, digits = `1${"0".repeat(19999)}7`;
+console.log(`${-long}` === `-${digits}`, BigInt(`-00${digits}`) === -long, (7n ** 9000n - 1n).toString(7) === "6".repeat(9000));
+// expect: true true true

@@ -35,6 +35,12 @@ macro_rules! stacks {
             $($field: RefCell<Vec<$item>>,)*
         }
 
+        impl Stacks<'_> {
+            pub fn bytes(&self) -> usize {
+                0 $(+ size_of_val(&**self.$field.borrow()))*
+            }
+        }
+
         $(impl<'a> Item<'a> for $item {
             #[inline]
             fn stack<'s>(stacks: &'s Stacks<'a>) -> &'s RefCell<Vec<Self>> {

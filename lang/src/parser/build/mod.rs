@@ -73,7 +73,8 @@ pub fn unresolved() -> Slot {
 
 impl<'a> Builder<'a> {
     pub fn tree_bytes(&self) -> usize {
-        self.arena.allocated_bytes()
+        // The items of an open list are yet to be copied into the arena, and then into bytecode.
+        self.arena.allocated_bytes() + 3 * self.stacks.bytes()
     }
 
     pub fn new(arena: &'a Bump, source: &'a str, options: &ParseOptions) -> Self {

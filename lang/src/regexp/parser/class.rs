@@ -101,6 +101,7 @@ impl Parser<'_> {
     /// Bounds time and memory, since a few characters of source can name thousands of members.
     pub(super) fn account_for(&mut self, set: &ClassSet) -> Result<(), Error> {
         self.class_size += set.characters.ranges().len() + set.strings.iter().map(Vec::len).sum::<usize>();
+        crate::watch::ask(0, self.tree_bytes()).map_err(|_| Error::TooLarge)?;
         if self.class_size > MAX_SIZE { Err(Error::TooLarge) } else { Ok(()) }
     }
 

@@ -8,6 +8,7 @@ use super::ast::{Node, Pattern, Repeat};
 use super::char_set::CharSet;
 use super::program::{Assertion, GroupIndex, UNBOUNDED};
 use super::{Error, Flags, case};
+use crate::watch;
 use names::Names;
 
 /// Groups and classes nest this deeply at most, which bounds every recursive pass over the tree.
@@ -118,6 +119,11 @@ impl Parser<'_> {
         result
     }
 
+    /// A rough figure, with room for the program that is made from the tree.
+    fn tree_bytes(&self) -> usize {
+        self.position * 2 * size_of::<Node>() + self.class_size * 16
+    }
+
     fn descend(&mut self) -> Result<(), Error> {
         self.depth += 1;
         if self.depth > MAX_DEPTH { Err(Error::TooDeep) } else { Ok(()) }
@@ -149,6 +155,7 @@ impl Parser<'_> {
         loop {
             let mut terms = Vec::new();
             while !matches!(self.peek(), None | Some('|' | ')')) {
+                watch::step(0, || self.tree_bytes()).map_err(|_| Error::TooLarge)?;
                 let first_group = self.next_group;
                 let is_group = self.sees("(");
                 let is_lookaround = ["(?<=", "(?<!"].iter().any(|opening| self.sees(opening))

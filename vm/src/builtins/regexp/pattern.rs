@@ -47,7 +47,9 @@ impl Pattern {
             return Ok(known);
         }
         heap.reserve(source.len() * COMPILE_BYTES_PER_UNIT)?;
-        let compiled = heap.in_sampled_frame_of(&COMPILE, || compile(&source.units(heap).to_vec(), flags));
+        let compiled =
+            heap.in_sampled_frame_of(&COMPILE, || heap.within_limits(|| compile(&source.units(heap).to_vec(), flags)));
+        heap.poll_without_collecting()?;
         let program = compiled.map_err(|error| {
             heap.syntax_error(format!("Invalid regular expression: /{}/{flags}: {error}", heap.describe(source.raw())))
         })?;

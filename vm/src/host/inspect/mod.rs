@@ -90,7 +90,8 @@ impl Inspector {
             },
         };
         self.spent_bytes = self.spent_bytes.saturating_add(text.len() + size_of::<String>());
-        vm.reserve(self.spent_bytes).map(|()| text)
+        // The parts are copied as they are joined.
+        vm.reserve(self.spent_bytes.saturating_mul(2)).map(|()| text)
     }
 
     /// A value inside an object.

@@ -75,6 +75,7 @@ impl Followed {
         self.records.iter_mut().for_each(|record| record.tracked = None);
     }
 
+    #[cfg(feature = "analysis")]
     pub fn has_given_ids(&self) -> bool {
         self.ids_given != 0
     }
