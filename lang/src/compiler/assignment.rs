@@ -11,7 +11,7 @@ use crate::span::Span;
 #[derive(Clone, Copy)]
 pub struct Direct {
     pub register: Register,
-    /// Code may read the old value until the new one is complete.
+    /// Code may read or write the variable before the new value is complete.
     pub is_observable: bool,
 }
 
@@ -27,8 +27,15 @@ impl Emitter<'_> {
 
     /// `None` if writing to the reference takes more than filling a register.
     pub fn direct(&self, reference: Reference) -> Option<Direct> {
+        self.direct_during(reference, Span::default())
+    }
+
+    /// `direct`, for a value whose source is `span`.
+    pub fn direct_during(&self, reference: Reference, span: Span) -> Option<Direct> {
         let (binding, register) = self.local(reference)?;
-        let is_observable = !binding.is_early || self.scopes[binding.variable].is_read_early;
+        let is_observable = !binding.is_early
+            || self.scopes[binding.variable].is_read_early
+            || self.scopes.is_assigned_in(binding.variable, span);
         (matches!(reference, Reference::Declaration(_)) || !self.needs_check(binding))
             .then_some(Direct { register, is_observable })
     }
@@ -47,7 +54,7 @@ impl Emitter<'_> {
         naming: &Naming,
         spare: Option<Register>,
     ) -> Register {
-        if let Some(direct) = self.direct(reference) {
+        if let Some(direct) = self.direct_during(reference, value.span) {
             self.load_direct(value, direct, naming);
             return direct.register;
         }

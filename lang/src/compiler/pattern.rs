@@ -40,7 +40,9 @@ impl Emitter<'_> {
             let span = element.target.span();
             let is_nested = matches!(element.target, Pattern::Array(_) | Pattern::Object(_));
             let reference = this.target(element.target, declares, element.default.map_or(span, |value| value.span).end);
-            let direct = this.direct(reference).filter(|direct| element.default.is_none() || !direct.is_observable);
+            let direct = this
+                .direct_during(reference, element.default.map_or(Default::default(), |value| value.span))
+                .filter(|direct| element.default.is_none() || !direct.is_observable);
             let value = direct.map_or_else(|| this.temporary(), |direct| direct.register);
             this.at(span.start);
             fetch(this, value);

@@ -45,3 +45,10 @@ console.log(attempt(() => (fixed ||= 2)), attempt(() => (fixed ??= 2)), attempt(
 // expect: 1 1 TypeError
 console.log(null?.a.b(missing), attempt(() => (null?.a).b), ({ id: 7, get() { return this.id; } }).get?.());
 // expect: undefined TypeError 7
+
+// A variable may be assigned inside its own first assignment.
+(function () {
+  var sum = (sum = 1) + (sum = 2), text, [fallback = (fallback = 1) + (fallback = 2)] = [];
+  text = String(text = 1);
+  console.log(sum, text, fallback); // expect: 3 1 3
+})();
