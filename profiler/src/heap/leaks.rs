@@ -1,6 +1,6 @@
 //! The judgement of `vm leaks`: which lines' objects keep piling up, and what holds them.
 
-use super::trend::{FEWEST_READINGS, Trend};
+use super::trend::{FEWEST_READINGS, LEAST_GROWTH, Trend};
 use super::{Analysis, HeapGraph, Query, Variable};
 use crate::model::{IndexMap, StackIndex, Stacks};
 use crate::record::AllocationTracker;
@@ -15,12 +15,17 @@ use std::time::Duration;
 const MAX_READINGS: usize = 64;
 /// The most sites that a report explains.
 const MAX_LEAKS: usize = 20;
+/// Growth that no one line shows counts from this many bytes on.
+const LEAST_SCATTERED_GROWTH: i64 = 256 << 10;
+
+/// A file and a line.
+type Place = (String, u32);
 
 /// Live bytes by allocating line over a run. Take readings at even steps of allocation, after full collections.
 #[derive(Debug, Default)]
 pub struct LeakWatch {
     times: Vec<Duration>,
-    sites: IndexMap<(String, u32), Site>,
+    sites: IndexMap<Place, Site>,
     offered: u64,
     halvings: u32,
 }
@@ -28,8 +33,43 @@ pub struct LeakWatch {
 #[derive(Debug, Default)]
 struct Site {
     /// One for each of the times.
-    live: Vec<u64>,
+    readings: Vec<Reading>,
     objects: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Reading {
+    live: u64,
+    /// Without the room that arrays and tables have taken in advance, so that it grows evenly.
+    filled: u64,
+}
+
+fn filled<'a>(readings: impl IntoIterator<Item = &'a Reading>) -> Vec<u64> {
+    readings.into_iter().map(|reading| reading.filled).collect()
+}
+
+impl Site {
+    /// The readings after the run's first quarter, which is left for warming up.
+    fn warm(&self) -> &[Reading] {
+        &self.readings[self.readings.len() / 4..]
+    }
+
+    /// Negative if it has shrunk.
+    fn growth(&self) -> i64 {
+        let warm = self.warm();
+        warm[warm.len() - 1].filled as i64 - warm[0].filled as i64
+    }
+
+    fn trend(&self) -> Trend {
+        // Filling room that was taken at the start is no growth.
+        let live = || self.warm().iter().map(|reading| reading.live);
+        let has_grown = live().next_back() >= live().min().map(|least| least + LEAST_GROWTH);
+        if has_grown { Trend::of(&filled(&self.readings)) } else { Trend::Level }
+    }
+
+    fn keeps_shrinking(&self) -> bool {
+        self.growth() < 0 && Trend::of(&filled(self.warm().iter().rev())) == Trend::Growing
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -77,41 +117,43 @@ impl LeakWatch {
         self.offered += 1;
     }
 
-    /// Takes a reading. `at` is the time since the run began.
-    pub fn observe(&mut self, at: Duration, tracker: &AllocationTracker) {
-        let live = tracker.stacks().iter().zip(tracker.values()).map(|(stack, values)| (stack, [values[2], values[3]]));
+    /// Takes a reading. `at` is the time since the run began, and `spare` gives the bytes of a stack's live arrays and
+    /// tables that are still empty.
+    pub fn observe(&mut self, at: Duration, tracker: &AllocationTracker, spare: impl Fn(StackIndex) -> u64) {
+        let live = tracker.stacks().iter().zip(tracker.values());
+        let live = live.map(|(stack, values)| (stack, [values[2], values[3], spare(stack)]));
         self.read(at, tracker.stacks(), live);
     }
 
     /// Takes a reading from a snapshot that has allocation stacks.
     pub fn observe_snapshot(&mut self, at: Duration, graph: &HeapGraph) {
-        let live = graph.nodes().filter_map(|node| Some((graph.allocation_stack(node)?, [1, graph.size(node)])));
+        let live = graph.nodes().filter_map(|node| Some((graph.allocation_stack(node)?, [1, graph.size(node), 0])));
         self.read(at, graph.stacks(), live);
     }
 
-    fn read(&mut self, at: Duration, stacks: &Stacks, live: impl Iterator<Item = (StackIndex, [u64; 2])>) {
+    fn read(&mut self, at: Duration, stacks: &Stacks, live: impl Iterator<Item = (StackIndex, [u64; 3])>) {
         let is_wanted = self.wants_reading();
         self.skip();
         if !is_wanted {
             return;
         }
-        let mut by_place = IndexMap::<_, [u64; 2]>::default();
-        for (stack, [objects, size]) in live.filter(|(_, [_, size])| *size != 0) {
+        let mut by_place = IndexMap::<_, [u64; 3]>::default();
+        for (stack, values) in live.filter(|(_, [_, size, _])| *size != 0) {
             let place = stacks.site(stack).map_or(("", 0), |at| (stacks.function(at.function).url.as_str(), at.line));
             let sum = by_place.entry(place).or_default();
-            *sum = [sum[0] + objects, sum[1] + size];
+            *sum = std::array::from_fn(|at| sum[at] + values[at]);
         }
-        for ((url, line), [objects, size]) in by_place {
+        for ((url, line), [objects, live, spare]) in by_place {
             let site = self.sites.entry((url.into(), line)).or_default();
-            site.live.resize(self.times.len(), 0);
-            site.live.push(size);
+            site.readings.resize(self.times.len(), Reading::default());
+            site.readings.push(Reading { live, filled: live.saturating_sub(spare) });
             site.objects = objects;
         }
         self.times.push(at);
-        self.sites.values_mut().for_each(|site| site.live.resize(self.times.len(), 0));
+        self.sites.values_mut().for_each(|site| site.readings.resize(self.times.len(), Reading::default()));
         if self.times.len() > MAX_READINGS {
             self.times = self.times.iter().step_by(2).copied().collect();
-            self.sites.values_mut().for_each(|site| site.live = site.live.iter().step_by(2).copied().collect());
+            self.sites.values_mut().for_each(|site| site.readings = site.readings.iter().step_by(2).copied().collect());
             self.halvings += 1;
         }
     }
@@ -129,14 +171,22 @@ impl LeakWatch {
             let reason = format!("The run was too short to judge: {readings} of the {FEWEST_READINGS} needed.");
             return LeakReport { verdict: Verdict::Inconclusive, reason, leaks: Vec::new() };
         }
-        let trends: Vec<_> = self.sites.iter().map(|(place, site)| (Trend::of(&site.live), place, site)).collect();
-        let worst = trends.iter().map(|(trend, ..)| *trend).max().unwrap_or(Trend::Level);
-        let guilty = trends.into_iter().filter(|(trend, ..)| *trend == worst && worst != Trend::Level);
-        let mut leaks: Vec<_> = guilty.map(|(_, (url, line), site)| self.leak(url, *line, site, sources)).collect();
+        let (worst, suspects) = self.suspects();
+        let mut leaks: Vec<_> =
+            suspects.iter().map(|((url, line), site)| self.leak(url, *line, site, sources)).collect();
         leaks.sort_by_key(|leak| std::cmp::Reverse(leak.growth));
         let lines = counted(leaks.len() as u64, "line");
+        let gained: i64 = suspects.iter().map(|(_, site)| site.growth()).sum();
+        let lost: i64 = self.sites.values().filter(|site| site.keeps_shrinking()).map(|site| -site.growth()).sum();
         let (verdict, reason) = match worst {
             Trend::Level => (Verdict::Clean, format!("No line's live memory kept growing over {readings}.")),
+            _ if (gained - lost).abs() < gained / 4 => {
+                leaks.clear();
+                (Verdict::Clean, format!("Objects from {lines} took the place of older ones over {readings}."))
+            }
+            _ if lost > gained => {
+                (Verdict::Inconclusive, format!("Memory from {lines} grew, but other memory shrank by more."))
+            }
             Trend::Unsettled => {
                 (Verdict::Inconclusive, format!("Memory from {lines} has not settled. Run for longer."))
             }
@@ -153,15 +203,30 @@ impl LeakWatch {
         LeakReport { verdict, reason, leaks }
     }
 
+    /// The worst trend, and the sites that have it.
+    fn suspects(&self) -> (Trend, Vec<(&Place, &Site)>) {
+        let worst = self.sites.values().map(Site::trend).max().unwrap_or(Trend::Level);
+        // Many lines may each add a little, or take turns at enlarging one array.
+        let sum = |at: usize, part: fn(Reading) -> u64| self.sites.values().map(|site| part(site.readings[at])).sum();
+        let readings =
+            (0..self.times.len()).map(|at| Reading { live: sum(at, |it| it.live), filled: sum(at, |it| it.filled) });
+        let total = Site { readings: readings.collect(), objects: 0 };
+        if worst != Trend::Growing && total.trend() == Trend::Growing && total.growth() >= LEAST_SCATTERED_GROWTH {
+            let most = self.sites.values().map(Site::growth).max().unwrap_or(0);
+            return (Trend::Growing, self.sites.iter().filter(|(_, site)| site.growth() > most / 4).collect());
+        }
+        (worst, self.sites.iter().filter(|(_, site)| worst != Trend::Level && site.trend() == worst).collect())
+    }
+
     fn leak(&self, url: &str, line: u32, site: &Site, sources: &mut Sources) -> Leak {
         let (first, last) = (self.times.len() / 4, self.times.len() - 1);
-        let growth = site.live[last].saturating_sub(site.live[first]);
+        let growth = site.growth().max(0) as u64;
         let seconds = self.times[last].saturating_sub(self.times[first]).as_secs_f64().max(1e-6);
         Leak {
             url: url.into(),
             line,
             source: quote(sources, url, line),
-            live: site.live[last],
+            live: site.readings[last].live,
             objects: site.objects,
             growth,
             bytes_per_second: (growth as f64 / seconds) as u64,

@@ -96,12 +96,16 @@ impl Analysis {
             )
         };
         let matches = |&node: &NodeIndex| {
-            graph.size(node) != 0
+            // A backing store has handed its size to its owner, but a line may have made nothing else.
+            (graph.size(node) != 0 || at_site.is_some())
                 && query.class.is_none_or(|class| is_instance(node, class))
                 && query.field.is_none_or(|field| has_field(node, field))
                 && at_site.as_ref().is_none_or(|at| graph.allocation_stack(node).is_some_and(|stack| at[stack.index()]))
         };
-        graph.nodes().filter(matches).collect()
+        let mut found: Vec<_> = graph.nodes().filter(matches).map(|node| self.owner_of_store(node)).collect();
+        found.sort_unstable_by_key(|node| node.0);
+        found.dedup();
+        found
     }
 
     /// Sums up `nodes`, and lists the `limit` that retain the most.

@@ -110,6 +110,14 @@ impl Analysis {
         self.paths().reaches(node).then(|| self.path(&self.paths().edges_to(&self.graph, node)))
     }
 
+    /// The object that has taken over a backing store's size. Any other node is its own.
+    pub(super) fn owner_of_store(&self, mut node: NodeIndex) -> NodeIndex {
+        while self.graph.size(node) == 0 && node != NodeIndex::ROOT && self.paths().reaches(node) {
+            node = self.graph.owner(EdgeIndex(self.paths().last_edges[node.index()]));
+        }
+        node
+    }
+
     /// The path that holds most of the bytes of `nodes`, judged from an even sample and without regard to indexes.
     pub fn common_path(&self, nodes: &[NodeIndex]) -> Option<RetainingPath> {
         let mut votes = IndexMap::<String, (u64, RetainingPath)>::default();

@@ -3,7 +3,7 @@
 /// Each quarter of a run needs two readings, so that one peak cannot pass for its floor.
 pub(super) const FEWEST_READINGS: usize = 8;
 /// Less growth than this, in bytes, is noise.
-const LEAST_GROWTH: u64 = 32 * 1024;
+pub(super) const LEAST_GROWTH: u64 = 32 * 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Trend {
@@ -13,28 +13,52 @@ pub(super) enum Trend {
     Growing,
 }
 
+fn lowest(sizes: &[u64]) -> u64 {
+    sizes.iter().copied().min().unwrap_or(0)
+}
+
+fn lower_quartile(sizes: &[u64]) -> u64 {
+    *sizes.to_vec().select_nth_unstable(sizes.len() / 4).1
+}
+
+/// The floors of the last three quarters, and of the last eighth.
+fn floors(live: &[u64], floor: fn(&[u64]) -> u64) -> [u64; 4] {
+    let count = live.len();
+    let [second, third, fourth] = [1, 2, 3].map(|at| floor(&live[count * at / 4..count * (at + 1) / 4]));
+    [second, third, fourth, floor(&live[count - (count / 8).max(1)..])]
+}
+
+/// Steady growth puts a fifth of itself or more into each rise. A cache that fills up slows down.
+fn is_steady(floors: [u64; 4]) -> bool {
+    let growth = floors[3].saturating_sub(floors[0]);
+    growth >= LEAST_GROWTH && floors.windows(2).all(|pair| pair[1] >= pair[0] + growth / 10)
+}
+
 impl Trend {
-    /// Takes at least [`FEWEST_READINGS`] sizes. It goes by each quarter's floor, so what is freed again never counts.
+    /// Takes at least four sizes. It goes by each quarter's floor, so what is freed again never counts.
     pub fn of(live: &[u64]) -> Trend {
         let count = live.len();
-        let floor = |part: &[u64]| part.iter().copied().min().unwrap_or(0);
-        let [_, second, third, fourth] = [0, 1, 2, 3].map(|at| floor(&live[count * at / 4..count * (at + 1) / 4]));
-        let end = floor(&live[count - (count / 8).max(1)..]);
+        let [second, _, fourth, end] = floors(live, lowest);
         if end < second + LEAST_GROWTH {
             return Trend::Level;
         }
-        // Steady growth puts a fifth of itself or more into each of these rises. A cache that fills up slows down.
-        let rises = [(second, third), (third, fourth), (fourth, end)].map(|(from, to)| to.saturating_sub(from));
-        if rises.iter().all(|&rise| rise >= (end - second) / 10) {
+        // The very lowest sizes may have been read while a structure was being rebuilt.
+        if is_steady(floors(live, lowest)) || is_steady(floors(live, lower_quartile)) {
             return Trend::Growing;
         }
-        // An array or a table doubles, and is then level for as long again.
+        // A buffer doubles, and is then level for as long again.
         let jumps: Vec<_> = (1..count).filter(|&at| live[at] > live[at - 1] + live[at - 1] / 4).collect();
-        let is_habit = live.is_sorted() && jumps.iter().filter(|&&at| at * 2 < count).count() >= 2;
+        let never_falls = live.windows(2).all(|pair| pair[1] >= pair[0] - pair[0] / 8);
+        let is_habit = never_falls && jumps.iter().filter(|&&at| at * 2 < count).count() >= 2;
         let last_jump = jumps.last().filter(|_| is_habit).copied().unwrap_or(0);
+        // A batch that fills and empties reaches no new height.
+        let peak = |part: &[u64]| part.iter().copied().max().unwrap_or(0);
+        let (earlier, late) = live.split_at(count * 3 / 4);
+        let is_cycling =
+            peak(late) <= peak(earlier) + peak(earlier) / 8 && lowest(&live[count / 2..]) < peak(earlier) / 2;
         if last_jump * 4 >= count * 3 {
             Trend::Growing
-        } else if last_jump * 2 >= count || rises[2] >= LEAST_GROWTH {
+        } else if last_jump * 2 >= count || end >= fourth + LEAST_GROWTH && !is_cycling {
             Trend::Unsettled
         } else {
             Trend::Level

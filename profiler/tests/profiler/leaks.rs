@@ -10,7 +10,7 @@ fn judge(steps: u64, live: impl Fn(u64) -> u64) -> LeakReport {
     tracker.allocate(level, 1 << 24);
     for step in 1..=steps {
         tracker.allocate(varying, live(step) << 10);
-        watch.observe(Duration::from_secs(step), &tracker);
+        watch.observe(Duration::from_secs(step), &tracker, |_| 0);
         tracker.free(varying, live(step) << 10);
     }
     let mut sources = Sources::default();

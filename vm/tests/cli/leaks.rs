@@ -8,7 +8,7 @@ const DRIVER: &str = "const load = () => new Array(2000).fill(0); \
     const drive = (step) => { for (let i = 0; i < 400; i++) { new ArrayBuffer(1e5); step(i); } };\n";
 
 /// Each program, and a part of the path that holds what it leaks.
-const LEAKS: [(&str, &str); 10] = [
+const LEAKS: [(&str, &str); 13] = [
     ("const cache = new Map();\ndrive((i) => cache.set(i, load()));", "cache (app.js:2) -> Map value"),
     ("const byName = {};\ndrive((i) => { byName['key' + i] = load(); });", "byName (app.js:2) -> key"),
     ("const listeners = [];\ndrive(() => { const view = load(); listeners.push(() => view); });", "closure -> view"),
@@ -18,11 +18,23 @@ const LEAKS: [(&str, &str); 10] = [
     ("let last;\ndrive(() => { last = { previous: last, data: load() }; });", "last (app.js:2) -> previous"),
     ("const seen = new Set();\ndrive(() => seen.add(new Uint8Array(9999)));", "seen (app.js:2) -> Set value"),
     ("const keys = [], notes = new WeakMap();\ndrive((i) => notes.set(keys[i] = {}, load()));", "WeakMap value"),
+    ("const a = 1, times = [];\ndrive(() => { for (let n = 0; n < 300; n++) times.push(n); });", "times (app.js:2)"),
+    (
+        "const seen = new Set();\ndrive((i) => { for (let n = 0; n < 99; n++) seen.add(i * 99 + n); });",
+        "seen (app.js:2)",
+    ),
+    (
+        "const log = [];\ndrive((i) => { for (let n = 0; n < 300; n++) if (i % 3) log.push(n);\nelse log.push(i); });",
+        "log",
+    ),
     ("(function () { const local = []; drive(() => local.push(load())); })();", "local"),
 ];
 
-const HEALTHY: [&str; 8] = [
+const HEALTHY: [&str; 11] = [
     "drive(load);",
+    "const ids = new Set(); drive((i) => { for (let n = i * 375; n < i * 375 + 375; n++) ids.add(n).delete(n - 9e4); });",
+    "const rows = Array.from({ length: 400 }, load);\ndrive((i) => { rows[i] = new Array(2000).fill(1); });",
+    "const slots = new Array(40000); drive((i) => slots.fill(1, i * 100, i * 100 + 100));",
     "const cache = new Map(); drive((i) => { cache.set(i, load()); cache.delete(i - 50); });",
     "const table = []; drive((i) => { if (i < 80) table.push(load()); });",
     "const queue = []; drive(() => { if (queue.push(load()) > 30) queue.shift(); });",
@@ -65,8 +77,15 @@ fn a_short_run_is_inconclusive_and_its_output_stays_apart() {
 }
 
 #[test]
+fn growth_that_other_memory_outweighs_is_inconclusive() {
+    let program =
+        "const todo = Array.from({ length: 400 }, load), done = [];\ndrive(() => done.push(todo.pop().slice(1900)));";
+    assert_eq!(judge(program, &[], 0)["verdict"], "inconclusive");
+}
+
+#[test]
 fn a_run_that_is_stopped_still_gets_its_verdict() {
-    let report = judge("(function () { const kept = []; for (;;) kept.push(load()); })();", &["--max-heap=32M"], 5);
+    let report = judge("(function () { const kept = []; for (;;) kept.push(load()); })();", &["--max-heap=8M"], 5);
     assert_has(report["leaks"][0]["heldBy"].as_str().unwrap(), "(Stack) -> kept (app.js:2)");
     assert_eq!(judge("drive(load); throw 1;", &[], 1)["verdict"], "clean");
 }

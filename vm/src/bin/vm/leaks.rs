@@ -35,10 +35,14 @@ pub fn run(Arguments { invocation, json, out }: &Arguments) -> io::Result<Status
     vm.start_leak_watch()?;
     let judged = Rc::clone(&report);
     vm.on_shutdown(move |vm| judged.set(vm.stop_leak_watch()));
+    let retainers = Rc::new(Cell::new(None));
+    let at_limit = Rc::clone(&retainers);
+    vm.on_heap_limit(move |heap| at_limit.set(Some(heap.summary())));
     invocation.start_clock(&mut vm);
     let status =
         entry.run_printing(Stream::Error, &mut vm).unwrap_or_else(|error| Ending::default().stopped_by(&error));
     drop(vm);
+    retainers.take().iter().flat_map(|summary| summary.lines()).for_each(output::note);
 
     let report = report.take().ok_or_else(|| io::Error::other("the run ended without a verdict"))?;
     if *json { output::write(|out| report.write_json(out)) } else { output::print(&report) }?;
@@ -51,7 +55,7 @@ pub fn run(Arguments { invocation, json, out }: &Arguments) -> io::Result<Status
 }
 
 fn check_page(path: &Path) -> io::Result<()> {
-    if path.extension().is_none_or(|ending| ending != "html") {
+    if !output::is_page(path) {
         return Err(io::Error::other("the report's name must end in .html"));
     }
     files::check_writable(path)

@@ -1,15 +1,15 @@
 //! What is worked out from the heap without a file: its largest retainers, and its leaks.
-use super::followed::Identities;
+use super::followed::{Followed, Identities};
 use super::graph::{Graph, SCOPE, size_of_cell};
 use super::naming::Namer;
 use super::source_words::{live_scripts, words};
 use super::{Memory, Recorders, collect_all};
-use crate::heap::{Heap, LiveCells};
+use crate::heap::{AnyCell, Heap, Kind, LiveCells, OrderedTable};
 use crate::runtime::{Js, Request, Script, Vm};
 use hashbrown::{HashMap, HashSet};
 use pellucid_profiler::heap::{Analysis, Census, GraphBuilder, Leak, LeakReport, LeakWatch, Variable};
 use pellucid_profiler::snapshot::{HeapSink, Node};
-use pellucid_profiler::{Sources, text};
+use pellucid_profiler::{Sources, StackIndex, text};
 use std::io;
 use std::rc::Rc;
 use std::time::Instant;
@@ -44,6 +44,37 @@ impl LeakSession {
         let suspects = self.watch.judge(None, &mut Sources::default(), |_| None).leaks;
         suspects.iter().any(|leak| !self.holders.contains_key(&site(leak)))
     }
+}
+
+/// Under a small limit readings come sooner, so that there are enough of them before it strikes.
+fn next_reading(heap: &Heap) -> u64 {
+    heap.allocated_bytes() + BYTES_PER_READING.min(heap.heap_limit() as u64 / 32)
+}
+
+/// The room that large lists have taken in advance, by allocation stack. Only right after `collect_all`.
+fn spare_bytes(followed: &mut Followed, heap: &Heap) -> HashMap<StackIndex, u64> {
+    let cells = LiveCells::of(heap);
+    let lists = cells.iter().filter(|cell| matches!(cell.kind(), Kind::List | Kind::WeakPairs) && cell.bytes() >= 4096);
+    // Growing leaves at most about half of a list empty. A script that asks for more empty room has to answer for it.
+    let spare = |list: AnyCell| (8 * list.words().filter(|word| word.is_empty()).count()).min(list.bytes() * 3 / 5);
+    let mut by_address: HashMap<_, _> = lists.map(|list| (list.address(), spare(list) as u64)).collect();
+    // A table knows better, since what it has deleted leaves traces in its lists.
+    for table in cells.iter().filter_map(|cell| cell.raw().cast::<OrderedTable>()) {
+        let (list, capacity) = (table.slots().get().raw().expect::<AnyCell>(), table.capacity().get() as usize);
+        let spare = || list.bytes() / capacity * (capacity - table.len());
+        by_address.entry(list.address()).and_modify(|known| *known = spare() as u64);
+        let traces = table.ordinals().get().raw().expect::<AnyCell>();
+        by_address.entry(traces.address()).and_modify(|known| *known = traces.bytes() as u64);
+    }
+    let mut by_stack = HashMap::new();
+    for cell in heap.tracked_cells().iter() {
+        if let Some(spare) = by_address.get(&cell.address)
+            && let Some((_, stack)) = followed.after_move(cell.tag, false).and_then(|record| record.tracked)
+        {
+            *by_stack.entry(stack).or_default() += spare;
+        }
+    }
+    by_stack
 }
 
 fn site(leak: &Leak) -> (String, u32) {
@@ -98,7 +129,7 @@ impl Memory {
         self.leaks.borrow_mut().get_or_insert_with(|| LeakSession {
             watch: LeakWatch::default(),
             started: Instant::now(),
-            next_byte: heap.allocated_bytes() + BYTES_PER_READING,
+            next_byte: next_reading(heap),
             readings_until_search: 0,
             holders: HashMap::new(),
         });
@@ -110,11 +141,13 @@ impl Memory {
         else {
             return Ok(());
         };
-        session.next_byte = vm.allocated_bytes() + BYTES_PER_READING;
+        session.next_byte = next_reading(vm);
         if session.watch.wants_reading() {
             collect_all(vm);
-            if let Some(tracking) = &self.recorders.borrow().tracking {
-                session.watch.observe(session.started.elapsed(), &tracking.tracker);
+            if let Recorders { followed, tracking: Some(tracking), .. } = &mut *self.recorders.borrow_mut() {
+                let spare = spare_bytes(followed, vm);
+                let spare = |stack| spare.get(&stack).copied().unwrap_or(0);
+                session.watch.observe(session.started.elapsed(), &tracking.tracker, spare);
             }
             session.readings_until_search = session.readings_until_search.saturating_sub(1);
             if (session.readings_until_search == 0 || vm.is_over_limit()) && session.has_new_suspects() {
@@ -163,12 +196,13 @@ impl Memory {
     }
 }
 
-/// Where a variable is declared, if the sources leave no doubt. At the top level, only a line's first word counts.
+/// Where a variable is declared, if the sources leave no doubt. At the top level, only one that starts a line counts.
 fn declaration(name: &str, is_top_level: bool, scripts: &[&Rc<Script>]) -> Option<String> {
     let mut found = Vec::new();
     for script in scripts {
-        for (before, ..) in words(&script.source).filter(|(_, word, _)| *word == name) {
-            let lead = ["const ", "let ", "var ", "class ", "function "].iter().find_map(|it| before.strip_suffix(it));
+        for (before, _, after) in words(&script.source).filter(|(_, word, _)| *word == name) {
+            let lead =
+                DECLARING.iter().find_map(|it| before.strip_suffix(it)).or_else(|| later_declarator(before, after));
             let starts_line = |lead: &str| lead.is_empty() || lead.trim_end_matches("export ").ends_with('\n');
             found.extend(lead.filter(|lead| !is_top_level || starts_line(lead)).map(|_| (script, before.len())));
         }
@@ -176,4 +210,17 @@ fn declaration(name: &str, is_top_level: bool, scripts: &[&Rc<Script>]) -> Optio
     let [(script, offset)] = found[..] else { return None };
     let (url, place) = script.original_place(script.locate(offset as u32));
     Some(text::location(url, place.line))
+}
+
+const DECLARING: [&str; 5] = ["const ", "let ", "var ", "class ", "function "];
+
+/// For `b` in a line such as `const a = [], b = []`, the text before the keyword.
+fn later_declarator<'a>(before: &'a str, after: &str) -> Option<&'a str> {
+    let is_declarator = before.ends_with(", ") && after.starts_with(" = ");
+    let line_start = is_declarator.then(|| before.rfind('\n').map_or(0, |at| at + 1))?;
+    let statement = before[line_start..].trim_start();
+    DECLARING[..3]
+        .iter()
+        .any(|keyword| statement.starts_with(keyword))
+        .then(|| &before[..before.len() - statement.len()])
 }
