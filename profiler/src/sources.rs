@@ -1,6 +1,10 @@
 use crate::files;
 use hashbrown::HashMap;
 use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+/// Files that are copied together get their dates in any order.
+const DATE_SLACK: Duration = Duration::from_secs(1);
 
 /// A script's text, cut into lines as JavaScript counts them.
 #[derive(Debug)]
@@ -31,13 +35,24 @@ impl SourceText {
 #[derive(Debug, Default)]
 pub struct Sources {
     texts: HashMap<String, Option<SourceText>>,
-    reads_files: bool,
+    /// When the recording was made, if files may be read.
+    recorded: Option<SystemTime>,
+    changed: Vec<String>,
 }
 
 impl Sources {
     /// Sources that read a local file when they were given no text for its url. The default never touches the disk.
-    pub fn reading_files() -> Self {
-        Sources { reads_files: true, ..Sources::default() }
+    pub fn reading_files(recorded: SystemTime) -> Self {
+        Sources { recorded: Some(recorded), ..Sources::default() }
+    }
+
+    /// The files that were read although they are newer than the recording.
+    pub fn changed(&self) -> &[String] {
+        &self.changed
+    }
+
+    pub fn extend(&mut self, other: Sources) {
+        self.texts.extend(other.texts.into_iter().filter(|(_, text)| text.is_some()));
     }
 
     pub fn insert(&mut self, url: &str, text: impl Into<Arc<str>>) {
@@ -47,7 +62,11 @@ impl Sources {
     /// The text of a 1-based line.
     pub fn line(&mut self, url: &str, line: u32) -> Option<&str> {
         let text = self.texts.entry_ref(url).or_insert_with(|| {
-            let bytes = self.reads_files.then(|| files::read_regular(&files::path_of(url)).ok())??;
+            let (recorded, path) = (self.recorded?, files::path_of(url));
+            let bytes = files::read_regular(&path).ok()?;
+            if path.metadata().and_then(|file| file.modified()).is_ok_and(|date| date > recorded + DATE_SLACK) {
+                self.changed.push(url.into());
+            }
             Some(SourceText::new(String::from_utf8_lossy(&bytes).into()))
         });
         text.as_ref()?.line(line)

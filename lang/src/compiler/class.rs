@@ -199,6 +199,7 @@ impl Emitter<'_> {
         match member.kind {
             M::Method(..) => {}
             M::Field(key, value) => {
+                self.count_coverage(member.span.start);
                 let evaluated = match key_variable {
                     Some(variable) => Key::Value(self.hidden_value(variable), true),
                     None => self.property_key(key),

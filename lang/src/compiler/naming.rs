@@ -113,11 +113,12 @@ impl Emitter<'_> {
         Naming { name, key: register, inferred, class: owner.class.clone(), runs_at_once: false }
     }
 
-    /// A short computed key as it is written, such as `[Symbol.iterator]`.
+    /// A computed key that is a short chain of names, such as `[Symbol.iterator]`. Any other could give away a literal.
     fn describe_computed_key(&self, key: &Expression) -> Option<bytecode::Text> {
         const MAX_LENGTH: usize = 40;
         let text = key.span.text(self.unit.text);
-        (text.len() <= MAX_LENGTH && !text.contains(char::is_whitespace)).then(|| text_of(&format!("[{text}]")))
+        let is_chain = text.chars().all(|part| part.is_alphanumeric() || "_$#.".contains(part));
+        (text.len() <= MAX_LENGTH && is_chain).then(|| text_of(&format!("[{text}]")))
     }
 
     /// Gives a new function the name that is known only at run time, if there is one.

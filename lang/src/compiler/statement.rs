@@ -32,10 +32,10 @@ impl Emitter<'_> {
         }
     }
 
-    fn count_coverage(&mut self, statement: &Statement) {
-        let is_executable =
-            !matches!(statement.kind, S::Empty | S::Block(_) | S::Function(_) | S::Import(_) | S::Export(_));
-        if is_executable || matches!(statement.kind, S::Export(Export::DefaultExpression(..))) {
+    /// Counts how often the code at this offset of the source is reached.
+    pub fn count_coverage(&mut self, offset: u32) {
+        if self.unit.options.coverage {
+            self.at(offset);
             let writer = &mut self.frame.writer;
             writer.code.coverage.push(writer.position);
             emit!(self, CountCoverage { counter: self.frame.writer.code.coverage.len() as u32 - 1 });
@@ -47,8 +47,10 @@ impl Emitter<'_> {
             return;
         }
         self.at(statement.span.start);
-        if self.unit.options.coverage {
-            self.count_coverage(statement);
+        if !matches!(statement.kind, S::Empty | S::Block(_) | S::Function(_) | S::Import(_) | S::Export(_))
+            || matches!(statement.kind, S::Export(Export::DefaultExpression(..)))
+        {
+            self.count_coverage(statement.span.start);
         }
         if let S::If(_)
         | S::While(_)
@@ -166,6 +168,9 @@ impl Emitter<'_> {
     fn if_statement(&mut self, node: &If) {
         let end = self.label();
         for (index, branch) in node.branches.iter().enumerate() {
+            if index > 0 {
+                self.count_coverage(branch.test.span.start);
+            }
             if let Some(label) = self.plain_jump(&branch.body) {
                 self.branch(&branch.test, true, label);
                 continue;

@@ -99,10 +99,12 @@ impl<'a> ShapeMatcher<'a> {
         }
         let mut names: Vec<_> = self.list.iter().map(|&name| self.graph.string(Name(name))).collect();
         names.sort_unstable();
-        names.dedup();
         let mut present = vec![0; self.shapes.len()];
-        for &shape in names.iter().flat_map(|name| &self.shapes_with[name]) {
-            present[shape] += 1;
+        // Redacting gives an object, and so a shape, one name many times.
+        for had in names.chunk_by(PartialEq::eq) {
+            for wanted in self.shapes_with[had[0]].chunk_by(PartialEq::eq) {
+                present[wanted[0]] += wanted.len().min(had.len());
+            }
         }
         let whole = (0..self.shapes.len()).filter(|&shape| present[shape] == self.shapes[shape].properties.len());
         let best = whole.min_by_key(|&shape| std::cmp::Reverse(present[shape]));

@@ -115,7 +115,9 @@ pub(super) fn read(json: &[u8], events_at: usize) -> io::Result<Recording> {
             recording.profile = Some(contents.profile_of_calls());
             recording.notes.push("times come from traced calls, so they include the cost of tracing".into());
         }
-        recording.notes.push("a trace counts calls while it records, and no loops".into());
+        recording
+            .notes
+            .push("a trace counts no loops, and counts each resumption after `yield` or `await` as a call".into());
     }
     if recording.profile.is_none() {
         let reasons = ["the trace has neither samples nor calls".to_string()].into_iter().chain(recording.notes);

@@ -37,7 +37,7 @@ impl<'a> RunReport<'a> {
     fn heading(&self, busy: u64) -> String {
         let samples = self.profile.busy(Metric::Samples);
         if samples == 0 {
-            return "Profile: no samples; the script did not work for as long as one sampling interval.\n".into();
+            return "Profile: no samples; the script did no work for a whole sampling interval while recording was on.\n".into();
         }
         let mut heading = format!("Profile: {} busy in {}", time(busy), counted(samples, "sample"));
         let idle = self.profile.total(Metric::Time) - busy;

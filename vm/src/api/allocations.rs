@@ -65,9 +65,9 @@ pub struct AllocationSite {
 
 /// Where memory was allocated. It can go to any thread, and `{}` prints a report that fits one screen.
 pub struct AllocationProfile {
-    profile: Profile,
+    pub(super) profile: Profile,
     /// Quoting a source fills a cache, hence the lock.
-    sources: Mutex<Sources>,
+    pub(super) sources: Mutex<Sources>,
 }
 
 impl AllocationProfile {

@@ -65,11 +65,12 @@ pub struct Profile {
     results: Mutex<CpuResults>,
     title: String,
     notes: Vec<String>,
+    allocations: Option<pellucid_profiler::Profile>,
 }
 
 impl Profile {
     pub(super) fn new(results: CpuResults) -> Profile {
-        Profile { results: Mutex::new(results), title: "Profile".into(), notes: Vec::new() }
+        Profile { results: Mutex::new(results), title: "Profile".into(), notes: Vec::new(), allocations: None }
     }
 
     fn results(&self) -> MutexGuard<'_, CpuResults> {
@@ -97,6 +98,12 @@ impl Profile {
         self.notes.push(note.into());
     }
 
+    /// Allocations of the same run, which [`ProfileFormat::Page`] shows beside the time.
+    pub fn set_allocations(&mut self, allocations: super::AllocationProfile) {
+        self.results().sources.extend(allocations.sources.into_inner().unwrap_or_else(PoisonError::into_inner));
+        self.allocations = Some(allocations.profile);
+    }
+
     pub fn write(&self, format: ProfileFormat, mut out: impl Write) -> io::Result<()> {
         let results = &mut *self.results();
         #[cfg(feature = "page")]
@@ -104,6 +111,7 @@ impl Profile {
             let page = pellucid_profiler::Page {
                 title: &self.title,
                 notes: &self.notes,
+                allocations: self.allocations.as_ref(),
                 counters: Some(&results.counters),
                 collections: Some(&results.collections),
                 history: Some(&results.history),

@@ -165,6 +165,8 @@ impl Observer for Instruments {
 
     fn heap_limit(&self, vm: &mut Vm) {
         self.memory.heap_limit(vm);
+        // The script is over, so its profile should not end in the time that its last reports took.
+        vm.requests.discard_ticks();
     }
 }
 

@@ -81,6 +81,16 @@ fn redacting_leaves_no_string() {
 }
 
 #[test]
+fn a_field_is_found_whatever_it_holds_and_a_computed_key_is_not_quoted() {
+    let scratch = Scratch::new();
+    let source = "const kept = [1, 0.5, true, null].map(count => ({ count })), table = { ['hunter'+2]() {} };";
+    let (script, snapshot) = (scratch.write("app.js", source), scratch.path("out.heapsnapshot"));
+    run(&["run", "--heap-snapshot", &snapshot, &script], 0);
+    assert_eq!(json(&["heap", "objects", &snapshot, "--field", "count"])["count"], 4);
+    assert!(!scratch.read("out.heapsnapshot").contains("'hunter'"));
+}
+
+#[test]
 fn the_heap_limit_is_reported_before_the_stack_unwinds() {
     let scratch = Scratch::new();
     let script = scratch.write("app.js", "(function () { const hoard = []; for (;;) hoard.push(new Array(99)); })()");

@@ -25,6 +25,11 @@ fn the_ending_the_package_or_the_syntax_makes_a_module() {
 }
 
 #[test]
+fn an_import_is_a_url() {
+    assert_eq!(run_files(&[("app.mjs", "import './%C3%A9%20b.mjs'"), ("é b.mjs", "console.log(1)")], 0).0, "1\n");
+}
+
+#[test]
 fn modules_have_cycles_live_bindings_awaits_and_json() {
     let main = "import { count, bump } from './lib/count.mjs';
         import * as all from './lib/count.mjs';

@@ -86,3 +86,20 @@ fn a_page_has_the_source_the_collections_and_the_comparison() {
     run(&["report", "app.counters.json", "--out", &scratch.path("a.html")], 0);
     assert_has(&scratch.read("a.html"), "\"title\":\"Loops\"");
 }
+
+#[test]
+fn runs_merge_however_the_script_was_named_and_a_later_edit_is_noted() {
+    let scratch = Scratch::new();
+    let script =
+        scratch.write("app.js", "function once() {} once(); for (const end = Date.now() + 30; Date.now() < end; );");
+    for name in ["app.js", "./app.js", &script] {
+        let mut command = crate::common::vm(&["run", "--profile", "--hotness", "runs/", name]);
+        assert!(command.current_dir(scratch.path("")).output().unwrap().status.success());
+    }
+    let merged = json(&["report", &scratch.path("runs")]);
+    assert_eq!(merged["functions"].as_array().unwrap().iter().find(|row| row["name"] == "once").unwrap()["calls"], 3);
+
+    let later = std::time::SystemTime::now() + std::time::Duration::from_secs(60);
+    std::fs::File::options().append(true).open(&script).unwrap().set_modified(later).unwrap();
+    assert_has(&run(&["report", &scratch.path("app.cpuprofile")], 0).1, "has changed since the recording");
+}

@@ -127,6 +127,21 @@ fn coverage_shows_what_never_ran() {
 }
 
 #[test]
+fn coverage_has_each_branch_of_a_chain_and_each_field() {
+    let source = "if (Date) 1;\nelse if (Map) {\n}\nclass Unused {\nfield = [];\n}";
+    let lcov = run_app(source, &["--coverage", "out.lcov"], 0).0.read("out.lcov");
+    assert_has(&lcov, "\nDA:1,1\nDA:2,0\nDA:4,1\nDA:5,0\n");
+}
+
+#[test]
+fn one_page_has_the_time_and_the_allocations() {
+    let source = &format!("{SPIN}spin(30); for (let i = 0; i < 999; i++) new Array(999).fill(0);");
+    let (scratch, _) = run_app(source, &["--profile-out", "time.html", "--heap-profile", "memory.html"], 0);
+    assert_eq!(scratch.read("time.html"), scratch.read("memory.html"));
+    assert!(["\"Time\"", "\"Allocated\""].iter().all(|graph| scratch.read("time.html").contains(graph)));
+}
+
+#[test]
 fn a_trace_has_all_but_calls_by_default() {
     let events = trace("spin(30); gc();", &["--expose-gc"]);
     for name in ["ProfileChunk", "MajorGC", "v8.compile", "heap"] {
@@ -178,8 +193,10 @@ fn bad_options_are_refused_before_the_script_runs() {
     let (script, missing) = (scratch.write("app.js", "console.log('ran')"), scratch.path("no/such.cpuprofile"));
     for option in ["--profile-out", "--hotness", "--coverage", "--trace"] {
         assert_refused(&["run", option, &missing, &script], "such.cpuprofile");
-        assert_refused(&["run", option, &script, &script], "would overwrite");
+        assert_refused(&["run", option, &script], "cannot be a script");
     }
+    let unusual = scratch.write("tool", "console.log('ran')");
+    assert_refused(&["run", "--trace", &unusual, &unusual], "would overwrite");
     assert_refused(&["run", "--profile-out", &scratch.path("a.txt"), &script], "must end in");
     assert_refused(&["run", "--timeout", "5", &script], "with its unit");
     assert_refused(&["run", "--max-heap", "lots", &script], "expected a size");

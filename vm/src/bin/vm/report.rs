@@ -7,6 +7,7 @@ use pellucid_profiler::{Format, Page, ProfileKind, Sources, files, text};
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -56,7 +57,8 @@ pub fn run(arguments: &Arguments) -> io::Result<Status> {
     let formats = arguments.out.iter().map(check).collect::<io::Result<Vec<_>>>()?;
     let recording = Recording::load(&arguments.files)?;
     let base = (!arguments.base.is_empty()).then(|| Recording::load(&arguments.base)).transpose()?;
-    let mut sources = Sources::reading_files();
+    let dates = arguments.files.iter().filter_map(|path| path.metadata().and_then(|file| file.modified()).ok());
+    let mut sources = Sources::reading_files(dates.min().unwrap_or_else(SystemTime::now));
     let rows = arguments.top.unwrap_or(if arguments.json { usize::MAX } else { DEFAULT_ROWS });
 
     let mut status = match &base {
@@ -73,6 +75,11 @@ pub fn run(arguments: &Arguments) -> io::Result<Status> {
             Ok(()) => output::wrote(path, format.map_or("read it with `vm report`", Format::how_to_open)),
             Err(error) => status = output::fail(&error),
         }
+    }
+    for file in sources.changed().iter().map(|url| text::location(url, 0)) {
+        output::note(&format!(
+            "Note: {file} has changed since the recording, so its quoted lines may be the wrong ones."
+        ));
     }
     Ok(status)
 }

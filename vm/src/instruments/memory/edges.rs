@@ -28,6 +28,16 @@ pub enum Label<'h> {
     WeakValue(WeakEntry<'h>),
 }
 
+/// What the nodes are called that stand for values without a cell.
+pub const PRIMITIVES: [&str; 5] = ["number", "true", "false", "null", "undefined"];
+
+#[derive(Clone, Copy)]
+pub enum Target<'h> {
+    Cell(AnyCell<'h>),
+    /// A place in `PRIMITIVES`.
+    Primitive(usize),
+}
+
 /// An entry of a weak table, whose value lives as long as its key.
 #[derive(Clone, Copy)]
 pub struct WeakEntry<'h> {
@@ -41,6 +51,12 @@ pub fn weak_entries<'h>(table: AnyCell<'h>) -> impl Iterator<Item = WeakEntry<'h
     pairs.filter_map(move |(key, value)| Some(WeakEntry { key: key.cast()?, value: value.cast()?, table }))
 }
 
+#[inline]
+fn primitive(value: Raw) -> Option<usize> {
+    let constant = || [Raw::TRUE, Raw::FALSE, Raw::NULL, Raw::UNDEFINED].iter().position(|&it| it == value);
+    if value.is_number() { Some(0) } else { constant().map(|place| place + 1) }
+}
+
 /// The lists whose edges `Edges::of_cell` gives as this cell's.
 pub fn stores<'h>(cell: AnyCell<'h>, heap: &'h Heap) -> [Option<List<'h>>; 3] {
     let raw = cell.raw();
@@ -52,13 +68,13 @@ pub fn stores<'h>(cell: AnyCell<'h>, heap: &'h Heap) -> [Option<List<'h>>; 3] {
     [raw.cast::<OrderedTable>().map(|table| table.slots().get()).or_else(registers), None, None]
 }
 
-/// Hands the edges that lead to cells to a visitor.
+/// Hands edges to a visitor: those that lead to cells, and every named property.
 pub struct Edges<'h, V> {
     heap: &'h Heap,
     visit: V,
 }
 
-impl<'h, V: FnMut(Label<'h>, AnyCell<'h>)> Edges<'h, V> {
+impl<'h, V: FnMut(Label<'h>, Target<'h>)> Edges<'h, V> {
     pub fn new(heap: &'h Heap, visit: V) -> Self {
         Edges { heap, visit }
     }
@@ -66,8 +82,8 @@ impl<'h, V: FnMut(Label<'h>, AnyCell<'h>)> Edges<'h, V> {
     #[inline]
     pub fn add(&mut self, label: Label<'h>, target: Raw<'h>) {
         let Some(cell) = target.cast::<AnyCell>().filter(|_| target != self.heap.empty_list().raw()) else { return };
-        let Some(variable) = target.cast::<VariableBox>() else { return (self.visit)(label, cell) };
-        (self.visit)(Label::Hidden(0), cell);
+        let Some(variable) = target.cast::<VariableBox>() else { return (self.visit)(label, Target::Cell(cell)) };
+        (self.visit)(Label::Hidden(0), Target::Cell(cell));
         self.add(label, variable.value().get());
     }
 
@@ -118,7 +134,11 @@ impl<'h, V: FnMut(Label<'h>, AnyCell<'h>)> Edges<'h, V> {
         let (owns_keys, is_dictionary) = (object.has_unique_shape(heap), object.named_count(heap) > MOST_NAMES);
         object.each_named(heap, |key, _, place| {
             let named = if is_dictionary { Label::DictionaryKey(key) } else { Label::Property(key) };
-            self.add(key.array_index().map_or(named, Label::Element), object.slot(place).get());
+            let (label, value) = (key.array_index().map_or(named, Label::Element), object.slot(place).get());
+            match (label, primitive(value)) {
+                (Label::Property(_), Some(place)) => (self.visit)(label, Target::Primitive(place)),
+                _ => self.add(label, value),
+            }
             if let Some(atom) = key.atom().filter(|_| owns_keys) {
                 self.add(Label::Field("property name"), heap.atoms.cells.get(atom));
             }

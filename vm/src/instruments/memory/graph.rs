@@ -1,5 +1,5 @@
 //! The live heap as nodes and edges, streamed to any sink. It keeps six bytes for each cell.
-use super::edges::{Edges, Label, WeakEntry, stores, weak_entries};
+use super::edges::{Edges, Label, PRIMITIVES, Target, WeakEntry, stores, weak_entries};
 use super::followed::Identities;
 use super::naming::Namer;
 use crate::heap::{AnyCell, Heap, Kind, LiveCells, Named, RootKind};
@@ -8,8 +8,9 @@ use hashbrown::{HashMap, HashSet};
 use pellucid_profiler::snapshot::{Edge, HeapSink, Node, NodeIndex, NodeKind};
 
 pub const SCOPE: &str = "system / Context";
-/// The root, `(GC roots)`, and the tables outside the heap.
-const FIXED_NODES: usize = 3;
+/// The root, `(GC roots)`, the tables outside the heap, and the primitives.
+const FIXED_NODES: usize = FIRST_PRIMITIVE + PRIMITIVES.len();
+const FIRST_PRIMITIVE: usize = 3;
 
 /// One kind of root, and what it holds.
 struct Root<'h> {
@@ -21,10 +22,14 @@ impl<'h> Root<'h> {
     fn new(
         name: &str,
         heap: &'h Heap,
-        fill: impl FnOnce(&mut Edges<'h, &mut dyn FnMut(Label<'h>, AnyCell<'h>)>),
+        fill: impl FnOnce(&mut Edges<'h, &mut dyn FnMut(Label<'h>, Target<'h>)>),
     ) -> Self {
         let mut edges = Vec::new();
-        fill(&mut Edges::new(heap, &mut |label, cell| edges.push((label, cell))));
+        fill(&mut Edges::new(heap, &mut |label, target| {
+            if let Target::Cell(cell) = target {
+                edges.push((label, cell));
+            }
+        }));
         Root { name: name.into(), edges }
     }
 
@@ -115,7 +120,9 @@ impl<'h> Graph<'h> {
             let mut count = 0;
             self.each_edge(number, cell, |label, target| {
                 count += 1;
-                if !matches!(label, Label::Weak(_)) {
+                if let Target::Cell(target) = target
+                    && !matches!(label, Label::Weak(_))
+                {
                     is_held[self.cells.number(target)] = true;
                 }
             });
@@ -131,7 +138,7 @@ impl<'h> Graph<'h> {
         self.edge_counts = counts;
     }
 
-    fn each_edge(&self, number: usize, cell: AnyCell<'h>, visit: impl FnMut(Label<'h>, AnyCell<'h>)) {
+    fn each_edge(&self, number: usize, cell: AnyCell<'h>, visit: impl FnMut(Label<'h>, Target<'h>)) {
         let mut edges = Edges::new(self.heap, visit);
         match self.scope(cell).flatten() {
             Some(code) => edges.of_captures(code, cell.words()),
@@ -150,7 +157,9 @@ impl<'h> Graph<'h> {
 
     /// The number of nodes, and that of edges.
     pub fn size(&self) -> (u32, u32) {
-        let of_roots = self.roots.iter().map(|root| 1 + root.edges.len()).sum::<usize>() + self.program_roots.len() + 2;
+        let of_roots =
+            self.roots.iter().map(|root| 1 + root.edges.len()).sum::<usize>() + self.program_roots.len() + FIXED_NODES
+                - 1;
         let edges = self.edge_counts.iter().fold(of_roots as u32, |sum, &count| sum.saturating_add(count));
         ((FIXED_NODES + self.roots.len() + self.cells.count()) as u32, edges)
     }
@@ -165,13 +174,14 @@ impl<'h> Graph<'h> {
 
     fn describe_nodes(&self, identities: &Identities, namer: &mut Namer<'h, '_, impl HeapSink>) {
         let tables = (self.heap.used_bytes() as u64).saturating_sub(self.cells.iter().map(size_of_cell).sum());
-        let fixed: [_; FIXED_NODES] = [
+        let fixed: [_; FIRST_PRIMITIVE] = [
             (NodeKind::Synthetic, "", 0, 1 + self.program_roots.len()),
-            (NodeKind::Synthetic, "(GC roots)", 0, 1 + self.roots.len()),
+            (NodeKind::Synthetic, "(GC roots)", 0, FIXED_NODES - 2 + self.roots.len()),
             (NodeKind::Native, "system / Shapes and names", tables, 0),
         ];
+        let primitives = PRIMITIVES.map(|name| (NodeKind::Number, name, 0, 0));
         let roots = self.roots.iter().map(|root| (NodeKind::Synthetic, root.name.as_str(), 0, root.edges.len()));
-        for (id, (kind, name, size, edges)) in (1..).step_by(2).zip(fixed.into_iter().chain(roots)) {
+        for (id, (kind, name, size, edges)) in (1..).step_by(2).zip(fixed.into_iter().chain(primitives).chain(roots)) {
             let name = namer.sink.name(name);
             namer.sink.node(Node::new(kind, name, id, size, edges as u32));
         }
@@ -196,9 +206,15 @@ impl<'h> Graph<'h> {
         (2..first_cell).for_each(|node| namer.sink.edge(Edge::Element(node - 1), NodeIndex(node)));
         let mut write = |label, target| {
             let edge = namer.edge(label, |cell| identities.id(self.cells.number(cell)));
-            namer.sink.edge(edge, index_of(target));
+            namer.sink.edge(
+                edge,
+                match target {
+                    Target::Cell(cell) => index_of(cell),
+                    Target::Primitive(place) => NodeIndex((FIRST_PRIMITIVE + place) as u32),
+                },
+            );
         };
-        self.roots.iter().flat_map(|root| &root.edges).for_each(|&(label, target)| write(label, target));
+        self.roots.iter().flat_map(|root| &root.edges).for_each(|&(label, cell)| write(label, Target::Cell(cell)));
         self.cells.iter().enumerate().for_each(|(number, cell)| self.each_edge(number, cell, &mut write));
     }
 }

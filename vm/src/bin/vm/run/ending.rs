@@ -2,10 +2,10 @@
 
 use crate::output;
 use crate::status::Status;
-use pellucid::{Error, ErrorKind};
+use pellucid::{Error, ErrorKind, Profile};
 use std::cell::{Cell, RefCell};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Shared with the shutdown listeners, which write the files.
 #[derive(Default)]
@@ -13,6 +13,8 @@ pub struct Ending {
     /// Why the script did not run to its end.
     pub reason: RefCell<Option<String>>,
     pub is_at_heap_limit: Cell<bool>,
+    /// The CPU profile and the pages that are to show it. They wait for the allocations, which stop later.
+    pub timed_pages: Cell<Option<(Profile, Vec<PathBuf>)>>,
     /// Each file's line waits for the end, so that it follows every report.
     files: RefCell<Vec<String>>,
     has_lost_a_file: Cell<bool>,

@@ -125,15 +125,21 @@ impl Run {
             None if self.options.heap_snapshot.is_some() => self.save_snapshot(vm.live_heap()),
             None => {}
         }
-        let sampled = vm.stop_allocation_sampling();
-        if let Some(profile) = &sampled {
-            for path in &self.options.heap_profile {
-                let how_to_open = Format::for_path(path, ProfileKind::Allocations).map_or("", Format::how_to_open);
-                self.ending.saved(path, how_to_open, profile.save(path));
+        let (sampled, mut timed) = (vm.stop_allocation_sampling(), self.ending.timed_pages.take());
+        for (path, profile) in self.options.heap_profile.iter().zip(sampled.iter().cycle()) {
+            let how_to_open = Format::for_path(path, ProfileKind::Allocations).map_or("", Format::how_to_open);
+            match &mut timed {
+                Some((_, pages)) if output::is_page(path) => pages.push(path.clone()),
+                _ => self.ending.saved(path, how_to_open, profile.save(path)),
             }
         }
         let exact = if self.options.track_allocations { vm.stop_allocation_tracking() } else { None };
-        exact.or(sampled).iter().map(AllocationProfile::to_string).for_each(|report| print_report(&report));
+        let allocations = exact.or(sampled);
+        allocations.iter().map(AllocationProfile::to_string).for_each(|report| print_report(&report));
+        if let Some((mut profile, pages)) = timed {
+            allocations.into_iter().for_each(|allocations| profile.set_allocations(allocations));
+            pages.iter().for_each(|path| self.ending.saved(path, Format::Page.how_to_open(), profile.save(path)));
+        }
     }
 }
 

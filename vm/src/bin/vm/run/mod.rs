@@ -121,6 +121,10 @@ fn check_distinct(script: Option<&Path>, outputs: &[PathBuf]) -> io::Result<()> 
     let identity = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path));
     let mut taken: Vec<PathBuf> = script.and_then(|script| identity(script).ok()).into_iter().collect();
     for path in outputs.iter().filter(|path| path.is_file() || !path.exists()) {
+        // As in `--coverage app.js`, where the output's name was forgotten.
+        if path.extension().is_some_and(|ending| ["js", "mjs", "cjs"].iter().any(|it| ending == *it)) {
+            return Err(output::about(path)(io::Error::other("an output cannot be a script; is its name missing?")));
+        }
         let file = identity(path).map_err(output::about(path))?;
         if taken.contains(&file) {
             return Err(output::about(path)(io::Error::other("this would overwrite the script or another output")));

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub struct Entry {
-    /// As it was typed, which is what messages and profiles call a classic script.
+    /// What messages and profiles call it: `stdin`, or its path, so that runs merge however that was typed.
     name: String,
     /// Absolute, without symbolic links. Standard input counts as a file in the current folder.
     path: PathBuf,
@@ -27,7 +27,8 @@ impl Entry {
         let source = bytes.and_then(host::source_text).map_err(output::about(name))?;
         let path = file.and_then(|file| file.canonicalize().ok()).or_else(|| std::path::absolute(name).ok());
         let arguments = command.iter().skip(1).map(|argument| argument.to_string_lossy().into()).collect();
-        Ok(Entry { name: name.display().to_string(), path: path.unwrap_or_else(|| name.into()), source, arguments })
+        let path = path.unwrap_or_else(|| name.into());
+        Ok(Entry { name: if file.is_some() { &path } else { name }.display().to_string(), path, source, arguments })
     }
 
     pub fn run(&self, vm: &mut Vm) -> Result<Status> {

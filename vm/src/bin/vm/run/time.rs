@@ -119,10 +119,12 @@ impl Options {
         if let Some(mut profile) = profile {
             profile.set_title(script);
             ending.reason.borrow().iter().for_each(|reason| profile.add_note(reason));
-            for path in &self.profile_out {
+            let (pages, others): (Vec<_>, _) = self.profile_out.iter().cloned().partition(|path| output::is_page(path));
+            for path in &others {
                 ending.saved(path, how_to_open(path), profile.save(path));
             }
             format!("\n{profile}").split('\n').for_each(output::note);
+            ending.timed_pages.set(Some((profile, pages)));
         }
         if let Some(path) = &self.trace {
             ending.saved(path, Format::CpuProfile.how_to_open(), traced);

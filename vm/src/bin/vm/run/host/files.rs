@@ -3,6 +3,7 @@
 use super::throw_coded;
 use oxc_resolver::{ResolveError, ResolveOptions, Resolver};
 use pellucid::{Context, Error, Result};
+use percent_encoding::percent_decode_str;
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::io::{self, Read};
@@ -99,6 +100,9 @@ impl Files {
         });
         // Standard input resolves from the current folder.
         let file = Path::new(referrer).canonicalize().or_else(|_| std::path::absolute(referrer)).map_err(Error::new)?;
+        // To `import`, a relative specifier is a URL.
+        let is_url = matches!(request, Request::Import) && specifier.starts_with(['.', '/']);
+        let specifier = &*if is_url { percent_decode_str(specifier).decode_utf8_lossy() } else { specifier.into() };
         let attempt = || resolver.resolve(file.parent().unwrap_or(&file), specifier);
         // The script may have written the file since the resolver last looked.
         let outcome = attempt().or_else(|error| {
