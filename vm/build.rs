@@ -1,7 +1,4 @@
-//! Chooses how the interpreter gets from one instruction to the next.
-//!
-//! Handlers jump straight to one another where the compiler can be relied on to turn their last call
-//! into a jump. Anywhere else that would overflow the stack, so they return to a loop instead.
+//! Chooses how the interpreter gets from one instruction to the next, and how the binary is laid out.
 use std::env::var;
 
 fn main() {
@@ -13,7 +10,18 @@ fn main() {
         || ["sanitize", "instrument", "sancov", "profile-generate", "opt-level", "debug-assertions"]
             .iter()
             .any(|flag| flags.contains(flag));
-    if is("OPT_LEVEL", &["2", "3"]) && is("CARGO_CFG_TARGET_ARCH", &["x86_64", "aarch64"]) && !is_instrumented {
+    let is_optimised = is("OPT_LEVEL", &["2", "3"]) && !is_instrumented;
+
+    // Handlers jump straight to one another where the compiler can be relied on to turn their last call into a
+    // jump. Anywhere else that would overflow the stack, so they return to a loop instead.
+    if is_optimised && is("CARGO_CFG_TARGET_ARCH", &["x86_64", "aarch64"]) {
         println!("cargo::rustc-cfg=tail_calls");
+    }
+
+    // The default linkers, lld and GNU ld, take this script. One that the user has chosen may not.
+    let has_default_linker = var("RUSTC_LINKER").is_err() && !flags.contains("link");
+    if is_optimised && has_default_linker && is("TARGET", &["x86_64-unknown-linux-gnu"]) {
+        println!("cargo::rerun-if-changed=startup/order.ld");
+        println!("cargo::rustc-link-arg-bins=-T{}/startup/order.ld", var("CARGO_MANIFEST_DIR").unwrap_or_default());
     }
 }
