@@ -1,6 +1,5 @@
 use super::strings::StringSet;
 use super::{EDGE_KINDS, Edge, HeapSink, NODE_KINDS, Name, Node, NodeIndex, StreamCheck, WeakMapEntry, allocations};
-use crate::export::push_number;
 use crate::record::AllocationTracker;
 use crate::spill::SpillBuffer;
 use serde_json::json;
@@ -8,6 +7,15 @@ use std::io::{self, Write};
 
 const NODE_FIELDS: [&str; 7] = ["type", "name", "id", "self_size", "edge_count", "trace_node_id", "detachedness"];
 const MAX_TEXT_BYTES: usize = 1024;
+const MAX_ROW_BYTES: usize = NODE_FIELDS.len() * 21 + 2;
+const DIGIT_PAIRS: [[u8; 2]; 100] = {
+    let (mut pairs, mut number) = ([[0; 2]; 100], 0);
+    while number < 100 {
+        pairs[number as usize] = [b'0' + number / 10, b'0' + number % 10];
+        number += 1;
+    }
+    pairs
+};
 const FLUSH_BYTES: usize = 128 << 10;
 
 /// Text is interned until the table is this large. After that a repeat is written again, which viewers accept.
@@ -131,15 +139,21 @@ fn offset(node: u64) -> u64 {
 
 #[inline]
 fn push_row<const N: usize>(out: &mut Vec<u8>, is_first: bool, row: [u64; N]) {
-    if !is_first {
-        out.extend_from_slice(b"\n,");
-    }
-    for (column, number) in row.into_iter().enumerate() {
-        if column != 0 {
-            out.push(b',');
+    // Rows are most of a file. Filling one from its end needs no count of digits, and only one copy.
+    let mut text = [0; MAX_ROW_BYTES];
+    let mut start = MAX_ROW_BYTES;
+    for mut number in row.into_iter().rev() {
+        while number >= 100 {
+            start -= 2;
+            text[start..start + 2].copy_from_slice(&DIGIT_PAIRS[(number % 100) as usize]);
+            number /= 100;
         }
-        if number < 10 { out.push(b'0' + number as u8) } else { push_number(out, number) }
+        text[start - 2..start].copy_from_slice(&DIGIT_PAIRS[number as usize]);
+        start -= if number < 10 { 2 } else { 3 };
+        text[start] = b',';
     }
+    text[start - 1] = b'\n';
+    out.extend_from_slice(&text[if is_first { start + 1 } else { start - 1 }..]);
 }
 
 impl HeapSink for SnapshotWriter<'_> {

@@ -101,7 +101,9 @@ impl Heap {
             self.externals.get_mut().iter_mut().for_each(|cell| *cell = destination(*cell));
             for chunk in dense.iter().chain(&self.old.get_mut().large).chain(&sparse) {
                 chunk.each_marked(|cell, words| {
-                    traced_slots(cell).for_each(|slot| update(slot));
+                    for slot in traced_slots(cell) {
+                        update(slot);
+                    }
                     let target = destination(cell);
                     if target != cell {
                         target.copy_from(cell, words);

@@ -3,6 +3,7 @@ use super::cell::kind_at;
 use super::space::{CHUNK_BYTES, CHUNK_WORDS};
 use super::{AnyCell, Heap, Raw, RootKind};
 use hashbrown::HashMap;
+use std::cell::Cell;
 use std::marker::PhantomData;
 
 const ROWS: usize = CHUNK_WORDS / 64;
@@ -19,6 +20,8 @@ struct Block {
 pub struct LiveCells<'h> {
     blocks: Vec<Block>,
     by_base: HashMap<usize, usize>,
+    /// The base and the place of the block that was last looked up, which is usually the next one too.
+    latest: Cell<(usize, usize)>,
     count: u32,
     heap: PhantomData<&'h Heap>,
 }
@@ -33,7 +36,13 @@ fn split(address: usize) -> (usize, usize, u64) {
 impl<'h> LiveCells<'h> {
     /// Weak references are followed too, so only right after a major collection is there no garbage among them.
     pub fn of(heap: &'h Heap) -> Self {
-        let mut cells = LiveCells { blocks: Vec::new(), by_base: HashMap::new(), count: 0, heap: PhantomData };
+        let mut cells = LiveCells {
+            blocks: Vec::new(),
+            by_base: HashMap::new(),
+            latest: Cell::new((usize::MAX, 0)),
+            count: 0,
+            heap: PhantomData,
+        };
         // The order of the chunks is roughly that of allocation.
         for chunk in &heap.old.borrow().chunks {
             cells.block_at(chunk.base as usize);
@@ -53,9 +62,18 @@ impl<'h> LiveCells<'h> {
         cells
     }
 
+    #[inline(always)]
+    fn place_of(&self, base: usize) -> Option<usize> {
+        if self.latest.get().0 != base {
+            self.latest.set((base, *self.by_base.get(&base)?));
+        }
+        Some(self.latest.get().1)
+    }
+
     #[inline]
     fn block_at(&mut self, base: usize) -> &mut Block {
-        let index = *self.by_base.entry(base).or_insert_with(|| {
+        let index = self.place_of(base).unwrap_or_else(|| {
+            self.by_base.insert(base, self.blocks.len());
             self.blocks.push(Block { base, starts: vec![0; ROWS].into(), first_numbers: vec![0; ROWS].into() });
             self.blocks.len() - 1
         });
@@ -78,7 +96,7 @@ impl<'h> LiveCells<'h> {
     #[inline]
     pub fn number_at(&self, address: usize) -> Option<usize> {
         let (base, row, bit) = split(address);
-        let block = &self.blocks[*self.by_base.get(&base)?];
+        let block = &self.blocks[self.place_of(base)?];
         let starts = block.starts[row];
         (starts & bit != 0).then(|| (block.first_numbers[row] + (starts & (bit - 1)).count_ones()) as usize)
     }

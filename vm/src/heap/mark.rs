@@ -7,15 +7,30 @@ use super::{Header, Heap, Kind, external};
 use crate::object::ShapeId;
 use hashbrown::HashMap;
 
+const FETCHED_AHEAD: usize = 16;
+
 struct Marker<'a> {
     heap: &'a Heap,
     work: Vec<*mut u64>,
+    /// A ring of the cells that have left `work`, and how many have entered and left it.
+    ahead: [*mut u64; FETCHED_AHEAD],
+    fetched: usize,
+    visited: usize,
     live_shapes: Vec<bool>,
     weak_slots: Vec<*mut u64>,
     weak_tables: Vec<*mut u64>,
     /// Values in weak tables, by the unmarked key that they wait for. With this, a chain of entries
     /// takes one pass instead of one pass for each link.
     waiting: HashMap<*mut u64, Vec<u64>>,
+}
+
+#[inline(always)]
+fn prefetch(_cell: *mut u64) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch cannot fault, and every x86-64 processor has SSE.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(_cell.cast(), std::arch::x86_64::_MM_HINT_T0);
+    }
 }
 
 /// # Safety
@@ -55,8 +70,24 @@ impl Marker<'_> {
         }
     }
 
+    /// Cells wait a few turns between the stack and their visit, in which the processor fetches them.
+    #[inline(always)]
+    fn next_cell(&mut self) -> Option<*mut u64> {
+        while self.fetched - self.visited < FETCHED_AHEAD
+            && let Some(cell) = self.work.pop()
+        {
+            prefetch(cell);
+            self.ahead[self.fetched % FETCHED_AHEAD] = cell;
+            self.fetched += 1;
+        }
+        (self.visited < self.fetched).then(|| {
+            self.visited += 1;
+            self.ahead[(self.visited - 1) % FETCHED_AHEAD]
+        })
+    }
+
     fn drain(&mut self) {
-        while let Some(cell) = self.work.pop() {
+        while let Some(cell) = self.next_cell() {
             // SAFETY: only live cells are pushed.
             unsafe {
                 let header = Header(*cell);
@@ -84,7 +115,9 @@ impl Marker<'_> {
                 if kind.has_weak_field() {
                     self.trace_with_weak_fields(cell);
                 } else {
-                    traced_slots(cell).for_each(|slot| self.mark(*slot));
+                    for slot in traced_slots(cell) {
+                        self.mark(*slot);
+                    }
                 }
             }
         }
@@ -172,6 +205,9 @@ impl Heap {
         let mut marker = Marker {
             heap: self,
             work: Vec::new(),
+            ahead: [std::ptr::null_mut(); FETCHED_AHEAD],
+            fetched: 0,
+            visited: 0,
             live_shapes: vec![false; self.shapes.id_limit()],
             weak_slots: Vec::new(),
             weak_tables: Vec::new(),

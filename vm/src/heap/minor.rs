@@ -67,7 +67,9 @@ impl Evacuator<'_> {
         unsafe {
             for index in self.old.unscanned_large..self.old.large.len() {
                 let cell = self.old.large[index].large_cell.expect("a large chunk has its cell");
-                traced_slots(cell).for_each(|slot| self.visit(slot));
+                for slot in traced_slots(cell) {
+                    self.visit(slot);
+                }
             }
             let (mut chunk, mut cell) = self.old.unscanned;
             while cell != self.top {
@@ -76,7 +78,9 @@ impl Evacuator<'_> {
                     cell = self.old.chunks[chunk].first_cell();
                     continue;
                 }
-                traced_slots(cell).for_each(|slot| self.visit(slot));
+                for slot in traced_slots(cell) {
+                    self.visit(slot);
+                }
                 cell = cell.add(cell_words(cell));
             }
             self.old.unscanned = (chunk, cell);
