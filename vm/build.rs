@@ -3,7 +3,7 @@ use std::env::var;
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    println!("cargo::rustc-check-cfg=cfg(tail_calls, misuse)");
+    println!("cargo::rustc-check-cfg=cfg(bare, misuse, tail_calls)");
     let is = |name: &str, values: &[&str]| var(name).is_ok_and(|value| values.contains(&value.as_str()));
     let flags = var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
     let is_instrumented = var("CARGO_CFG_DEBUG_ASSERTIONS").is_ok()

@@ -25,7 +25,7 @@ pub(super) enum Entered {
 /// Counts a call, and sets the registers that must start undefined. The frame must fit the stack.
 #[inline(always)]
 pub(super) fn begin(code: &CodeData, frame: Fp, argument_count: usize) {
-    code.calls.update(|calls| calls + 1);
+    super::dispatch::count(&code.calls, 1);
     if argument_count < code.uncleared_from.get() as usize {
         let mut register = (argument_count + 1).min(code.first_variable.get().into());
         while register < code.cleared_registers.get().into() {

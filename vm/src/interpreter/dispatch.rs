@@ -6,11 +6,15 @@
 //! A handler runs its instruction's *fast* half, which makes no call, so it needs no stack frame and
 //! keeps its state in machine registers. If that declines, a *second* half of the same kind may try,
 //! and then the *slow* half, which saves the state and may do anything.
+//!
+//! `--cfg bare` exists to measure what safepoints and counters cost. It counts nothing, and answers requests only
+//! after a slow half, which is enough for the collector.
 use super::frame::{Fp, Pc, link};
 use super::ops::specialized;
 use crate::heap::{Heap, Named, Raw, Value};
 use crate::runtime::{Js, Vm};
 use pellucid_lang::bytecode::{Instruction, Offset, Opcode, Register, Role, op};
+use std::cell::Cell;
 use std::hint::cold_path;
 use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
@@ -41,8 +45,9 @@ impl Switch {
 
     #[inline(always)]
     fn handler(&self, pc: Pc) -> Handler {
+        let table = if cfg!(bare) { &raw const HANDLERS } else { self.0.load(Relaxed).cast_const() };
         // SAFETY: the switch points at one of two static tables, which have an entry for every opcode.
-        unsafe { *(*self.0.load(Relaxed)).get_unchecked(usize::from(pc.opcode())) }
+        unsafe { *(*table).get_unchecked(usize::from(pc.opcode())) }
     }
 }
 
@@ -108,6 +113,13 @@ impl Step {
 
     pub fn is_strict(self) -> bool {
         self.fp.code().info.is_strict
+    }
+}
+
+#[inline(always)]
+pub(super) fn count(counter: &Cell<u64>, amount: u64) {
+    if !cfg!(bare) {
+        counter.update(|total| total + amount);
     }
 }
 
@@ -210,7 +222,7 @@ pub(super) fn follow<I: Instruction, const LOOPS: bool>(flow: Flow, pc: Pc, fp: 
         Flow::Next => proceed(pc.plus(I::UNITS), fp, vm, switch),
         Flow::Jump(offset) => {
             if LOOPS {
-                fp.code().loops.update(|loops| loops + 1);
+                count(&fp.code().loops, 1);
             }
             // Or the two ways share a conditional move, and the next opcode waits for the comparison.
             // SAFETY: this is empty.
@@ -250,6 +262,9 @@ fn second_handler<I: Execute, const LOOPS: bool>(pc: Pc, fp: Fp, vm: &mut Vm, sw
 #[inline(never)]
 fn slow_handler<I: Execute>(pc: Pc, fp: Fp, vm: &mut Vm, switch: &Switch) {
     let (pc, fp) = run_slow_half::<I>(pc, fp, vm);
+    if cfg!(bare) && pc != Pc::NONE && vm.requests.any() {
+        return trap_handler(pc, fp, vm, switch);
+    }
     proceed_or_exit(pc, fp, vm, switch);
 }
 
@@ -263,7 +278,7 @@ fn run_slow_half<I: Execute>(pc: Pc, fp: Fp, vm: &mut Vm) -> (Pc, Fp) {
     match flow {
         Ok(Flow::Next) => (pc.plus(I::UNITS), fp),
         Ok(Flow::Jump(offset)) => {
-            fp.code().loops.update(|loops| loops + u64::from(offset.0 <= 0));
+            count(&fp.code().loops, u64::from(offset.0 <= 0));
             (pc.jump(offset), fp)
         }
         Ok(Flow::Goto(pc, fp)) => (pc, fp),

@@ -5,7 +5,7 @@ use crate::builtins::function;
 use crate::heap::raw::NUMBER_TAG;
 use crate::heap::{ArrayObject, Heap, Kind, Raw, RawObject, RawString, Value, flags};
 use crate::interpreter::caches::{Answer, Site};
-use crate::interpreter::dispatch::{Flow, Machine, Step, branch, handlers};
+use crate::interpreter::dispatch::{Flow, Machine, Step, branch, count, handlers};
 use crate::interpreter::frame::next_index;
 use crate::object::Load;
 use crate::runtime::operators::{compare, instance_of, loosely_equal};
@@ -227,7 +227,7 @@ handlers! { |op, at, vm|
     Jump fast { Some(Flow::Jump(op.target)) };
     JumpUncounted fast { Some(Flow::Jump(op.target)) };
     CountLoop fast {
-        at.fp.code().loops.update(|loops| loops + 1);
+        count(&at.fp.code().loops, 1);
         Some(Flow::Next)
     };
     JumpIfText
