@@ -1,4 +1,4 @@
-// Prints how much longer each task takes at ten times the size: `vm run benches/growth.js`. Linear work gives about 10.
+// Prints how much longer each task takes at ten times the size: `vm run --expose-gc benches/growth.js`.
 const range = (n) => Array.from({ length: n }, (_, i) => i);
 const scrambled = (n) => range(n).map((i) => (i * 7919) % n);
 
@@ -24,6 +24,7 @@ const tasks = {
 };
 
 function milliseconds(task, size) {
+  gc();
   const start = performance.now();
   task(size);
   return performance.now() - start;

@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 
 pub const STACK_BYTES: usize = 2 << 20;
 const TIME_LIMIT: Duration = Duration::from_secs(60);
+/// A few tests loop over every code point, and under stress each turn collects several times.
+const STRESS_SLOWDOWN: u32 = 15;
 
 const HOST_OBJECT: &str = "
     var $262 = ((transfer, apply) => ({
@@ -79,7 +81,7 @@ fn classify(error: &Error, case: &Case, source: &str, vm: &mut Context) -> (&'st
 fn run_once(case: &Case, source: &str, harness: &Path, gc_stress: bool) -> Result<(), String> {
     let mut vm = Vm::builder().stack_bytes(STACK_BYTES).expose_gc(true).gc_stress(gc_stress).build();
     let printed = Rc::new(RefCell::new(String::new()));
-    vm.set_deadline(Some(Instant::now() + TIME_LIMIT));
+    vm.set_deadline(Some(Instant::now() + TIME_LIMIT * if gc_stress { STRESS_SLOWDOWN } else { 1 }));
     prepare(case, harness, Rc::clone(&printed), &mut vm).map_err(|error| format!("in the harness: {error}"))?;
     match (evaluate(case, source, &mut vm), case.expected_error()) {
         (Ok(()), None) if case.has_flag("async") && *printed.borrow() != "Test262:AsyncTestComplete" => {

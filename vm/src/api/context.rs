@@ -45,6 +45,7 @@ impl Context {
             deadline.disarm(&vm.requests);
             vm.take_sample(None);
             vm.termination.set(None);
+            vm.owes_limit_report.set(false);
             if outcome.is_err() {
                 super::boundary::resume_pending_panic(vm);
             }

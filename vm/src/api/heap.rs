@@ -75,8 +75,7 @@ impl Context {
         LiveHeap::after_collection(self.engine())
     }
 
-    /// Calls `listener` when a collection finds the heap over its limit, before the stack unwinds. A single
-    /// allocation that could never fit is refused without this.
+    /// Calls `listener` when the heap limit stops a script, before its stack unwinds.
     pub fn on_heap_limit(&mut self, listener: impl FnMut(LiveHeap) + 'static) {
         // A snapshot starts from it, and must not be the first to ask for it.
         self.engine().global_object();

@@ -145,6 +145,8 @@ pub struct Heap {
     pub function_ids: Cell<u32>,
     /// Set while the stack unwinds for a reason that scripts cannot catch.
     pub termination: Cell<Option<Termination>>,
+    /// The termination is the heap limit, and the observer has yet to see the heap.
+    pub owes_limit_report: Cell<bool>,
 
     old: RefCell<space::OldSpace>,
     /// Every `External` cell. Those from `tenured_externals` on are new since the last collection.
@@ -192,6 +194,7 @@ impl Heap {
             is_lent: Cell::new(false),
             function_ids: Cell::new(1),
             termination: Cell::new(None),
+            owes_limit_report: Cell::new(false),
             old: RefCell::new(space::OldSpace::new()),
             externals: RefCell::default(),
             tenured_externals: 0,

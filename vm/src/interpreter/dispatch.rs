@@ -303,21 +303,24 @@ fn trap_handler(pc: Pc, fp: Fp, vm: &mut Vm, switch: &Switch) {
 /// without one, it gives `Pc::NONE`.
 #[cold]
 #[inline(never)]
-pub(super) fn unwind(heap: &Heap) -> (Pc, Fp) {
+pub(super) fn unwind(vm: &mut Vm) -> (Pc, Fp) {
     loop {
-        let (frame, pc) = (heap.stack.frame.get(), heap.stack.pc.get());
-        if let Some(code) = frame.running_code().filter(|_| heap.termination.get().is_none()).map(|code| code.get()) {
+        let (frame, pc) = (vm.stack.frame.get(), vm.stack.pc.get());
+        if frame.running_code().is_some() {
+            vm.report_limit_if_owed();
+        }
+        if let Some(code) = frame.running_code().filter(|_| vm.termination.get().is_none()).map(|code| code.get()) {
             let (offset, handlers) = (code.offset_of(pc) - 1, code.linked().map_or(&[][..], |linked| &linked.handlers));
             if let Some(handler) = handlers.iter().find(|handler| (handler.start..handler.end).contains(&offset)) {
-                frame.set(handler.exception, heap.named(Named::Exception));
-                heap.set_named(Named::Exception, Raw::UNDEFINED);
+                frame.set(handler.exception, vm.named(Named::Exception));
+                vm.set_named(Named::Exception, Raw::UNDEFINED);
                 return (code.entry.get().plus(handler.target as usize), frame);
             }
         }
-        heap.note_exit(frame);
-        heap.stack.save(frame.caller(), frame.return_pc());
+        vm.note_exit(frame);
+        vm.stack.save(frame.caller(), frame.return_pc());
         if frame.has(link::ENTRY) {
-            heap.stack.result.set(Raw::EMPTY.bits());
+            vm.stack.result.set(Raw::EMPTY.bits());
             return (Pc::NONE, frame);
         }
     }

@@ -26,6 +26,7 @@ impl Heap {
     pub fn terminate(&self, reason: Termination) -> Throw {
         if self.termination.get().is_none() {
             self.termination.set(Some(reason));
+            self.owes_limit_report.set(matches!(reason, Termination::HeapLimit));
             self.set_named(Named::ThrowTrace, self.capture_trace(None, TRACE_LIMIT).raw());
         }
         Throw(())

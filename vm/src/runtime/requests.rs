@@ -174,16 +174,33 @@ impl Vm {
 
     /// Collects now, and enforces the heap limit.
     pub fn collect_garbage(&mut self, force_major: bool) -> Js<()> {
-        self.take_sample(None);
         let majors = self.major_collections();
+        self.collect_observed(force_major);
+        if self.major_collections() != majors && self.is_over_limit() {
+            self.observer().inspect(|observer| observer.heap_limit(self));
+            let throw = self.terminate(Termination::HeapLimit);
+            self.owes_limit_report.set(false);
+            return Err(throw);
+        }
+        Ok(())
+    }
+
+    fn collect_observed(&mut self, force_major: bool) {
+        self.take_sample(None);
         self.observer().inspect(|observer| observer.collecting(self));
         self.collect(force_major);
         self.requests.withdraw(Request(Request::COLLECT.0 | Request::OVERRUN.0));
         self.take_sample(Some(Activity::GarbageCollector));
-        if self.major_collections() != majors && self.is_over_limit() {
-            self.observer().inspect(|observer| observer.heap_limit(self));
-            return Err(self.terminate(Termination::HeapLimit));
+    }
+
+    /// Code that cannot collect may meet the heap limit too. The unwinder then calls this, while the script's frames
+    /// still hold their variables.
+    pub fn report_limit_if_owed(&mut self) {
+        if self.owes_limit_report.take()
+            && let Some(observer) = self.observer()
+        {
+            self.collect_observed(true);
+            observer.heap_limit(self);
         }
-        Ok(())
     }
 }

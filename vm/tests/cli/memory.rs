@@ -98,6 +98,10 @@ fn the_heap_limit_is_reported_before_the_stack_unwinds() {
     assert_has(&report, "(Stack) -> hoard");
     assert!(json(&["heap", "summary", &scratch.path("out.heapsnapshot")])["total"].as_u64().unwrap() > 8 << 20);
 
+    let greedy =
+        scratch.write("greedy.js", "(function () { const hoard = new Array(9999).fill(0); new ArrayBuffer(1e9); })()");
+    assert_has(&run(&["run", "--max-heap=8M", "--gc-stress", &greedy], 4).1, "(Stack) -> hoard");
+
     let crowded = scratch.write("crowded.js", "class Link { next = head; } let head; for (;;) head = new Link();");
     let (_, report) = run(&["run", "--max-heap=16M", &crowded], 4);
     assert_has(&report, "Largest classes");

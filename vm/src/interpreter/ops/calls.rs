@@ -176,7 +176,10 @@ fn call_native(frame: Fp, vm: &mut Vm) -> (Pc, Fp) {
     vm.stack.frame.set(frame);
     let result = (function.native().get().call)(&frame.lend(0, 1)[0], &Args(frame.lend(1, frame.argument_count())), vm);
     vm.take_sample(None);
-    result.map_or_else(|_| unwind(vm), |result| hand_back(frame, result.raw(vm)))
+    match result {
+        Ok(result) => hand_back(frame, result.raw(vm)),
+        Err(_) => unwind(vm),
+    }
 }
 
 #[inline(never)]
