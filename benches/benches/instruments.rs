@@ -6,7 +6,7 @@ use std::io::sink;
 use std::time::Duration;
 
 fn instruments(criterion: &mut Criterion) {
-    for (script, source) in SCRIPTS {
+    for (script, source) in *SCRIPTS {
         let mut group = criterion.benchmark_group(script);
         group.sampling_mode(SamplingMode::Flat).sample_size(10).warm_up_time(Duration::from_millis(500));
         for instrument in [&OFF].into_iter().chain(INSTRUMENTS) {

@@ -2,13 +2,16 @@
 
 use pellucid::{ProfileFormat, TraceOptions, Value, Vm};
 use std::io::sink;
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-pub const SCRIPTS: [(&str, &str); 3] = [
-    ("hot-spot", include_str!("../../scripts/hot-spot.js")),
-    ("allocation", include_str!("../../scripts/allocation.js")),
-    ("leak", include_str!("../../scripts/leak.js")),
-];
+/// Names and sources. They are read at run time, since a package cannot include files from outside its folder.
+pub static SCRIPTS: LazyLock<[(&str, &str); 3]> = LazyLock::new(|| {
+    ["hot-spot", "allocation", "leak"].map(|name| {
+        let path = format!("{}/../scripts/{name}.js", env!("CARGO_MANIFEST_DIR"));
+        (name, &*std::fs::read_to_string(path).unwrap().leak())
+    })
+});
 
 pub struct Instrument {
     pub name: &'static str,
