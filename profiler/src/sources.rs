@@ -1,6 +1,6 @@
 use crate::files;
 use hashbrown::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime};
 
 /// Files that are copied together get their dates in any order.
@@ -10,24 +10,32 @@ const DATE_SLACK: Duration = Duration::from_secs(1);
 #[derive(Debug)]
 pub(crate) struct SourceText {
     text: Arc<str>,
-    starts: Vec<usize>,
+    /// Found when a line is first asked for, since a report quotes from few of a run's scripts.
+    starts: OnceLock<Vec<usize>>,
 }
 
-fn ends_line(c: char) -> bool {
-    matches!(c, '\n' | '\r' | '\u{2028}' | '\u{2029}')
-}
+const LINE_BREAKS: [&str; 5] = ["\r\n", "\n", "\r", "\u{2028}", "\u{2029}"];
 
 impl SourceText {
     pub fn new(text: Arc<str>) -> Self {
-        let ends = text.match_indices(ends_line).filter(|&(at, _)| !text[at..].starts_with("\r\n"));
-        let starts = std::iter::once(0).chain(ends.map(|(at, end)| at + end.len())).collect();
-        SourceText { text, starts }
+        SourceText { text, starts: OnceLock::new() }
+    }
+
+    fn find_starts(&self) -> Vec<usize> {
+        let mut starts = vec![0];
+        // U+2028 and U+2029 begin with the byte E2.
+        for at in memchr::memchr3_iter(b'\n', b'\r', 0xE2, self.text.as_bytes()) {
+            let line_break = LINE_BREAKS.iter().find(|line_break| self.text[at..].starts_with(**line_break));
+            starts.extend(line_break.map(|line_break| at + line_break.len()).filter(|end| starts.last() != Some(end)));
+        }
+        starts
     }
 
     pub fn line(&self, line: u32) -> Option<&str> {
-        let start = *self.starts.get((line as usize).checked_sub(1)?)?;
-        let end = self.starts.get(line as usize).copied().unwrap_or(self.text.len());
-        Some(self.text[start..end].trim_end_matches(ends_line))
+        let starts = self.starts.get_or_init(|| self.find_starts());
+        let start = *starts.get((line as usize).checked_sub(1)?)?;
+        let text = &self.text[start..starts.get(line as usize).copied().unwrap_or(self.text.len())];
+        Some(LINE_BREAKS.iter().find_map(|line_break| text.strip_suffix(line_break)).unwrap_or(text))
     }
 }
 

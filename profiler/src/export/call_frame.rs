@@ -1,4 +1,4 @@
-use crate::model::Function;
+use crate::model::{Function, StackIndex, Stacks};
 use serde::Serialize;
 
 /// A function as DevTools' files describe it, with a 0-based position that is -1 when unknown.
@@ -22,5 +22,22 @@ impl<'a> CallFrame<'a> {
             line_number: i64::from(function.line) - 1,
             column_number: i64::from(function.column) - 1,
         }
+    }
+}
+
+/// The JSON of each function's call frame, made once however many nodes of a tree have it.
+pub(super) struct CallFrames<'a> {
+    tree: &'a Stacks,
+    by_function: Vec<String>,
+}
+
+impl<'a> CallFrames<'a> {
+    pub fn of(tree: &'a Stacks) -> serde_json::Result<Self> {
+        let frames = tree.functions().map(|function| serde_json::to_string(&CallFrame::of(function)));
+        Ok(CallFrames { tree, by_function: frames.collect::<Result<_, _>>()? })
+    }
+
+    pub fn json(&self, node: StackIndex) -> &str {
+        &self.by_function[self.tree.frame(node).function.0 as usize]
     }
 }

@@ -1,7 +1,6 @@
-use super::START_MICROS;
-use super::call_frame::CallFrame;
+use super::call_frame::CallFrames;
+use super::{START_MICROS, write_list};
 use crate::model::{Metric, Profile};
-use serde_json::json;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
@@ -13,13 +12,15 @@ pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
     }
 
     out.write_all(b"{\"nodes\":[")?;
-    let mut separator = "";
+    let (frames, mut separator) = (CallFrames::of(&tree)?, "");
     for ((node, children), hits) in tree.iter().zip(tree.children()).zip(hits_by_line) {
-        let children: Vec<_> = children.iter().map(|child| child.file_id()).collect();
-        let lines: Vec<_> = hits.range(1..).map(|(line, ticks)| json!({"line": line, "ticks": ticks})).collect();
-        let node = json!({"id": node.file_id(), "callFrame": CallFrame::of(tree.leaf(node)),
-            "hitCount": hits.values().sum::<u64>(), "children": children, "positionTicks": lines});
-        write!(out, "{}{node}", std::mem::replace(&mut separator, ",\n"))?;
+        let (id, frame, count) = (node.file_id(), frames.json(node), hits.values().sum::<u64>());
+        write!(out, r#"{separator}{{"id":{id},"callFrame":{frame},"hitCount":{count},"children":["#)?;
+        write_list(children, out, |child, out| write!(out, "{}", child.file_id()))?;
+        out.write_all(br#"],"positionTicks":["#)?;
+        write_list(hits.range(1..), out, |(line, ticks), out| write!(out, r#"{{"line":{line},"ticks":{ticks}}}"#))?;
+        out.write_all(b"]}")?;
+        separator = ",\n";
     }
 
     let interval = profile.period / 1000;

@@ -98,3 +98,16 @@ impl Profile {
 pub(crate) fn push_number(out: &mut Vec<u8>, number: impl itoa::Integer) {
     out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
 }
+
+/// Writes the items of a JSON array, with commas between them.
+fn write_list<T>(
+    items: impl IntoIterator<Item = T>,
+    out: &mut dyn Write,
+    mut write: impl FnMut(T, &mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut separator = "";
+    items.into_iter().try_for_each(|item| {
+        out.write_all(std::mem::replace(&mut separator, ",").as_bytes())?;
+        write(item, out)
+    })
+}

@@ -68,7 +68,7 @@ impl Context {
 
     /// `eval`, with the name that errors and profiles show, such as a path.
     pub fn eval_script(&mut self, name: &str, source: &str) -> Result<Value> {
-        let script = Script::new(name, source.strip_prefix('\u{FEFF}').unwrap_or(source));
+        let script = Script::new(name, source);
         let compiled = self.enter(|vm| vm.run_compiler(&script, source.len(), compile_script))?;
         let function = compiled.map_err(|diagnostic| Error::syntax(&diagnostic, &script))?;
         self.produce(|vm| {

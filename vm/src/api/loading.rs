@@ -9,7 +9,7 @@ use pellucid_lang::diagnostic::DiagnosticKind;
 impl Context {
     /// A function with these parameters, whose body is the file `name`. Positions count from the start of `body`.
     pub fn compile_function(&mut self, name: &str, parameters: &[&str], body: &str) -> Result<Value> {
-        let script = Script::new(name, body.strip_prefix('\u{FEFF}').unwrap_or(body));
+        let script = Script::new(name, body);
         let compile = |source: &str, options| compile_function_body(source, parameters, options);
         match self.enter(|vm| vm.run_compiler(&script, body.len(), compile))? {
             Ok(function) => {

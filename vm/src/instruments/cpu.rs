@@ -60,7 +60,7 @@ impl SampledScripts {
     pub fn sources(&self) -> Sources {
         let mut sources = Sources::default();
         for script in self.iter() {
-            sources.insert(&script.url, &*script.source);
+            sources.insert(&script.url, script.source.clone());
             script.source_map().inspect(|map| map.add_sources(&mut sources));
         }
         sources

@@ -89,12 +89,11 @@ impl Module {
 impl Vm {
     /// Compiles a module, and makes it the one that its name stands for.
     pub fn add_module(&mut self, name: &str, source: Source) -> Js<ModuleId> {
-        let without_mark = |text: &str| Box::<str>::from(text.strip_prefix('\u{FEFF}').unwrap_or(text));
         let given = Given::default();
         let compiled = match source {
-            Source::JavaScript(text) => Some(Module::compiled(Script::new(name, without_mark(&text)), self)?),
+            Source::JavaScript(text) => Some(Module::compiled(Script::new(name, &text), self)?),
             Source::Json(text) => {
-                let (value, exports) = (parse_json(&Script::new(name, without_mark(&text)), self)?, self.new_object());
+                let (value, exports) = (parse_json(&Script::new(name, &text), self)?, self.new_object());
                 exports.put(names::default, value, Attributes::ALL, self);
                 given.complete(&self.root(exports), self).map(|()| None)?
             }

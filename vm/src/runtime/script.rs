@@ -26,7 +26,8 @@ pub struct Script {
     pub url: Rc<str>,
     /// The file that its imports are relative to. For `eval` code, that is the one that ran it.
     pub referrer: Rc<str>,
-    pub source: Box<str>,
+    /// Shared with the profiles that quote it, which may go to other threads.
+    pub source: Arc<str>,
     /// Whether the source went through `encode_source`, to keep its lone surrogates.
     pub is_encoded: bool,
     pub registration: Registration,
@@ -34,11 +35,12 @@ pub struct Script {
 }
 
 impl Script {
-    pub fn new(url: &str, source: impl Into<Box<str>>) -> Rc<Script> {
-        Script::with_encoding(url, None, source.into(), false)
+    /// A file's text. A byte order mark is dropped, so that it shifts no column.
+    pub fn new(url: &str, source: &str) -> Rc<Script> {
+        Script::with_encoding(url, None, source.strip_prefix('\u{FEFF}').unwrap_or(source).into(), false)
     }
 
-    fn with_encoding(url: &str, referrer: Option<Rc<str>>, source: Box<str>, is_encoded: bool) -> Rc<Script> {
+    fn with_encoding(url: &str, referrer: Option<Rc<str>>, source: Arc<str>, is_encoded: bool) -> Rc<Script> {
         let (url, registration) = (Rc::<str>::from(url), Registration::default());
         let referrer = referrer.unwrap_or_else(|| Rc::clone(&url));
         Rc::new(Script { url, referrer, source, is_encoded, registration, lines: OnceCell::new() })
