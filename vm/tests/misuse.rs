@@ -4,7 +4,7 @@ use std::process::Command;
 #[test]
 fn the_compiler_refuses_each_misuse_of_the_rooting_types() {
     let output = Command::new(env!("CARGO"))
-        .args(["rustc", "--lib", "--offline", "--message-format=short", "--", "--cfg=misuse", "--emit=metadata"])
+        .args(["rustc", "--lib", "--profile=check", "--offline", "--message-format=short", "--", "--cfg=misuse"])
         .current_dir(env!("CARGO_MANIFEST_DIR"))
         .output()
         .unwrap();
