@@ -50,3 +50,50 @@ fn the_file_is_whole_after_every_flush_and_shows_running_calls() {
         assert!(!(a.0 < b.0 && b.0 < a.1 && a.1 < b.1), "{a:?} overlaps {b:?}");
     }
 }
+
+fn make_calls(trace: &mut TraceWriter, now: Instant, count: u32) {
+    for call in 0..count {
+        trace.enter(now, FunctionId(1 + call * 5 / count), describe);
+        trace.exit(now);
+    }
+}
+
+#[test]
+fn calls_written_in_the_background_arrive_once_and_in_order() {
+    let now = Instant::now();
+    let (mut trace, file) = start_trace(now);
+    trace.enter(now, FunctionId(MAIN), describe);
+    make_calls(&mut trace, now, 70_000);
+    trace.flush(now);
+    let starts: Vec<f64> = events(&file, "cat", "call").iter().map(|event| event["ts"].as_f64().unwrap()).collect();
+    assert_eq!(starts.len(), 70_001);
+    assert!(starts[..70_000].is_sorted_by(|a, b| a < b));
+}
+
+#[test]
+fn a_write_that_is_killed_at_any_page_leaves_whole_events() {
+    let now = Instant::now();
+    let (mut trace, file) = start_trace(now);
+    trace.enter(now, FunctionId(MAIN), describe);
+    for count in [1, 90, 700] {
+        make_calls(&mut trace, now, count);
+        trace.user_span(&"long name ".repeat(count as usize / 3), now, now);
+        trace.flush(now);
+    }
+    let text = std::fs::read(&file).unwrap();
+    assert!(text.len() > 20 * 4096);
+    for cut in (4096..text.len()).step_by(4096) {
+        let left = [&text[..cut], b"]"].concat();
+        assert!(serde_json::from_slice::<Vec<Value>>(&left).is_ok(), "an event crosses byte {cut}");
+    }
+}
+
+#[test]
+fn an_event_longer_than_a_page_is_kept() {
+    let now = Instant::now();
+    let (mut trace, file) = start_trace(now);
+    let name = "long name ".repeat(2000);
+    trace.user_span(&name, now, now);
+    trace.finish(now).unwrap();
+    assert_eq!(events(&file, "name", &name).len(), 2);
+}

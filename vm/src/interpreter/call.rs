@@ -74,7 +74,9 @@ fn enter_closure(frame: Fp, vm: &mut Vm) -> Js<Pc> {
     } else if frame.closure().object().kind() == Kind::ClassConstructor {
         return Err(vm.type_error(format!("Class constructor {} cannot be invoked without 'new'", frame.code().name())));
     }
-    vm.link(frame.closure().code().get())?;
+    if frame.code().linked().is_none() {
+        vm.link(frame.closure().code().get())?;
+    }
     let code = frame.code();
     if !vm.stack.make_room(frame, code.register_count()) {
         return Err(vm.stack_overflow());

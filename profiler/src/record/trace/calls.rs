@@ -2,87 +2,155 @@ use super::{CALL_THREAD, push_event};
 use crate::export::{START_MICROS, push_number};
 use crate::model::{Function, FunctionId, FunctionIndex, Stacks};
 use crate::record::interner::{KnownFunctions, MAX_DEPTH};
+use crate::text::nanoseconds;
 use serde_json::json;
+use std::time::Instant;
 
-/// One span for each call. Times are nanoseconds since the start of the trace.
-#[derive(Debug, Default)]
-pub(super) struct CallSpans {
-    functions: Stacks,
-    known: KnownFunctions,
-    /// Each function's event up to its time stamp, so that a call copies bytes and formats two numbers.
-    prefixes: Vec<Vec<u8>>,
-    open: Vec<(FunctionIndex, u64)>,
-    latest: u64,
+#[derive(Clone, Copy, Debug)]
+enum Step {
+    Enter(FunctionIndex, Instant),
+    Exit(Instant),
 }
 
-impl CallSpans {
+/// The entries and exits since the last write. They become spans later, so that a call costs the script little.
+#[derive(Debug, Default)]
+pub(super) struct CallBatch {
+    new_functions: Vec<(FunctionIndex, Function)>,
+    steps: Vec<Step>,
+}
+
+/// Notes each entry and exit as it happens.
+#[derive(Debug, Default)]
+pub(super) struct CallLog {
+    functions: Stacks,
+    known: KnownFunctions,
+    is_introduced: Vec<bool>,
+    depth: usize,
+    pending: CallBatch,
+}
+
+impl CallLog {
     #[inline]
-    pub fn enter(
-        &mut self,
-        out: &mut Vec<u8>,
-        pid: u32,
-        now: u64,
-        id: FunctionId,
-        describe: impl FnOnce(FunctionId) -> Function,
-    ) {
+    pub fn enter(&mut self, now: Instant, id: FunctionId, describe: impl FnOnce(FunctionId) -> Function) {
         let function = self.known.resolve(&mut self.functions, id, describe);
-        if self.prefixes.get(function.0 as usize).is_none_or(Vec::is_empty) {
-            self.introduce(out, pid, now, function);
+        if self.is_introduced.get(function.0 as usize) != Some(&true) {
+            self.introduce(function);
         }
-        let start = self.advance(now);
-        self.open.push((function, start));
+        self.depth += 1;
+        self.pending.steps.push(Step::Enter(function, now));
     }
 
     #[cold]
-    fn introduce(&mut self, out: &mut Vec<u8>, pid: u32, now: u64, index: FunctionIndex) {
-        let function = self.functions.function(index);
-        let (name, id) = (json!(function.label()), index.0);
-        push_event(
-            out,
-            &json!({"name": "FunctionLocation", "cat": "function", "ph": "M", "pid": pid, "tid": CALL_THREAD,
-                "ts": START_MICROS + now / 1000, "args": {"fn": id, "function": function}}),
-        );
-        let prefix = format!(r#"{{"name":{name},"cat":"call","ph":"X","pid":{pid},"tid":{CALL_THREAD}"#);
-        self.prefixes.resize(self.prefixes.len().max(id as usize + 1), Vec::new());
-        self.prefixes[id as usize] = format!("\n,{prefix},\"args\":{{\"fn\":{id}}},\"ts\":").into_bytes();
+    fn introduce(&mut self, function: FunctionIndex) {
+        self.pending.new_functions.push((function, self.functions.function(function).clone()));
+        *slot(&mut self.is_introduced, function) = true;
     }
 
     #[inline]
-    pub fn exit(&mut self, out: &mut Vec<u8>, now: u64) {
-        if let Some((function, start)) = self.open.pop() {
-            let end = self.advance(now);
-            self.write(out, function, start, end);
+    pub fn exit(&mut self, now: Instant) {
+        if self.depth > 0 {
+            self.depth -= 1;
+            self.pending.steps.push(Step::Exit(now));
         }
     }
 
     pub fn depth(&self) -> usize {
-        self.open.len()
+        self.depth
     }
 
-    /// Writes the outermost running calls as if they ended now, for a trace that is never finished.
-    pub fn write_running(&self, out: &mut Vec<u8>, now: u64) {
-        for (&(function, start), step) in self.open.iter().take(MAX_DEPTH).rev().zip(1..) {
-            self.write(out, function, start, now.max(self.latest) + step);
+    pub fn pending_steps(&self) -> usize {
+        self.pending.steps.len()
+    }
+
+    pub fn take(&mut self) -> CallBatch {
+        let next = CallBatch { steps: Vec::with_capacity(self.pending_steps()), ..CallBatch::default() };
+        std::mem::replace(&mut self.pending, next)
+    }
+}
+
+/// Turns entries and exits into one event for each call. Times are nanoseconds since `start`.
+#[derive(Debug)]
+pub(super) struct CallPrinter {
+    start: Instant,
+    pid: u32,
+    /// Each function's event up to its time stamp, so that a call copies bytes and formats two numbers.
+    prefixes: Vec<String>,
+    open: Vec<(FunctionIndex, u64)>,
+    latest: u64,
+}
+
+impl CallPrinter {
+    pub fn new(start: Instant, pid: u32) -> CallPrinter {
+        CallPrinter { start, pid, prefixes: Vec::new(), open: Vec::new(), latest: 0 }
+    }
+
+    /// Prints the calls that ended in `batch`.
+    pub fn print(&mut self, out: &mut Vec<u8>, batch: CallBatch) {
+        for (index, function) in batch.new_functions {
+            self.introduce(out, index, &function);
+        }
+        for step in batch.steps {
+            match step {
+                Step::Enter(function, time) => {
+                    let start = self.advance(time);
+                    self.open.push((function, start));
+                }
+                Step::Exit(time) => {
+                    let end = self.advance(time);
+                    if let Some((function, start)) = self.open.pop() {
+                        self.print_span(out, function, start, end);
+                    }
+                }
+            }
         }
     }
 
-    pub fn latest(&self) -> u64 {
-        self.latest
+    /// Prints the outermost running calls as if they ended now, for a trace that is never finished.
+    pub fn print_running(&self, out: &mut Vec<u8>, now: Instant) {
+        let ends = self.elapsed(now).max(self.latest) + 1..;
+        for (&(function, start), end) in self.open.iter().take(MAX_DEPTH).rev().zip(ends) {
+            self.print_span(out, function, start, end);
+        }
+    }
+
+    pub fn latest_micros(&self) -> u64 {
+        self.latest / 1000
+    }
+
+    fn introduce(&mut self, out: &mut Vec<u8>, index: FunctionIndex, function: &Function) {
+        let (name, id, pid) = (json!(function.label()), index.0, self.pid);
+        push_event(
+            out,
+            &json!({"name": "FunctionLocation", "cat": "function", "ph": "M", "pid": pid, "tid": CALL_THREAD,
+                "ts": START_MICROS + self.latest_micros(), "args": {"fn": id, "function": function}}),
+        );
+        let prefix = format!(r#"{{"name":{name},"cat":"call","ph":"X","pid":{pid},"tid":{CALL_THREAD}"#);
+        *slot(&mut self.prefixes, index) = format!("\n,{prefix},\"args\":{{\"fn\":{id}}},\"ts\":");
+    }
+
+    fn elapsed(&self, time: Instant) -> u64 {
+        nanoseconds(time.saturating_duration_since(self.start))
     }
 
     /// No two times are equal, so spans still nest after a reader has added them up as floating-point numbers.
-    fn advance(&mut self, now: u64) -> u64 {
-        self.latest = now.max(self.latest + 1);
+    fn advance(&mut self, time: Instant) -> u64 {
+        self.latest = self.elapsed(time).max(self.latest + 1);
         self.latest
     }
 
-    fn write(&self, out: &mut Vec<u8>, function: FunctionIndex, start: u64, end: u64) {
-        out.extend_from_slice(&self.prefixes[function.0 as usize]);
+    fn print_span(&self, out: &mut Vec<u8>, function: FunctionIndex, start: u64, end: u64) {
+        out.extend_from_slice(self.prefixes[function.0 as usize].as_bytes());
         push_micros(out, START_MICROS * 1000 + start);
         out.extend_from_slice(b",\"dur\":");
         push_micros(out, end - start);
         out.push(b'}');
     }
+}
+
+fn slot<T: Default>(table: &mut Vec<T>, function: FunctionIndex) -> &mut T {
+    let index = function.0 as usize;
+    table.resize_with(table.len().max(index + 1), T::default);
+    &mut table[index]
 }
 
 fn push_micros(out: &mut Vec<u8>, nanoseconds: u64) {

@@ -2,14 +2,16 @@
 
 mod calls;
 mod file;
+mod output;
 mod samples;
 
 use super::{Collection, CollectionKind, VmFrame};
 use crate::export::START_MICROS;
 use crate::model::{Activity, Function, FunctionId};
 use crate::text::nanoseconds;
-use calls::CallSpans;
+use calls::{CallLog, CallPrinter};
 use file::{DURATION_WIDTH, TraceFile};
+use output::{Batch, Output};
 use samples::SampleChunks;
 use serde_json::{Value, json};
 use std::fs::File;
@@ -19,6 +21,8 @@ use std::time::{Duration, Instant};
 const MAIN_THREAD: u32 = 1;
 const CALL_THREAD: u32 = 2;
 const FLUSH_BYTES: usize = 256 << 10;
+/// Enough entries and exits that the thread which writes them is cheap to start, by comparison.
+const FLUSH_STEPS: usize = 32 << 10;
 const TIMELINE: &str = "devtools.timeline";
 const HIDDEN_TIMELINE: &str = "disabled-by-default-devtools.timeline";
 const PROFILER: &str = "disabled-by-default-v8.cpu_profiler";
@@ -46,12 +50,12 @@ pub struct HeapUsage {
 /// Recording never fails. After a failed write the file keeps what it had, and [`TraceWriter::finish`] has the error.
 #[derive(Debug)]
 pub struct TraceWriter {
-    file: io::Result<TraceFile>,
+    output: Output,
     events: Vec<u8>,
     start: Instant,
     pid: u32,
     samples: SampleChunks,
-    calls: CallSpans,
+    calls: CallLog,
     user_spans: u64,
     /// The latest time of any event, in microseconds since the start.
     latest: u64,
@@ -82,13 +86,14 @@ impl TraceWriter {
         let args = json!({"data": {"url": url, "lineNumber": 1, "columnNumber": 1}});
         let kind = format!(r#""name":"EvaluateScript","cat":"{TIMELINE}","ph":"X""#);
         head.extend(format!("\n,{{{kind},{place},\"args\":{args},\"dur\":{:DURATION_WIDTH$}}}", 1).bytes());
+        let file = TraceFile::new(file, &head, head.len() - 1 - DURATION_WIDTH)?;
         Ok(TraceWriter {
-            file: Ok(TraceFile::new(file, &head, head.len() - 1 - DURATION_WIDTH)?),
+            output: Output::new(file, CallPrinter::new(start, pid)),
             events: Vec::new(),
             start,
             pid,
             samples: SampleChunks::new(options.sample_interval.as_micros() as u64),
-            calls: CallSpans::default(),
+            calls: CallLog::default(),
             user_spans: 0,
             latest: 0,
         })
@@ -109,16 +114,16 @@ impl TraceWriter {
     /// Opens the span of a call, or of a generator's resumption.
     #[inline]
     pub fn enter(&mut self, now: Instant, function: FunctionId, describe: impl FnOnce(FunctionId) -> Function) {
-        let elapsed = self.nanoseconds(now);
-        self.calls.enter(&mut self.events, self.pid, elapsed, function, describe);
+        self.calls.enter(now, function, describe);
     }
 
     /// Closes the innermost span, on a return, a throw or a yield. With none open it does nothing.
     #[inline]
     pub fn exit(&mut self, now: Instant) {
-        let elapsed = self.nanoseconds(now);
-        self.calls.exit(&mut self.events, elapsed);
-        self.flush_if_full(now);
+        self.calls.exit(now);
+        if self.calls.pending_steps() >= FLUSH_STEPS {
+            self.flush_in_background(now);
+        }
     }
 
     /// The number of open call spans.
@@ -168,6 +173,24 @@ impl TraceWriter {
 
     /// Puts everything so far on disk, with the calls that are still running.
     pub fn flush(&mut self, now: Instant) {
+        let batch = self.take_batch(now);
+        self.output.write(batch);
+    }
+
+    /// Closes the open spans, flushes, and reports the first write that failed.
+    pub fn finish(mut self, now: Instant) -> io::Result<()> {
+        self.unwind_to(now, 0);
+        self.flush(now);
+        self.output.finish()
+    }
+
+    #[cold]
+    fn flush_in_background(&mut self, now: Instant) {
+        let batch = self.take_batch(now);
+        self.output.write_in_background(batch);
+    }
+
+    fn take_batch(&mut self, now: Instant) -> Batch {
         let is_first = self.samples.is_first();
         if let Some(chunk) = self.samples.take() {
             let event = |name, args| json!({"name": name, "cat": PROFILER, "ph": "P", "id": "0x1", "args": args});
@@ -176,25 +199,10 @@ impl TraceWriter {
             }
             self.event(now, event("ProfileChunk", chunk));
         }
-        let (lasting, elapsed) = (self.events.len(), self.nanoseconds(now));
-        self.calls.write_running(&mut self.events, elapsed);
-        let duration = self.micros(now).max(self.latest).max(self.calls.latest() / 1000) + 2;
-        if let Ok(file) = &mut self.file
-            && let Err(error) = file.write(&mut self.events, lasting, duration)
-        {
-            self.file = Err(error);
-        }
-        self.events.clear();
+        let latest = self.micros(now).max(self.latest);
+        Batch { events: std::mem::take(&mut self.events), calls: self.calls.take(), taken_at: now, latest }
     }
 
-    /// Closes the open spans, flushes, and reports the first write that failed.
-    pub fn finish(mut self, now: Instant) -> io::Result<()> {
-        self.unwind_to(now, 0);
-        self.flush(now);
-        self.file.map(drop)
-    }
-
-    #[inline]
     fn flush_if_full(&mut self, now: Instant) {
         if self.events.len() >= FLUSH_BYTES {
             self.flush(now);
@@ -214,13 +222,8 @@ impl TraceWriter {
         push_event(&mut self.events, &event);
     }
 
-    #[inline]
-    fn nanoseconds(&self, time: Instant) -> u64 {
-        nanoseconds(time.saturating_duration_since(self.start))
-    }
-
     fn micros(&mut self, time: Instant) -> u64 {
-        let micros = self.nanoseconds(time) / 1000;
+        let micros = nanoseconds(time.saturating_duration_since(self.start)) / 1000;
         self.latest = self.latest.max(micros);
         micros
     }

@@ -1,0 +1,80 @@
+use super::calls::{CallBatch, CallPrinter};
+use super::file::TraceFile;
+use std::io;
+use std::thread::{self, JoinHandle};
+use std::time::Instant;
+
+/// What one write adds to the trace.
+pub(super) struct Batch {
+    pub events: Vec<u8>,
+    pub calls: CallBatch,
+    pub taken_at: Instant,
+    /// The latest time of any event but the calls, in microseconds since the start.
+    pub latest: u64,
+}
+
+/// Takes batches to the file in order. After a failed write it keeps the error and drops the rest.
+#[derive(Debug)]
+pub(super) struct Output(Option<Progress>);
+
+#[derive(Debug)]
+enum Progress {
+    Done(io::Result<Printer>),
+    Writing(JoinHandle<io::Result<Printer>>),
+}
+
+impl Output {
+    pub fn new(file: TraceFile, calls: CallPrinter) -> Output {
+        Output(Some(Progress::Done(Ok(Printer { file, calls, text: Vec::new() }))))
+    }
+
+    pub fn write(&mut self, batch: Batch) {
+        self.0 = Some(Progress::Done(self.wait().and_then(|printer| printer.write(batch))));
+    }
+
+    /// Writes on another thread. It first waits for the batch before, so a slow disk cannot fill the memory.
+    pub fn write_in_background(&mut self, batch: Batch) {
+        let started = self.wait().and_then(|printer| thread::Builder::new().spawn(move || printer.write(batch)));
+        self.0 = Some(started.map_or_else(|error| Progress::Done(Err(error)), Progress::Writing));
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        self.wait().map(drop)
+    }
+
+    fn wait(&mut self) -> io::Result<Printer> {
+        let stopped = || Err(io::Error::other("the trace's writer has stopped"));
+        match self.0.take() {
+            Some(Progress::Done(result)) => result,
+            Some(Progress::Writing(thread)) => thread.join().unwrap_or_else(|_| stopped()),
+            None => stopped(),
+        }
+    }
+}
+
+impl Drop for Output {
+    fn drop(&mut self) {
+        // No thread outlives the trace. Only `finish` has someone to tell of an error.
+        let _ = self.wait();
+    }
+}
+
+#[derive(Debug)]
+struct Printer {
+    file: TraceFile,
+    calls: CallPrinter,
+    text: Vec<u8>,
+}
+
+impl Printer {
+    fn write(mut self, batch: Batch) -> io::Result<Printer> {
+        self.text.clear();
+        self.text.extend(batch.events);
+        self.calls.print(&mut self.text, batch.calls);
+        let ended = self.text.len();
+        self.calls.print_running(&mut self.text, batch.taken_at);
+        let (lasting, running) = self.text.split_at(ended);
+        self.file.write(lasting, running, batch.latest.max(self.calls.latest_micros()) + 2)?;
+        Ok(self)
+    }
+}
