@@ -21,8 +21,8 @@ use std::time::{Duration, Instant};
 const MAIN_THREAD: u32 = 1;
 const CALL_THREAD: u32 = 2;
 const FLUSH_BYTES: usize = 256 << 10;
-/// Enough entries and exits that the thread which writes them is cheap to start, by comparison.
-const FLUSH_STEPS: usize = 32 << 10;
+/// Enough entries and exits to be worth handing to another thread, and few enough that their text stays in the cache.
+const FLUSH_STEPS: usize = 16 << 10;
 const TIMELINE: &str = "devtools.timeline";
 const HIDDEN_TIMELINE: &str = "disabled-by-default-devtools.timeline";
 const PROFILER: &str = "disabled-by-default-v8.cpu_profiler";

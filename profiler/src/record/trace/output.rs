@@ -1,8 +1,12 @@
 use super::calls::{CallBatch, CallPrinter};
 use super::file::TraceFile;
 use std::io;
+use std::sync::mpsc::{self, SyncSender};
 use std::thread::{self, JoinHandle};
 use std::time::Instant;
+
+/// Past this many, the script waits, so that a slow disk cannot fill the memory.
+const MAX_QUEUED_BATCHES: usize = 4;
 
 /// What one write adds to the trace.
 pub(super) struct Batch {
@@ -20,7 +24,7 @@ pub(super) struct Output(Option<Progress>);
 #[derive(Debug)]
 enum Progress {
     Done(io::Result<Printer>),
-    Writing(JoinHandle<io::Result<Printer>>),
+    Writing(SyncSender<Batch>, JoinHandle<io::Result<Printer>>),
 }
 
 impl Output {
@@ -32,10 +36,16 @@ impl Output {
         self.0 = Some(Progress::Done(self.wait().and_then(|printer| printer.write(batch))));
     }
 
-    /// Writes on another thread. It first waits for the batch before, so a slow disk cannot fill the memory.
+    /// Queues the batch for another thread, which lasts until the next [`Output::write`].
     pub fn write_in_background(&mut self, batch: Batch) {
-        let started = self.wait().and_then(|printer| thread::Builder::new().spawn(move || printer.write(batch)));
-        self.0 = Some(started.map_or_else(|error| Progress::Done(Err(error)), Progress::Writing));
+        if !matches!(self.0, Some(Progress::Writing(..))) {
+            let started = self.wait().and_then(Printer::move_to_thread);
+            self.0 = Some(started.unwrap_or_else(|error| Progress::Done(Err(error))));
+        }
+        if let Some(Progress::Writing(queue, _)) = &self.0 {
+            // The queue closes when a write fails, and the thread's result has that error.
+            let _ = queue.send(batch);
+        }
     }
 
     pub fn finish(mut self) -> io::Result<()> {
@@ -46,7 +56,10 @@ impl Output {
         let stopped = || Err(io::Error::other("the trace's writer has stopped"));
         match self.0.take() {
             Some(Progress::Done(result)) => result,
-            Some(Progress::Writing(thread)) => thread.join().unwrap_or_else(|_| stopped()),
+            Some(Progress::Writing(queue, thread)) => {
+                drop(queue);
+                thread.join().unwrap_or_else(|_| stopped())
+            }
             None => stopped(),
         }
     }
@@ -67,6 +80,12 @@ struct Printer {
 }
 
 impl Printer {
+    fn move_to_thread(self) -> io::Result<Progress> {
+        let (queue, batches) = mpsc::sync_channel(MAX_QUEUED_BATCHES);
+        let thread = thread::Builder::new().spawn(move || batches.into_iter().try_fold(self, Printer::write))?;
+        Ok(Progress::Writing(queue, thread))
+    }
+
     fn write(mut self, batch: Batch) -> io::Result<Printer> {
         self.text.clear();
         self.text.extend(batch.events);
