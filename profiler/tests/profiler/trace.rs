@@ -68,6 +68,10 @@ fn calls_written_in_the_background_arrive_once_and_in_order() {
     let starts: Vec<f64> = events(&file, "cat", "call").iter().map(|event| event["ts"].as_f64().unwrap()).collect();
     assert_eq!(starts.len(), 70_001);
     assert!(starts[..70_000].is_sorted_by(|a, b| a < b));
+    trace.finish(now).unwrap();
+    assert_eq!(events(&file, "cat", "call").len(), 70_001);
+    let text = std::fs::read_to_string(&file).unwrap();
+    assert!(text.len() - text.trim_end_matches([']', ' ']).len() < 4096, "the room made ahead is given back");
 }
 
 #[test]

@@ -8,6 +8,10 @@ pub(super) const DURATION_WIDTH: usize = 16;
 const PAGE: usize = 4096;
 static BLANKS: [u8; 16 * PAGE] = [b' '; 16 * PAGE];
 
+/// The array is open for an instant when its bracket moves, so a large write makes room for this many more.
+const WRITES_AHEAD: usize = 16;
+const LARGE_WRITE: usize = 512 << 10;
+
 /// A JSON array on disk that is complete after every write, and also when a write is cut short.
 ///
 /// The closing bracket moves out first, over blanks. Events then replace the blanks, and no event crosses a page
@@ -18,6 +22,8 @@ pub(super) struct TraceFile {
     duration_at: u64,
     /// The end of the events that will never be overwritten.
     settled: u64,
+    /// The end of all events. Blanks fill the file from here to the bracket.
+    filled: u64,
     bracket_at: u64,
     pages: Vec<u8>,
 }
@@ -27,7 +33,14 @@ impl TraceFile {
     pub fn new(mut file: File, head: &[u8], duration_at: usize) -> io::Result<Self> {
         write_at(&mut file, 0, &[head, b"]"].concat())?;
         let settled = head.len() as u64;
-        Ok(TraceFile { file, duration_at: duration_at as u64, settled, bracket_at: settled, pages: Vec::new() })
+        Ok(TraceFile {
+            file,
+            duration_at: duration_at as u64,
+            settled,
+            filled: settled,
+            bracket_at: settled,
+            pages: Vec::new(),
+        })
     }
 
     /// Appends events. The next write replaces the `provisional` ones.
@@ -36,11 +49,14 @@ impl TraceFile {
         self.lay_out(lasting);
         let next_settled = self.end_of_pages();
         self.lay_out(provisional);
-        if self.end_of_pages() > self.bracket_at {
-            self.move_bracket(self.end_of_pages())?;
+        let end = self.end_of_pages();
+        if end > self.bracket_at {
+            let ahead = if self.pages.len() >= LARGE_WRITE { WRITES_AHEAD * self.pages.len() } else { 0 };
+            self.move_bracket(end + ahead as u64).or_else(|_| self.move_bracket(end))?;
         }
+        self.filled = self.filled.max(end);
         // Padding covers a longer tail from last time.
-        self.pages.resize((self.bracket_at - self.settled) as usize, b' ');
+        self.pages.resize((self.filled - self.settled) as usize, b' ');
         write_at(&mut self.file, self.duration_at, format!("{duration:DURATION_WIDTH$}").as_bytes())?;
         write_at(&mut self.file, self.settled, &self.pages)?;
         self.settled = next_settled;
@@ -78,6 +94,15 @@ impl TraceFile {
         write_at(&mut self.file, self.bracket_at, b" ")?;
         self.bracket_at = to;
         write_at(&mut self.file, to, b"]")
+    }
+}
+
+impl Drop for TraceFile {
+    fn drop(&mut self) {
+        // The blanks are only untidy, so failing to remove them is no error.
+        if self.filled < self.bracket_at && self.file.set_len(self.filled + 1).is_ok() {
+            let _ = write_at(&mut self.file, self.filled, b"]");
+        }
     }
 }
 
