@@ -21,7 +21,7 @@ pub struct Builder {
     heap_limit: usize,
     stack_bytes: usize,
     timeout: Option<Duration>,
-    gc_stress: bool,
+    gc_stress_seed: Option<u64>,
     expose_gc: bool,
 }
 
@@ -42,9 +42,14 @@ impl Builder {
         Builder { timeout: Some(timeout), ..self }
     }
 
-    /// Collects at every opportunity, and verifies the heap. This is very slow.
+    /// Collects far more often than needed, and verifies the heap. This is for testing, and is slow.
     pub fn gc_stress(self, is_on: bool) -> Builder {
-        Builder { gc_stress: is_on, ..self }
+        Builder { gc_stress_seed: is_on.then_some(1), ..self }
+    }
+
+    /// Turns [`gc_stress`](Builder::gc_stress) on, with a seed that picks the moments of the collections.
+    pub fn gc_stress_seed(self, seed: u64) -> Builder {
+        Builder { gc_stress_seed: Some(seed), ..self }
     }
 
     /// Defines the global function `gc()`.
@@ -53,7 +58,7 @@ impl Builder {
     }
 
     pub fn build(self) -> Vm {
-        let engine = runtime::Vm::new(self.heap_limit, self.gc_stress, self.stack_bytes);
+        let engine = runtime::Vm::new(self.heap_limit, self.gc_stress_seed.is_some(), self.stack_bytes);
         engine.add_host_table(&crate::host::PURE_GLOBALS);
         if self.expose_gc {
             engine.add_host_table(&GC);
@@ -86,7 +91,7 @@ impl Vm {
             heap_limit: DEFAULT_HEAP_LIMIT,
             stack_bytes: DEFAULT_STACK_BYTES,
             timeout: None,
-            gc_stress: false,
+            gc_stress_seed: None,
             expose_gc: false,
         }
     }

@@ -246,10 +246,10 @@ impl Heap {
     }
 
     fn visit_roots(&self, mut visit: impl FnMut(RootKind, *mut u64)) {
+        self.stack.visit(|slot| visit(RootKind::Stack, slot));
         for (name, slot) in Named::ALL.into_iter().zip(&self.named) {
             visit(RootKind::Named(name), slot.as_ptr());
         }
-        self.stack.visit(|slot| visit(RootKind::Stack, slot));
         self.roots.visit(|slot| visit(RootKind::Handle, slot));
     }
 }

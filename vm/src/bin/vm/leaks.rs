@@ -28,7 +28,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { invocation, json, out }: &Arguments) -> io::Result<Status> {
-    let entry = Entry::read(&invocation.command)?;
+    let entry = Entry::read(&invocation.command, &invocation.entry)?;
     out.iter().try_for_each(|path| check_page(path).map_err(output::about(path)))?;
     let (mut vm, report) = (invocation.build_vm(), Rc::new(Cell::new(None)));
     let signal = Signal::watch(vm.control(), true)?;

@@ -42,6 +42,8 @@ pub struct Invocation {
     /// The script and its arguments. Without one, or with -, it is read from piped standard input
     #[arg(value_name = "SCRIPT", trailing_var_arg = true)]
     pub command: Vec<std::ffi::OsString>,
+    #[command(flatten)]
+    pub entry: script::Options,
     /// Stop the script when it keeps more than this alive, as in 64M [default: 4G]
     #[arg(long, value_name = "SIZE", value_parser = quantities::size)]
     max_heap: Option<usize>,
@@ -51,9 +53,9 @@ pub struct Invocation {
     /// Define gc()
     #[arg(long)]
     expose_gc: bool,
-    /// Collect at every opportunity and verify the heap
-    #[arg(long)]
-    gc_stress: bool,
+    /// Collect far more often than needed, at moments that SEED picks, and verify the heap [default seed: 1]
+    #[arg(long, value_name = "SEED", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
+    gc_stress: Option<u64>,
 }
 
 impl Invocation {
@@ -68,7 +70,8 @@ impl Invocation {
     }
 
     pub fn build_vm(&self) -> Vm {
-        let builder = Vm::builder().stack_bytes(crate::STACK_BYTES).expose_gc(self.expose_gc).gc_stress(self.gc_stress);
+        let builder = Vm::builder().stack_bytes(crate::STACK_BYTES).expose_gc(self.expose_gc);
+        let builder = self.gc_stress.into_iter().fold(builder, |builder, seed| builder.gc_stress_seed(seed));
         let mut vm = self.max_heap.into_iter().fold(builder, |builder, bytes| builder.heap_limit(bytes)).build();
         vm.follow_source_maps(SourceMaps::read_file);
         vm
@@ -84,7 +87,7 @@ pub fn run(arguments: &Arguments) -> io::Result<Status> {
     let name = invocation.script().unwrap_or(Path::new("stdin"));
     let time = arguments.time.for_script(&name.file_stem().unwrap_or_default().to_string_lossy());
     let outputs: Vec<PathBuf> = time.paths().chain(arguments.memory.paths()).cloned().collect();
-    let entry = Entry::read(&invocation.command)?;
+    let entry = Entry::read(&invocation.command, &invocation.entry)?;
     check_distinct(invocation.script(), &outputs)?;
     time.check()?;
     arguments.memory.check()?;

@@ -9,6 +9,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+#[derive(clap::Args)]
+#[group(id = "entry")]
+pub struct Options {}
+
 pub struct Entry {
     /// What messages and profiles call it: `stdin`, or its path, so that runs merge however that was typed.
     name: String,
@@ -20,7 +24,7 @@ pub struct Entry {
 
 impl Entry {
     /// `command` is the script and its arguments.
-    pub fn read(command: &[OsString]) -> io::Result<Entry> {
+    pub fn read(command: &[OsString], _: &Options) -> io::Result<Entry> {
         let file = command.first().filter(|script| *script != "-").map(Path::new);
         let name = file.unwrap_or(Path::new("stdin"));
         let bytes = file.map_or_else(host::read_standard_input, std::fs::read);
