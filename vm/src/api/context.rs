@@ -1,10 +1,9 @@
 //! What the host can do with a VM, from outside it or from a host function.
+use super::boundary::outermost_call;
 use super::{Control, Error, Result, Value};
 use crate::heap;
-use crate::instruments::Deadline;
 use crate::runtime::{self, Js, Script};
 use pellucid_lang::compiler::compile_script;
-use pellucid_profiler::Activity;
 
 /// A borrowed [`Vm`](super::Vm). Host functions get one too.
 #[repr(transparent)]
@@ -21,36 +20,30 @@ impl Context {
 
     /// Every call into the engine that can fail passes through here.
     pub(crate) fn enter<T>(&mut self, work: impl FnOnce(&mut runtime::Vm) -> Js<T>) -> Result<T> {
-        let vm = self.engine_mut();
-        if vm.is_lent.get() {
-            return Err(Error::usage("Only instruments can be used inside Control::run"));
-        }
-        let is_outermost = vm.stack.is_empty();
-        let deadline = is_outermost.then(|| vm.local::<Deadline>());
-        if let Some(deadline) = &deadline {
-            vm.stack.anchor();
-            vm.take_sample(Some(Activity::Idle));
-            deadline
-                .arm(&vm.requests)
-                .map_err(|error| Error::usage(&format!("The time limit cannot be kept: {error}")))?;
-        }
-        // A host function that ignores a termination must not let scripts run on.
-        let outcome = if vm.termination.get().is_some() {
-            Err(runtime::Throw::in_flight())
+        let is_nested = self.engine().is_entered.get();
+        self.as_one_call(|context| {
+            let vm = context.engine_mut();
+            let outcome = if vm.termination.get().is_some() {
+                // A host function that ignores a termination must not let scripts run on.
+                Err(runtime::Throw::in_flight())
+            } else {
+                // The host's code can recurse through here without ever calling a script.
+                let has_room = if is_nested { vm.check_stack() } else { Ok(()) };
+                has_room.and_then(|()| vm.poll()).and_then(|()| work(vm))
+            };
+            outcome.map_err(|throw| Error::caught(throw, vm))
+        })
+    }
+
+    /// Runs `work` under one time limit and one stack allowance, however often it enters the engine.
+    pub(crate) fn as_one_call<T>(&mut self, work: impl FnOnce(&mut Context) -> Result<T>) -> Result<T> {
+        if self.engine().is_lent.get() {
+            Err(Error::usage("Only instruments can be used inside Control::run"))
+        } else if self.engine().is_entered.get() {
+            work(self)
         } else {
-            vm.poll().and_then(|()| work(vm))
-        };
-        let outcome = outcome.map_err(|throw| Error::caught(throw, vm));
-        if let Some(deadline) = deadline {
-            deadline.disarm(&vm.requests);
-            vm.take_sample(None);
-            vm.termination.set(None);
-            vm.owes_limit_report.set(false);
-            if outcome.is_err() {
-                super::boundary::resume_pending_panic(vm);
-            }
+            outermost_call(self, work)
         }
-        outcome
     }
 
     /// `enter`, for work that gives a value.
@@ -69,11 +62,13 @@ impl Context {
     /// `eval`, with the name that errors and profiles show, such as a path.
     pub fn eval_script(&mut self, name: &str, source: &str) -> Result<Value> {
         let script = Script::new(name, source);
-        let compiled = self.enter(|vm| vm.run_compiler(&script, source.len(), compile_script))?;
-        let function = compiled.map_err(|diagnostic| Error::syntax(&diagnostic, &script))?;
-        self.produce(|vm| {
-            let closure = vm.root(vm.new_closure(vm.new_code(function, &script), |_| heap::Raw::UNDEFINED));
-            closure.call(&vm.root(vm.global_object()), &[], vm)
+        self.as_one_call(|context| {
+            let compiled = context.enter(|vm| vm.run_compiler(&script, source.len(), compile_script))?;
+            let function = compiled.map_err(|diagnostic| Error::syntax(&diagnostic, &script))?;
+            context.produce(|vm| {
+                let closure = vm.root(vm.new_closure(vm.new_code(function, &script), |_| heap::Raw::UNDEFINED));
+                closure.call(&vm.root(vm.global_object()), &[], vm)
+            })
         })
     }
 

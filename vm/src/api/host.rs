@@ -44,7 +44,8 @@ impl Context {
     }
 
     /// Runs microtasks and timers until none is left, and sleeps in between. An exception in one, or a rejection
-    /// that nothing handles, ends it with that error; the other tasks stay queued.
+    /// that nothing handles, ends it with that error; the other tasks stay queued. The timeout covers the whole
+    /// loop.
     ///
     /// ```
     /// let mut vm = pellucid::Vm::new();
@@ -55,10 +56,12 @@ impl Context {
     /// # Ok::<(), pellucid::Error>(())
     /// ```
     pub fn run_event_loop(&mut self) -> Result<()> {
-        while let Some(next) = self.run_due_tasks()? {
-            self.sleep_until(next)?;
-        }
-        Ok(())
+        self.as_one_call(|context| {
+            while let Some(next) = context.run_due_tasks()? {
+                context.sleep_until(next)?;
+            }
+            Ok(())
+        })
     }
 
     /// One round of the event loop, for a host that does its own waiting. It never sleeps, and gives the time at

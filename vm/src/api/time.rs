@@ -44,7 +44,7 @@ impl Context {
     /// short, so prefer [`sleep_until`](Self::sleep_until) where that will do.
     pub fn idle<T>(&mut self, wait: impl FnOnce() -> T) -> T {
         let vm = self.engine();
-        vm.take_sample(vm.stack.is_empty().then_some(Activity::Idle));
+        vm.settle_ticks();
         Instruments::of(vm).prepare_to_wait(vm);
         let result = wait();
         vm.take_sample(Some(Activity::Idle));

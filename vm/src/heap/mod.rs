@@ -139,6 +139,8 @@ pub struct Heap {
     pub compiles_coverage: Cell<bool>,
     /// Whether samples are being recorded.
     pub is_sampled: Cell<bool>,
+    /// Whether a call of the host's is in progress. The stack cannot tell: a module loader runs while it is empty.
+    pub is_entered: Cell<bool>,
     /// Whether the host has the VM in the middle of an instruction or a built-in, where no script may run.
     pub is_lent: Cell<bool>,
     /// The next `FunctionId`.
@@ -191,6 +193,7 @@ impl Heap {
             locals: RefCell::default(),
             compiles_coverage: Cell::new(false),
             is_sampled: Cell::new(false),
+            is_entered: Cell::new(false),
             is_lent: Cell::new(false),
             function_ids: Cell::new(1),
             termination: Cell::new(None),

@@ -3,7 +3,7 @@ use super::trace::FLUSH_CHECK_INTERVAL;
 use super::{CpuResults, CpuSession, Instruments, Recipient, TraceSession};
 use crate::api::TraceOptions;
 use crate::heap::Heap;
-use pellucid_profiler::{Activity, Ticker};
+use pellucid_profiler::Ticker;
 use std::cell::{Cell, RefCell};
 use std::fs::File;
 use std::io::{self, Write};
@@ -46,11 +46,6 @@ fn already_running(what: &str) -> io::Error {
 
 fn shortened(label: &str) -> &str {
     &label[..label.floor_char_boundary(MAX_LABEL_BYTES)]
-}
-
-/// Charges the ticks so far, before what they would be charged to changes. Outside any call they are idle time.
-fn settle_ticks(heap: &Heap) {
-    heap.take_sample(heap.stack.is_empty().then_some(Activity::Idle));
 }
 
 impl Instruments {
@@ -100,7 +95,7 @@ impl Instruments {
         if is_hosts(&recipient) && self.profiles.borrow().iter().any(|profile| is_hosts(&profile.recipient)) {
             return Err(already_running("a profile"));
         }
-        settle_ticks(heap);
+        heap.settle_ticks();
         let mut profile = CpuSession::start(recipient, self.recording.interval(), self.recording.is_on(), heap);
         self.recording.label(&mut profile);
         self.profiles.borrow_mut().push(profile);
@@ -109,7 +104,7 @@ impl Instruments {
 
     /// Ends the chosen profiles. Other threads are sent theirs, and the host's is returned.
     pub fn deliver_profiles(&self, is_chosen: impl Fn(&CpuSession) -> bool, heap: &Heap) -> Option<CpuResults> {
-        settle_ticks(heap);
+        heap.settle_ticks();
         let chosen: Vec<_> = self.profiles.borrow_mut().extract_if(.., |profile| is_chosen(profile)).collect();
         // Without a ticker, a trace that runs on is still written when its buffer fills and when it ends.
         let _ = self.update_ticker(heap);
@@ -134,20 +129,20 @@ impl Instruments {
         if self.trace.borrow().is_some() {
             return Err(already_running("a trace"));
         }
-        settle_ticks(heap);
+        heap.settle_ticks();
         self.trace.replace(Some(TraceSession::start(file, destination, options, self.recording.interval(), heap)?));
         self.update_ticker(heap).inspect_err(|_| drop(self.trace.take()))
     }
 
     pub fn stop_trace(&self, heap: &Heap) -> io::Result<()> {
-        settle_ticks(heap);
+        heap.settle_ticks();
         let Some(trace) = self.trace.take() else { return Ok(()) };
         let ticker = self.update_ticker(heap);
         trace.finish(heap).and(ticker)
     }
 
     pub fn set_labels(&self, labels: &[(&str, &str)], heap: &Heap) {
-        settle_ticks(heap);
+        heap.settle_ticks();
         self.recording.labels.replace(labels.iter().map(|&(key, value)| (key.into(), value.into())).collect());
         self.profiles.borrow_mut().iter_mut().for_each(|profile| self.recording.label(profile));
     }
@@ -174,7 +169,7 @@ impl Instruments {
     }
 
     fn change_recording(&self, heap: &Heap, change: impl FnOnce(&Recording)) {
-        settle_ticks(heap);
+        heap.settle_ticks();
         let was_on = self.recording.is_on();
         change(&self.recording);
         if self.recording.is_on() != was_on {

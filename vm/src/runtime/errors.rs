@@ -32,6 +32,14 @@ impl Heap {
         Throw(())
     }
 
+    /// Lets scripts run again, and says whether they had been stopped.
+    pub fn end_termination(&self) -> bool {
+        self.owes_limit_report.set(false);
+        self.set_named(Named::Exception, Raw::UNDEFINED);
+        self.set_named(Named::ThrowTrace, Raw::UNDEFINED);
+        self.termination.take().is_some()
+    }
+
     /// Takes the exception in flight. A termination goes on unwinding.
     pub fn catch(&self, throw: Throw) -> Js {
         if self.termination.get().is_some() {

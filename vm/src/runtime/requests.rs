@@ -116,6 +116,11 @@ impl Heap {
         }
     }
 
+    /// Charges the ticks so far, before what they would be charged to changes. Outside any call they are idle time.
+    pub fn settle_ticks(&self) {
+        self.take_sample((!self.is_entered.get()).then_some(Activity::Idle));
+    }
+
     #[cold]
     #[inline(never)]
     fn take_ticks(&self, activity: Option<Activity>) {

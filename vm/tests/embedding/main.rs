@@ -4,6 +4,8 @@ mod host;
 mod limits;
 mod memory;
 mod nesting;
+mod panics;
+mod reentry;
 mod values;
 
 use pellucid::Vm;

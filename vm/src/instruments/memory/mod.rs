@@ -58,7 +58,7 @@ impl Recorders {
 pub fn collect_all(vm: &mut Vm) {
     // A snapshot starts from it, and must not be the first to ask for it.
     vm.global_object();
-    vm.take_sample(vm.stack.is_empty().then_some(Activity::Idle));
+    vm.settle_ticks();
     vm.observer().inspect(|observer| observer.collecting(vm));
     vm.collect(true);
     vm.take_sample(Some(Activity::GarbageCollector));
