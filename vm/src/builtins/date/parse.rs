@@ -98,11 +98,17 @@ impl<'a> Scanner<'a> {
         Some(value_of(kept)? * 10i64.pow(3 - kept.len() as u32))
     }
 
+    /// A sign and exactly six digits. Nothing is read unless they are there.
+    fn extended_year(&mut self) -> Option<i64> {
+        let mut ahead = Scanner(self.0);
+        let (sign, digits) = (ahead.sign()?, ahead.run(u8::is_ascii_digit));
+        let year = value_of(digits).filter(|&year| digits.len() == 6 && (year != 0 || sign > 0))?;
+        *self = ahead;
+        Some(sign * year)
+    }
+
     fn iso(mut self) -> Option<Written> {
-        let year = match self.sign() {
-            Some(sign) => sign * self.fixed(6).filter(|&year| year != 0 || sign > 0)?,
-            None => self.fixed(4)?,
-        };
+        let year = self.extended_year().or_else(|| self.fixed(4))?;
         let date = [year, self.optional(b'-', 1)?, self.optional(b'-', 1)?];
         let (mut clock, mut offset) = ([0; 4], Some(0));
         if self.eat(b't') {
@@ -122,6 +128,8 @@ impl<'a> Scanner<'a> {
 #[derive(Default)]
 struct Loose {
     numbers: Vec<i64>,
+    /// The first number is a year with a sign, which leaves no doubt about the order or the century.
+    has_extended_year: bool,
     month: Option<i64>,
     clock: Option<[i64; 4]>,
     offset: Option<i64>,
@@ -132,6 +140,7 @@ impl Loose {
         let (mut parts, mut follows_space) = (Loose::default(), false);
         while let Some(&next) = text.0.first() {
             match next {
+                b'+' | b'-' if parts.is_blank() => parts.leading_sign(&mut text)?,
                 b'0'..=b'9' => parts.number(&mut text)?,
                 b'a'..=b'z' | 0x80.. => parts.word(text.run(|byte| byte.is_ascii_lowercase() || *byte >= 0x80))?,
                 b'+' | b'-' if parts.clock.is_some() || parts.offset == Some(0) => parts.zone(&mut text)?,
@@ -144,12 +153,25 @@ impl Loose {
                     text.run(|&byte| byte != b')');
                     text.eat(b')');
                 }
-                b'-' if parts.numbers.is_empty() && text.0.starts_with(b"-000000") => return None,
                 _ => text.0 = &text.0[1..],
             }
             follows_space = next == b' ';
         }
         Some(Written { date: parts.date()?, clock: parts.clock.unwrap_or_default(), offset: parts.offset })
+    }
+
+    fn is_blank(&self) -> bool {
+        self.numbers.is_empty() && self.month.is_none() && self.clock.is_none() && self.offset.is_none()
+    }
+
+    /// It starts an extended year, or else says nothing.
+    fn leading_sign(&mut self, text: &mut Scanner) -> Option<()> {
+        if let Some(year) = text.extended_year() {
+            self.numbers.push(year);
+            self.has_extended_year = true;
+            return Some(());
+        }
+        (!text.0.starts_with(b"-000000")).then(|| text.0 = &text.0[1..])
     }
 
     fn number(&mut self, text: &mut Scanner) -> Option<()> {
@@ -191,7 +213,7 @@ impl Loose {
     /// A first number that cannot be a day is the year. Without a year it is 2001, as in other engines.
     fn date(&self) -> Option<[i64; 3]> {
         let number = |index: usize| self.numbers.get(index).copied().unwrap_or(1);
-        let starts_with_year = !(1..=31).contains(self.numbers.first()?);
+        let starts_with_year = self.has_extended_year || !(1..=31).contains(self.numbers.first()?);
         let [year, month, day] = match self.month {
             _ if self.numbers.len() > 3 => return None,
             Some(month) if starts_with_year => [number(0), month, number(1)],
@@ -200,6 +222,7 @@ impl Loose {
             None => [number(2), number(0), number(1)],
         };
         let century = match year {
+            _ if self.has_extended_year => 0,
             0..50 => 2000,
             50..100 => 1900,
             _ => 0,
