@@ -86,8 +86,8 @@ pub fn from_text(
     }
     text.push_str("\n}");
     // The compiler counts bytes of the encoded source, where the builder counts units.
-    let parameters_end = Script::from_units("", text.units().slice(0..head_length), vm).source.len() as u32;
-    let script = Script::from_units("<function>", text.units(), vm);
+    let parameters_end = Script::from_units("", text.units().slice(0..head_length), vm)?.source.len() as u32;
+    let script = Script::from_units("<function>", text.units(), vm)?;
     let maker = vm.compile_closure(&script, |source, options| {
         compiler::compile_dynamic_function(source, parameters_end, options)
     })?;

@@ -72,6 +72,7 @@ fn write_line(stream: Stream, mut text: String, vm: &mut Vm) -> Js {
     if console.open_groups.get() > 0 {
         let margin = "  ".repeat(console.open_groups.get().min(MAX_INDENTED_GROUPS));
         vm.reserve(text.matches('\n').count().saturating_mul(margin.len()))?;
+        vm.reserve_scratch(3 * text.len())?;
         text = format!("{margin}{}", text.replace('\n', &format!("\n{margin}")));
     }
     text.push('\n');
@@ -120,13 +121,14 @@ fn count(_: &Value, args: &Args, vm: &mut Vm) -> Js {
     let label = label(args, vm)?;
     let count = number_under(&label, Named::ConsoleCounts, vm).unwrap_or(0.0) + 1.0;
     labelled(Named::ConsoleCounts, vm).insert(label.raw(vm).raw(), Raw::number(count), vm)?;
-    write_line(Stream::Output, format!("{}: {count}", label.raw(vm).to_rust(vm)), vm)
+    write_line(Stream::Output, label.to_rust_string(vm)? + &format!(": {count}"), vm)
 }
 
 fn time(_: &Value, args: &Args, vm: &mut Vm) -> Js {
     let label = label(args, vm)?;
     if number_under(&label, Named::ConsoleTimes, vm).is_some() {
-        let warning = format!("Warning: Label '{}' already exists for console.time()", label.raw(vm).to_rust(vm));
+        let warning =
+            format!("Warning: Label '{}' already exists for console.time()", vm.describe(label.raw(vm).raw()));
         return write_line(Stream::Error, warning, vm);
     }
     labelled(Named::ConsoleTimes, vm).insert(label.raw(vm).raw(), Raw::number(now(vm)), vm).map(|()| Value::undefined())
@@ -144,7 +146,8 @@ fn describe_duration(milliseconds: f64) -> String {
 
 fn report_time(ends: bool, args: &Args, vm: &mut Vm) -> Js {
     let (label, end) = (label(args, vm)?, now(vm));
-    let name = label.raw(vm).to_rust(vm);
+    let name = label.to_rust_string(vm)?;
+    vm.reserve_scratch(3 * name.len())?;
     let Some(start) = number_under(&label, Named::ConsoleTimes, vm) else {
         let method = if ends { "timeEnd" } else { "timeLog" };
         return write_line(Stream::Error, format!("Warning: No such label '{name}' for console.{method}()"), vm);

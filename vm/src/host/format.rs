@@ -53,7 +53,9 @@ pub fn format(arguments: &[Value], vm: &mut Vm) -> Js<String> {
             text.push_str(before);
             let letter = after.bytes().next().unwrap_or(0);
             let value = if b"sdifjoOc".contains(&letter) { remaining.next() } else { None };
-            text.push_str(&value.map_or_else(|| Ok("%".into()), |value| directive(letter, value, vm))?);
+            let part = value.map_or_else(|| Ok("%".into()), |value| directive(letter, value, vm))?;
+            vm.reserve_scratch(template.len() + text.len() + 2 * part.len())?;
+            text.push_str(&part);
             rest = &after[usize::from(value.is_some() || letter == b'%')..];
             vm.reserve(text.len())?;
             vm.poll()?;
@@ -62,7 +64,10 @@ pub fn format(arguments: &[Value], vm: &mut Vm) -> Js<String> {
     }
     for (index, value) in remaining.enumerate() {
         text.push_str(if index > 0 || has_template { " " } else { "" });
-        text += &if value.is_string() { value.to_rust_string(vm)? } else { inspect(value, Options::default(), vm)? };
+        match value.cast::<RawString>(vm) {
+            Some(string) => string.append_to(&mut text, vm)?,
+            None => text += &inspect(value, Options::default(), vm)?,
+        }
         vm.reserve(text.len())?;
         vm.poll()?;
     }

@@ -259,7 +259,8 @@ impl Value {
 
     /// `ToString`, as Rust text.
     pub fn to_rust_string(&self, vm: &mut Vm) -> Js<String> {
-        Ok(self.to_js_string(vm)?.raw(vm).to_rust(vm))
+        let mut text = String::new();
+        self.to_js_string(vm)?.raw(vm).append_to(&mut text, vm).map(|()| text)
     }
 
     /// `ToPropertyKey`.

@@ -9,6 +9,7 @@ mod jobs;
 pub mod operators;
 pub mod promise;
 mod requests;
+mod scratch;
 mod script;
 mod trace;
 mod typed;

@@ -47,13 +47,16 @@ impl Script {
     }
 
     /// Source that a script supplied.
-    pub fn from_units(url: &str, units: Units, heap: &Heap) -> Rc<Script> {
+    pub fn from_units(url: &str, units: Units, heap: &Heap) -> Js<Rc<Script>> {
+        // Source that is too large to compile is refused before it is copied.
+        heap.reserve(units.len().saturating_mul(COMPILE_BYTES_PER_BYTE))?;
         let (source, is_encoded) = match units {
             Units::Latin1(_) => (units.to_string(), false),
             Units::Utf16(units) => (encode_source(units), true),
         };
         let caller = heap.frames().find_map(|frame| frame.code());
-        Script::with_encoding(url, caller.map(|code| Rc::clone(&code.get().script.referrer)), source.into(), is_encoded)
+        let referrer = caller.map(|code| Rc::clone(&code.get().script.referrer));
+        Ok(Script::with_encoding(url, referrer, source.into(), is_encoded))
     }
 
     pub fn lines(&self) -> &LineIndex {
@@ -185,7 +188,7 @@ impl Vm {
     pub fn indirect_eval(&mut self, source: &Value) -> Js {
         let Some(source) = source.cast::<RawString>(self) else { return Ok(source.dup(self)) };
         let (script, global) =
-            (Script::from_units("<eval>", source.units(self), self), self.global_object().root(self));
+            (Script::from_units("<eval>", source.units(self), self)?, self.global_object().root(self));
         self.compile_closure(&script, |source, options| compiler::compile_eval(source, None, options))?.call(
             &global,
             &[],

@@ -84,6 +84,13 @@ impl Heap {
         self.trace_entries(trace).for_each(|entry| _ = write!(frames, "\n    {entry}"));
         // Refusing a heading that is too long would need another error.
         let room = crate::heap::MAX_STRING_LENGTH.saturating_sub(frames.len()) / 4;
+        if let Some(message) = message.filter(|message| (Heap::LARGE_SCRATCH..room).contains(&message.len()))
+            && [name.len(), frames.len()].iter().all(|length| (1..room).contains(length))
+        {
+            // A rope shares the message, where two more copies could take the process past its bound.
+            let parts = [self.string(": "), message, self.string(&frames)];
+            return parts.into_iter().fold(name, |text, part| RawString::rope(text, part, self));
+        }
         let mut text = StringBuilder::new();
         for part in [Some(name), message].into_iter().flatten().filter(|part| part.len() > 0) {
             text.push_str(if text.len() > 0 { ": " } else { "" });

@@ -35,6 +35,10 @@ impl StringBuilder {
     #[inline]
     pub fn push(&mut self, units: Units, heap: &Heap) -> Js<()> {
         heap.reserve_string(self.len() + units.len(), !self.wide.is_empty())?;
+        let (length, may_widen) = (self.len() + units.len(), matches!(units, Units::Utf16(_)));
+        if length >= Heap::LARGE_SCRATCH && may_widen && self.wide.is_empty() && !units.fits_latin1() {
+            heap.reserve_scratch(self.len() + 2 * length)?;
+        }
         self.push_unchecked(units);
         Ok(())
     }
@@ -90,7 +94,13 @@ impl StringBuilder {
     }
 
     pub fn finish<'h>(&self, heap: &'h Heap) -> Js<RawString<'h>> {
-        self.check(heap)?;
+        self.check_copy(heap)?;
         Ok(heap.string_of(self.units()))
+    }
+
+    /// `check`, for a text that is about to be copied into the heap, and so will be there twice.
+    pub fn check_copy(&self, heap: &Heap) -> Js<()> {
+        self.check(heap)?;
+        heap.reserve_scratch(2 * (self.narrow.len() + size_of_val(&*self.wide)))
     }
 }

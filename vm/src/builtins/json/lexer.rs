@@ -125,6 +125,13 @@ impl<'h, U: Unit> Lexer<'h, U> {
         }
     }
 
+    /// Where the primitive that starts at `offset` ends.
+    pub fn end_of_primitive(mut self, offset: usize) -> Js<usize> {
+        self.position = offset;
+        if self.byte() == b'"' { self.string().map(drop) } else { self.primitive().map(drop) }?;
+        Ok(self.position)
+    }
+
     #[inline]
     fn word(&mut self, word: &[u8], value: Raw<'h>) -> Js<Raw<'h>> {
         for &letter in word {
@@ -196,7 +203,7 @@ impl<'h, U: Unit> Lexer<'h, U> {
     fn unescape(&mut self, mut run: Units<'h>) -> Js<Units<'_>> {
         self.unescaped.truncate(0);
         loop {
-            self.unescaped.push_unchecked(run);
+            self.unescaped.push(run, self.heap)?;
             let unit = match self.byte() {
                 b'"' => break,
                 b'\\' => self.escape()?,
@@ -210,7 +217,7 @@ impl<'h, U: Unit> Lexer<'h, U> {
             run = self.plain_run();
         }
         self.position += 1;
-        Ok(self.unescaped.units())
+        self.unescaped.check_copy(self.heap).map(|()| self.unescaped.units())
     }
 
     /// Reads from a backslash up to the last unit of its escape.

@@ -5,7 +5,7 @@ pub mod parse;
 mod stringify;
 
 use super::array::is_array;
-use crate::heap::{Heap, List, Object, RawJsonObject, RawObject, Value, ValueList};
+use crate::heap::{Heap, JsString, List, Object, RawJsonObject, RawObject, Value};
 use crate::object::{Args, Attributes, Descriptor, Key};
 use crate::runtime::{Builtin, Js, Row, Vm};
 use crate::string::names;
@@ -25,9 +25,8 @@ fn parse(_: &Value, args: &Args, vm: &mut Vm) -> Js {
     if !args[1].is_callable(vm) {
         return Ok(vm.root(parse::value(text.raw(vm), vm)?));
     }
-    let record = parse::record(text.raw(vm), vm)?;
-    let holder = holder_of(&vm.root(record.expect::<List>().get(0)), vm);
-    revive(&holder, names::empty, &vm.root(record), &args[1], vm)
+    let [value, trace] = parse::traced(text.raw(vm), vm)?.map(|it| vm.root(it));
+    Reviver { function: &args[1], text: &text }.revive(&holder_of(&value, vm), names::empty, Some([value, trace]), vm)
 }
 
 /// The object that stands above the outermost value.
@@ -37,49 +36,48 @@ fn holder_of(value: &Value, heap: &Heap) -> Object {
     holder.root(heap)
 }
 
-/// The own enumerable keys that are not symbols.
-fn enumerable_keys(object: &Object, vm: &mut Vm) -> Js<ValueList> {
-    let (all, chosen) = (object.own_keys(vm)?, ValueList::new(vm));
-    for index in 0..all.len(vm) {
-        let key = all.key(index, vm);
-        if !key.key().is_symbol() && object.own_is_enumerable(key.key(), vm)? == Some(true) {
-            chosen.push(&all.get(index, vm), vm)?;
-        }
-        vm.poll()?;
-    }
-    Ok(chosen)
+/// What was parsed under a key, and its trace, from the trace of the array or the object.
+fn parsed_under(key: Key, trace: &Value, heap: &Heap) -> Option<[Value; 2]> {
+    let (pairs, first) = match trace.cast::<List>(heap) {
+        Some(pairs) => (pairs, 2 * key.array_index()? as usize),
+        None => (trace.cast::<RawObject>(heap)?.stored(key, heap)?.0.expect(), 0),
+    };
+    (first < pairs.len()).then(|| [first, first + 1].map(|index| heap.root(pairs.get(index))))
 }
 
-/// `InternalizeJSONProperty`. `record` is what `parse::record` made for this place, or undefined.
-fn revive(holder: &Object, key: Key, record: &Value, reviver: &Value, vm: &mut Vm) -> Js {
-    vm.check_stack()?;
-    vm.poll()?;
-    let (value, context) = (holder.get(key, vm)?, vm.new_object().root(vm));
-    let record = record.cast::<List>(vm).filter(|record| vm.same_value(record.get(0), value.raw(vm)));
-    let detail = record.map_or(Value::undefined(), |record| vm.root(record.get(1)));
-    if let Some(object) = value.as_object() {
-        let revive_child = |key: Key, vm: &mut Vm| {
-            let record = detail.cast::<RawObject>(vm).and_then(|records| records.stored(key, vm));
-            let record = record.map_or(Value::undefined(), |(record, _)| vm.root(record));
-            match revive(object, key, &record, reviver, vm)? {
-                revived if revived.is_undefined() => object.try_delete(key, vm),
-                revived => object.define_own(key, &Descriptor::data(revived, Attributes::ALL), vm),
-            }
+struct Reviver<'a> {
+    function: &'a Value,
+    text: &'a JsString,
+}
+
+impl Reviver<'_> {
+    /// `InternalizeJSONProperty`. `parsed` is what `parse::traced` made for this place.
+    fn revive(&self, holder: &Object, key: Key, parsed: Option<[Value; 2]>, vm: &mut Vm) -> Js {
+        vm.check_stack()?;
+        vm.poll()?;
+        let (value, context) = (holder.get(key, vm)?, vm.new_object().root(vm));
+        let parsed = parsed.filter(|[original, _]| vm.same_value(original.raw(vm), value.raw(vm)));
+        let trace = parsed.map_or(Value::undefined(), |[_, trace]| trace);
+        if let Some(object) = value.as_object() {
+            self.revive_parts(object, &trace, vm)?;
+        } else if let Some(offset) = trace.as_int() {
+            let source = parse::spelling_at(offset as usize, self.text.raw(vm), vm)?;
+            context.raw(vm).add_named(names::source, source.raw(), Attributes::ALL, vm);
+        }
+        self.function.call(holder, &[&key.to_value(vm), &value, &context], vm)
+    }
+
+    fn revive_parts(&self, object: &Object, trace: &Value, vm: &mut Vm) -> Js<()> {
+        let revive_part = |key: Key, vm: &mut Vm| match self.revive(object, key, parsed_under(key, trace, vm), vm)? {
+            revived if revived.is_undefined() => object.try_delete(key, vm).map(drop),
+            revived => object.define_own(key, &Descriptor::data(revived, Attributes::ALL), vm).map(drop),
         };
         if is_array(object, vm)? {
-            for index in 0..object.length(vm)? {
-                revive_child(index.into(), vm)?;
-            }
+            (0..object.length(vm)?).try_for_each(|index| revive_part(index.into(), vm))
         } else {
-            let keys = enumerable_keys(object, vm)?;
-            for index in 0..keys.len(vm) {
-                revive_child(keys.key(index, vm).key(), vm)?;
-            }
+            object.enumerable_names(vm)?.for_each_key(vm, revive_part)
         }
-    } else if detail.is_string() {
-        context.raw(vm).add_named(names::source, detail.raw(vm), Attributes::ALL, vm);
     }
-    reviver.call(holder, &[&key.to_value(vm), &value, &context], vm)
 }
 
 fn raw_json(_: &Value, args: &Args, vm: &mut Vm) -> Js {

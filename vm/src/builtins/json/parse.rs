@@ -10,28 +10,39 @@ pub fn value<'h>(text: RawString<'h>, heap: &'h Heap) -> Js<Raw<'h>> {
     with_units!(text.units(heap), |units| Parser::new(units, text, heap).whole(|parser| parser.value(Layout::EMPTY)))
 }
 
-/// A list of two: the value, and either its source text or an object with the record of each of its parts.
-pub fn record<'h>(text: RawString<'h>, heap: &'h Heap) -> Js<Raw<'h>> {
-    with_units!(text.units(heap), |units| Parser::new(units, text, heap).whole(Parser::record))
+/// The value, and the *trace* of where it came from, which is:
+/// - for a primitive, its offset in the text;
+/// - for an array, a list of each item followed by its trace;
+/// - for an object, an object with such a list of two under each key.
+pub fn traced<'h>(text: RawString<'h>, heap: &'h Heap) -> Js<[Raw<'h>; 2]> {
+    with_units!(text.units(heap), |units| Parser::new(units, text, heap).whole(Parser::traced))
+}
+
+/// The text of the primitive at this offset.
+pub fn spelling_at<'h>(offset: usize, text: RawString<'h>, heap: &'h Heap) -> Js<RawString<'h>> {
+    let end =
+        with_units!(text.units(heap), |units| Lexer::new(units, text.units(heap), heap).end_of_primitive(offset))?;
+    Ok(text.substring(offset..end, heap))
 }
 
 struct Parser<'h, U> {
-    source: RawString<'h>,
     lexer: Lexer<'h, U>,
     layouts: Layouts<'h>,
     /// The parts of the arrays and objects that are still open.
     pending: Vec<Raw<'h>>,
     steps: usize,
+    allocated_before: u64,
     heap: &'h Heap,
 }
 
 impl<'h, U: Unit> Parser<'h, U> {
     fn new(text: &'h [U], source: RawString<'h>, heap: &'h Heap) -> Self {
         let lexer = Lexer::new(text, source.units(heap), heap);
-        Parser { source, lexer, layouts: Layouts::new(), pending: Vec::with_capacity(32), steps: 0, heap }
+        let (pending, allocated_before) = (Vec::with_capacity(32), heap.allocated_bytes());
+        Parser { lexer, layouts: Layouts::new(), pending, steps: 0, allocated_before, heap }
     }
 
-    fn whole(mut self, read: impl FnOnce(&mut Self) -> Js<Raw<'h>>) -> Js<Raw<'h>> {
+    fn whole<T>(mut self, read: impl FnOnce(&mut Self) -> Js<T>) -> Js<T> {
         let result = read(&mut self)?;
         self.lexer.finish().map(|()| result)
     }
@@ -49,9 +60,7 @@ impl<'h, U: Unit> Parser<'h, U> {
     fn has_more(&mut self, closer: u8) -> Js<bool> {
         self.steps += 1;
         if self.steps.is_multiple_of(1024) {
-            // Nothing else enforces the heap limit before the next collection.
-            self.heap.reserve(size_of_val(&*self.pending).max(1 << 14))?;
-            self.heap.poll_without_collecting()?;
+            self.check_limits()?;
         }
         match closer {
             _ if self.lexer.eat(b',') => Ok(true),
@@ -59,6 +68,16 @@ impl<'h, U: Unit> Parser<'h, U> {
             b']' => Err(self.lexer.error("Expected ',' or ']' after array element")),
             _ => Err(self.lexer.error("Expected ',' or '}' after property value")),
         }
+    }
+
+    /// Nothing else enforces the heap limit before the next collection.
+    #[inline(never)]
+    fn check_limits(&self) -> Js<()> {
+        let (pending, made) = (size_of_val(&*self.pending), self.heap.allocated_bytes() - self.allocated_before);
+        self.heap.reserve(pending.max(1 << 14))?;
+        // What is pending will be copied, and the collector's records of what was made grow with it.
+        self.heap.reserve_scratch(2 * pending + made as usize / 4)?;
+        self.heap.poll_without_collecting()
     }
 
     fn key(&mut self) -> Js<Key<'h>> {
@@ -141,30 +160,42 @@ impl<'h, U: Unit> Parser<'h, U> {
         }
     }
 
-    fn record(&mut self) -> Js<Raw<'h>> {
-        let heap = self.heap;
-        let (container, closer) = match self.lexer.peek() {
-            b'[' => (ArrayObject::empty(heap).object(), b']'),
-            b'{' => (heap.new_object(), b'}'),
+    fn traced(&mut self) -> Js<[Raw<'h>; 2]> {
+        match self.lexer.peek() {
+            b'[' => self.traced_array(),
+            b'{' => self.traced_object(),
             _ => {
-                let (start, value) = (self.lexer.position, self.lexer.primitive()?);
-                return Ok(
-                    List::of(&[value, self.source.substring(start..self.lexer.position, heap).raw()], heap).raw()
-                );
+                let offset = self.lexer.position;
+                Ok([self.lexer.primitive()?, offset.into()])
             }
-        };
-        let (records, mut has_more, mut index) = (heap.new_object(), self.open(closer)?, 0u32);
-        while has_more {
-            let mut key = index.into();
-            if closer == b'}' {
-                key = self.key()?;
-                self.colon()?;
-            }
-            let record = self.record()?;
-            container.store(key, record.expect::<List>().get(0), Attributes::ALL, heap)?;
-            records.store(key, record, Attributes::ALL, heap)?;
-            (has_more, index) = (self.has_more(closer)?, index + 1);
         }
-        Ok(List::of(&[container.raw(), records.raw()], heap).raw())
+    }
+
+    fn traced_array(&mut self) -> Js<[Raw<'h>; 2]> {
+        let (first, mut has_more) = (self.pending.len(), self.open(b']')?);
+        while has_more {
+            let pair = self.traced()?;
+            self.pending.extend(pair);
+            has_more = self.has_more(b']')?;
+        }
+        let items = List::from_iter(self.pending[first..].iter().copied().step_by(2), self.heap);
+        Ok([
+            ArrayObject::of_list(items, self.heap).raw(),
+            List::from_iter(self.pending.drain(first..), self.heap).raw(),
+        ])
+    }
+
+    fn traced_object(&mut self) -> Js<[Raw<'h>; 2]> {
+        let heap = self.heap;
+        let (object, trace, mut has_more) = (heap.new_object(), heap.new_object(), self.open(b'}')?);
+        while has_more {
+            let key = self.key()?;
+            self.colon()?;
+            let pair = self.traced()?;
+            object.store(key, pair[0], Attributes::ALL, heap)?;
+            trace.store(key, List::of(&pair, heap).raw(), Attributes::ALL, heap)?;
+            has_more = self.has_more(b'}')?;
+        }
+        Ok([object.raw(), trace.raw()])
     }
 }

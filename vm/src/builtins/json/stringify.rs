@@ -1,6 +1,6 @@
 //! `JSON.stringify`.
+use super::holder_of;
 use super::lexer::plain_length;
-use super::{enumerable_keys, holder_of};
 use crate::builtins::array::is_array;
 use crate::builtins::number::unwrapped;
 use crate::builtins::string::code_point_at;
@@ -41,7 +41,8 @@ fn allowed_keys(list: &Object, vm: &mut Vm) -> Js<Vec<PropertyKey>> {
             let key = item.to_js_string(vm)?.to_key(vm)?;
             if seen.insert(key.key().bits()) {
                 keys.push(key);
-                vm.reserve(size_of_val(&*keys))?;
+                // The set and the roots take as much again, and more while they grow.
+                vm.reserve_scratch(4 * size_of_val(&*keys))?;
             }
         }
         vm.poll()?;
@@ -232,7 +233,7 @@ impl Writer<'_> {
             return allowed.iter().try_for_each(|key| self.member(object, key.key(), object.get(key, vm)?, start, vm));
         }
         if !self.stack_members(object, vm) {
-            let keys = enumerable_keys(object, vm)?;
+            let keys = object.enumerable_names(vm)?;
             return (0..keys.len(vm)).try_for_each(|index| {
                 let key = keys.key(index, vm);
                 self.member(object, key.key(), object.get(&key, vm)?, start, vm)

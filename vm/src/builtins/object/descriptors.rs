@@ -110,7 +110,8 @@ pub fn define_all(object: &Object, properties: &Value, vm: &mut Vm) -> Js<()> {
         if let Some(value) = super::enumerate::enumerable_value(&properties, key, vm)? {
             descriptors.push((key.root(vm), to_descriptor(&value, vm)?));
         }
-        Ok(())
+        // Their roots take about as much again.
+        vm.reserve_scratch(2 * size_of_val(&*descriptors))
     })?;
     descriptors.iter().try_for_each(|(key, descriptor)| object.define(key, descriptor, vm).and_then(|()| vm.poll()))
 }

@@ -5,7 +5,7 @@ use crate::object::Args;
 use crate::runtime::{Js, Row, Vm};
 use crate::string::{StringBuilder, Units};
 use icu_normalizer::{ComposingNormalizerBorrowed as Composer, DecomposingNormalizerBorrowed as Decomposer};
-use icu_properties::props::{BinaryProperty, CaseIgnorable, Cased};
+use icu_properties::props::{BinaryProperty, CaseIgnorable, Cased, GraphemeExtend};
 
 pub static METHODS: &[Row] = &[
     Row::method("isWellFormed", 0, is_well_formed),
@@ -95,6 +95,19 @@ fn to_upper_case(this: &Value, _: &Args, vm: &mut Vm) -> Js {
     }
 }
 
+/// The normaliser holds a whole run of combining marks in order to sort it.
+fn reserve_for_marks(text: Units, heap: &Heap) -> Js<()> {
+    const BYTES_PER_MARK: usize = 16;
+    if text.len() * BYTES_PER_MARK < Heap::LARGE_SCRATCH {
+        return Ok(());
+    }
+    let mut run = 0;
+    code_points(text).try_for_each(|point| {
+        run = if point.is_ok_and(GraphemeExtend::for_char) { run + 1 } else { 0 };
+        heap.reserve_scratch(run * BYTES_PER_MARK).and_then(|()| heap.poll_without_collecting())
+    })
+}
+
 fn normalize(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     let string = this_string(this, vm)?;
     let form = if args[0].is_undefined() { "NFC".into() } else { args[0].to_rust_string(vm)? };
@@ -105,6 +118,7 @@ fn normalize(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     if matches!(text, Units::Latin1(bytes) if form == "NFC" || bytes.is_ascii()) {
         return Ok(string.into());
     }
+    reserve_for_marks(text, vm)?;
     let (mut output, mut points) = (StringBuilder::new(), code_points(text));
     loop {
         // Nothing combines across a lone surrogate, so each run between two is normalised by itself.

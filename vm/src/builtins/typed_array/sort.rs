@@ -28,6 +28,7 @@ pub fn sort(array: Value, comparator: &Value, vm: &mut Vm) -> Js {
 fn read_all<T, const SIZE: usize>(cells: &[Cell<u8>], convert: impl Fn(u64) -> T, heap: &Heap) -> Js<Vec<T>> {
     let (elements, mut items) = (cells.as_chunks::<SIZE>().0, Vec::new());
     heap.reserve(elements.len() * size_of::<T>())?;
+    heap.reserve_scratch(elements.len() * size_of::<T>())?;
     items.try_reserve_exact(elements.len()).map_err(|_| heap.range_error("The typed array is too large to sort"))?;
     for block in elements.chunks(MAX_UNINTERRUPTED) {
         items.extend(block.iter().map(|element| convert(bits::read(element))));
@@ -46,6 +47,7 @@ fn write_all<const SIZE: usize>(cells: &[Cell<u8>], patterns: impl Iterator<Item
 fn sort_by<const SIZE: usize>(array: &Value, comparator: &Value, vm: &mut Vm) -> Js<()> {
     let (element, cells) = contents(array, vm)?;
     let mut patterns = read_all::<u64, SIZE>(cells, |pattern| pattern, vm)?;
+    vm.reserve_scratch(size_of_val(&*patterns) * 3 / 2)?;
     merge_sort(&mut patterns, |later, earlier| {
         vm.poll()?;
         let pair = [later, earlier].map(|pattern| pattern.to_le_bytes().map(Cell::new));

@@ -289,7 +289,7 @@ handlers! { |op, at, vm|
         let argument = at.fp.get(op.arguments).expect::<ArrayObject>().elements().get().get(0).or_undefined();
         let Some(source) = argument.cast::<RawString>() else { return at.put(op.dst, argument) };
         let site = at.fp.closure().code().get().constant(op.site.0).expect::<External<Rc<EvalSite>>>().get();
-        let script = Script::from_units("<eval>", source.units(vm), vm);
+        let script = Script::from_units("<eval>", source.units(vm), vm)?;
         let code = vm.new_code(vm.compile(&script, |source, options| compile_eval(source, Some(site), options))?, &script);
         let result = vm.root(close_over(at.fp, code, vm)).call(&Value::undefined(), &[], vm)?;
         at.put_value(op.dst, result, vm)
