@@ -253,6 +253,11 @@ impl Heap {
         std::mem::replace(self.bytes_mut(buffer), Bytes { storage: Vec::new(), is_detached: true })
     }
 
+    /// Detaches an ArrayBuffer, and gives its memory to an empty one.
+    pub fn move_buffer(&mut self, from: &Value, to: &Value) {
+        *self.bytes_mut(to) = self.detach_buffer(from);
+    }
+
     pub fn resize_buffer(&mut self, buffer: &Value, length: usize) -> Js<()> {
         let growth = length.saturating_sub(self.bytes_mut(buffer).storage.len());
         self.reserve(growth)?;

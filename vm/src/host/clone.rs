@@ -1,13 +1,14 @@
-//! `structuredClone`. Objects wait in a list to be filled, so depth costs no recursion.
+//! `structuredClone`. It goes depth first, as getters can tell, but keeps its own stack, so depth costs no recursion.
+//! <https://html.spec.whatwg.org/multipage/structured-data.html>
 use super::option;
-use crate::builtins::collection::{map, set};
+use crate::builtins::collection::{map, set, table_of};
 use crate::builtins::{array_buffer, data_view, date, error, regexp};
 use crate::heap::{
-    ArrayBufferObject, ArrayObject, Bytes, DataViewObject, DateObject, Heap, Kind, MapObject, Object, OrderedTable,
-    Raw, RawString, RegExpObject, SetObject, TypedArrayObject, Value, ValueList,
+    ArrayBufferObject, ArrayObject, Bytes, DataViewObject, DateObject, Heap, Kind, List, MapObject, Object,
+    OrderedTable, Raw, RawObject, RawString, RegExpObject, SetObject, TypedArrayObject, Value, ValueList, Vector,
 };
 use crate::object::{Args, Attributes};
-use crate::runtime::{Builtin, Js, Throw, Vm};
+use crate::runtime::{Builtin, IteratorRecord, Js, Throw, Vm};
 use crate::string::names;
 
 /// The kinds of error that keep their class.
@@ -20,19 +21,57 @@ static ERRORS: [&Builtin; 6] = [
     &error::URI_PROTOTYPE,
 ];
 
+/// The `code` of the web's `DataCloneError`.
+const DATA_CLONE_ERR: i32 = 25;
+
 struct Cloner {
     /// An `OrderedTable` from originals to copies.
     copies: Value,
-    /// Each original, followed by its copy.
-    unfilled: ValueList,
+    /// The innermost `Filling`, or undefined.
+    filling: Value,
+}
+
+/// An object whose copy is getting its contents. It is a list in the heap, with these items.
+struct Filling;
+
+impl Filling {
+    const ORIGINAL: usize = 0;
+    const COPY: usize = 1;
+    /// A `Vector`: the names of an object's properties, the keys and values of a collection, or an error's cause.
+    const PARTS: usize = 2;
+    /// How many of the parts have been copied.
+    const DONE: usize = 3;
+    const OUTER: usize = 4;
+}
+
+fn data_clone_error(message: &str, heap: &Heap) -> Throw {
+    let error = heap.new_error(&error::PROTOTYPE, Some(heap.string(message)), None);
+    error.object().put(names::name, heap.string("DataCloneError"), Attributes::HIDDEN, heap);
+    error.object().put(&heap.key("code"), Raw::int(DATA_CLONE_ERR), Attributes::HIDDEN, heap);
+    error.object().put(names::stack, heap.stack_text(error.object(), error.trace().get()), Attributes::HIDDEN, heap);
+    heap.throw(error)
 }
 
 fn refuse(value: &Value, heap: &Heap) -> Throw {
-    let message = heap.string(&format!("{} could not be cloned.", heap.describe(value.raw(heap))));
-    let error = heap.new_error(&error::PROTOTYPE, Some(message), None);
-    error.object().put(names::name, heap.string("DataCloneError"), Attributes::HIDDEN, heap);
-    error.object().put(names::stack, heap.stack_text(error.object(), error.trace().get()), Attributes::HIDDEN, heap);
-    heap.throw(error)
+    data_clone_error(&format!("{} could not be cloned.", heap.describe(value.raw(heap))), heap)
+}
+
+/// What an object's copy has yet to get, as in `Filling::PARTS`.
+fn parts_of(original: &Object, vm: &mut Vm) -> Js<Option<ValueList>> {
+    let parts = match (original.raw(vm).kind(), table_of(original.raw(vm))) {
+        (Kind::PlainObject | Kind::GlobalObject | Kind::ArrayObject, _) => original.enumerable_names(vm)?,
+        (Kind::ErrorObject, _) => {
+            let (parts, cause) = (ValueList::new(vm), original.get_own(names::cause, vm)?.and_then(|it| it.value));
+            cause.map_or(Ok(()), |cause| parts.push(&cause, vm)).map(|()| parts)?
+        }
+        (_, Some(table)) => {
+            let parts = Vector::new(List::try_new(2 * table.len(), vm)?, 0, vm);
+            table.entries(vm).flat_map(<[Raw; 2]>::from).try_for_each(|part| parts.push(part, vm))?;
+            ValueList::of(parts, vm)
+        }
+        _ => return Ok(None),
+    };
+    Ok(Some(parts).filter(|parts| parts.len(vm) > 0))
 }
 
 fn copy_error(original: &Object, vm: &mut Vm) -> Js {
@@ -52,7 +91,7 @@ fn copy_error(original: &Object, vm: &mut Vm) -> Js {
 
 impl Cloner {
     /// The copy of a value, which may not have its contents yet.
-    fn copy(&self, value: &Value, vm: &mut Vm) -> Js {
+    fn copy(&mut self, value: &Value, vm: &mut Vm) -> Js {
         vm.poll()?;
         let Some(object) = value.as_object() else {
             return if value.is_symbol() { Err(refuse(value, vm)) } else { Ok(value.dup(vm)) };
@@ -62,11 +101,14 @@ impl Cloner {
         }
         let copy = self.shell(object, vm)?;
         self.copies.raw(vm).expect::<OrderedTable>().insert(value.raw(vm), copy.raw(vm), vm)?;
-        self.unfilled.push(value, vm)?;
-        self.unfilled.push(&copy, vm).map(|()| copy)
+        if let Some(parts) = parts_of(object, vm)? {
+            let filling = [value.raw(vm), copy.raw(vm), parts.raw(vm).raw(), Raw::int(0), self.filling.raw(vm)];
+            self.filling = vm.root(List::of(&filling, vm));
+        }
+        Ok(copy)
     }
 
-    fn shell(&self, object: &Object, vm: &mut Vm) -> Js {
+    fn shell(&mut self, object: &Object, vm: &mut Vm) -> Js {
         let raw = object.raw(vm).raw();
         Ok(match object.raw(vm).kind() {
             Kind::PlainObject | Kind::GlobalObject => vm.root(vm.new_object()),
@@ -92,7 +134,7 @@ impl Cloner {
                 array_buffer::copy_bytes(bytes.cells(), original.cells(), vm)?;
                 vm.root(ArrayBufferObject::of_bytes(&array_buffer::PROTOTYPE, bytes, original.limit(), vm))
             }
-            Kind::TypedArrayObject => {
+            Kind::TypedArrayObject if raw.expect::<TypedArrayObject>().cells().is_some() => {
                 let buffer = self.copy(&vm.root(raw.expect::<TypedArrayObject>().buffer().get()), vm)?;
                 let view = object.raw(vm).raw().expect::<TypedArrayObject>();
                 let (element, offset) = (view.element(), view.byte_offset().get());
@@ -106,7 +148,7 @@ impl Cloner {
                     vm,
                 ))
             }
-            Kind::DataViewObject => {
+            Kind::DataViewObject if raw.expect::<DataViewObject>().cells().is_some() => {
                 let buffer = self.copy(&vm.root(raw.expect::<DataViewObject>().buffer().get()), vm)?;
                 let view = object.raw(vm).raw().expect::<DataViewObject>();
                 let (offset, length, tracks) =
@@ -117,46 +159,86 @@ impl Cloner {
         })
     }
 
-    fn fill(&self, original: &Object, copy: &Object, vm: &mut Vm) -> Js<()> {
-        if let Some(table) = super::inspect::table_of(original.raw(vm)) {
-            let entries = ValueList::new(vm);
-            table.entries(vm).flat_map(<[Raw; 2]>::from).try_for_each(|part| entries.raw(vm).push(part, vm))?;
-            for index in (0..entries.len(vm)).step_by(2) {
-                let key = self.copy(&entries.get(index, vm), vm)?;
-                let value = self.copy(&entries.get(index + 1, vm), vm)?;
-                let target = super::inspect::table_of(copy.raw(vm));
-                target.map_or(Ok(()), |target| target.insert(key.raw(vm), value.raw(vm), vm))?;
-            }
-        } else if copy.raw(vm).kind() == Kind::ErrorObject {
-            if let Some(cause) = original.get_own(names::cause, vm)?.and_then(|cause| cause.value) {
-                let cause = self.copy(&cause, vm)?;
-                copy.raw(vm).put(names::cause, cause.raw(vm), Attributes::HIDDEN, vm);
-            }
-        } else if matches!(copy.raw(vm).kind(), Kind::PlainObject | Kind::ArrayObject) {
-            let keys = original.enumerable_names(vm)?;
-            for index in 0..keys.len(vm) {
-                let key = keys.key(index, vm);
+    /// Copies the next part of the innermost object, and says whether any object was left.
+    fn step(&mut self, vm: &mut Vm) -> Js<bool> {
+        let Some(filling) = self.filling.cast::<List>(vm) else { return Ok(false) };
+        let [original, copy] =
+            [Filling::ORIGINAL, Filling::COPY].map(|item| filling.get(item).expect::<RawObject>().root(vm));
+        let parts = ValueList::of(filling.get(Filling::PARTS).expect(), vm);
+        let index = filling.get(Filling::DONE).as_int().unwrap_or(0) as usize;
+        filling.set(Filling::DONE, (index + 1).into(), vm);
+        if index + 1 == parts.len(vm) {
+            self.filling = vm.root(filling.get(Filling::OUTER));
+        }
+        if matches!(copy.raw(vm).kind(), Kind::PlainObject | Kind::ArrayObject) {
+            let key = parts.key(index, vm);
+            // An earlier getter may have deleted it.
+            if original.own_is_enumerable(key.key(), vm)?.is_some() {
                 copy.create_data_property(&key, &self.copy(&original.get(&key, vm)?, vm)?, vm)?;
             }
+            return Ok(true);
+        }
+        let part = self.copy(&parts.get(index, vm), vm)?.raw(vm);
+        match table_of(copy.raw(vm)) {
+            // The copy of a key waits in the key's place for that of its value.
+            Some(_) if index.is_multiple_of(2) => parts.raw(vm).items().get().set(index, part, vm),
+            Some(table) => table.insert(parts.raw(vm).get(index - 1), part, vm)?,
+            None => copy.raw(vm).put(names::cause, part, Attributes::HIDDEN, vm),
+        }
+        Ok(true)
+    }
+
+    /// Gives each buffer to transfer a copy that stays empty until the end, since getters can still write to it.
+    fn expect_transfers(&self, buffers: &ValueList, heap: &Heap) -> Js<()> {
+        let copies = self.copies.raw(heap).expect::<OrderedTable>();
+        buffers.raw(heap).iter().try_for_each(|buffer| {
+            let Some(limit) = buffer.cast::<ArrayBufferObject>().map(ArrayBufferObject::limit) else {
+                return Err(data_clone_error(&format!("{} could not be transferred.", heap.describe(buffer)), heap));
+            };
+            if copies.has(buffer, heap) {
+                return Err(data_clone_error("An ArrayBuffer is listed twice for transfer.", heap));
+            }
+            let empty = ArrayBufferObject::of_bytes(&array_buffer::PROTOTYPE, Bytes::from_vec(Vec::new()), limit, heap);
+            copies.insert(buffer, empty.raw(), heap)
+        })
+    }
+
+    fn transfer(&self, buffers: &ValueList, vm: &mut Vm) -> Js<()> {
+        if buffers.raw(vm).iter().any(|buffer| buffer.expect::<ArrayBufferObject>().is_detached()) {
+            return Err(data_clone_error("A detached ArrayBuffer could not be transferred.", vm));
+        }
+        for index in 0..buffers.len(vm) {
+            let buffer = buffers.get(index, vm);
+            let copy = self.copies.raw(vm).expect::<OrderedTable>().get(buffer.raw(vm), vm);
+            let copy = vm.root(copy.expect("each buffer has been given a copy"));
+            vm.move_buffer(&buffer, &copy);
         }
         Ok(())
     }
 }
 
+/// The objects that the `transfer` option lists.
+fn transfer_list(options: &Value, vm: &mut Vm) -> Js<ValueList> {
+    let objects = ValueList::new(vm);
+    if !options.is_nullish() {
+        options.require_object(vm)?;
+    }
+    let iterable = option(options, "transfer", vm)?;
+    if !iterable.is_nullish() {
+        IteratorRecord::new(iterable.require_object(vm)?, vm)?
+            .for_each(vm, |item, vm| objects.push(item.require_object(vm)?, vm))?;
+    }
+    Ok(objects)
+}
+
 pub fn structured_clone(_: &Value, args: &Args, vm: &mut Vm) -> Js {
-    let transfer = option(&args[1], "transfer", vm)?;
-    let transferred = if transfer.is_undefined() { ValueList::new(vm) } else { transfer.to_list(vm)? };
-    (0..transferred.len(vm)).try_for_each(|index| array_buffer::attached(&transferred.get(index, vm), vm).map(drop))?;
-    let cloner = Cloner { copies: vm.root(OrderedTable::empty(true, vm)), unfilled: ValueList::new(vm) };
-    let (result, mut next) = (cloner.copy(&args[0], vm)?, 0);
-    while next < cloner.unfilled.len(vm) {
-        let [original, copy] = [next, next + 1].map(|index| cloner.unfilled.get(index, vm));
-        cloner.fill(original.require_object(vm)?, copy.require_object(vm)?, vm)?;
-        next += 2;
+    if args.len() == 0 {
+        return Err(vm.type_error("The value argument must be specified"));
     }
-    for index in 0..transferred.len(vm) {
-        let buffer = transferred.get(index, vm);
-        vm.detach_buffer(&buffer);
-    }
-    Ok(result)
+    let buffers = transfer_list(&args[1], vm)?;
+    let mut cloner = Cloner { copies: vm.root(OrderedTable::empty(true, vm)), filling: Value::undefined() };
+    cloner.expect_transfers(&buffers, vm)?;
+    let result = cloner.copy(&args[0], vm)?;
+    while cloner.step(vm)? {}
+    cloner.transfer(&buffers, vm).map(|()| result)
 }

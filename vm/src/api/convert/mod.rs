@@ -1,10 +1,14 @@
 //! Converting between Rust data and JavaScript values, through serde.
+mod failure;
+mod parts;
 mod read;
+mod source;
 mod write;
 
 use super::{Context, Error, Result, Value};
-use crate::heap::Heap;
-use crate::runtime::Js;
+use crate::heap;
+use crate::runtime::{Js, Throw, Vm};
+use failure::{Failure, Outcome};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -34,21 +38,29 @@ impl<T: DeserializeOwned> FromValue for T {
     fn from_value(context: &mut Context, value: &Value) -> Result<T> {
         let value = value.inner(context)?;
         context.enter(|vm| {
-            let mut source = read::Source { budget: vm.heap_limit(), vm };
-            Ok(T::deserialize(read::Reader { value, source: &mut source }))
+            let (value, key) = (value.dup(vm), vm.root(vm.empty_string()));
+            conclude(T::deserialize(read::Reader::new(value, &key, 0, &mut source::Source::new(vm))), vm)
         })?
     }
 }
 
 impl<T: Serialize + ?Sized> ToValue for T {
     fn to_value(&self, context: &mut Context) -> Result<Value> {
-        context.enter(|vm| Ok(self.serialize(write::Writer(vm)).map(|value| Value::new(value, vm))))?
+        // serde writes `()` and JSON's null alike. Only the first has no size, and stands for the lack of a result.
+        let unit = if size_of_val(self) == 0 { heap::Value::undefined() } else { heap::Value::null() };
+        context.enter(|vm| conclude(self.serialize(write::Writer { vm, unit }).map(|it| Value::new(it, vm)), vm))?
     }
+}
+
+/// The host's own `Serialize` or `Deserialize` may have ignored a termination, which still ends the call.
+fn conclude<T>(outcome: Outcome<T>, vm: &Vm) -> Js<Result<T>> {
+    if vm.termination.get().is_some() { Err(Throw::in_flight()) } else { Ok(outcome.map_err(Failure::into_error)) }
 }
 
 impl Context {
     /// Makes a JavaScript value of Rust data. Structs and maps become objects, sequences become arrays, `None`
-    /// becomes null, `()` undefined, and an integer beyond 2^53 a BigInt. Enums are as in JSON.
+    /// and JSON's null become null, and an integer beyond 2^53 a BigInt. `()` is undefined by itself, and null inside
+    /// other data. Enums are as in JSON.
     ///
     /// ```
     /// #[derive(serde::Serialize, serde::Deserialize, Debug, PartialEq)]
@@ -65,15 +77,11 @@ impl Context {
         data.to_value(self)
     }
 
-    /// Reads Rust data from a JavaScript value, which may run its getters. A result that would be larger than the
-    /// heap limit is refused.
+    /// Reads Rust data from a JavaScript value, which may run its getters and its `toJSON`. What would not arrive
+    /// unchanged is an error that gives the path to it. A result larger than the heap limit is refused.
     pub fn read<T: FromValue>(&mut self, value: &Value) -> Result<T> {
         T::from_value(self, value)
     }
-}
-
-fn lift<T>(outcome: Js<T>, heap: &Heap) -> Result<T> {
-    outcome.map_err(|throw| Error::caught(throw, heap))
 }
 
 impl serde::ser::Error for Error {

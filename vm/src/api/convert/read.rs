@@ -1,225 +1,281 @@
 //! From JavaScript values to Rust data.
-use super::lift;
-use crate::api::{Error, Result};
-use crate::builtins::{array, object};
-use crate::heap::{ArrayBufferObject, Kind, RawBigInt, RawObject, RawString, TypedArrayObject, Value, ValueList};
-use crate::runtime::{IterationKind, IteratorRecord, Js, Termination, Vm};
-use num_traits::ToPrimitive;
-use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
+use super::failure::{Failure, Outcome};
+use super::parts::{Entries, Items};
+use super::source::{Form, Source, bytes_of, is_binary, text_of};
+use crate::heap::{Heap, RawBigInt, RawString, Value};
+use num_bigint::BigInt;
+use num_traits::{FromPrimitive, ToPrimitive};
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{self, Deserializer, Expected, IntoDeserializer, Unexpected, Visitor};
 use std::cell::Cell;
 
-/// What an item is taken to cost in the host's memory, beside its text.
-const ITEM_BYTES: usize = 16;
-
-pub struct Source<'v> {
-    pub vm: &'v mut Vm,
-    /// A sparse array, or one object shared many times, is small in the heap but not once it is copied out.
-    pub budget: usize,
-}
-
-impl Source<'_> {
-    fn run<T>(&mut self, work: impl FnOnce(&mut Vm) -> Js<T>) -> Result<T> {
-        let outcome = work(self.vm);
-        lift(outcome, self.vm)
-    }
-
-    fn spend(&mut self, bytes: usize) -> Result<()> {
-        let left = self.budget.checked_sub(bytes);
-        self.budget = self.run(|vm| left.ok_or_else(|| vm.terminate(Termination::HeapLimit)))?;
-        self.run(|vm| vm.check_stack().and_then(|()| vm.poll()))
-    }
-}
+/// No number or boolean is spelled longer.
+const MAX_SPELLING_UNITS: usize = 40;
 
 pub struct Reader<'a, 'v> {
-    pub value: &'a Value,
-    pub source: &'a mut Source<'v>,
+    value: Value,
+    /// Where the value lies, for its `toJSON`. `None` once that has had its turn.
+    key: Option<&'a Value>,
+    /// A property's name is always a string, so a key may spell the number or the boolean that is wanted.
+    is_key: bool,
+    /// The bytes of the result that its container has counted already.
+    counted: usize,
+    source: &'a mut Source<'v>,
 }
 
 impl<'a, 'v> Reader<'a, 'v> {
-    fn kind(&self) -> Option<Kind> {
-        self.value.cast::<RawObject>(self.source.vm).map(RawObject::kind)
+    pub fn new(value: Value, key: &'a Value, counted: usize, source: &'a mut Source<'v>) -> Self {
+        Reader { value, key: Some(key), is_key: false, counted, source }
     }
 
-    /// The entries of a Map, or the enumerable properties of any other object.
-    fn entries(self) -> Result<Entries<'a, 'v>> {
-        let is_map = self.kind() == Some(Kind::MapObject);
-        let pairs = self.source.run(|vm| match is_map {
-            true => IteratorRecord::new(self.value, vm)?.collect(vm),
-            false => object::enumerable_own(self.value.require_object(vm)?, IterationKind::Entries, vm),
-        })?;
-        Ok(Entries { pairs, taken: 0, source: self.source })
+    pub fn of_key(key: &'a Value, counted: usize, source: &'a mut Source<'v>) -> Self {
+        Reader { is_key: true, ..Reader::new(key.dup(source.vm), key, counted, source) }
     }
-}
 
-impl<'de> Deserializer<'de> for Reader<'_, '_> {
-    type Error = Error;
-
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        let value = self.value;
-        self.source.spend(ITEM_BYTES + value.cast::<RawString>(self.source.vm).map_or(0, RawString::len))?;
-        let vm = &*self.source.vm;
-        if let Some(number) = value.as_number() {
-            let is_whole = (number as i64 as f64).to_bits() == number.to_bits() && number.abs() < 2f64.powi(63);
-            return if is_whole { visitor.visit_i64(number as i64) } else { visitor.visit_f64(number) };
+    /// Replaces an object with what stands for it as data.
+    fn settle(&mut self) -> Outcome<()> {
+        if let Some(key) = self.key.take().filter(|_| self.value.is_object()) {
+            self.value = self.source.stand_in(&self.value, key)?;
         }
-        if let Some(whole) = value.cast::<RawBigInt>(vm).map(RawBigInt::to_big) {
-            return match (whole.to_i64(), whole.to_u64(), whole.to_i128(), whole.to_u128()) {
-                (Some(small), ..) => visitor.visit_i64(small),
-                (_, Some(unsigned), ..) => visitor.visit_u64(unsigned),
-                (.., Some(large), _) => visitor.visit_i128(large),
-                (.., unsigned) => {
-                    visitor.visit_u128(unsigned.ok_or_else(|| Error::conversion("the BigInt is too large".into()))?)
-                }
+        Ok(())
+    }
+
+    /// Prepares to read a `T` whose parts lie inside it, and are not counted one by one.
+    fn open<T>(&mut self) -> Outcome<Form> {
+        self.settle()?;
+        self.source.spend(size_of::<T>().saturating_sub(self.counted))?;
+        self.source.form_of(&self.value)
+    }
+
+    /// The `T` that a key spells. Only its usual spelling counts, so that two keys cannot become one.
+    fn spelled<T: std::str::FromStr>(&self, spell: impl FnOnce(&T) -> String) -> Option<T> {
+        let vm = &*self.source.vm;
+        let key = self.value.cast::<RawString>(vm).filter(|key| self.is_key && key.len() <= MAX_SPELLING_UNITS)?;
+        let text = key.to_rust(vm);
+        text.parse().ok().filter(|parsed| spell(parsed) == text)
+    }
+
+    fn big_integer(&self) -> Option<BigInt> {
+        self.value.cast::<RawBigInt>(self.source.vm).map(RawBigInt::to_big)
+    }
+
+    fn integer<'de, V: Visitor<'de>>(mut self, visitor: V) -> Outcome<V::Value> {
+        self.settle()?;
+        match self.value.as_number() {
+            Some(number) if is_small_integer(number) => visitor.visit_i64(number as i64),
+            Some(number) => match BigInt::from_f64(number).filter(|_| number.fract() == 0.0) {
+                Some(whole) => visit_integer(&whole, visitor),
+                None => visitor.visit_f64(number),
+            },
+            None => match self.spelled(BigInt::to_string) {
+                Some(whole) => visit_integer(&whole, visitor),
+                None => self.deserialize_any(visitor),
+            },
+        }
+    }
+
+    /// The value as a double, if it is numeric.
+    fn float(&mut self) -> Outcome<Option<f64>> {
+        self.settle()?;
+        let Some(whole) = self.big_integer() else {
+            let spell = |number: &f64| ryu_js::Buffer::new().format(*number).to_owned();
+            return Ok(self.value.as_number().or_else(|| self.spelled(spell)));
+        };
+        let exact = whole.to_f64().filter(|&number| BigInt::from_f64(number).as_ref() == Some(&whole));
+        exact.map(Some).ok_or_else(|| Failure::new("no floating-point number is equal to the BigInt"))
+    }
+
+    /// Anything but an object.
+    #[inline(never)]
+    fn primitive<'de, V: Visitor<'de>>(self, visitor: V) -> Outcome<V::Value> {
+        if let Some(number) = self.value.as_number() {
+            return if !number.is_finite() {
+                // A type that takes any value, as JSON's does, would turn it into null.
+                Err(de::Error::invalid_value(Unexpected::Float(number), &visitor))
+            } else if is_small_integer(number) && number.to_bits() != (-0f64).to_bits() {
+                visitor.visit_i64(number as i64)
+            } else {
+                visitor.visit_f64(number)
             };
         }
-        match (value.as_boolean(), value.cast::<RawString>(vm), self.kind()) {
-            _ if value.is_nullish() => visitor.visit_unit(),
-            (Some(boolean), ..) => visitor.visit_bool(boolean),
-            (_, Some(text), _) => visitor.visit_string(text.to_rust(vm)),
-            _ if value.is_symbol() || value.is_callable(vm) => {
-                Err(de::Error::invalid_type(de::Unexpected::Other(&vm.describe(value.raw(vm))), &visitor))
-            }
-            (.., kind)
-                if matches!(kind, Some(Kind::SetObject | Kind::TypedArrayObject))
-                    || lift(array::is_array(value, vm), vm)? =>
-            {
-                let record = self.source.run(|vm| IteratorRecord::new(value, vm))?;
-                visitor.visit_seq(Items { record, source: self.source })
-            }
-            _ => visitor.visit_map(self.entries()?),
+        if let Some(length) = self.value.cast::<RawString>(self.source.vm).map(RawString::len) {
+            self.source.spend(length)?;
+            return visitor.visit_string(text_of(self.value.raw(self.source.vm).expect(), self.source.vm)?);
+        }
+        match (self.value.as_boolean(), self.big_integer()) {
+            (Some(boolean), _) => visitor.visit_bool(boolean),
+            (_, Some(whole)) => visit_integer(&whole, visitor),
+            _ if self.value.is_nullish() => visitor.visit_unit(),
+            _ => Err(wrong_type(&self.value, &visitor, self.source.vm)),
         }
     }
+}
 
-    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        self.source.spend(ITEM_BYTES)?;
-        if self.value.is_nullish() { visitor.visit_none() } else { visitor.visit_some(self) }
-    }
+fn is_small_integer(number: f64) -> bool {
+    number as i64 as f64 == number && number < 2f64.powi(63)
+}
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Result<V::Value> {
-        visitor.visit_newtype_struct(self)
-    }
-
-    fn deserialize_enum<V: Visitor<'de>>(
-        self,
-        name: &'static str,
-        variants: &'static [&'static str],
-        visitor: V,
-    ) -> Result<V::Value> {
-        match self.value.cast::<RawString>(self.source.vm) {
-            Some(variant) => visitor.visit_enum(variant.to_rust(self.source.vm).into_deserializer()),
-            None if self.value.is_object() => {
-                de::value::MapAccessDeserializer::new(self.entries()?).deserialize_enum(name, variants, visitor)
-            }
-            None => self.deserialize_any(visitor),
-        }
-    }
-
-    fn deserialize_bytes<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        let vm = &*self.source.vm;
-        let viewed = self.value.cast::<TypedArrayObject>(vm).and_then(TypedArrayObject::cells);
-        let Some(cells) = viewed.or_else(|| self.value.cast::<ArrayBufferObject>(vm).map(ArrayBufferObject::cells))
-        else {
-            return self.deserialize_any(visitor);
-        };
-        let bytes: Vec<u8> = cells.iter().map(Cell::get).collect();
-        self.source.spend(bytes.len())?;
-        visitor.visit_byte_buf(bytes)
-    }
-
-    fn deserialize_byte_buf<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        self.deserialize_bytes(visitor)
-    }
-
-    /// A field that the Rust type lacks may hold anything, even a function or a cycle.
-    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        visitor.visit_unit()
-    }
-
-    serde::forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string unit unit_struct seq tuple tuple_struct map struct identifier
+fn visit_integer<'de, V: Visitor<'de>>(whole: &BigInt, visitor: V) -> Outcome<V::Value> {
+    match (whole.to_i64(), whole.to_u64(), whole.to_i128(), whole.to_u128()) {
+        (Some(small), ..) => visitor.visit_i64(small),
+        (_, Some(unsigned), ..) => visitor.visit_u64(unsigned),
+        (.., Some(large), _) => visitor.visit_i128(large),
+        (.., Some(unsigned)) => visitor.visit_u128(unsigned),
+        _ => Err(de::Error::invalid_value(Unexpected::Other("an integer of more than 128 bits"), &visitor)),
     }
 }
 
-struct Items<'a, 'v> {
-    record: IteratorRecord,
-    source: &'a mut Source<'v>,
+#[cold]
+fn wrong_type(value: &Value, expected: &dyn Expected, heap: &Heap) -> Failure {
+    de::Error::invalid_type(Unexpected::Other(&heap.describe(value.raw(heap))), expected)
 }
 
-impl<'de> de::SeqAccess<'de> for Items<'_, '_> {
-    type Error = Error;
-
-    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
-        let item = self.source.run(|vm| self.record.step(vm))?;
-        item.map(|value| seed.deserialize(Reader { value: &value, source: self.source })).transpose()
-    }
-}
-
-struct Entries<'a, 'v> {
-    pairs: ValueList,
-    taken: usize,
-    source: &'a mut Source<'v>,
-}
-
-impl Entries<'_, '_> {
-    fn half(&mut self, index: u32) -> Result<Value> {
-        self.source.run(|vm| self.pairs.get(self.taken.wrapping_sub(1), vm).get_property(index, vm))
-    }
-}
-
-impl<'de> de::MapAccess<'de> for Entries<'_, '_> {
-    type Error = Error;
-
-    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
-        if self.taken == self.pairs.len(self.source.vm) {
-            return Ok(None);
-        }
-        self.taken += 1;
-        seed.deserialize(KeyReader(Reader { value: &self.half(0)?, source: self.source })).map(Some)
-    }
-
-    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
-        seed.deserialize(Reader { value: &self.half(1)?, source: self.source })
-    }
-}
-
-/// A property's name is always a string, but a map may want a number.
-struct KeyReader<'a, 'v>(Reader<'a, 'v>);
-
-macro_rules! numeric_keys {
+macro_rules! integers {
     ($($method:ident)*) => {$(
-        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-            let vm = &*self.0.source.vm;
-            match self.0.value.cast::<RawString>(vm).and_then(|name| name.to_rust(vm).parse().ok()) {
-                Some(number) => visitor.visit_i64(number),
-                None => self.0.deserialize_any(visitor),
-            }
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Outcome<V::Value> {
+            self.integer(visitor)
         }
     )*};
 }
 
-impl<'de> Deserializer<'de> for KeyReader<'_, '_> {
-    type Error = Error;
+impl<'de> Deserializer<'de> for Reader<'_, '_> {
+    type Error = Failure;
 
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        self.0.deserialize_any(visitor)
+    fn deserialize_any<V: Visitor<'de>>(mut self, visitor: V) -> Outcome<V::Value> {
+        self.settle()?;
+        if !self.value.is_object() {
+            return self.primitive(visitor);
+        }
+        match self.source.form_of(&self.value)? {
+            form @ (Form::Indexed | Form::Bytes | Form::Set) => {
+                Items::new(&self.value, form, self.source)?.visit(visitor)
+            }
+            form @ (Form::Map | Form::Properties) => {
+                Entries::new(&self.value, form, None, self.source)?.visit(|entries| visitor.visit_map(entries))
+            }
+            Form::Opaque => Err(wrong_type(&self.value, &visitor, self.source.vm)),
+        }
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Result<V::Value> {
+    integers! {
+        deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64 deserialize_i128
+        deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_u128
+    }
+
+    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Outcome<V::Value> {
+        match self.spelled(bool::to_string) {
+            Some(boolean) => visitor.visit_bool(boolean),
+            None => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_f64<V: Visitor<'de>>(mut self, visitor: V) -> Outcome<V::Value> {
+        match self.float()? {
+            Some(number) => visitor.visit_f64(number),
+            None => self.deserialize_any(visitor),
+        }
+    }
+
+    /// Rounding is what the type asks for, but not rounding to zero or to infinity.
+    fn deserialize_f32<V: Visitor<'de>>(mut self, visitor: V) -> Outcome<V::Value> {
+        let Some(number) = self.float()? else { return self.deserialize_any(visitor) };
+        let rounded = number as f32;
+        if rounded.is_finite() != number.is_finite() || (rounded == 0.0) != (number == 0.0) {
+            return Err(de::Error::invalid_value(Unexpected::Float(number), &visitor));
+        }
+        visitor.visit_f32(rounded)
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(mut self, visitor: V) -> Outcome<V::Value> {
+        self.settle()?;
+        self.source.spend(0)?;
+        if self.value.is_nullish() { visitor.visit_none() } else { visitor.visit_some(self) }
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Outcome<V::Value> {
         visitor.visit_newtype_struct(self)
     }
 
-    fn deserialize_enum<V: Visitor<'de>>(
+    fn deserialize_tuple<V: Visitor<'de>>(mut self, _: usize, visitor: V) -> Outcome<V::Value> {
+        match self.open::<V::Value>()? {
+            form @ (Form::Indexed | Form::Bytes | Form::Set) => {
+                Items::new(&self.value, form, self.source)?.counted().visit(visitor)
+            }
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_tuple_struct<V: Visitor<'de>>(
         self,
-        name: &'static str,
-        variants: &'static [&'static str],
+        _: &'static str,
+        length: usize,
         visitor: V,
-    ) -> Result<V::Value> {
-        self.0.deserialize_enum(name, variants, visitor)
+    ) -> Outcome<V::Value> {
+        self.deserialize_tuple(length, visitor)
     }
 
-    numeric_keys! { deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64 deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 }
-
-    serde::forward_to_deserialize_any! {
-        bool i128 u128 f32 f64 char str string bytes byte_buf option unit unit_struct seq tuple tuple_struct map struct identifier ignored_any
+    fn deserialize_struct<V: Visitor<'de>>(
+        mut self,
+        _: &'static str,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Outcome<V::Value> {
+        match self.open::<V::Value>()? {
+            form @ (Form::Map | Form::Properties) => {
+                Entries::new(&self.value, form, Some(fields), self.source)?.visit(|entries| visitor.visit_map(entries))
+            }
+            // serde takes the fields in order too, but would fill a shorter array out with defaults.
+            Form::Indexed => match Items::new(&self.value, Form::Indexed, self.source)? {
+                items if items.left() == fields.len() => items.counted().visit(visitor),
+                _ => Err(de::Error::invalid_type(Unexpected::Seq, &visitor)),
+            },
+            _ if self.value.is_object() => Err(wrong_type(&self.value, &visitor, self.source.vm)),
+            _ => self.primitive(visitor),
+        }
     }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        mut self,
+        _: &'static str,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Outcome<V::Value> {
+        let form = self.open::<V::Value>()?;
+        if let Some(variant) = self.value.cast::<RawString>(self.source.vm) {
+            return visitor.visit_enum(text_of(variant, self.source.vm)?.into_deserializer());
+        }
+        if !matches!(form, Form::Map | Form::Properties) {
+            return self.deserialize_any(visitor);
+        }
+        let entries = Entries::new(&self.value, form, None, self.source)?;
+        entries.visit(|entries| visitor.visit_enum(MapAccessDeserializer::new(entries)))
+    }
+
+    fn deserialize_bytes<V: Visitor<'de>>(self, visitor: V) -> Outcome<V::Value> {
+        if !is_binary(&self.value, self.source.vm) {
+            return self.deserialize_any(visitor);
+        }
+        let length = bytes_of(&self.value, self.source.vm)?.len();
+        self.source.spend(length)?;
+        visitor.visit_byte_buf(bytes_of(&self.value, self.source.vm)?.iter().map(Cell::get).collect())
+    }
+
+    fn deserialize_byte_buf<V: Visitor<'de>>(self, visitor: V) -> Outcome<V::Value> {
+        self.deserialize_bytes(visitor)
+    }
+
+    /// The name of a field is no part of the result, so it is not counted.
+    fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Outcome<V::Value> {
+        match self.value.cast::<RawString>(self.source.vm).filter(|_| self.counted == 0) {
+            Some(name) => visitor.visit_string(text_of(name, self.source.vm)?),
+            None => self.deserialize_any(visitor),
+        }
+    }
+
+    /// A field that the Rust type lacks may hold anything, even a function or a cycle.
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Outcome<V::Value> {
+        visitor.visit_unit()
+    }
+
+    serde::forward_to_deserialize_any! { char str string unit unit_struct seq map }
 }

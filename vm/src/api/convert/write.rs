@@ -1,32 +1,40 @@
 //! From Rust data to JavaScript values.
-use super::lift;
-use crate::api::{Error, Result};
-use crate::heap::{ArrayObject, Bytes, Object, RawBigInt, TypedArrayObject, Value};
+use super::failure::{Failure, Outcome, lift};
+use crate::heap::{ArrayObject, Bytes, List, Object, RawBigInt, TypedArrayObject, Value};
 use crate::runtime::{ElementType, Js, Vm};
 use num_bigint::BigInt;
 use serde::ser::{self, Serialize};
 
 const MAX_EXACT_INTEGER: u128 = 1 << 53;
 
-pub struct Writer<'v>(pub &'v mut Vm);
+pub struct Writer<'v> {
+    pub vm: &'v mut Vm,
+    /// What serde's unit becomes.
+    pub unit: Value,
+}
 
 impl<'v> Writer<'v> {
-    fn make(self, make: impl FnOnce(&mut Vm) -> Js) -> Result<Value> {
-        let made = make(self.0);
-        lift(made, self.0)
+    fn make(self, make: impl FnOnce(&mut Vm) -> Js) -> Outcome<Value> {
+        let made = make(self.vm);
+        lift(made, self.vm)
     }
 
-    fn begin(self, is_array: bool, variant: Option<&'static str>) -> Result<Compound<'v>> {
-        let vm = self.0;
-        lift(vm.check_stack(), vm)?;
-        let object = if is_array { ArrayObject::empty(vm).object() } else { vm.new_object() }.root(vm);
-        Ok(Compound { object, key: Value::undefined(), length: 0, variant, vm })
+    fn begin_array(self, length: usize, variant: Option<&'static str>) -> Outcome<Compound<'v>> {
+        // An array that grew step by step would take up to twice the memory.
+        let elements = lift(List::try_new(length, self.vm), self.vm)?;
+        let array = ArrayObject::of_list(elements, self.vm);
+        array.length().set(0, self.vm);
+        Compound::new(array.root(self.vm), variant, self.vm)
+    }
+
+    fn begin_object(self, variant: Option<&'static str>) -> Outcome<Compound<'v>> {
+        Compound::new(self.vm.new_object().root(self.vm), variant, self.vm)
     }
 }
 
 macro_rules! direct {
     ($($method:ident($type:ty) as $wide:ty,)*) => {$(
-        fn $method(self, value: $type) -> Result<Value> {
+        fn $method(self, value: $type) -> Outcome<Value> {
             Ok(<$wide>::from(value).into())
         }
     )*};
@@ -34,7 +42,7 @@ macro_rules! direct {
 
 impl<'v> ser::Serializer for Writer<'v> {
     type Ok = Value;
-    type Error = Error;
+    type Error = Failure;
     type SerializeSeq = Compound<'v>;
     type SerializeTuple = Compound<'v>;
     type SerializeTupleStruct = Compound<'v>;
@@ -55,35 +63,35 @@ impl<'v> ser::Serializer for Writer<'v> {
         serialize_f64(f64) as f64,
     }
 
-    fn serialize_i64(self, value: i64) -> Result<Value> {
+    fn serialize_i64(self, value: i64) -> Outcome<Value> {
         self.serialize_i128(value.into())
     }
 
-    fn serialize_u64(self, value: u64) -> Result<Value> {
+    fn serialize_u64(self, value: u64) -> Outcome<Value> {
         self.serialize_i128(value.into())
     }
 
-    fn serialize_i128(self, value: i128) -> Result<Value> {
+    fn serialize_i128(self, value: i128) -> Outcome<Value> {
         let is_exact = value.unsigned_abs() <= MAX_EXACT_INTEGER;
-        Ok(if is_exact { (value as f64).into() } else { self.0.root(RawBigInt::from_i128(value, self.0)) })
+        Ok(if is_exact { (value as f64).into() } else { self.vm.root(RawBigInt::from_i128(value, self.vm)) })
     }
 
-    fn serialize_u128(self, value: u128) -> Result<Value> {
+    fn serialize_u128(self, value: u128) -> Outcome<Value> {
         match i128::try_from(value) {
             Ok(signed) => self.serialize_i128(signed),
             Err(_) => self.make(|vm| Ok(vm.root(RawBigInt::new(&BigInt::from(value), vm)?))),
         }
     }
 
-    fn serialize_char(self, value: char) -> Result<Value> {
+    fn serialize_char(self, value: char) -> Outcome<Value> {
         self.serialize_str(value.encode_utf8(&mut [0; 4]))
     }
 
-    fn serialize_str(self, value: &str) -> Result<Value> {
+    fn serialize_str(self, value: &str) -> Outcome<Value> {
         self.make(|vm| Ok(vm.root(vm.try_string(value)?)))
     }
 
-    fn serialize_bytes(self, value: &[u8]) -> Result<Value> {
+    fn serialize_bytes(self, value: &[u8]) -> Outcome<Value> {
         self.make(|vm| {
             vm.reserve(value.len())?;
             Ok(vm.root(TypedArrayObject::of_bytes(
@@ -95,27 +103,27 @@ impl<'v> ser::Serializer for Writer<'v> {
         })
     }
 
-    fn serialize_none(self) -> Result<Value> {
+    fn serialize_none(self) -> Outcome<Value> {
         Ok(Value::null())
     }
 
-    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<Value> {
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Outcome<Value> {
         value.serialize(self)
     }
 
-    fn serialize_unit(self) -> Result<Value> {
-        Ok(Value::undefined())
+    fn serialize_unit(self) -> Outcome<Value> {
+        Ok(self.unit)
     }
 
-    fn serialize_unit_struct(self, _: &'static str) -> Result<Value> {
+    fn serialize_unit_struct(self, _: &'static str) -> Outcome<Value> {
         self.serialize_unit()
     }
 
-    fn serialize_unit_variant(self, _: &'static str, _: u32, variant: &'static str) -> Result<Value> {
+    fn serialize_unit_variant(self, _: &'static str, _: u32, variant: &'static str) -> Outcome<Value> {
         self.serialize_str(variant)
     }
 
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &'static str, value: &T) -> Result<Value> {
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &'static str, value: &T) -> Outcome<Value> {
         value.serialize(self)
     }
 
@@ -125,34 +133,40 @@ impl<'v> ser::Serializer for Writer<'v> {
         _: u32,
         variant: &'static str,
         value: &T,
-    ) -> Result<Value> {
-        let mut wrapper = self.begin(false, None)?;
+    ) -> Outcome<Value> {
+        let mut wrapper = self.begin_object(None)?;
         wrapper.field(variant, value)?;
         wrapper.finish()
     }
 
-    fn serialize_seq(self, _: Option<usize>) -> Result<Compound<'v>> {
-        self.begin(true, None)
+    fn serialize_seq(self, length: Option<usize>) -> Outcome<Compound<'v>> {
+        self.begin_array(length.unwrap_or(0), None)
     }
 
-    fn serialize_tuple(self, _: usize) -> Result<Compound<'v>> {
-        self.begin(true, None)
+    fn serialize_tuple(self, length: usize) -> Outcome<Compound<'v>> {
+        self.begin_array(length, None)
     }
 
-    fn serialize_tuple_struct(self, _: &'static str, _: usize) -> Result<Compound<'v>> {
-        self.begin(true, None)
+    fn serialize_tuple_struct(self, _: &'static str, length: usize) -> Outcome<Compound<'v>> {
+        self.begin_array(length, None)
     }
 
-    fn serialize_tuple_variant(self, _: &'static str, _: u32, variant: &'static str, _: usize) -> Result<Compound<'v>> {
-        self.begin(true, Some(variant))
+    fn serialize_tuple_variant(
+        self,
+        _: &'static str,
+        _: u32,
+        variant: &'static str,
+        length: usize,
+    ) -> Outcome<Compound<'v>> {
+        self.begin_array(length, Some(variant))
     }
 
-    fn serialize_map(self, _: Option<usize>) -> Result<Compound<'v>> {
-        self.begin(false, None)
+    fn serialize_map(self, _: Option<usize>) -> Outcome<Compound<'v>> {
+        self.begin_object(None)
     }
 
-    fn serialize_struct(self, _: &'static str, _: usize) -> Result<Compound<'v>> {
-        self.begin(false, None)
+    fn serialize_struct(self, _: &'static str, _: usize) -> Outcome<Compound<'v>> {
+        self.begin_object(None)
     }
 
     fn serialize_struct_variant(
@@ -161,8 +175,8 @@ impl<'v> ser::Serializer for Writer<'v> {
         _: u32,
         variant: &'static str,
         _: usize,
-    ) -> Result<Compound<'v>> {
-        self.begin(false, Some(variant))
+    ) -> Outcome<Compound<'v>> {
+        self.begin_object(Some(variant))
     }
 }
 
@@ -177,30 +191,50 @@ pub struct Compound<'v> {
     vm: &'v mut Vm,
 }
 
-impl Compound<'_> {
-    fn value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<()> {
-        let value = value.serialize(Writer(self.vm))?;
-        self.define(&value)
+impl<'v> Compound<'v> {
+    fn new(object: Object, variant: Option<&'static str>, vm: &'v mut Vm) -> Outcome<Self> {
+        lift(vm.check_stack(), vm)?;
+        Ok(Compound { object, key: Value::undefined(), length: 0, variant, vm })
     }
 
-    fn define(&mut self, value: &Value) -> Result<()> {
-        let defined = self.key.to_key(self.vm).and_then(|key| self.object.create_data_property(&key, value, self.vm));
-        let polled = defined.and_then(|()| self.vm.poll());
+    fn write<T: Serialize + ?Sized>(&mut self, part: &T) -> Outcome<Value> {
+        part.serialize(Writer { vm: self.vm, unit: Value::null() })
+    }
+
+    fn value<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome<()> {
+        let written = self.write(value).and_then(|value| self.define(&value));
+        written.map_err(|failure| self.locate(failure.under(&self.key, self.vm)))
+    }
+
+    fn locate(&self, failure: Failure) -> Failure {
+        match self.variant {
+            Some(variant) => failure.under(&self.vm.string_value(variant), self.vm),
+            None => failure,
+        }
+    }
+
+    fn define(&mut self, value: &Value) -> Outcome<()> {
+        let key = self.key.to_key(self.vm);
+        let key = lift(key, self.vm)?;
+        if self.object.raw(self.vm).stored(key.key(), self.vm).is_some() {
+            return Err(Failure::new("two entries have the same key"));
+        }
+        let polled = self.object.create_data_property(&key, value, self.vm).and_then(|()| self.vm.poll());
         lift(polled, self.vm)
     }
 
-    fn item<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<()> {
+    fn item<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome<()> {
         self.key = self.length.into();
         self.length += 1;
         self.value(value)
     }
 
-    fn field<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> Result<()> {
+    fn field<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> Outcome<()> {
         self.key = self.vm.string_value(name);
         self.value(value)
     }
 
-    fn finish(mut self) -> Result<Value> {
+    fn finish(mut self) -> Outcome<Value> {
         if let Some(variant) = self.variant {
             let inner = std::mem::replace(&mut self.object, self.vm.new_object().root(self.vm));
             self.key = self.vm.string_value(variant);
@@ -214,13 +248,13 @@ macro_rules! compounds {
     ($($trait:ident: $method:ident($($name:ident)?) => $ours:ident,)*) => {$(
         impl ser::$trait for Compound<'_> {
             type Ok = Value;
-            type Error = Error;
+            type Error = Failure;
 
-            fn $method<T: Serialize + ?Sized>(&mut self, $($name: &'static str,)? value: &T) -> Result<()> {
+            fn $method<T: Serialize + ?Sized>(&mut self, $($name: &'static str,)? value: &T) -> Outcome<()> {
                 self.$ours($($name,)? value)
             }
 
-            fn end(self) -> Result<Value> {
+            fn end(self) -> Outcome<Value> {
                 self.finish()
             }
         }
@@ -238,22 +272,25 @@ compounds! {
 
 impl ser::SerializeMap for Compound<'_> {
     type Ok = Value;
-    type Error = Error;
+    type Error = Failure;
 
-    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<()> {
-        self.key = key.serialize(Writer(self.vm))?;
-        if self.key.is_object() {
-            Err(Error::conversion("a map's keys must be strings or numbers".into()))
-        } else {
-            Ok(())
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Outcome<()> {
+        self.key = self.write(key)?;
+        if self.key.is_object() || self.key.is_nullish() {
+            return Err(Failure::new("a map's keys must be strings, numbers or booleans"));
         }
+        // As a number, it would name the same property as 0.
+        if self.key.as_number().is_some_and(|number| number == 0.0 && number.is_sign_negative()) {
+            return Err(Failure::new("-0 cannot be a key"));
+        }
+        Ok(())
     }
 
-    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<()> {
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome<()> {
         self.value(value)
     }
 
-    fn end(self) -> Result<Value> {
+    fn end(self) -> Outcome<Value> {
         self.finish()
     }
 }

@@ -8,11 +8,19 @@ mod table;
 pub mod weak;
 mod weak_table;
 
+pub use table::Cursor;
+
 use super::object::for_each_entry;
-use crate::heap::{NativeFunction, Object, Value};
+use crate::heap::{MapObject, NativeFunction, Object, OrderedTable, RawObject, SetObject, Value};
 use crate::object::{Args, Key};
 use crate::runtime::{Builtin, IteratorRecord, Js, Vm};
 use crate::string::names;
+
+/// The entries of a Map or a Set.
+pub fn table_of(object: RawObject<'_>) -> Option<OrderedTable<'_>> {
+    let of_map = object.cast::<MapObject>().map(|map| map.table().get());
+    of_map.or_else(|| object.cast::<SetObject>().map(|set| set.table().get()))
+}
 
 /// Fills a new collection from a constructor's argument, through its `set` or its `add`.
 fn populate(collection: Object, prototype: &'static Builtin, method: Key, iterable: &Value, vm: &mut Vm) -> Js {

@@ -57,7 +57,7 @@ fn stored_items<'h>(object: RawObject<'h>, kind: IterationKind, heap: &'h Heap) 
 }
 
 /// `EnumerableOwnProperties`.
-pub fn enumerable_own(object: &Object, kind: IterationKind, vm: &mut Vm) -> Js<ValueList> {
+fn enumerable_own(object: &Object, kind: IterationKind, vm: &mut Vm) -> Js<ValueList> {
     if let Some(items) = stored_items(object.raw(vm), kind, vm)? {
         return Ok(ValueList::of(items, vm));
     }

@@ -4,7 +4,6 @@ mod enumerate;
 mod prototype;
 
 pub use descriptors::{from_descriptor, to_descriptor};
-pub use enumerate::enumerable_own;
 pub use prototype::{PROTOTYPE, to_string};
 
 use crate::heap::{ArrayObject, Heap, Kind, Object, PlainObject, Raw, RawObject, Value};
@@ -124,9 +123,10 @@ enum Integrity {
     Frozen,
 }
 
-/// Whether ordinary storage holds every property, apart from an array's `length`.
+/// Whether ordinary storage holds every property, apart from an array's `length`, and the values of a function's
+/// `caller` and `arguments`.
 fn is_all_stored(object: RawObject) -> bool {
-    object.exotic().is_none() || object.kind() == Kind::ArrayObject
+    object.exotic().is_none() || matches!(object.kind(), Kind::ArrayObject | Kind::Closure)
 }
 
 fn set_integrity(value: &Value, level: Integrity, vm: &mut Vm) -> Js {

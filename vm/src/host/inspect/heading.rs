@@ -1,5 +1,6 @@
 //! What an object is called, and what is printed before its entries.
 use super::{Block, Inspector, behind_proxies};
+use crate::builtins::collection::table_of;
 use crate::heap::{
     ArrayObject, Closure, DateObject, Heap, Kind, Object, RawObject, RawString, TypedArrayObject, Wrapper,
 };
@@ -107,8 +108,8 @@ impl Inspector {
             Kind::ArrayObject if class.is_plain("Array") => listed(String::new()),
             Kind::ArrayObject => listed(class.label("Array", raw.cast().map(ArrayObject::len))),
             Kind::TypedArrayObject => listed(class.label("TypedArray", raw.cast().map(TypedArrayObject::len))),
-            Kind::MapObject => labelled(class.label("Map", super::items::table_of(raw).map(|table| table.len()))),
-            Kind::SetObject => labelled(class.label("Set", super::items::table_of(raw).map(|table| table.len()))),
+            Kind::MapObject => labelled(class.label("Map", table_of(raw).map(|table| table.len()))),
+            Kind::SetObject => labelled(class.label("Set", table_of(raw).map(|table| table.len()))),
             Kind::MapIteratorObject | Kind::SetIteratorObject => {
                 let gives = super::items::cursor_of(raw).map(|cursor| cursor.gives().get());
                 let what = if gives == Some(IterationKind::Entries as u32) { "Entries" } else { "Iterator" };

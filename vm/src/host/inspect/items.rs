@@ -1,18 +1,14 @@
 //! The entries of an object that are not properties: the items of arrays and collections, and internal state.
 use super::text::more;
 use super::{Block, Inspector};
+use crate::builtins::collection::table_of;
 use crate::heap::{
-    ArrayBufferObject, ArrayObject, Heap, Kind, MapIteratorObject, MapObject, Object, OrderedTable, PromiseObject,
-    RawBigInt, RawObject, SetIteratorObject, SetObject, TableCursor, TypedArrayObject, ValueList, WeakRefObject,
+    ArrayBufferObject, ArrayObject, Heap, Kind, MapIteratorObject, Object, OrderedTable, PromiseObject, RawBigInt,
+    RawObject, SetIteratorObject, TableCursor, TypedArrayObject, ValueList, WeakRefObject,
 };
 use crate::object::Key;
 use crate::runtime::promise::PromiseState;
 use crate::runtime::{IterationKind, Js, Vm};
-
-pub fn table_of(object: RawObject<'_>) -> Option<OrderedTable<'_>> {
-    let of_map = object.cast::<MapObject>().map(|map| map.table().get());
-    of_map.or_else(|| object.cast::<SetObject>().map(|set| set.table().get()))
-}
 
 pub fn cursor_of(object: RawObject<'_>) -> Option<TableCursor<'_>> {
     let of_map = object.cast::<MapIteratorObject>().map(|iterator| iterator.cursor().get());

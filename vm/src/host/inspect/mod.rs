@@ -4,7 +4,6 @@ mod items;
 mod layout;
 mod text;
 
-pub use items::table_of;
 pub use text::width;
 
 use super::option;
@@ -210,7 +209,12 @@ impl Inspector {
 
     fn property(&mut self, object: &Object, key: Key, vm: &mut Vm) -> Js<String> {
         let (value, is_enumerable) = self.property_value(object, key, vm)?;
-        Ok(format!("{}: {value}", text::property_name(key, is_enumerable, vm)))
+        // A unit of the name can take a six-byte escape, and the name is copied as the parts are joined.
+        let units = key.to_raw(vm).cast::<RawString>().map_or(0, RawString::len);
+        vm.reserve_scratch(self.spent_bytes.saturating_add(units.saturating_mul(12)))?;
+        let name = text::property_name(key, is_enumerable, vm);
+        self.spent_bytes = self.spent_bytes.saturating_add(name.len());
+        Ok(format!("{name}: {value}"))
     }
 }
 

@@ -1,0 +1,108 @@
+//! The VM that is being read from, and what its values hold as data.
+use super::failure::{Failure, Outcome, lift};
+use crate::builtins::array;
+use crate::heap::{
+    ArrayBufferObject, DataViewObject, Heap, Kind, ProxyObject, RawObject, RawString, TypedArrayObject, Value, Wrapper,
+};
+use crate::runtime::{Js, Termination, Throw, Vm};
+use crate::string::{Units, names};
+use std::cell::Cell;
+
+pub struct Source<'v> {
+    pub vm: &'v mut Vm,
+    /// A sparse array, or one object shared many times, is small in the heap but not once it is copied out.
+    budget: usize,
+}
+
+/// How an object holds its data.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// An array, a typed array or `arguments`.
+    Indexed,
+    /// An `ArrayBuffer` or a `DataView`.
+    Bytes,
+    Set,
+    Map,
+    Properties,
+    /// Anything whose properties would not tell what it holds, such as a promise, an error or a function.
+    Opaque,
+}
+
+impl<'v> Source<'v> {
+    pub fn new(vm: &'v mut Vm) -> Source<'v> {
+        Source { budget: vm.heap_limit(), vm }
+    }
+
+    pub fn run<T>(&mut self, work: impl FnOnce(&mut Vm) -> Js<T>) -> Outcome<T> {
+        // A `Deserialize` can ignore a failure and read on, but no getter may run after a termination.
+        let outcome = if self.vm.termination.get().is_some() { Err(Throw::in_flight()) } else { work(self.vm) };
+        lift(outcome, self.vm)
+    }
+
+    /// Counts memory that the result will take. This is also the safepoint of every loop and recursion.
+    pub fn spend(&mut self, bytes: usize) -> Outcome<()> {
+        let left = self.budget.checked_sub(bytes);
+        self.budget = self.run(|vm| left.ok_or_else(|| vm.terminate(Termination::HeapLimit)))?;
+        self.run(|vm| vm.check_stack().and_then(|()| vm.poll()))
+    }
+
+    /// What stands for an object under `key`: the result of its `toJSON`, the primitive that it wraps, or itself.
+    pub fn stand_in(&mut self, object: &Value, key: &Value) -> Outcome<Value> {
+        if is_binary(object, self.vm) {
+            return Ok(object.dup(self.vm));
+        }
+        let data = self.run(|vm| match object.get_property(names::to_json, vm)? {
+            to_json if to_json.is_callable(vm) => {
+                let name = vm.root(vm.primitive_string(key.raw(vm)).unwrap_or_else(|| vm.empty_string()));
+                to_json.call(object, &[&name], vm)
+            }
+            _ => Ok(object.dup(vm)),
+        })?;
+        if data.is_null() && kind_of(object, self.vm) == Some(Kind::DateObject) {
+            return Err(Failure::new("the Date is invalid"));
+        }
+        Ok(data.cast::<Wrapper>(self.vm).map(|wrapper| self.vm.root(wrapper.value().get())).unwrap_or(data))
+    }
+
+    pub fn form_of(&mut self, value: &Value) -> Outcome<Form> {
+        Ok(match kind_of(value, self.vm) {
+            Some(Kind::TypedArrayObject) => bytes_of(value, self.vm).map(|_| Form::Indexed)?,
+            Some(Kind::ArrayObject | Kind::ArgumentsObject) => Form::Indexed,
+            Some(Kind::ArrayBufferObject | Kind::DataViewObject) => Form::Bytes,
+            Some(Kind::SetObject) => Form::Set,
+            Some(Kind::MapObject) => Form::Map,
+            Some(Kind::PlainObject | Kind::GlobalObject | Kind::NamespaceObject) => Form::Properties,
+            Some(Kind::ProxyObject) if self.run(|vm| array::is_array(value, vm))? => Form::Indexed,
+            Some(Kind::ProxyObject) if hides_plain_object(value, self.vm) => Form::Properties,
+            _ => Form::Opaque,
+        })
+    }
+}
+
+fn kind_of(value: &Value, heap: &Heap) -> Option<Kind> {
+    value.cast::<RawObject>(heap).map(RawObject::kind)
+}
+
+fn hides_plain_object(proxy: &Value, heap: &Heap) -> bool {
+    let chain = std::iter::successors(proxy.cast::<RawObject>(heap), |it| it.cast::<ProxyObject>()?.target().get());
+    chain.last().is_some_and(|it| matches!(it.kind(), Kind::PlainObject | Kind::GlobalObject | Kind::NamespaceObject))
+}
+
+pub fn is_binary(value: &Value, heap: &Heap) -> bool {
+    matches!(kind_of(value, heap), Some(Kind::TypedArrayObject | Kind::ArrayBufferObject | Kind::DataViewObject))
+}
+
+/// The memory of a value that `is_binary`.
+pub fn bytes_of<'h>(value: &Value, heap: &'h Heap) -> Outcome<&'h [Cell<u8>]> {
+    let of_buffer = || value.cast::<ArrayBufferObject>(heap).filter(|it| !it.is_detached()).map(|it| it.cells());
+    let of_view = || value.cast::<DataViewObject>(heap).and_then(DataViewObject::cells);
+    let cells = value.cast::<TypedArrayObject>(heap).and_then(TypedArrayObject::cells);
+    cells.or_else(of_buffer).or_else(of_view).ok_or_else(|| Failure::new("the buffer is detached or has shrunk"))
+}
+
+pub fn text_of<'h>(string: RawString<'h>, heap: &'h Heap) -> Outcome<String> {
+    match string.units(heap) {
+        Units::Utf16(units) => String::from_utf16(units).map_err(|_| Failure::new("the string has a lone surrogate")),
+        Units::Latin1(_) => Ok(string.to_rust(heap)),
+    }
+}
