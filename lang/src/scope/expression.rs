@@ -165,6 +165,7 @@ impl<'a> Analyzer<'a> {
         }
         for (index, link) in links.iter().enumerate() {
             match link.kind {
+                LinkKind::Name(Name::ARGUMENTS) if index == 0 => self.arguments_property(base),
                 LinkKind::Name(_) => {}
                 LinkKind::Private(name) => self.reference(name),
                 LinkKind::Index(key) => self.expression(key),
@@ -176,6 +177,16 @@ impl<'a> Analyzer<'a> {
             } else if index == 0 && is_call(link) && matches!(base.kind, E::Super) {
                 self.super_call(link.span.start);
             }
+        }
+    }
+
+    /// A sloppy function may read its arguments as `f.arguments`. Only an `arguments` object keeps those that have no
+    /// parameter, so it gets one if the name could be its own.
+    fn arguments_property(&mut self, base: &Expression) {
+        let (E::Identifier(name), false) = (base.kind, self.is_strict) else { return };
+        let kind = self.lookup(name.name).map(|id| self.result[id].kind);
+        if matches!(kind, None | Some(Kind::Function | Kind::BlockFunction | Kind::Callee)) {
+            self.result[self.function].arguments.into_iter().for_each(|arguments| _ = self.read(arguments));
         }
     }
 

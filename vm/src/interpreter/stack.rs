@@ -1,8 +1,10 @@
 //! The stack that JavaScript functions and built-ins share, and the walk over it.
 use super::Code;
 use super::frame::{Fp, HEADER_WORDS, Pc, link};
-use crate::heap::{Heap, Raw, RawObject};
+use crate::heap::{ArgumentsObject, Heap, Raw, RawObject, VariableBox};
+use crate::object::Attributes;
 use crate::runtime::{Builtin, Js};
+use pellucid_lang::bytecode::{Opcode, op::NewArguments};
 use pellucid_lang::diagnostic::StackLimit;
 use std::cell::Cell;
 use std::mem::MaybeUninit;
@@ -169,6 +171,21 @@ impl<'h> Frame<'h> {
         let link = self.fp.link();
         self.fp.set_link(link | link::MARKED);
         link & link::MARKED != 0
+    }
+
+    /// What was passed to a function that runs bytecode, as far as its frame still tells. A parameter has its
+    /// current value. Other arguments are overwritten by variables, and undefined here, unless `arguments` has them.
+    pub fn arguments(self, heap: &'h Heap) -> impl ExactSizeIterator<Item = Raw<'h>> {
+        let (fp, code) = (self.fp, self.code().expect("the frame runs bytecode").get());
+        let unboxed = |word: Raw<'h>| word.cast::<VariableBox>().map_or(word, |it| it.value().get()).or_undefined();
+        let entry = Some(code.object_entry.get()).filter(|entry| entry.opcode() == Opcode::NewArguments as u16);
+        let object =
+            entry.and_then(|entry| unboxed(fp.get(entry.read::<NewArguments>().dst)).cast::<ArgumentsObject>());
+        (0..fp.argument_count()).map(move |index| match object.and_then(|it| it.object().stored(index.into(), heap)) {
+            _ if 1 + index < code.first_variable.get().into() => unboxed(fp.word(1 + index)),
+            Some((value, attributes)) if !attributes.has(Attributes::ACCESSOR) => value,
+            _ => Raw::UNDEFINED,
+        })
     }
 
     /// From register 0 to where the next frame starts.

@@ -182,7 +182,7 @@ impl<'h> RawObject<'h> {
         if info.kind == FunctionKind::Normal {
             prototype.add_named(names::constructor, self.raw(), Attributes::HIDDEN, heap);
             if !info.is_strict {
-                // Old code reads these, and would otherwise reach the accessors that throw.
+                // `ClosureExotic` gives these their values while the function runs.
                 self.add_named(names::arguments, Raw::NULL, Attributes::NONE, heap);
                 self.add_named(names::caller, Raw::NULL, Attributes::NONE, heap);
             }

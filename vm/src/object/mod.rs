@@ -4,6 +4,7 @@
 //! `Object` are the specification's, and work on every kind of object.
 mod arguments;
 mod array;
+mod caller;
 mod descriptor;
 mod elements;
 mod exotic;

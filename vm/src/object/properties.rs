@@ -2,7 +2,7 @@
 use super::property_table::PropertyTable;
 use super::shape::Pending;
 use super::{Attributes, Key};
-use crate::heap::{EXTRA_FIRST_SLOT, EXTRA_HASH, Field, Heap, List, Raw, RawObject, flags};
+use crate::heap::{EXTRA_FIRST_SLOT, EXTRA_HASH, Field, Heap, Kind, List, Raw, RawObject, flags};
 use crate::runtime::{Builtin, Js};
 use crate::string::names;
 
@@ -356,6 +356,6 @@ impl<'h> RawObject<'h> {
     pub fn may_have_enumerable(self, heap: &'h Heap) -> bool {
         heap.shapes.get(self.shape()).may_have_enumerable
             || self.elements(heap).len() > 0
-            || self.exotic().is_some() && self.kind() != crate::heap::Kind::ArrayObject
+            || self.exotic().is_some() && !matches!(self.kind(), Kind::ArrayObject | Kind::Closure)
     }
 }
