@@ -1,5 +1,6 @@
 //! Crossing between the host's code and the engine. A panic must not unwind through the interpreter or the
 //! collector, whose state it would leave half changed.
+use super::thrown::release_dropped;
 use super::{Context, Error, Result};
 use crate::heap::{Heap, lend_context_mut};
 use crate::instruments::Deadline;
@@ -50,20 +51,23 @@ fn end_call(deadline: &Deadline, heap: &Heap) -> Option<Panic> {
     deadline.disarm(&heap.requests);
     heap.settle_ticks();
     heap.is_entered.set(false);
+    heap.release_if_turn_is_over();
     // A pending panic always comes with a termination.
     heap.end_termination().then(|| heap.local::<PendingPanic>().0.take()).flatten()
 }
 
 /// An error is thrown in the script. A panic stops the script, and goes on from the host's outermost call.
 pub(crate) fn in_host<T>(vm: &mut Vm, work: impl FnOnce(&mut Context) -> Result<T>) -> Js<T> {
-    match catch_unwind(AssertUnwindSafe(|| work(lend_context_mut(vm)))) {
+    let outcome = match catch_unwind(AssertUnwindSafe(|| work(lend_context_mut(vm)))) {
         Err(panic) => {
             vm.local::<PendingPanic>().keep(panic);
             Err(vm.terminate(Termination::Interrupt))
         }
         Ok(_) if vm.termination.get().is_some() => Err(Throw::in_flight()),
         Ok(result) => result.map_err(|error| error.throw(vm)),
-    }
+    };
+    release_dropped(vm);
+    outcome
 }
 
 /// Host data in the heap, which a collection may drop. A panic in its destructor is reported by the panic

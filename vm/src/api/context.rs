@@ -1,5 +1,6 @@
 //! What the host can do with a VM, from outside it or from a host function.
 use super::boundary::outermost_call;
+use super::thrown::release_dropped;
 use super::{Control, Error, Result, Value};
 use crate::heap;
 use crate::runtime::{self, Js, Script};
@@ -23,6 +24,7 @@ impl Context {
         let is_nested = self.engine().is_entered.get();
         self.as_one_call(|context| {
             let vm = context.engine_mut();
+            release_dropped(vm);
             let outcome = if vm.termination.get().is_some() {
                 // A host function that ignores a termination must not let scripts run on.
                 Err(runtime::Throw::in_flight())

@@ -1,16 +1,19 @@
 //! Why a call into the VM failed.
+use super::thrown::Thrown;
 use crate::builtins::error;
 use crate::heap::{self, ErrorObject, Heap, List, Named, Raw, RawObject, RawString};
 use crate::runtime::{Script, Termination, Throw, TraceEntry};
 use crate::string::names;
 use pellucid_lang::diagnostic::{Diagnostic, DiagnosticKind};
 use pellucid_lang::span::Location;
-use std::cell::RefCell;
 use std::fmt::{self, Write};
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 /// An excerpt shows this many characters on each side of the place, so that minified code stays short.
 const EXCERPT_REACH: usize = 100;
+
+/// A message quotes no more of a string than this. The whole is in the value that was thrown.
+const MAX_MESSAGE_UNITS: usize = 1 << 18;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -43,11 +46,8 @@ struct Details {
     excerpt: Option<String>,
     stack: Vec<String>,
     needs_module: bool,
+    thrown: Option<Thrown>,
 }
-
-/// An `Error` can go to any thread, so the value that was thrown stays behind in its VM.
-#[derive(Default)]
-struct ThrownValues(RefCell<Vec<(Weak<Details>, heap::Value)>>);
 
 fn excerpt(script: &Script, location: Location) -> String {
     // The heading must name the file that the line is quoted from.
@@ -70,21 +70,22 @@ fn excerpt(script: &Script, location: Location) -> String {
 /// `Name: message` for an error, and a description for anything else. It runs no script.
 fn headline<'h>(thrown: Raw<'h>, heap: &'h Heap) -> String {
     let object = thrown.cast::<RawObject>();
-    let text = |key| Some(object?.peek(key, heap)?.cast::<RawString>()?.to_rust(heap)).filter(|text| !text.is_empty());
+    let quote = |string: RawString<'h>| match string.len() {
+        ..=MAX_MESSAGE_UNITS => string.to_rust(heap),
+        _ => format!("{}...", string.units(heap).slice(0..MAX_MESSAGE_UNITS)),
+    };
+    let text = |key| Some(quote(object?.peek(key, heap)?.cast()?)).filter(|text| !text.is_empty());
     let name = text(names::name).or_else(|| heap.constructor_name(object?));
     match (name, text(names::message)) {
         (Some(name), Some(message)) => format!("{name}: {message}"),
         (Some(name), None) if thrown.cast::<ErrorObject>().is_some() => name,
-        _ => format!(
-            "Uncaught {}",
-            thrown.cast::<RawString>().map_or_else(|| heap.describe(thrown), |text| text.to_rust(heap))
-        ),
+        _ => format!("Uncaught {}", thrown.cast::<RawString>().map_or_else(|| heap.describe(thrown), quote)),
     }
 }
 
 impl Error {
     fn plain(kind: ErrorKind, message: String) -> Error {
-        Error(Arc::new(Details { kind, message, excerpt: None, stack: Vec::new(), needs_module: false }))
+        Error(Arc::new(Details { kind, message, excerpt: None, stack: Vec::new(), needs_module: false, thrown: None }))
     }
 
     /// For a host function to return. The script sees an `Error` with this message.
@@ -114,6 +115,7 @@ impl Error {
             excerpt: Some(excerpt(script, place)),
             stack: Vec::new(),
             needs_module: diagnostic.kind() == DiagnosticKind::ModuleSyntax,
+            thrown: None,
         }))
     }
 
@@ -135,28 +137,19 @@ impl Error {
         };
         let place = bad_source.as_ref().or_else(|| entries.iter().find_map(|entry| entry.place.as_ref()));
         let excerpt = place.map(|(script, place)| excerpt(script, *place));
-        let details = Arc::new(Details {
+        Error(Arc::new(Details {
             kind,
             message,
             excerpt,
             stack: entries.iter().map(ToString::to_string).collect(),
             needs_module: false,
-        });
-        let values = heap.local::<ThrownValues>();
-        values.0.borrow_mut().retain(|(error, _)| error.strong_count() > 0);
-        values.0.borrow_mut().extend(thrown.map(|value| (Arc::downgrade(&details), value)));
-        Error(details)
+            thrown: thrown.map(|value| Thrown::new(value, heap)),
+        }))
     }
 
     /// The value that was thrown, if it was in this VM.
     pub(crate) fn thrown_in(&self, heap: &Heap) -> Option<heap::Value> {
-        let values = heap.local::<ThrownValues>();
-        values
-            .0
-            .borrow()
-            .iter()
-            .find(|(error, _)| error.as_ptr() == Arc::as_ptr(&self.0))
-            .map(|(_, value)| value.dup(heap))
+        self.0.thrown.as_ref()?.value(heap)
     }
 
     /// Throws it in the script that called a host function.

@@ -71,6 +71,7 @@ impl Context {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn live_heap(&mut self) -> LiveHeap<'_> {
+        super::thrown::release_dropped(self.engine());
         collect_all(self.engine_mut());
         LiveHeap::after_collection(self.engine())
     }

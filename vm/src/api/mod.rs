@@ -19,6 +19,7 @@ mod loading;
 mod module;
 mod profile;
 mod resolver;
+mod thrown;
 mod time;
 mod trace;
 mod typed;

@@ -209,7 +209,7 @@ impl Vm {
             while self.run_first(Named::Ticks, (0, u64::MAX))? {}
             self.run_jobs()?;
             if self.first_task(Named::Ticks).is_none() {
-                return self.take_unhandled_rejections().first().map_or(Ok(()), |it| Err(self.throw(it.raw(self))));
+                return self.take_unhandled_rejection().map_or(Ok(()), |it| Err(self.throw(it.raw(self))));
             }
         }
     }

@@ -1,6 +1,6 @@
 //! The microtask queue: a ring in the heap, with three words for each job.
 use super::{Js, Vm, promise};
-use crate::heap::{Heap, List, Named, PromiseObject, Raw, Reaction};
+use crate::heap::{Heap, List, Named, PromiseObject, Raw, Reaction, Vector};
 use std::cell::Cell;
 
 const JOB_WORDS: usize = 3;
@@ -62,6 +62,16 @@ impl Heap {
             self.enqueue_finalizers()?;
         }
         Ok(self.has_jobs())
+    }
+
+    /// The host's call is over. Unless microtasks or ticks are still to come, so is the turn, and what was kept for
+    /// it can go. A host need never run the jobs.
+    pub fn release_if_turn_is_over(&self) {
+        let has_ticks = self.named(Named::Ticks).cast::<Vector>().is_some_and(|ticks| ticks.len() > 0);
+        if !self.has_jobs() && !has_ticks {
+            self.release_kept_objects();
+            self.trim_rejections();
+        }
     }
 
     fn take_job(&self) -> [Raw<'_>; JOB_WORDS] {

@@ -9,6 +9,10 @@ use crate::interpreter::Resumption;
 use crate::object::{Args, Blueprint, Native};
 use crate::string::names;
 
+/// How many unhandled rejections a VM remembers from one turn to the next. Only the oldest is ever reported, but the
+/// host may still handle some.
+const REMEMBERED_REJECTIONS: usize = 4;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PromiseState {
     Pending,
@@ -70,8 +74,7 @@ impl Heap {
             self.named(Named::UnhandledRejections).cast::<Vector>().unwrap_or_else(|| Vector::empty(self));
         // Most are handled at once, so a long run of jobs must not keep them all.
         if rejected.len() >= 64 && rejected.len() == rejected.items().get().len() {
-            let unhandled: Vec<Raw> =
-                rejected.iter().filter(|it| !it.expect::<PromiseObject>().is_handled().get()).collect();
+            let unhandled: Vec<Raw> = self.unhandled_rejections().map(PromiseObject::raw).collect();
             let items = List::of(&unhandled, self).resized(0, unhandled.len() * 2, self)?;
             rejected = Vector::new(items, unhandled.len() as u32, self);
         }
@@ -79,12 +82,26 @@ impl Heap {
         rejected.push(promise.raw(), self)
     }
 
-    /// The reasons of the rejections that nothing has handled since the last call, oldest first.
-    pub fn take_unhandled_rejections(&self) -> Vec<Value> {
-        let rejected = self.named(Named::UnhandledRejections).cast::<Vector>();
+    fn unhandled_rejections(&self) -> impl Iterator<Item = PromiseObject<'_>> {
+        let rejected = self.named(Named::UnhandledRejections).cast::<Vector>().into_iter().flat_map(Vector::iter);
+        rejected.map(Raw::expect::<PromiseObject>).filter(|promise| !promise.is_handled().get())
+    }
+
+    /// The reason of the oldest rejection that nothing has handled since the last call.
+    pub fn take_unhandled_rejection(&self) -> Option<Value> {
+        let oldest = self.unhandled_rejections().next().map(|promise| self.root(promise.value().get()));
         self.set_named(Named::UnhandledRejections, Raw::UNDEFINED);
-        let promises = rejected.into_iter().flat_map(Vector::iter).map(Raw::expect::<PromiseObject>);
-        promises.filter(|promise| !promise.is_handled().get()).map(|promise| self.root(promise.value().get())).collect()
+        oldest
+    }
+
+    /// A host without an event loop never takes the rejections, so all but the oldest few must go.
+    pub(super) fn trim_rejections(&self) {
+        let Some(rejected) = self.named(Named::UnhandledRejections).cast::<Vector>() else { return };
+        let kept = || self.unhandled_rejections().take(REMEMBERED_REJECTIONS).map(PromiseObject::raw);
+        if kept().count() < rejected.len() {
+            let items = List::of(&kept().collect::<Vec<_>>(), self);
+            self.set_named(Named::UnhandledRejections, Vector::new(items, items.len() as u32, self).raw());
+        }
     }
 
     /// `CreateResolvingFunctions`. They share a box, which holds the promise until one is called.

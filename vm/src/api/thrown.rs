@@ -1,0 +1,60 @@
+//! The values that were thrown. An `Error` can go to any thread, so its value stays behind in the VM.
+use crate::heap::{Heap, Value};
+use hashbrown::HashMap;
+use std::cell::RefCell;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc::{self, Receiver, Sender};
+
+/// Stands for a thrown value, which its VM keeps until this is dropped.
+#[derive(Debug)]
+pub(super) struct Thrown {
+    /// Unique among all VMs.
+    id: u64,
+    dropped: Sender<u64>,
+}
+
+struct ThrownValues {
+    by_id: RefCell<HashMap<u64, Value>>,
+    dropped: (Sender<u64>, Receiver<u64>),
+}
+
+impl Default for ThrownValues {
+    fn default() -> ThrownValues {
+        ThrownValues { by_id: RefCell::default(), dropped: mpsc::channel() }
+    }
+}
+
+impl Thrown {
+    pub fn new(value: Value, heap: &Heap) -> Thrown {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let (values, id) = (heap.local::<ThrownValues>(), NEXT_ID.fetch_add(1, Relaxed));
+        values.by_id.borrow_mut().insert(id, value);
+        Thrown { id, dropped: values.dropped.0.clone() }
+    }
+
+    /// `None` in any other VM.
+    pub fn value(&self, heap: &Heap) -> Option<Value> {
+        heap.local::<ThrownValues>().by_id.borrow().get(&self.id).map(|value| value.dup(heap))
+    }
+}
+
+impl Drop for Thrown {
+    fn drop(&mut self) {
+        // This fails only if the VM is gone, and the value with it.
+        let _ = self.dropped.send(self.id);
+    }
+}
+
+/// Lets go of the values whose errors have been dropped. It is due whenever the host's code has run.
+pub(super) fn release_dropped(heap: &Heap) {
+    let values = heap.local::<ThrownValues>();
+    let mut by_id = values.by_id.borrow_mut();
+    if by_id.is_empty() {
+        return;
+    }
+    values.dropped.1.try_iter().for_each(|id| drop(by_id.remove(&id)));
+    if by_id.capacity() > 64.max(8 * by_id.len()) {
+        by_id.shrink_to_fit();
+    }
+}
