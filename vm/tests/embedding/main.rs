@@ -1,11 +1,15 @@
 //! The embedding interface, used as a host would use it.
+mod convert;
 mod growth;
 mod host;
 mod limits;
 mod memory;
 mod nesting;
 mod panics;
+#[cfg(target_os = "linux")]
+mod peak;
 mod reentry;
+mod serving;
 mod values;
 
 use pellucid::Vm;

@@ -59,7 +59,7 @@ fn the_first_of_two_panics_goes_on() {
     let mut vm = Vm::new();
     let inner = vm.function("inner", |_, _| panic!("the cause")).unwrap();
     let outer = vm.function("outer", move |context, _| {
-        context.call(&inner, &Value::undefined(), &[]).or_else(|_| panic!("a consequence"))
+        context.call(&inner, &Value::undefined(), &[]).map_err(|_| panic!("a consequence"))
     });
     assert_panics(&mut vm, "the cause", |vm| vm.call(&outer.unwrap(), &Value::undefined(), &[]));
 }
