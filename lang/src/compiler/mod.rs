@@ -3,6 +3,7 @@
 mod emitter;
 
 mod assignment;
+mod body;
 mod call;
 mod chain;
 mod class;
@@ -29,12 +30,11 @@ mod variable;
 use bumpalo::Bump;
 
 use crate::bytecode::{Body, Code, Constant, Deferred, EvalSite, Function, FunctionInfo, Module};
-use crate::diagnostic::{Diagnostic, DiagnosticKind, StackLimit};
+use crate::diagnostic::{Diagnostic, StackLimit};
 use crate::parser::{EvalContext, Goal};
 use crate::scope::{Environment, Root};
-use crate::span::Span;
+pub use body::{compile_function_body, compile_scoped_script, find_linkage};
 use constant::text_of;
-use naming::Naming;
 use unit::{Unit, only_function};
 
 #[derive(Clone, Copy, Debug)]
@@ -97,25 +97,6 @@ pub fn compile_dynamic_function(source: &str, parameters_end: u32, options: Opti
         function.info.name = text_of("anonymous");
     }
     Ok(script)
-}
-
-/// Compiles the whole source as the body of a plain function, as CommonJS needs.
-pub fn compile_function_body(source: &str, parameters: &[&str], options: Options) -> Result<Function, Diagnostic> {
-    let head = format!("function anonymous({}\n", parameters.join(","));
-    let (comment, rest) = source.strip_prefix("#!").map_or(("", source), |rest| ("//", rest));
-    let (arena, text) = (Bump::new(), [&head, ") {\n", comment, rest, "\n}"].concat());
-    let unit = Unit::wrapped(&text, head.len() + ") {\n".len(), Span::new(0, source.len() as u32), options);
-    let program = unit.parse(&arena, Goal::DynamicFunction { parameters_end: head.len() as u32 }).map_err(|error| {
-        // Only the script goal knows module syntax when it sees it.
-        let as_script = Unit::whole(source, options).parse(&arena, Goal::Script).err();
-        as_script.filter(|error| error.kind() == DiagnosticKind::ModuleSyntax).unwrap_or(error)
-    })?;
-    let function = only_function(program.body)?;
-    let scopes = unit.analyze(Root::Function(function), program.names, &Environment::default(), &[])?;
-    unit.emit(&scopes, |emitter| {
-        let info = emitter.function_info(function, &Naming::default());
-        Function { info, body: Body::Compiled(emitter.function_code(function)) }
-    })
 }
 
 /// `source` and `options` are those that the enclosing code was compiled with.

@@ -113,7 +113,7 @@ impl Emitter<'_> {
             }
             this.instantiate_functions(scope.body);
             this.block_body(function.body);
-            this.at(function.span.end - 1);
+            this.at(function.span.end.saturating_sub(1));
             this.fall_off_end(function.span.end);
         });
     }

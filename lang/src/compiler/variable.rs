@@ -78,7 +78,14 @@ impl Emitter<'_> {
         let mut undefined = None;
         for id in self.scopes[scope].variables() {
             let variable = &self.scopes[id];
+            // The variables of a scoped script come with their boxes, which are empty.
+            let has_box = matches!(self.place(id), Place::Outer(_));
             match (variable.kind == Kind::Var, variable.is_boxed, variable.is_read_early) {
+                (true, ..) if has_box => {
+                    let value = *undefined.get_or_insert_with(|| self.undefined());
+                    self.write_place(id, value);
+                }
+                _ if has_box => {}
                 (true, true, _) => {
                     let value = *undefined.get_or_insert_with(|| self.undefined());
                     self.fill_place(id, |this, dst| emit!(this, NewBox { dst, value }));

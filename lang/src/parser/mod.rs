@@ -27,6 +27,8 @@ pub enum Goal<'o> {
     Script,
     Module,
     Eval(EvalContext<'o>),
+    /// A script that may also do what the body of a plain function may, such as `return`.
+    FunctionBody,
     /// The source is `function anonymous(P\n) {\nB\n}` or its async or generator form, and `parameters_end` is the
     /// offset of that `)`. The program is one expression statement that holds a function expression without a name
     /// binding.
@@ -73,7 +75,7 @@ pub fn parse<'a>(arena: &'a Bump, source: &'a str, options: &ParseOptions) -> Re
     }
     let builder = Builder::new(arena, source, options);
     let goal = Token::bare(match options.goal {
-        Goal::Script | Goal::Eval(_) => TokenKind::GoalScript,
+        Goal::Script | Goal::FunctionBody | Goal::Eval(_) => TokenKind::GoalScript,
         Goal::Module => TokenKind::GoalModule,
         Goal::DynamicFunction { .. } => TokenKind::GoalFunction,
     });

@@ -1,4 +1,5 @@
 //! The state of the walk, and what it concludes from each read, write and capture.
+use super::linkage::LinkageNotes;
 use super::*;
 use crate::diagnostic::{Diagnostic, StackLimit};
 
@@ -66,6 +67,7 @@ pub(super) struct Analyzer<'a> {
     loops: Stretches,
     stack_limit: StackLimit,
     budget: Budget,
+    pub linkage: Option<LinkageNotes>,
     pub error: Option<Diagnostic>,
 }
 
@@ -88,6 +90,7 @@ impl<'a> Analyzer<'a> {
             loops: Stretches::default(),
             stack_limit,
             budget,
+            linkage: None,
             error: None,
         }
     }
@@ -320,6 +323,7 @@ impl<'a> Analyzer<'a> {
             self.result[id].captures = captures;
         }
         self.result.assignments.sort_unstable();
+        self.result.linkage = self.linkage.map(LinkageNotes::finish).unwrap_or_default();
         self.error.map_or(Ok(self.result), Err)
     }
 }

@@ -52,6 +52,8 @@ impl<'a> Analyzer<'a> {
             self.read(id).attach(name);
             self.mark_escaping(id);
             self.read_private_functions(id);
+        } else {
+            self.note_free_name(name);
         }
     }
 
@@ -79,7 +81,10 @@ impl<'a> Analyzer<'a> {
             E::NewTarget => self.receiver().new_target.into_iter().for_each(|id| _ = self.read(id)),
             E::ImportMeta => self.result[self.function].needs_surroundings = true,
             E::Template(template) => self.expressions(template.substitutions),
-            E::ImportCall(call) => self.expressions(std::iter::once(&call.specifier).chain(&call.options)),
+            E::ImportCall(call) => {
+                self.note_import(call);
+                self.expressions(std::iter::once(&call.specifier).chain(&call.options));
+            }
             E::Array(array) => self.elements(array.elements),
             E::Object(object) => self.properties(object.properties),
             E::Function(function) => self.function(function, Receiver::default()),
@@ -90,6 +95,10 @@ impl<'a> Analyzer<'a> {
                 self.elements(new.arguments);
             }
             E::Unary(UnaryOperator::Delete, Expression { kind: E::Chain(chain), .. }) => self.chain(chain, true),
+            E::Unary(UnaryOperator::Typeof, Expression { kind: E::Identifier(name), .. }) => {
+                self.note_typeof(name);
+                self.reference(name);
+            }
             E::Unary(_, operand) | E::Await(operand) | E::YieldEach(operand) => self.expression(operand),
             E::Yield(operand) => self.optional(operand),
             E::Update { target, .. } => self.modify(Pattern::Expression(target), None, false),
@@ -152,6 +161,9 @@ impl<'a> Analyzer<'a> {
     fn chain(&mut self, Chain { base, links }: &'a Chain<'a>, is_reference: bool) {
         let is_call = |link: &Link| matches!(link.kind, LinkKind::Call(_) | LinkKind::Template(_));
         let only_reads_base = links.get(1).map_or(!is_reference, |next| !is_call(next));
+        if self.linkage.is_some() {
+            self.note_chain(base, links);
+        }
         match base.kind {
             E::Super if is_call(&links[0]) => {}
             E::Super => {
@@ -209,6 +221,7 @@ impl<'a> Analyzer<'a> {
                         known.push(*name);
                     }
                 }
+                self.note_assigned(chain);
                 self.chain(chain, true);
                 None
             }
@@ -254,6 +267,7 @@ impl<'a> Analyzer<'a> {
             }
             Pattern::Object(object) if self.may_descend(object.span.start) => {
                 for property in object.properties {
+                    self.note_destructured(property.key);
                     self.key(property.key);
                     self.pattern_element(&property.value, store);
                 }

@@ -9,6 +9,7 @@ mod environment;
 mod expression;
 mod function;
 mod hoist;
+mod linkage;
 mod program;
 mod statement;
 
@@ -21,6 +22,7 @@ use crate::span::Span;
 pub use environment::Environment;
 pub use expression::is_direct_eval;
 pub use hoist::{declaration_of, for_each_lexical_name};
+pub use linkage::Linkage;
 pub use program::{Root, analyze};
 
 macro_rules! tables {
@@ -71,6 +73,8 @@ pub struct Scopes<'a> {
     /// The functions in blocks that are also copied to a `var`, by offset. `None` stands for a property.
     pub block_functions: HashMap<u32, Option<VariableId>>,
     pub properties: TopLevelProperties,
+    /// Only for [`Root::Linkage`].
+    pub linkage: Linkage,
 }
 
 /// The top-level names that belong to the global scope or to the variable object of an eval's caller.

@@ -21,6 +21,10 @@ pub enum Root<'a> {
     Module(&'a [Statement<'a>]),
     /// Its captures are the whole environment.
     Function(&'a Function<'a>),
+    /// A function without surroundings, whose captures are its own top-level variables.
+    ScopedScript(&'a Function<'a>),
+    /// A function without surroundings, which is analysed for [`Scopes::linkage`].
+    Linkage(&'a Function<'a>),
 }
 
 /// `outer_names` are the names of the environment's variables.
@@ -49,16 +53,23 @@ pub fn analyze<'a>(
             });
             None
         }
-        Root::Module(body) => Some(analyzer.module(body)),
+        Root::Module(body) => Some((0..analyzer.module(body)).map(VariableId).collect()),
         Root::Function(function) => {
             analyzer.function(function, environment.receiver);
-            Some(outer_names.len() as u32)
+            Some((0..outer_names.len() as u32).map(VariableId).collect())
+        }
+        Root::ScopedScript(function) => Some(analyzer.scoped_script(function)),
+        Root::Linkage(function) => {
+            analyzer.linkage = Some(Default::default());
+            analyzer.function(function, Receiver::default());
+            None
         }
     };
-    if let (Some(count), None) = (fixed_captures, &analyzer.error) {
-        analyzer.result[FunctionId::ROOT].captures = (0..count).map(VariableId).collect();
+    let has_fixed_captures = fixed_captures.is_some();
+    if let (Some(captures), None) = (fixed_captures, &analyzer.error) {
+        analyzer.result[FunctionId::ROOT].captures = captures;
     }
-    analyzer.finish(fixed_captures.is_some())
+    analyzer.finish(has_fixed_captures)
 }
 
 impl<'a> Analyzer<'a> {
@@ -80,6 +91,20 @@ impl<'a> Analyzer<'a> {
             this.instantiate_functions();
             this.statements(body);
         });
+    }
+
+    /// Returns the top-level variables, which it puts in boxes.
+    fn scoped_script(&mut self, function: &'a Function<'a>) -> Vec<VariableId> {
+        self.function(function, Receiver::default());
+        if self.error.is_some() {
+            return Vec::new();
+        }
+        let is_declared =
+            |&id: &VariableId| matches!(self.result[id].kind, Kind::Var | Kind::Function | Kind::Let | Kind::Const);
+        let declared: Vec<_> =
+            self.result[self.result[FunctionId::ROOT].body].variables().filter(is_declared).collect();
+        declared.iter().for_each(|&id| self.put_in_box(id));
+        declared
     }
 
     /// Returns the number of cells.

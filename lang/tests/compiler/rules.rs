@@ -21,6 +21,7 @@ fn every_construct_makes_sound_code() {
     for source in SOURCES.lines() {
         for options in [eager(), Options { coverage: true, ..eager() }] {
             assert_sound(source, options, compile_function_body(source, &["p", "q"], options));
+            assert_sound(source, options, compile_scoped_script(source, &["p", "q"], options));
             if !source.starts_with("return") {
                 assert_sound(source, options, compile_script(source, options));
                 assert_sound(source, options, compile_eval(source, None, options));

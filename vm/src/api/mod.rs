@@ -2,6 +2,7 @@
 mod allocations;
 mod boundary;
 mod class;
+mod commonjs;
 mod context;
 mod control;
 mod convert;
@@ -30,6 +31,7 @@ pub use allocations::{Allocation, AllocationProfile, AllocationSite, ObjectMove,
 pub(crate) use boundary::in_host;
 pub use class::Class;
 pub(crate) use class::HostData;
+pub use commonjs::{Linkage, Required};
 pub use context::Context;
 pub use control::Control;
 pub use convert::{FromValue, ToValue};

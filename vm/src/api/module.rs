@@ -1,9 +1,8 @@
 //! ES modules, and the host's part in loading them.
 use super::boundary::in_host;
 use super::{Context, Result, Value};
-use crate::heap::{self, PromiseObject, Raw};
+use crate::heap::{self, PromiseObject};
 use crate::module::{Loader, ModuleId, Source};
-use crate::object::Native;
 use crate::runtime::promise::PromiseState;
 use crate::runtime::{self, Js};
 use std::rc::Rc;
@@ -19,6 +18,16 @@ pub enum ModuleSource {
     Exports(Value),
     /// A function that gives such an object, and is called when the module's turn to run comes.
     Deferred(Value),
+    /// JSON that the host has parsed, as with [`Context::parse_json`]. It is the default export.
+    JsonValue(Value),
+    /// A CommonJS file. Its `module.exports` is the default export, and each own property of that is a named one.
+    /// A getter runs only when its export is first used.
+    CommonJs {
+        /// A function that gives `module.exports`, and is called when the module's turn to run comes.
+        run: Value,
+        /// Names to export even if the property is missing by then, as from [`Context::linkage`].
+        names: Vec<String>,
+    },
 }
 
 /// Finds and reads the modules that scripts import. Without one, they can import only modules that the host has
@@ -54,6 +63,12 @@ pub trait ModuleLoader: 'static {
 
     fn load(&self, context: &mut Context, name: &str) -> Result<ModuleSource>;
 
+    /// What errors, profiles and coverage call a module, where several are made from one file. By default it is the
+    /// module's name.
+    fn file_name(&self, name: &str) -> String {
+        name.into()
+    }
+
     /// Gives a module's `import.meta` its properties, when it is first used.
     fn fill_meta(&self, context: &mut Context, name: &str, meta: &Value) -> Result<()> {
         let _ = (context, name, meta);
@@ -74,9 +89,17 @@ impl<L: ModuleLoader> Loader for HostLoader<L> {
                 ModuleSource::JavaScript(text) => Source::JavaScript(text),
                 ModuleSource::Json(text) => Source::Json(text),
                 ModuleSource::Deferred(maker) => Source::Deferred(maker.inner(context)?.dup(context.engine())),
+                ModuleSource::JsonValue(value) => Source::JsonValue(value.inner(context)?.dup(context.engine())),
+                ModuleSource::CommonJs { run, names } => {
+                    Source::CommonJs(run.inner(context)?.dup(context.engine()), names)
+                }
                 ModuleSource::Exports(object) => Source::Exports(object.inner(context)?.dup(context.engine())),
             })
         })
+    }
+
+    fn file_name(&self, name: &str, vm: &mut runtime::Vm) -> Js<String> {
+        in_host(vm, |_| Ok(self.0.file_name(name)))
     }
 
     fn fill_meta(&self, name: &str, meta: &heap::Value, vm: &mut runtime::Vm) -> Js<()> {
@@ -87,21 +110,14 @@ impl<L: ModuleLoader> Loader for HostLoader<L> {
 
 /// Runs a module, and gives a promise for its namespace. A failure that is known already is thrown instead.
 fn run(id: ModuleId, vm: &mut runtime::Vm) -> Js {
-    static GIVE_DATA: Native = Native::new("", 0, |_, _, vm| Ok(vm.root(vm.callee_data())));
-    let evaluated = vm.run_module(id)?;
-    let (evaluated, namespace) = (evaluated.raw(vm).expect::<PromiseObject>(), vm.namespace_of(id)?);
-    let result = vm.new_promise();
+    let started = vm.run_module(id)?;
+    let (evaluated, result) = (started.evaluated.raw(vm).expect::<PromiseObject>(), vm.new_promise());
     match evaluated.status() {
         PromiseState::Rejected => return Err(vm.throw(evaluated.value().get())),
         PromiseState::Fulfilled => {
-            result.raw(vm).raw().expect::<PromiseObject>().settle(namespace.raw(vm), false, vm)?
+            result.raw(vm).raw().expect::<PromiseObject>().settle(started.namespace.raw(vm), false, vm)?
         }
-        PromiseState::Pending => evaluated.then(
-            vm.native_closure(&GIVE_DATA, namespace.raw(vm)).raw(),
-            Raw::UNDEFINED,
-            result.raw(vm).raw(),
-            vm,
-        ),
+        PromiseState::Pending => started.resolve_later(&result, vm),
     }
     Ok(result.into())
 }
@@ -113,8 +129,10 @@ impl Context {
 
     /// Runs a module and all that it imports, and gives a promise for its exports. That is fulfilled already
     /// unless a module awaits at its top level; then [`run_jobs`](Self::run_jobs) takes it further.
+    ///
+    /// It replaces any module of the same name for later imports. The earlier one is freed once nothing uses it.
     pub fn eval_module(&mut self, name: &str, source: &str) -> Result<Value> {
-        self.produce(|vm| run(vm.add_module(name, Source::JavaScript(source.into()))?, vm))
+        self.produce(|vm| run(vm.add_module(name, name, Source::JavaScript(source.into()))?, vm))
     }
 
     /// `eval_module`, for the module that the loader finds for `specifier` in `referrer`.

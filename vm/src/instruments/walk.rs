@@ -174,4 +174,5 @@ pub fn is_top_level(info: &FunctionInfo, script: &Script) -> bool {
     let is_whole_source = info.source_start == 0 && info.source_end as usize == script.source.len();
     matches!(info.kind, FunctionKind::Script | FunctionKind::Module)
         || info.kind == FunctionKind::Async && is_whole_source
+        || info.kind == FunctionKind::Normal && is_whole_source && info.name.to_string().is_empty()
 }

@@ -1,11 +1,13 @@
 //! Evaluating a linked graph, with its cycles and top-level awaits.
 //! <https://tc39.es/ecma262/#sec-moduleevaluation>
-use super::{Module, ModuleId, Modules};
+use super::{Module, ModuleId, Modules, Required};
 use crate::heap::{Closure, Heap, PromiseObject, Raw, Value};
 use crate::object::Native;
 use crate::runtime::{Js, Vm, promise};
+use hashbrown::HashSet;
 use pellucid_lang::bytecode::FunctionKind;
 use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Status {
@@ -28,6 +30,34 @@ pub(super) struct State {
     pending_dependencies: Cell<u32>,
     waiting_parents: RefCell<Vec<ModuleId>>,
     promise: OnceCell<Value>,
+    /// Its body has reached an `await`, and will report back under the module's id.
+    is_suspended: Cell<bool>,
+    /// It or a module that it depends on has a top-level `await`. This is known once it has been visited.
+    is_async_graph: Cell<bool>,
+}
+
+impl State {
+    pub fn is_suspended(&self) -> bool {
+        self.is_suspended.get()
+    }
+
+    pub fn has_finished(&self) -> bool {
+        self.status.get() == Status::Evaluated
+    }
+
+    /// The modules that evaluation may still reach from this one, apart from its dependencies.
+    pub fn list_needed(&self, needed: &mut Vec<ModuleId>) {
+        needed.extend(self.cycle_root.get());
+        needed.extend(self.waiting_parents.borrow().iter());
+    }
+}
+
+/// A module whose dependencies the depth-first walk is going through.
+struct Visit {
+    id: ModuleId,
+    module: Rc<Module>,
+    index: u32,
+    next_dependency: usize,
 }
 
 impl Module {
@@ -55,8 +85,12 @@ impl Module {
     }
 }
 
-fn callee_module(heap: &Heap) -> ModuleId {
-    ModuleId(heap.callee_data().as_int().unwrap_or(0) as u32)
+/// Passes the module whose body has just ended to `report`.
+fn report_end(vm: &mut Vm, report: impl FnOnce(&mut Vm, ModuleId) -> Js<()>) -> Js {
+    let id = ModuleId(vm.callee_data().as_int().unwrap_or(0) as u32);
+    let module = vm.module(id);
+    module.evaluation.is_suspended.set(false);
+    report(vm, id).map(|()| Value::undefined())
 }
 
 impl Vm {
@@ -71,7 +105,7 @@ impl Vm {
         }
         let promise = module.evaluation.promise.get_or_init(|| self.new_promise().into());
         promise.raw(self).expect::<PromiseObject>().is_handled().set(true, self);
-        match self.visit_module(id, &mut stack, &mut 0) {
+        match self.visit_graph(id, &mut stack) {
             Ok(()) if module.evaluation.status.get() == Status::Evaluated => module.finish(None, self)?,
             Ok(()) => {}
             Err(throw) => {
@@ -84,39 +118,80 @@ impl Vm {
                     ))
                 };
                 let error = caught.as_ref().map_or_else(|_| stopped(), |error| error.dup(self));
-                stack.into_iter().chain([id]).try_for_each(|failed| self.module(failed).finish(Some(&error), self))?;
+                let failed: Vec<_> = stack.into_iter().chain([id]).map(|failed| self.module(failed)).collect();
+                failed.iter().try_for_each(|failed| failed.finish(Some(&error), self))?;
                 caught?;
             }
         }
         Ok(promise.dup(self))
     }
 
-    /// `InnerModuleEvaluation`.
-    fn visit_module(&mut self, id: ModuleId, stack: &mut Vec<ModuleId>, count: &mut u32) -> Js<()> {
-        self.check_stack()?;
-        let module = self.module(id);
-        let state = &module.evaluation;
-        if state.status.get() != Status::Unevaluated {
-            return state.error.get().map_or(Ok(()), |error| Err(self.throw(error.raw(self))));
+    /// Why a linked graph cannot be evaluated synchronously, if it cannot.
+    pub(super) fn obstacle_to_require(&self, root: ModuleId) -> Option<Required> {
+        let (mut seen, mut pending) = (HashSet::new(), vec![root]);
+        while let Some(module) = pending.pop().map(|id| self.module(id)) {
+            match module.evaluation.status.get() {
+                _ if module.evaluation.is_async_graph.get() || module.has_await(self) => return Some(Required::Awaits),
+                Status::Evaluating => return Some(Required::Cycle),
+                Status::Unevaluated => pending.extend(module.dependencies().iter().filter(|&&id| seen.insert(id))),
+                Status::Waiting | Status::Evaluated => {}
+            }
         }
-        let index = std::mem::replace(count, *count + 1);
-        state.status.set(Status::Evaluating);
-        state.ancestor_index.set(index);
-        stack.push(id);
-        for &dependency in module.dependencies() {
-            self.visit_module(dependency, stack, count)?;
-            let mut required = self.module(dependency);
-            if required.evaluation.status.get() == Status::Evaluating {
-                state.ancestor_index.update(|own| own.min(required.evaluation.ancestor_index.get()));
+        None
+    }
+
+    fn rethrow_failure(&self, module: &Module) -> Js<()> {
+        module.evaluation.error.get().map_or(Ok(()), |error| Err(self.throw(error.raw(self))))
+    }
+
+    /// `InnerModuleEvaluation`, without recursion, so that a chain of imports may have any length.
+    fn visit_graph(&mut self, root: ModuleId, stack: &mut Vec<ModuleId>) -> Js<()> {
+        let (mut visits, mut count, mut next) = (Vec::new(), 0, Some(root));
+        loop {
+            let visited = if let Some(id) = next {
+                let module = self.module(id);
+                if module.evaluation.status.get() == Status::Unevaluated {
+                    module.evaluation.status.set(Status::Evaluating);
+                    module.evaluation.ancestor_index.set(count);
+                    stack.push(id);
+                    visits.push(Visit { id, module, index: count, next_dependency: 0 });
+                    count += 1;
+                    None
+                } else {
+                    self.rethrow_failure(&module).map(|()| Some(id))?
+                }
             } else {
-                required = self.module(required.evaluation.cycle_root.get().unwrap_or(dependency));
-                required.evaluation.error.get().map_or(Ok(()), |error| Err(self.throw(error.raw(self))))?;
-            }
-            if required.evaluation.async_order.get().is_some() {
-                state.pending_dependencies.update(|pending| pending + 1);
-                required.evaluation.waiting_parents.borrow_mut().push(id);
-            }
+                visits.pop().map(|visit| self.leave_module(&visit, stack).map(|()| visit.id)).transpose()?
+            };
+            let Some(parent) = visits.last_mut() else { return Ok(()) };
+            visited.into_iter().try_for_each(|dependency| self.join_dependency(parent, dependency))?;
+            next = parent.module.dependencies().get(parent.next_dependency).copied();
+            parent.next_dependency += 1;
         }
+    }
+
+    /// Notes what a dependency that has been visited means for its parent: a cycle, a failure or a wait.
+    fn join_dependency(&self, parent: &Visit, dependency: ModuleId) -> Js<()> {
+        let (state, mut required) = (&parent.module.evaluation, self.module(dependency));
+        if required.evaluation.status.get() == Status::Evaluating {
+            state.ancestor_index.update(|own| own.min(required.evaluation.ancestor_index.get()));
+        } else {
+            required = self.module(required.evaluation.cycle_root.get().unwrap_or(dependency));
+            self.rethrow_failure(&required)?;
+        }
+        state.is_async_graph.update(|own| own || required.evaluation.is_async_graph.get());
+        if required.evaluation.async_order.get().is_some() {
+            state.pending_dependencies.update(|pending| pending + 1);
+            required.evaluation.waiting_parents.borrow_mut().push(parent.id);
+        }
+        Ok(())
+    }
+
+    /// Starts a module whose dependencies have all been visited, and closes its cycle if it is the root of one.
+    fn leave_module(&mut self, visit: &Visit, stack: &mut Vec<ModuleId>) -> Js<()> {
+        let &Visit { id, ref module, index, .. } = visit;
+        let state = &module.evaluation;
+        state.is_async_graph.update(|own| own || module.has_await(self));
         if state.pending_dependencies.get() > 0 || module.has_await(self) {
             let order = &self.local::<Modules>().async_order;
             state.async_order.set(Some(order.replace(order.get() + 1)));
@@ -143,11 +218,9 @@ impl Vm {
 
     /// Runs a module's body. One that awaits reports back when it has finished.
     fn start_module(&mut self, id: ModuleId) -> Js<()> {
-        static FULFILLED: Native =
-            Native::new("", 0, |_, _, vm| vm.module_fulfilled(callee_module(vm)).map(|()| Value::undefined()));
-        static REJECTED: Native = Native::new("", 1, |_, args, vm| {
-            vm.module_rejected(callee_module(vm), &args[0]).map(|()| Value::undefined())
-        });
+        static FULFILLED: Native = Native::new("", 0, |_, _, vm| report_end(vm, Vm::module_fulfilled));
+        static REJECTED: Native =
+            Native::new("", 1, |_, args, vm| report_end(vm, |vm, id| vm.module_rejected(id, &args[0])));
         let module = self.module(id);
         self.run_deferred(id)?;
         if module.dependencies().iter().any(|&dependency| self.module(dependency).given.is_some()) {
@@ -155,6 +228,7 @@ impl Vm {
         }
         let result = module.execute(self)?;
         if let Some(promise) = result.cast::<PromiseObject>(self).filter(|_| module.has_await(self)) {
+            module.evaluation.is_suspended.set(true);
             promise.then(
                 self.native_closure(&FULFILLED, id.0).raw(),
                 self.native_closure(&REJECTED, id.0).raw(),
@@ -173,7 +247,7 @@ impl Vm {
         // `GatherAvailableAncestors`.
         let (mut ready, mut finished) = (Vec::new(), vec![id]);
         while let Some(child) = finished.pop() {
-            for &parent_id in self.module(child).evaluation.waiting_parents.borrow().iter() {
+            for parent_id in self.module(child).evaluation.waiting_parents.take() {
                 let parent = self.module(parent_id);
                 let (state, root) =
                     (&parent.evaluation, self.module(parent.evaluation.cycle_root.get().unwrap_or(parent_id)));
@@ -182,14 +256,13 @@ impl Vm {
                     && root.evaluation.error.get().is_none()
                     && state.pending_dependencies.replace(pending - 1) == 1
                 {
-                    ready.push((state.async_order.get(), parent_id));
+                    ready.push((state.async_order.get(), parent_id, Rc::clone(&parent)));
                     finished.extend((!parent.has_await(self)).then_some(parent_id));
                 }
             }
         }
-        ready.sort_by_key(|(order, _)| *order);
-        for (_, id) in ready {
-            let module = self.module(id);
+        ready.sort_by_key(|(order, ..)| *order);
+        for (_, id, module) in ready {
             if module.evaluation.status.get() != Status::Evaluated {
                 match self.start_module(id) {
                     Ok(()) if module.has_await(self) => {}
@@ -202,11 +275,11 @@ impl Vm {
     }
 
     fn module_rejected(&mut self, id: ModuleId, error: &Value) -> Js<()> {
-        let mut pending = vec![id];
-        while let Some(module) = pending.pop().map(|id| self.module(id)) {
+        let mut pending = vec![self.module(id)];
+        while let Some(module) = pending.pop() {
             if module.evaluation.status.get() != Status::Evaluated {
                 module.finish(Some(error), self)?;
-                pending.extend(module.evaluation.waiting_parents.borrow().iter().rev());
+                pending.extend(module.evaluation.waiting_parents.take().into_iter().rev().map(|id| self.module(id)));
             }
         }
         Ok(())

@@ -1,10 +1,11 @@
 //! Connecting imports to exports. Every box exists from loading on, so the order of modules does not matter.
 use super::{Module, ModuleId, is_default};
-use crate::heap::{Heap, List, Raw, VariableBox};
+use crate::heap::{Heap, List, Raw, Value, VariableBox};
 use crate::interpreter::Code;
 use crate::runtime::{Js, Vm};
 use hashbrown::HashSet;
 use pellucid_lang::bytecode::{CaptureSource, ExportSource, Text};
+use std::rc::Rc;
 
 /// What `ResolveExport` finds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,18 +32,18 @@ impl Heap {
         if let Some(given) = &module.given {
             return Ok(given.position_of(name, self).map_or(Resolution::Missing, |cell| Resolution::Cell(id, cell)));
         }
+        if let Some(&known) = module.resolved.borrow().get(name) {
+            return Ok(known);
+        }
         let requested = |request: u32| module.dependencies()[request as usize];
-        let imported = |request, name: &Option<Text>, visited: &mut HashSet<_>| match name {
-            Some(name) => self.resolve_export(requested(request), name, visited),
-            None => Ok(Resolution::Namespace(requested(request))),
-        };
         match module.exports.get(name).map(|export| &export.source) {
-            Some(ExportSource::Indirect { request, name }) => return imported(*request, name, visited),
-            Some(&ExportSource::Cell(cell)) => {
-                let import = module.imports.iter().find(|import| import.cell == cell);
-                return import
-                    .map_or(Ok(Resolution::Cell(id, cell)), |import| imported(import.request, &import.name, visited));
+            Some(ExportSource::Indirect { request, name: Some(name) }) => {
+                return self.resolve_export(requested(*request), name, visited);
             }
+            Some(ExportSource::Indirect { request, name: None }) => {
+                return Ok(Resolution::Namespace(requested(*request)));
+            }
+            Some(&ExportSource::Cell(cell)) => return Ok(Resolution::Cell(id, cell)),
             None if is_default(name, self) => return Ok(Resolution::Missing),
             None => {}
         }
@@ -67,6 +68,11 @@ impl Heap {
         })
     }
 
+    pub(super) fn lazy_export(&self, resolution: Resolution) -> Option<Value> {
+        let Resolution::Cell(id, cell) = resolution else { return None };
+        self.module(id).given.as_ref()?.lazy_export(cell, self)
+    }
+
     /// What an import or a re-export of `module` refers to, or the SyntaxError that says why there is nothing.
     fn require_binding(&self, module: &Module, request: u32, name: &Option<Text>, position: u32) -> Js<Resolution> {
         let (target, specifier) =
@@ -84,21 +90,31 @@ impl Heap {
         ))
     }
 
-    pub(super) fn connect(&self, module: &Module) -> Js<()> {
+    /// Gives the lazy exports that it imports, which must be read before it runs.
+    pub(super) fn connect(&self, module: &Module) -> Js<Vec<Value>> {
+        let mut lazy_exports = Vec::new();
         for export in module.exports.values() {
             if let ExportSource::Indirect { request, name } = &export.source {
-                self.require_binding(module, *request, name, export.position)?;
+                let resolution = self.require_binding(module, *request, name, export.position)?;
+                // A module that has yet to give its exports may turn out to lack the name.
+                if !matches!(resolution, Resolution::Cell(id, _) if self.module(id).given.as_ref().is_some_and(|given| !given.is_complete()))
+                {
+                    module.resolved.borrow_mut().insert(export.name.clone(), resolution);
+                }
             }
         }
         for import in &module.imports {
-            let cell = self.box_of(self.require_binding(module, import.request, &import.name, import.position)?)?;
+            let resolution = self.require_binding(module, import.request, &import.name, import.position)?;
+            lazy_exports.extend(self.lazy_export(resolution));
+            let cell = self.box_of(resolution)?;
             module.cells.raw(self).expect::<List>().set(
                 import.cell as usize,
                 cell.map_or(Raw::EMPTY, VariableBox::raw),
                 self,
             );
         }
-        module.function.borrow().cast::<Code>(self).map_or(Ok(()), |code| self.link(code))
+        module.function.borrow().cast::<Code>(self).map_or(Ok(()), |code| self.link(code))?;
+        Ok(lazy_exports)
     }
 
     fn instantiate(&self, module: &Module) {
@@ -118,12 +134,13 @@ impl Heap {
 
 impl Vm {
     /// Links all of these modules, or none.
-    pub(super) fn link_modules(&mut self, graph: &[ModuleId]) -> Js<()> {
-        for &id in graph.iter().rev() {
-            self.connect(&self.module(id))?;
+    pub(super) fn link_modules(&mut self, graph: &[Rc<Module>]) -> Js<()> {
+        let mut lazy_exports = Vec::new();
+        for module in graph.iter().rev().filter(|module| !module.is_linked.get()) {
+            lazy_exports.extend(self.connect(module)?);
             self.poll()?;
         }
-        graph.iter().for_each(|&id| self.instantiate(&self.module(id)));
-        Ok(())
+        graph.iter().for_each(|module| self.instantiate(module));
+        lazy_exports.iter().try_for_each(|lazy| self.read_lazy_export(lazy).map(drop))
     }
 }

@@ -1,11 +1,15 @@
-//! ES modules: loading a graph, linking it, and evaluating it. A module lives as long as its VM.
+//! ES modules: loading a graph, linking it, and evaluating it. A module lives as long as it has its name.
+mod commonjs;
 mod evaluate;
 mod given;
 mod link;
 mod load;
 mod namespace;
+mod registry;
+mod scoped_script;
 
-pub use load::{Loader, Source};
+pub use commonjs::Required;
+pub use load::{Loader, Source, parse_json};
 pub use namespace::NamespaceExotic;
 
 use crate::heap::{
@@ -16,11 +20,12 @@ use crate::object::{Args, Native};
 use crate::runtime::{Js, Script, Vm, promise};
 use crate::string::names;
 use hashbrown::HashMap;
-use pellucid_lang::bytecode::{ConstantIndex, Export, Import, ModuleRequest};
+use pellucid_lang::bytecode::{ConstantIndex, Export, ExportSource, Import, ModuleRequest};
 use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-/// A module's place in `Modules::all`.
+/// A module's place in the `Registry`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ModuleId(u32);
 
@@ -39,6 +44,8 @@ struct Module {
     imports: Vec<Import>,
     exports: HashMap<pellucid_lang::bytecode::Text, Export>,
     star_exports: Vec<u32>,
+    /// Where its named re-exports lead, so that a chain of them is followed only once.
+    resolved: RefCell<HashMap<pellucid_lang::bytecode::Text, link::Resolution>>,
     hoisted_functions: Vec<(u32, ConstantIndex)>,
     given: Option<given::Given>,
     is_linked: Cell<bool>,
@@ -58,24 +65,37 @@ impl Module {
     fn dependencies(&self) -> &[ModuleId] {
         self.dependencies.get().map_or(&[], Vec::as_slice)
     }
+
+    /// The requests whose exports it passes on.
+    fn reexported_requests(&self) -> impl Iterator<Item = u32> {
+        let named = self.exports.values().filter_map(|export| match export.source {
+            ExportSource::Indirect { request, .. } => Some(request),
+            ExportSource::Cell(_) => None,
+        });
+        named.chain(self.star_exports.iter().copied())
+    }
 }
 
 #[derive(Default)]
 struct Modules {
-    all: RefCell<Vec<Rc<Module>>>,
-    by_name: RefCell<HashMap<Rc<str>, ModuleId>>,
+    registry: RefCell<registry::Registry>,
+    script_scopes: RefCell<BTreeMap<Rc<str>, scoped_script::ScriptScope>>,
     loader: RefCell<Option<Rc<dyn Loader>>>,
     async_order: Cell<u64>,
 }
 
 impl Heap {
     fn module(&self, id: ModuleId) -> Rc<Module> {
-        Rc::clone(&self.local::<Modules>().all.borrow()[id.0 as usize])
+        self.local::<Modules>().registry.borrow().get(id)
     }
 
-    /// Each module's name, the list of its variables, and the code whose captures name them.
+    /// For each module and scoped script: its file, the list of its variables, and the code whose captures name them.
     pub fn each_module_scope<'h>(&'h self, mut visit: impl FnMut(&str, AnyCell<'h>, Option<&'h CodeData>)) {
-        for module in self.local::<Modules>().all.borrow().iter() {
+        let modules = self.local::<Modules>();
+        for scope in modules.script_scopes.borrow().values() {
+            visit(&scope.url, scope.cells.raw(self).expect(), scope.code.cast(self).map(Code::get));
+        }
+        for module in modules.registry.borrow().iter() {
             let function = module.function.borrow().raw(self);
             let code = function.cast::<Closure>().map(|closure| closure.code().get()).or_else(|| function.cast());
             visit(&module.script.url, module.cells.raw(self).expect(), code.map(Code::get));
@@ -88,12 +108,32 @@ impl Heap {
 }
 
 impl Vm {
-    /// Loads and links a module's graph, and starts to evaluate it. The promise is for undefined, and counts
-    /// as handled.
-    pub fn run_module(&mut self, id: ModuleId) -> Js {
+    fn load_and_link(&mut self, id: ModuleId) -> Js<()> {
         let graph = self.load_graph(id)?;
-        self.link_modules(&graph)?;
-        self.evaluate_module(id)
+        self.link_modules(&graph)
+    }
+
+    /// Loads and links a module's graph, and starts to evaluate it.
+    pub fn run_module(&mut self, id: ModuleId) -> Js<Started> {
+        let _in_use = self.module(id);
+        self.load_and_link(id)?;
+        Ok(Started { evaluated: self.evaluate_module(id)?, namespace: self.namespace_of(id)? })
+    }
+}
+
+/// A module whose evaluation has begun.
+pub struct Started {
+    /// A promise for undefined, which counts as handled.
+    pub evaluated: Value,
+    pub namespace: Value,
+}
+
+impl Started {
+    /// Settles the promise `result` with the namespace, once the module has run.
+    pub fn resolve_later(&self, result: &Value, heap: &Heap) {
+        static GIVE_DATA: Native = Native::new("", 0, |_, _, vm| Ok(vm.root(vm.callee_data())));
+        let give_namespace = heap.native_closure(&GIVE_DATA, self.namespace.raw(heap)).raw();
+        self.evaluated.raw(heap).expect::<PromiseObject>().then(give_namespace, Raw::UNDEFINED, result.raw(heap), heap);
     }
 }
 
@@ -134,16 +174,11 @@ fn wants_json(options: &Value, vm: &mut Vm) -> Js<bool> {
 }
 
 fn start_import(_: &Value, _: &Args, vm: &mut Vm) -> Js {
-    static FINISH: Native =
-        Native::new("", 0, |_, _, vm| vm.namespace_of(ModuleId(vm.callee_data().as_int().unwrap_or(0) as u32)));
     let words = vm.callee_data().expect::<List>();
     let text = |index| words.get(index).expect::<crate::heap::RawString>().to_rust(vm);
     let (result, specifier, referrer, is_json) = (vm.root(words.get(0)), text(1), text(2), words.get(3) == Raw::TRUE);
-    match vm.find_module(&specifier, &referrer, is_json).and_then(|id| Ok((id, vm.run_module(id)?))) {
-        Ok((id, evaluated)) => {
-            let finish = vm.native_closure(&FINISH, id.0).raw();
-            evaluated.raw(vm).expect::<PromiseObject>().then(finish, Raw::UNDEFINED, result.raw(vm), vm);
-        }
+    match vm.find_module(&specifier, &referrer, is_json).and_then(|id| vm.run_module(id)) {
+        Ok(started) => started.resolve_later(&result, vm),
         Err(throw) => promise::complete(&result, Err(throw), vm)?,
     }
     Ok(Value::undefined())
@@ -152,11 +187,11 @@ fn start_import(_: &Value, _: &Args, vm: &mut Vm) -> Js {
 /// `import.meta` of the module with this source.
 pub fn import_meta(script: &Rc<Script>, vm: &mut Vm) -> Js {
     let modules = vm.local::<Modules>();
-    let module = modules.by_name.borrow().get(&script.url).map(|&id| vm.module(id));
+    let module = modules.registry.borrow().find(&script.referrer).map(|id| vm.module(id));
     let module = module.ok_or_else(|| vm.syntax_error("Cannot use 'import.meta' outside a module"))?;
     if module.meta.get().is_none() {
         let (meta, loader) = (vm.root(PlainObject::new(None::<RawObject>, vm)), modules.loader.borrow().clone());
-        loader.map_or(Ok(()), |loader| loader.fill_meta(&script.url, &meta, vm))?;
+        loader.map_or(Ok(()), |loader| loader.fill_meta(&script.referrer, &meta, vm))?;
         module.meta.get_or_init(|| meta);
     }
     Ok(module.meta.get().map_or_else(Value::undefined, |meta| meta.dup(vm)))

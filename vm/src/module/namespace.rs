@@ -1,6 +1,8 @@
 //! Module namespace objects.
 use super::{ModuleId, is_default};
-use crate::heap::{Heap, List, NamespaceObject, Object, PlainObject, RawObject, Value, ValueList, VariableBox};
+use crate::heap::{
+    Heap, List, NamespaceObject, Object, PlainObject, Raw, RawObject, RawString, Value, ValueList, VariableBox,
+};
 use crate::object::{Attributes, Descriptor, Exotic, Key};
 use crate::runtime::{Js, Vm};
 use crate::string::{Units, names};
@@ -30,13 +32,10 @@ impl Heap {
     pub fn namespace_of(&self, id: ModuleId) -> Js {
         let slot = self.module(id).namespace.raw(self).expect::<VariableBox>().value();
         if slot.get().is_empty() {
-            let bindings = PlainObject::new(None::<RawObject>, self).object();
-            let namespace = NamespaceObject::new(None::<RawObject>, self.empty_list(), bindings, self);
-            namespace.object().put(names::symbol_to_string_tag, self.string("Module"), Attributes::NONE, self);
-            namespace.object().forbid_extensions(self);
+            let namespace = self.empty_namespace();
             // First, since a module can export its own namespace.
             slot.set(namespace.raw(), self);
-            self.fill_namespace(id, namespace)?;
+            self.fill_namespace(id, namespace).inspect_err(|_| slot.set(Raw::EMPTY, self))?;
         }
         Ok(self.root(slot.get()))
     }
@@ -44,25 +43,53 @@ impl Heap {
     pub(super) fn fill_namespace<'h>(&'h self, id: ModuleId, namespace: NamespaceObject<'h>) -> Js<()> {
         let mut listed = Vec::new();
         for name in self.exported_names(id) {
-            if let Some(cell) = self.box_of(self.resolve_export(id, &name, &mut HashSet::new())?)? {
+            let resolution = self.resolve_export(id, &name, &mut HashSet::new())?;
+            if let Some(cell) = self.box_of(resolution)? {
                 let key = self.key_of_units((&name).into());
-                namespace.bindings().get().store(key, cell.raw(), Attributes::ALL, self)?;
+                let binding = self.lazy_export(resolution).map_or(cell.raw(), |lazy| lazy.raw(self));
+                namespace.bindings().get().store(key, binding, Attributes::ALL, self)?;
                 listed.push(key.to_raw(self));
             }
         }
         namespace.names().set(List::of(&listed, self), self);
         Ok(())
     }
+
+    fn empty_namespace(&self) -> NamespaceObject<'_> {
+        let bindings = PlainObject::new(None::<RawObject>, self).object();
+        let namespace = NamespaceObject::new(None::<RawObject>, self.empty_list(), bindings, self);
+        namespace.object().put(names::symbol_to_string_tag, self.string("Module"), Attributes::NONE, self);
+        namespace.object().forbid_extensions(self);
+        namespace
+    }
+
+    /// A namespace with the live bindings of `original`, and one more export.
+    pub(super) fn namespace_with(&self, original: &Object, key: Key, value: &Value) -> Js {
+        let namespace = self.empty_namespace();
+        let mut listed: Vec<Raw> = original.raw(self).raw().expect::<NamespaceObject>().names().get().iter().collect();
+        listed.push(key.to_raw(self));
+        listed.sort_by(|a, b| a.expect::<RawString>().units(self).compare(b.expect::<RawString>().units(self)));
+        for name in &listed {
+            let key = self.key_of_string(name.expect());
+            let binding = binding(original, key, self).unwrap_or_else(|| VariableBox::new(value.raw(self), self).raw());
+            namespace.bindings().get().store(key, binding, Attributes::ALL, self)?;
+        }
+        namespace.names().set(List::of(&listed, self), self);
+        Ok(self.root(namespace.raw()))
+    }
 }
 
-fn binding<'h>(namespace: &Object, key: Key, heap: &'h Heap) -> Option<VariableBox<'h>> {
-    namespace.cast::<NamespaceObject>(heap)?.bindings().get().stored(key, heap)?.0.cast()
+/// A box, or a lazy export.
+fn binding<'h>(namespace: &Object, key: Key, heap: &'h Heap) -> Option<Raw<'h>> {
+    Some(namespace.cast::<NamespaceObject>(heap)?.bindings().get().stored(key, heap)?.0)
 }
 
-fn read(namespace: &Object, key: Key, heap: &Heap) -> Js<Option<Value>> {
-    match binding(namespace, key, heap).map(|cell| cell.value().get()) {
-        Some(value) if value.is_empty() => Err(heap.uninitialized_error(&key.describe(heap))),
-        value => Ok(value.map(|value| heap.root(value))),
+fn read(namespace: &Object, key: Key, vm: &mut Vm) -> Js<Option<Value>> {
+    let Some(binding) = binding(namespace, key, vm) else { return Ok(None) };
+    match binding.cast::<VariableBox>().map(|cell| cell.value().get()) {
+        Some(value) if value.is_empty() => Err(vm.uninitialized_error(&key.describe(vm))),
+        Some(value) => Ok(Some(vm.root(value))),
+        None => vm.read_lazy_export(&vm.root(binding)).map(Some),
     }
 }
 
@@ -75,6 +102,12 @@ impl Exotic for NamespaceExotic {
 
     fn get_own(&self, namespace: &Object, key: Key, vm: &mut Vm) -> Js<Option<Descriptor>> {
         Ok(read(namespace, key, vm)?.map(|value| Descriptor::data(value, EXPORT)))
+    }
+
+    /// Listing the exports runs no getter.
+    fn own_is_enumerable(&self, namespace: &Object, key: Key, vm: &mut Vm) -> Js<Option<bool>> {
+        let is_lazy = binding(namespace, key, vm).is_some_and(|binding| binding.cast::<List>().is_some());
+        Ok((is_lazy || read(namespace, key, vm)?.is_some()).then_some(true))
     }
 
     fn define_own(&self, namespace: &Object, key: Key, wanted: &Descriptor, vm: &mut Vm) -> Js<bool> {

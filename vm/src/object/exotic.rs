@@ -12,6 +12,10 @@ pub trait Exotic: Sync {
         Ok(ordinary::get_own(object, key, vm))
     }
 
+    fn own_is_enumerable(&self, object: &Object, key: Key, vm: &mut Vm) -> Js<Option<bool>> {
+        Ok(self.get_own(object, key, vm)?.map(|own| own.enumerable == Some(true)))
+    }
+
     fn define_own(&self, object: &Object, key: Key, descriptor: &Descriptor, vm: &mut Vm) -> Js<bool> {
         ordinary::define_own(object, key, descriptor, vm)
     }

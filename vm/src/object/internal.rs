@@ -147,7 +147,7 @@ impl Object {
     #[inline]
     pub fn own_is_enumerable(&self, key: Key, vm: &mut Vm) -> Js<Option<bool>> {
         Ok(match self.overrides(Some(key), vm)? {
-            Some(exotic) => exotic.get_own(self, key, vm)?.map(|own| own.enumerable == Some(true)),
+            Some(exotic) => exotic.own_is_enumerable(self, key, vm)?,
             None => self.raw(vm).stored(key, vm).map(|(_, attributes)| attributes.has(Attributes::ENUMERABLE)),
         })
     }

@@ -24,7 +24,7 @@ const SMALL_TREE_BYTES: usize = 8 << 20;
 pub struct Script {
     /// A path, or a name such as `<eval>`.
     pub url: Rc<str>,
-    /// The file that its imports are relative to. For `eval` code, that is the one that ran it.
+    /// The script or module that its imports are relative to. For `eval` code, that is the one that ran it.
     pub referrer: Rc<str>,
     /// Shared with the profiles that quote it, which may go to other threads.
     pub source: Arc<str>,
@@ -37,7 +37,13 @@ pub struct Script {
 impl Script {
     /// A file's text. A byte order mark is dropped, so that it shifts no column.
     pub fn new(url: &str, source: &str) -> Rc<Script> {
-        Script::with_encoding(url, None, source.strip_prefix('\u{FEFF}').unwrap_or(source).into(), false)
+        Script::of_module(url, url, source)
+    }
+
+    /// `new`, for a module whose name may differ from that of its file.
+    pub fn of_module(url: &str, name: &str, source: &str) -> Rc<Script> {
+        let source = source.strip_prefix('\u{FEFF}').unwrap_or(source);
+        Script::with_encoding(url, (name != url).then(|| name.into()), source.into(), false)
     }
 
     fn with_encoding(url: &str, referrer: Option<Rc<str>>, source: Arc<str>, is_encoded: bool) -> Rc<Script> {

@@ -4,6 +4,7 @@
 //! the samples are never regenerated: a change of format adds a new one.
 
 mod common;
+mod entry;
 mod heap;
 mod host;
 mod inspect;

@@ -4,7 +4,7 @@ use crate::common::{Scratch, assert_has, run};
 
 /// Runs the first file, with and without stress on the collector.
 #[track_caller]
-fn run_files(files: &[(&str, &str)], status: i32) -> (String, String) {
+pub fn run_files(files: &[(&str, &str)], status: i32) -> (String, String) {
     let scratch = Scratch::new();
     let paths: Vec<String> = files.iter().map(|(name, text)| scratch.write(name, text)).collect();
     let printed = run(&["run", &paths[0]], status);
@@ -21,7 +21,7 @@ fn the_ending_the_package_or_the_syntax_makes_a_module() {
     assert_eq!(run_files(&[("app.js", &format!("export {{}}; {probe}"))], 0).0, module);
     let package = ("package.json", r#"{ "type": "module" }"#);
     assert_eq!(run_files(&[("src/app.js", probe), package], 0).0, module);
-    assert_eq!(run_files(&[("app.cjs", probe), package], 0).0, script);
+    assert_eq!(run_files(&[("app.cjs", probe), package], 0).0, "false function\n");
 }
 
 #[test]
@@ -85,6 +85,7 @@ fn failures_name_their_file_and_cause() {
         ("require('./lib.js')", ("lib.js", "\nlet let"), "lib.js:2:"),
         ("import './lib.json'", ("lib.json", "{\n oops }"), "lib.json:2:2"),
         ("require('./lib.json')", ("lib.json", "{ oops }"), "lib.json: "),
+        ("require('./lib.cjs')", ("lib.cjs", "export {}"), "lib.cjs: `export` is only valid in a module"),
         ("require('./lib.mjs')", ("lib.mjs", "await 0"), "needs import()"),
         ("import './lib.mjs'", ("lib.mjs", "await 0; throw new Error('late')"), "Error: late"),
         ("import './lib.mjs'", ("lib.mjs", "await new Promise(() => {})"), "can never finish"),
@@ -92,4 +93,149 @@ fn failures_name_their_file_and_cause() {
     for (main, library, message) in cases {
         assert_has(&run_files(&[("app.js", main), library], 1).1, message);
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn each_query_makes_an_instance() {
+    let main = "for (const name of ['p.mjs', 'p.mjs?v=2', '%70.mjs?v=2', 'p.mjs#a b', 'p.mjs?', 'p%3F.mjs?x']) {
+            console.log((await import('./' + name)).default);
+        }
+        console.log((await import(import.meta.resolve('./p.mjs?v=2'))).default);
+        console.log((await import('./c.cjs?1')).default === (await import('./c.cjs?2')).default);
+        await import('./a%2Fb.mjs').catch(error => console.log(error.code));
+        await import('./throws.mjs?v=1').catch(error => console.log(error.stack.includes('/throws.mjs:1:7')));";
+    let plugin = "export default (globalThis.n = (globalThis.n ?? 0) + 1) + import.meta.url.split('/').pop()";
+    let files =
+        [("app.mjs", main), ("p.mjs", plugin), ("p?.mjs", plugin), ("c.cjs", ""), ("throws.mjs", "throw Error()")];
+    let instances = "1p.mjs\n2p.mjs?v=2\n2p.mjs?v=2\n3p.mjs#a%20b\n1p.mjs\n4p%3F.mjs?x\n2p.mjs?v=2\n";
+    assert_eq!(run_files(&files, 0).0, format!("{instances}true\nERR_INVALID_MODULE_SPECIFIER\ntrue\n"));
+}
+
+#[test]
+#[cfg(unix)]
+fn require_takes_a_path() {
+    let main = "for (const name of ['./why?.js', './a%20b', '..', '.', '../in/.', 'pkg/c#', './index.js?v', './index#x', 'fs']) {
+            try { console.log(require.resolve(name).split('/').slice(-2).join('/')) } catch (error) { console.log(error.code) }
+        }";
+    let empty = [
+        "out/in/why?.js",
+        "out/in/a%20b.js",
+        "out/in/index.js",
+        "out/in.js",
+        "out/index.js",
+        "out.js",
+        "node_modules/pkg/c#.js",
+    ];
+    let files: Vec<_> = [("out/in/app.js", main)].into_iter().chain(empty.map(|name| (name, ""))).collect();
+    let found = "in/why?.js\nin/a%20b.js\nout/index.js\nin/index.js\nin/index.js\npkg/c#.js\n";
+    assert_eq!(run_files(&files, 0).0, format!("{found}MODULE_NOT_FOUND\nMODULE_NOT_FOUND\nfs\n"));
+}
+
+#[test]
+fn require_searches_the_folders_that_it_is_given() {
+    let main = "const paths = [__dirname + '/absent', __dirname + '/project'];
+        console.log(['./rc', 'tool'].map(name => require(require.resolve(name, { paths }))));
+        module.paths.push(__dirname + '/project');
+        console.log(require('rc'), require.resolve.paths('fs'), require.resolve.paths('./rc')[0] === __dirname);";
+    let files = [
+        ("app.js", main),
+        ("rc.js", "module.exports = 'outer'"),
+        ("project/rc.js", "module.exports = 'inner'"),
+        ("project/node_modules/tool/index.js", "module.exports = 'tool'"),
+    ];
+    assert_eq!(run_files(&files, 0).0, "[ 'inner', 'tool' ]\ninner null true\n");
+}
+
+#[test]
+fn a_module_knows_its_parent_and_its_children() {
+    let main = "const first = require('./a');
+        require('./a');
+        try { require('./throws') } catch { console.log(Object.keys(require.cache).length) }
+        console.log(module.parent, first.parent === module, module.children.length, module.loaded);
+        delete require.cache[require.resolve('./a')];
+        console.log(require('./a') === first, module.children.length);
+        import('./b.cjs').then(b => console.log(b.parent, module.loaded));";
+    let probe = "exports.parent = module.parent";
+    let files = [("app.js", main), ("a.js", probe), ("b.cjs", probe), ("throws.js", "throw 1")];
+    assert_eq!(run_files(&files, 0).0, "2\nnull true 1 false\nfalse 1\nundefined true\n");
+}
+
+#[test]
+fn a_file_that_is_loaded_again_and_again_is_freed() {
+    let scratch = Scratch::new();
+    scratch.write("big.js", "exports.buffer = new ArrayBuffer(1e6); exports.load = require");
+    let main = "for (let i = 0; i < 200; i++) { require('./big'); delete require.cache[require.resolve('./big')] }
+        console.log(module.children.length)";
+    assert_eq!(run(&["run", "--max-heap", "16M", &scratch.write("app.js", main)], 0).0, "1\n");
+}
+
+#[test]
+fn json_is_shared_and_ignores_a_patched_parser() {
+    let main = "JSON.parse = null;
+        const required = require('./a.json');
+        import('./a.json', { with: { type: 'json' } }).then(async ({ default: imported }) => {
+            console.log(required, imported === required, (await import('./b.json')).default === require('./b.json'));
+        });";
+    assert_eq!(run_files(&[("app.js", main), ("a.json", "\u{FEFF}[1]"), ("b.json", "{}")], 0).0, "[ 1 ] true true\n");
+}
+
+#[test]
+fn a_getter_of_commonjs_runs_only_when_its_export_is_used() {
+    let main = "import { hidden, named, never } from './lib.cjs'; import * as all from './lib.cjs';
+        import { starred } from './star.mjs';
+        console.log(hidden, named, never, starred, Object.keys(all).join());
+        console.log(all.read, all.read, (await import('./late.mjs')).late);";
+    let library = "Object.defineProperty(exports, 'hidden', { value: 1 });
+        if (false) exports.never = 2;
+        for (const name of ['named', 'starred', 'read', 'late', 'unused']) {
+            Object.defineProperty(exports, name, { enumerable: true, get: () => (console.log('get', name), name) });
+        }";
+    let files = [
+        ("app.mjs", main),
+        ("lib.cjs", library),
+        ("star.mjs", "export * from './lib.cjs'"),
+        ("late.mjs", "import { late as value } from './lib.cjs'; export const late = value"),
+    ];
+    let out = run_files(&files, 0).0;
+    let (mut getters, printed): (Vec<_>, Vec<_>) = out.lines().partition(|line| line.starts_with("get "));
+    getters.sort_unstable();
+    assert_eq!(getters, ["get late", "get named", "get read", "get starred"]);
+    assert_eq!(
+        printed,
+        ["1 named undefined starred default,hidden,late,named,never,read,starred,unused", "read read late"]
+    );
+}
+
+#[test]
+fn a_required_module_is_marked_if_it_has_a_default() {
+    let main = "const counter = require('./counter.mjs');
+        counter.default();
+        console.log(Object.keys(counter), counter.n, require('./named.mjs').__esModule, require('./whole.mjs'));
+        import('./counter.mjs').then(imported => console.log(Object.keys(imported)));";
+    let files = [
+        ("app.js", main),
+        ("counter.mjs", "export let n = 0; export default () => n++"),
+        ("named.mjs", "export let n"),
+        ("whole.mjs", "const all = [1]; export { all as 'module.exports' }"),
+    ];
+    assert_eq!(run_files(&files, 0).0, "[ '__esModule', 'default', 'n' ] 1 undefined [ 1 ]\n[ 'default', 'n' ]\n");
+}
+
+#[test]
+fn a_module_that_cannot_be_required_does_not_run() {
+    let main = "for (const name of ['./awaits.mjs', './back.mjs', './round.mjs']) {
+            try { require(name) } catch (error) { console.log(error.code) }
+        }";
+    let files = [
+        ("app.js", main),
+        ("awaits.mjs", "console.log('ran'); await 0"),
+        ("back.mjs", "import './app.js'; console.log('ran')"),
+        ("round.mjs", "import './round.cjs'; console.log('ran')"),
+        ("round.cjs", "require('./round.mjs')"),
+    ];
+    assert_eq!(
+        run_files(&files, 0).0,
+        "ERR_REQUIRE_ASYNC_MODULE\nERR_REQUIRE_CYCLE_MODULE\nERR_REQUIRE_CYCLE_MODULE\n"
+    );
 }

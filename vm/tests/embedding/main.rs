@@ -4,6 +4,7 @@ mod growth;
 mod host;
 mod limits;
 mod memory;
+mod modules;
 mod nesting;
 mod panics;
 #[cfg(target_os = "linux")]

@@ -81,7 +81,7 @@ impl<'a> Builder<'a> {
         Builder {
             source,
             arena,
-            is_script: matches!(options.goal, Goal::Script),
+            is_script: matches!(options.goal, Goal::Script | Goal::FunctionBody),
             is_module: matches!(options.goal, Goal::Module),
             is_encoded: options.is_encoded,
             parameters_end: match options.goal {

@@ -58,12 +58,14 @@ pub fn check<'a>(
     options: &ParseOptions,
 ) -> Result<Program<'a>, Diagnostic> {
     let is_module = matches!(options.goal, Goal::Module);
+    let is_function_body = matches!(options.goal, Goal::FunctionBody);
     let outer = if let Goal::Eval(outer) = options.goal { outer } else { EvalContext::default() };
     let mut checker = Checker {
         context: Context {
             reserves_await: is_module,
             allows_await: is_module,
-            allows_new_target: outer.allows_new_target,
+            allows_return: is_function_body,
+            allows_new_target: is_function_body || outer.allows_new_target,
             allows_super_property: outer.allows_super_property,
             allows_super_call: outer.allows_super_call,
             forbids_arguments: outer.forbids_arguments,
@@ -73,7 +75,7 @@ pub fn check<'a>(
         labels: HashMap::new(),
         private_names: outer.private_names.iter().filter_map(|text| Some((notes.names.find(text)?, 1))).collect(),
         exported: HashSet::new(),
-        is_script: matches!(options.goal, Goal::Script),
+        is_script: matches!(options.goal, Goal::Script | Goal::FunctionBody),
         is_module,
         has_top_level_await: false,
         height: 0,
@@ -89,8 +91,10 @@ pub fn check<'a>(
             checker.statements(body)?;
             return checker.require_exports_declared(body);
         }
-        statement::refuse_using(body, "`using` is not allowed at the top level of a script")
-            .map_err(|error| checker.as_module_syntax(error))?;
+        if !is_function_body {
+            statement::refuse_using(body, "`using` is not allowed at the top level of a script")
+                .map_err(|error| checker.as_module_syntax(error))?;
+        }
         checker.statements(body)
     })?;
     let Checker { notes: Notes { names, .. }, has_top_level_await, .. } = checker;

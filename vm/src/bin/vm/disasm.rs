@@ -1,9 +1,10 @@
 //! `vm disasm`.
 
 use crate::output;
+use crate::run::{COMMONJS_PARAMETERS, Entry, EntryKind, EntryOptions};
 use crate::status::Status;
 use pellucid_lang::bytecode::disassemble;
-use pellucid_lang::compiler::{Options, compile_module, compile_script};
+use pellucid_lang::compiler::{Options, compile_module, compile_scoped_script, compile_script};
 use pellucid_lang::diagnostic::{DiagnosticKind, StackLimit};
 use std::io;
 use std::path::PathBuf;
@@ -12,12 +13,17 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 pub struct Arguments {
     script: PathBuf,
+    #[command(flatten)]
+    entry: EntryOptions,
 }
 
 pub fn run(arguments: &Arguments) -> io::Result<Status> {
     let path = &arguments.script;
-    let text = std::fs::read_to_string(path).map_err(output::about(path))?;
-    let source = text.strip_prefix('\u{FEFF}').unwrap_or(&text);
+    let entry = Entry::read(&[path.into()], &arguments.entry)?;
+    let form =
+        entry.form(&mut pellucid::Vm::builder().stack_bytes(crate::STACK_BYTES).build()).map_err(io::Error::other)?;
+    let text = entry.source();
+    let source = text.strip_prefix('\u{FEFF}').unwrap_or(text);
     let options = Options {
         stack_limit: StackLimit::below_here(crate::STACK_BYTES),
         is_encoded: false,
@@ -25,11 +31,13 @@ pub fn run(arguments: &Arguments) -> io::Result<Status> {
         lazy: false,
     };
     let as_module = || compile_module(source, options).map(|module| module.function);
-    let compiled = match compile_script(source, options) {
-        _ if path.extension().is_some_and(|ending| ending == "mjs") => as_module(),
-        Err(diagnostic) if diagnostic.kind() == DiagnosticKind::ModuleSyntax => as_module(),
-        script => script,
+    let compiled = match form.kind {
+        EntryKind::Script => compile_script(source, options),
+        EntryKind::CommonJs => compile_scoped_script(source, &COMMONJS_PARAMETERS, options),
+        EntryKind::Module => as_module(),
     };
+    let needs_module = compiled.as_ref().is_err_and(|diagnostic| diagnostic.kind() == DiagnosticKind::ModuleSyntax);
+    let compiled = if needs_module && form.may_be_module { as_module() } else { compiled };
     match compiled {
         Ok(function) => output::print(disassemble(&function, source)).map(|()| Status::SUCCESS),
         Err(diagnostic) => {

@@ -10,7 +10,8 @@ mod signals;
 mod time;
 
 pub use ending::Ending;
-pub use script::Entry;
+pub use host::{EntryKind, PARAMETERS as COMMONJS_PARAMETERS};
+pub use script::{Entry, Options as EntryOptions};
 pub use signals::Signal;
 
 use crate::output;

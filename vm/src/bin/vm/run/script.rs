@@ -1,6 +1,6 @@
 //! Reading the entry script, giving it its host, and running it to the end.
 
-use super::host::{self, Format, Host};
+use super::host::{self, EntryForm, EntryKind, Host};
 use crate::output;
 use crate::status::Status;
 use pellucid::{Error, Result, Value, Vm};
@@ -11,7 +11,11 @@ use std::rc::Rc;
 
 #[derive(clap::Args)]
 #[group(id = "entry")]
-pub struct Options {}
+pub struct Options {
+    /// Run the entry as a classic script, whose top-level names are global, whatever it loads
+    #[arg(long = "script")]
+    is_classic: bool,
+}
 
 pub struct Entry {
     /// What messages and profiles call it: `stdin`, or its path, so that runs merge however that was typed.
@@ -20,11 +24,12 @@ pub struct Entry {
     path: PathBuf,
     source: String,
     arguments: Vec<String>,
+    is_classic: bool,
 }
 
 impl Entry {
     /// `command` is the script and its arguments.
-    pub fn read(command: &[OsString], _: &Options) -> io::Result<Entry> {
+    pub fn read(command: &[OsString], options: &Options) -> io::Result<Entry> {
         let file = command.first().filter(|script| *script != "-").map(Path::new);
         let name = file.unwrap_or(Path::new("stdin"));
         let bytes = file.map_or_else(host::read_standard_input, std::fs::read);
@@ -32,7 +37,21 @@ impl Entry {
         let path = file.and_then(|file| file.canonicalize().ok()).or_else(|| std::path::absolute(name).ok());
         let arguments = command.iter().skip(1).map(|argument| argument.to_string_lossy().into()).collect();
         let path = path.unwrap_or_else(|| name.into());
-        Ok(Entry { name: if file.is_some() { &path } else { name }.display().to_string(), path, source, arguments })
+        Ok(Entry {
+            name: if file.is_some() { &path } else { name }.display().to_string(),
+            path,
+            source,
+            arguments,
+            is_classic: options.is_classic,
+        })
+    }
+
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    pub fn form(&self, vm: &mut Vm) -> Result<EntryForm> {
+        if self.is_classic { Ok(EntryForm::SCRIPT) } else { EntryForm::of(&self.path, &self.source, vm) }
     }
 
     pub fn run(&self, vm: &mut Vm) -> Result<Status> {
@@ -68,17 +87,19 @@ impl Entry {
 
     /// Runs the top level, and gives a promise for its end if it is a module.
     fn start(&self, host: &Rc<Host>, vm: &mut Vm) -> Result<Value> {
-        let format = host.files.format_of(&self.path);
-        if format != Format::Module {
-            let globals = host.expose_commonjs(&self.path, vm)?;
-            match vm.eval_script(&self.name, &self.source) {
-                Err(error) if error.needs_module() && format == Format::Either => {
-                    let global = vm.global();
-                    globals.iter().try_for_each(|name| vm.delete(&global, name))?;
-                }
-                outcome => return outcome.map(|_| Value::undefined()),
-            }
+        let form = self.form(vm)?;
+        let outcome = match form.kind {
+            EntryKind::Script => host.run_classic_entry(&self.name, &self.source, vm),
+            EntryKind::CommonJs => host.run_commonjs_entry(&self.name, &self.source, vm),
+            EntryKind::Module => return self.start_module(vm),
+        };
+        match outcome {
+            Err(error) if error.needs_module() && form.may_be_module => self.start_module(vm),
+            outcome => outcome.map(|()| Value::undefined()),
         }
+    }
+
+    fn start_module(&self, vm: &mut Vm) -> Result<Value> {
         let finished = vm.eval_module(&self.path.to_string_lossy(), &self.source)?;
         // In node a module runs as a microtask, so its own microtasks come before its ticks.
         vm.run_jobs().map(|()| finished)

@@ -1,69 +1,131 @@
 //! `import` from files and packages.
+//!
+//! Each query or fragment makes a module of its own. Its name is the file's path, a NUL, and that suffix.
 
-use super::commonjs::{Compiled, folder_of};
-use super::files::Request;
-use super::{Host, add_method, add_text, text_argument};
-use pellucid::{Context, ErrorKind, ModuleLoader, ModuleSource, Result, Value};
-use std::fmt::Write;
+use super::commonjs::{Compiled, refuse_cycle};
+use super::files::{Format, folder_of, read_source};
+use super::resolve::{self, Failure, Request};
+use super::{Host, add_method, add_text, text_argument, throw_coded, url};
+use pellucid::{Context, ModuleLoader, ModuleSource, Result, Value};
+use std::path::Path;
 use std::rc::Rc;
 
 pub struct Imports(pub Rc<Host>);
 
-/// A CommonJS value as a module's exports: its properties by name, and itself as the default.
-fn as_exports(value: &Value, vm: &mut Context) -> Result<Value> {
-    let exports = vm.object()?;
-    for name in if value.is_object() { vm.keys(value)? } else { Vec::new() } {
-        // A getter that throws, as for something deprecated, must not fail an import of other names.
-        let unless_thrown =
-            |error: pellucid::Error| (error.kind() == ErrorKind::Thrown).then(Value::undefined).ok_or(error);
-        let export = vm.get(value, &name).or_else(unless_thrown)?;
-        vm.set(&exports, &name, &export)?;
-    }
-    vm.set(&exports, "default", value).map(|()| exports)
+/// The path and the suffix in a module's name.
+fn split_name(name: &str) -> (&str, &str) {
+    name.split_once('\0').unwrap_or((name, ""))
 }
 
-fn url_of(name: &str) -> String {
-    if name.starts_with("node:") {
-        return name.into();
+fn url_of(path: &str, suffix: &str) -> String {
+    if path.starts_with("node:") { path.into() } else { url::of_file(path, suffix) }
+}
+
+/// The path or package that a specifier spells as a URL, and its suffix.
+fn decode(specifier: &str) -> Result<(String, &str), Failure> {
+    let refuse = |code, reason: &str| Failure::Refused(code, reason.into());
+    let rest = match url::split_scheme(specifier) {
+        _ if specifier.starts_with('#') || specifier.starts_with("node:") => return Ok((specifier.into(), "")),
+        Some((scheme, rest)) if scheme.eq_ignore_ascii_case("file") => {
+            url::local_path(rest).ok_or_else(|| refuse("ERR_INVALID_FILE_URL_HOST", "the file is not local"))?
+        }
+        Some(_) => return Err(refuse("ERR_UNSUPPORTED_ESM_URL_SCHEME", "only file: and node: URLs can be imported")),
+        None => specifier,
+    };
+    let (path, suffix) = url::split_suffix(rest);
+    let invalid = || refuse("ERR_INVALID_MODULE_SPECIFIER", "it has an escape that a file's name cannot have");
+    Ok((url::decode(path).ok_or_else(invalid)?, suffix))
+}
+
+/// Passes a specifier's decoded path to `find`, with the referrer's folder. Gives what that finds, and the suffix.
+fn locate<'s>(
+    specifier: &'s str,
+    referrer: &str,
+    vm: &mut Context,
+    find: impl FnOnce(&str, &Path) -> resolve::Outcome,
+) -> Result<(String, &'s str)> {
+    let referrer = split_name(referrer).0;
+    // Standard input has no folder in its name, and so resolves from the current one.
+    let folder = resolve::join(folder_of(referrer).as_ref(), ".");
+    decode(specifier).and_then(|(path, suffix)| Ok((find(&path, &folder)?, suffix))).or_else(|failure| {
+        let (code, message) = failure.describe(Request::Import, specifier, referrer);
+        throw_coded(code, &message, vm)
+    })
+}
+
+impl Imports {
+    /// Its properties by name, and itself as the default.
+    fn load_node_module(&self, name: &str, vm: &mut Context) -> Result<ModuleSource> {
+        let (module, exports) = (self.0.node_module(name, vm)?, vm.object()?);
+        for name in vm.keys(&module)? {
+            let export = vm.get(&module, &name)?;
+            vm.set(&exports, &name, &export)?;
+        }
+        vm.set(&exports, "default", &module).map(|()| ModuleSource::Exports(exports))
     }
-    let mut url = String::from(if name.starts_with('/') { "file://" } else { "file:///" });
-    for byte in name.replace(std::path::MAIN_SEPARATOR, "/").bytes() {
-        let is_plain = byte.is_ascii_graphic() && !b"\"#%<>?\\`{}".contains(&byte);
-        _ = if is_plain { url.write_char(byte.into()) } else { write!(url, "%{byte:02X}") };
-    }
-    url
 }
 
 impl ModuleLoader for Imports {
     fn resolve(&self, vm: &mut Context, specifier: &str, referrer: &str) -> Result<String> {
-        self.0.files.resolve(Request::Import, specifier, referrer, vm)
+        let find = |path: &str, folder: &Path| self.0.resolver.resolve(Request::Import, path, folder);
+        let (path, suffix) = locate(specifier, referrer, vm, find)?;
+        Ok(if suffix.is_empty() { path } else { format!("{path}\0{}", url::encode_suffix(suffix)) })
     }
 
     fn load(&self, vm: &mut Context, name: &str) -> Result<ModuleSource> {
-        if let Some(name) = name.strip_prefix("node:") {
-            return as_exports(&self.0.node_module(name, vm)?, vm).map(ModuleSource::Exports);
+        let (path, suffix) = split_name(name);
+        if let Some(name) = path.strip_prefix("node:") {
+            return self.load_node_module(name, vm);
         }
-        Ok(match self.0.compile(name, vm)? {
-            Compiled::Module(source) => ModuleSource::JavaScript(source),
-            Compiled::Json(text) => ModuleSource::Json(text),
+        if self.0.files.format_of(path.as_ref()) == Format::Json && !suffix.starts_with('?') {
+            return self.0.require(path, None, None, vm).map(ModuleSource::JsonValue);
+        }
+        let source = read_source(path)?;
+        Ok(match self.0.compile(path, &source, vm)? {
+            Compiled::Module => ModuleSource::JavaScript(source),
+            Compiled::Json(value) => ModuleSource::JsonValue(value),
+            // Its exports would be fixed while they are incomplete.
+            Compiled::CommonJs(_) if self.0.is_loading(path) => refuse_cycle(path, vm)?,
             Compiled::CommonJs(body) => {
-                let (host, path) = (Rc::clone(&self.0), name.to_owned());
-                let run = move |vm: &mut Context, _: &_| as_exports(&host.require(&path, Some(body.clone()), vm)?, vm);
-                ModuleSource::Deferred(vm.function("import", run)?)
+                let (host, path) = (Rc::clone(&self.0), path.to_owned());
+                let run = move |vm: &mut Context, _: &_| {
+                    host.require(&path, None, Some(Compiled::CommonJs(body.clone())), vm)
+                };
+                ModuleSource::CommonJs { run: vm.function("import", run)?, names: vm.linkage(&source)?.exports }
             }
         })
     }
 
+    fn file_name(&self, name: &str) -> String {
+        split_name(name).0.into()
+    }
+
     fn fill_meta(&self, vm: &mut Context, name: &str, meta: &Value) -> Result<()> {
-        add_text(meta, "dirname", folder_of(name), vm)?;
-        add_text(meta, "filename", name, vm)?;
+        let (path, suffix) = split_name(name);
+        add_text(meta, "dirname", folder_of(path), vm)?;
+        add_text(meta, "filename", path, vm)?;
         vm.set(meta, "main", &(self.0.command[0] == name).into())?;
         let (host, referrer) = (Rc::clone(&self.0), name.to_owned());
         add_method(meta, "resolve", vm, move |vm, call| {
             let specifier = text_argument(&call.arg(0), "specifier", vm)?;
-            let found = host.files.resolve(Request::Import, &specifier, &referrer, vm)?;
-            vm.string(&url_of(&found))
+            if url::split_scheme(&specifier).is_some_and(|(scheme, _)| !scheme.eq_ignore_ascii_case("file")) {
+                return vm.string(&specifier);
+            }
+            let (path, suffix) = locate(&specifier, &referrer, vm, |path, folder| match resolve::is_path(path) {
+                true => Ok(place_of(path, folder)),
+                false => host.resolver.resolve(Request::Import, path, folder),
+            })?;
+            vm.string(&url_of(&path, suffix))
         })?;
-        add_text(meta, "url", &url_of(name), vm)
+        add_text(meta, "url", &url_of(path, suffix), vm)
+    }
+}
+
+/// Where a relative or absolute path leads, whether or not a file is there.
+fn place_of(path: &str, folder: &Path) -> String {
+    let joined = resolve::join(folder, path);
+    match resolve::names_folder(path) {
+        true => joined.join("").to_string_lossy().into(),
+        false => resolve::real_file(&joined).unwrap_or_else(|| joined.to_string_lossy().into()),
     }
 }

@@ -1,14 +1,20 @@
 //! What the command line gives a script: its streams, `process`, modules, and a little of node's library.
 
 mod commonjs;
+mod entry;
 mod files;
 mod fs;
 mod imports;
 mod path;
 mod process;
+mod require;
+mod resolve;
 mod streams;
+mod url;
 
-pub use files::{Format, source_text};
+pub use commonjs::PARAMETERS;
+pub use entry::{EntryForm, EntryKind};
+pub use files::source_text;
 pub use streams::read_standard_input;
 
 use pellucid::{Call, Context, Error, Result, Stream, Value};
@@ -19,7 +25,10 @@ use std::rc::Rc;
 
 pub struct Host {
     pub streams: streams::Streams,
-    pub files: files::Files,
+    files: files::Files,
+    resolver: resolve::Resolver,
+    /// The files whose top level is running, other than through `import`.
+    loading: RefCell<Vec<String>>,
     /// `process.argv` without the program.
     command: Vec<String>,
     /// The objects that exist once, such as node's modules. Each is made when first needed.
@@ -30,7 +39,14 @@ impl Host {
     pub fn install(script: &Path, arguments: &[String], output: Stream, vm: &mut Context) -> Result<Rc<Host>> {
         let command = [&[script.to_string_lossy().into()], arguments].concat();
         let streams = streams::Streams::new(output);
-        let host = Rc::new(Host { streams, files: Default::default(), command, made: Default::default() });
+        let host = Rc::new(Host {
+            streams,
+            files: Default::default(),
+            resolver: Default::default(),
+            loading: Default::default(),
+            command,
+            made: Default::default(),
+        });
         let (global, for_console, for_process) = (vm.global(), Rc::clone(&host), Rc::clone(&host));
         vm.set_console(move |stream, text| for_console.streams.write(stream, text.as_bytes()));
         vm.enable_timers();
@@ -83,16 +99,24 @@ fn add_text(object: &Value, name: &str, text: &str, vm: &mut Context) -> Result<
     vm.set(object, name, &text)
 }
 
-/// Calls a function of the standard library, such as `JSON.parse`.
+/// Calls a function of the standard library, such as `TypeError`.
 fn call_global(path: &str, args: &[Value], vm: &mut Context) -> Result<Value> {
     let function = path.split('.').try_fold(vm.global(), |object, name| vm.get(&object, name))?;
     vm.call(&function, &Value::undefined(), args)
 }
 
-/// Throws an `Error` with one of node's codes.
+/// Throws an error with one of node's codes, of the class that node gives that code.
 fn throw_coded<T>(code: &str, message: &str, vm: &mut Context) -> Result<T> {
+    let class = match code {
+        "ERR_INVALID_ARG_TYPE"
+        | "ERR_INVALID_ARG_VALUE"
+        | "ERR_INVALID_FILE_URL_HOST"
+        | "ERR_INVALID_MODULE_SPECIFIER"
+        | "ERR_PACKAGE_IMPORT_NOT_DEFINED" => "TypeError",
+        _ => "Error",
+    };
     let message = vm.string(message)?;
-    let error = call_global("Error", &[message], vm)?;
+    let error = call_global(class, &[message], vm)?;
     add_text(&error, "code", code, vm)?;
     vm.throw(&error)
 }
@@ -102,10 +126,7 @@ fn text_argument(value: &Value, name: &str, vm: &mut Context) -> Result<String> 
     if value.is_string() {
         return vm.to_text(value);
     }
-    let message = vm.string(&format!("The \"{name}\" argument must be a string"))?;
-    let error = call_global("TypeError", &[message], vm)?;
-    add_text(&error, "code", "ERR_INVALID_ARG_TYPE", vm)?;
-    vm.throw(&error)
+    throw_coded("ERR_INVALID_ARG_TYPE", &format!("The \"{name}\" argument must be a string"), vm)
 }
 
 /// A string as UTF-8, or the bytes of a typed array.

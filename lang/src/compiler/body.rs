@@ -1,0 +1,108 @@
+//! Files that are the body of a function, as CommonJS files are.
+use std::cell::Cell;
+
+use bumpalo::Bump;
+
+use super::Options;
+use super::naming::Naming;
+use super::unit::Unit;
+use super::variable::Place;
+use crate::ast::{self, Identifier, Names, Pattern, PatternElement, Slot, UNRESOLVED};
+use crate::bytecode::{Body, Function};
+use crate::diagnostic::{Diagnostic, DiagnosticKind};
+use crate::parser::Goal;
+use crate::scope::{Environment, FunctionId, Linkage, Root, for_each_lexical_name};
+use crate::span::Span;
+
+/// Compiles the whole source as the body of a plain function. Each parameter is a name.
+pub fn compile_function_body(source: &str, parameters: &[&str], options: Options) -> Result<Function, Diagnostic> {
+    compile(source, parameters, |function| Root::Function(function), options)
+}
+
+/// `compile_function_body`, for a function whose top-level variables outlive its call. They are its captures, and
+/// each closure of it needs an empty box for every one.
+pub fn compile_scoped_script(source: &str, parameters: &[&str], options: Options) -> Result<Function, Diagnostic> {
+    compile(source, parameters, |function| Root::ScopedScript(function), options)
+}
+
+/// Finds what a script or a CommonJS file loads and exports.
+pub fn find_linkage(source: &str, options: Options) -> Result<Linkage, Diagnostic> {
+    let (arena, unit) = (Bump::new(), Unit::whole(source, options));
+    let (function, names) = parse(&unit, &[], &arena)?;
+    Ok(unit.analyze(Root::Linkage(function), names, &Environment::default(), &[])?.linkage)
+}
+
+fn compile(
+    source: &str,
+    parameters: &[&str],
+    root: for<'a> fn(&'a ast::Function<'a>) -> Root<'a>,
+    options: Options,
+) -> Result<Function, Diagnostic> {
+    let (arena, unit) = (Bump::new(), Unit::whole(source, options));
+    let (function, names) = parse(&unit, parameters, &arena)?;
+    let scopes = unit.analyze(root(function), names, &Environment::default(), &[])?;
+    unit.emit(&scopes, |emitter| {
+        for (index, id) in (0..).zip(&scopes[FunctionId::ROOT].captures) {
+            emitter.places[id.0 as usize] = Some(Place::Outer(index));
+        }
+        let info = emitter.function_info(function, &Naming::default());
+        Function { info, body: Body::Compiled(emitter.function_code(function)) }
+    })
+}
+
+/// The function has no text around its body, so every position is the file's own.
+fn parse<'a>(
+    unit: &Unit<'a>,
+    parameters: &[&'a str],
+    arena: &'a Bump,
+) -> Result<(&'a ast::Function<'a>, Names<'a>), Diagnostic> {
+    let is_name_part = |part: char| part.is_alphanumeric() || matches!(part, '_' | '$');
+    if let Some(bad) = parameters.iter().find(|text| text.is_empty() || !text.chars().all(is_name_part)) {
+        return Err(Diagnostic::new(0, format!("the parameter `{bad}` is not a name")));
+    }
+    let mut program = unit.parse(arena, Goal::FunctionBody)?;
+    refuse_redeclaration(unit, &program, parameters, arena)?;
+    let parameters = arena.alloc_slice_fill_iter(parameters.iter().map(|text| {
+        let name = Identifier { name: program.names.intern(text), span: Span::new(0, 0), slot: Slot::new(UNRESOLVED) };
+        PatternElement { target: Pattern::Identifier(arena.alloc(name)), default: None }
+    }));
+    let function = arena.alloc(ast::Function {
+        kind: ast::FunctionKind::Expression,
+        is_async: false,
+        is_generator: false,
+        has_use_strict: program.is_strict,
+        has_simple_parameters: true,
+        strict: Cell::new(program.is_strict),
+        name: None,
+        name_position: 0,
+        span: unit.origin,
+        parameters,
+        rest: None,
+        body: program.body,
+        scope: Slot::new(UNRESOLVED),
+        body_scope: Slot::new(UNRESOLVED),
+    });
+    Ok((function, program.names))
+}
+
+/// A `let`, `const` or `class` may not take a parameter's name. In a module it may, so that counts as module syntax.
+fn refuse_redeclaration<'a>(
+    unit: &Unit<'a>,
+    program: &ast::Program,
+    parameters: &[&str],
+    arena: &'a Bump,
+) -> Result<(), Diagnostic> {
+    let mut first = None;
+    for_each_lexical_name(program.body, |name, _| {
+        let text = program.names.text(name.name);
+        if parameters.contains(&text) {
+            first.get_or_insert((text, name.span.start));
+        }
+    });
+    let Some((text, offset)) = first else { return Ok(()) };
+    let error = Diagnostic::new(offset, format!("`{text}` has already been declared"));
+    // As a module, a file that relies on `require` would only fail with a more puzzling error.
+    let needs_require = text != "require" && program.names.find("require").is_some();
+    let is_module = !needs_require && unit.parse(arena, Goal::Module).is_ok();
+    Err(if is_module { error.with_kind(DiagnosticKind::ModuleSyntax) } else { error })
+}

@@ -1,0 +1,62 @@
+//! What a host needs to run CommonJS beside ES modules.
+use super::{Context, Result, Value};
+use crate::module;
+use pellucid_lang::compiler::{Options, find_linkage};
+
+/// What the source of a script or a CommonJS file shows of its ties to other files.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Linkage {
+    /// The specifier of each `require`, `module.require` and `import()`. It is `None` where it is computed, and where
+    /// `require` is passed on as a value. A `require` that the file declares itself does not count.
+    pub loads: Vec<Option<String>>,
+    /// The properties of `exports` and `module.exports` that it assigns or defines anywhere.
+    pub exports: Vec<String>,
+}
+
+/// The outcome of [`Context::require_module`].
+#[derive(Debug)]
+pub enum Required {
+    Exports(Value),
+    /// The module or one of its imports awaits at the top level, so nothing was run.
+    Awaits,
+    /// The module or one of its imports is running already, so nothing was run.
+    Cycle,
+}
+
+impl Context {
+    /// Parses a script or a CommonJS file without running it. Source that does not parse has no ties.
+    ///
+    /// ```
+    /// let linkage = pellucid::Vm::new().linkage("exports.size = require('./a').size; // require('./b')")?;
+    /// assert_eq!(linkage.loads, [Some("./a".into())]);
+    /// assert_eq!(linkage.exports, ["size"]);
+    /// # Ok::<(), pellucid::Error>(())
+    /// ```
+    pub fn linkage(&mut self, source: &str) -> Result<Linkage> {
+        // This spares most plain scripts a second parse. An escape could spell any of the words.
+        if !["require", "import", "exports", "\\u"].iter().any(|word| source.contains(word)) {
+            return Ok(Linkage::default());
+        }
+        self.enter(|vm| {
+            let options =
+                Options { stack_limit: vm.stack.native_limit(), is_encoded: false, coverage: false, lazy: true };
+            let source = source.strip_prefix('\u{FEFF}').unwrap_or(source);
+            let found = vm.within_limits(|| find_linkage(source, options)).unwrap_or_default();
+            vm.poll().map(|()| Linkage { loads: found.loads, exports: found.exports })
+        })
+    }
+
+    /// [`import`](Self::import), as node's `require` does it. The exports gain `__esModule` if they have a default,
+    /// and an export named `"module.exports"` stands for them all.
+    pub fn require_module(&mut self, specifier: &str, referrer: &str) -> Result<Required> {
+        self.enter(|vm| {
+            let id = vm.find_module(specifier, referrer, false)?;
+            Ok(match vm.require_module(id)? {
+                module::Required::Exports(exports) => Required::Exports(Value::new(exports, vm)),
+                module::Required::Awaits => Required::Awaits,
+                module::Required::Cycle => Required::Cycle,
+            })
+        })
+    }
+}

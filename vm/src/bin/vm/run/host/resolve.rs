@@ -1,0 +1,178 @@
+//! Finding the file that a specifier means. Here `?`, `#` and `%` are ordinary characters.
+
+use nodejs_built_in_modules::{BUILTINS, BUILTINS_WITH_MANDATORY_NODE_PREFIX};
+use oxc_resolver::{ResolveError, ResolveOptions};
+use std::cell::OnceCell;
+use std::path::{Component, Path, PathBuf};
+
+const ENDINGS: [&str; 2] = [".js", ".json"];
+
+#[derive(Clone, Copy)]
+pub enum Request {
+    Import,
+    Require,
+}
+
+pub enum Failure {
+    NotFound,
+    /// One of node's error codes, and the reason.
+    Refused(&'static str, String),
+}
+
+/// An absolute path without symbolic links, or a name such as `node:fs`.
+pub type Outcome = Result<String, Failure>;
+
+#[derive(Default)]
+pub struct Resolver {
+    /// By `Request`.
+    packages: [OnceCell<oxc_resolver::Resolver>; 2],
+}
+
+/// Whether it is a relative or an absolute path, and not the name of a package.
+pub fn is_path(specifier: &str) -> bool {
+    !matches!(Path::new(specifier).components().next(), Some(Component::Normal(_)) | None)
+}
+
+pub fn is_built_in(specifier: &str) -> bool {
+    match specifier.strip_prefix("node:") {
+        Some(name) => BUILTINS.contains(&name) || BUILTINS_WITH_MANDATORY_NODE_PREFIX.contains(&name),
+        None => BUILTINS.contains(&specifier),
+    }
+}
+
+pub fn names_folder(specifier: &str) -> bool {
+    matches!(specifier.rsplit(std::path::is_separator).next(), Some("" | "." | ".."))
+}
+
+/// Applies each `..` to the text, as node does, and not to where a symbolic link leads.
+pub fn join(folder: &Path, specifier: &str) -> PathBuf {
+    let whole = folder.join(specifier);
+    let mut joined = PathBuf::new();
+    for component in std::path::absolute(&whole).unwrap_or(whole).components() {
+        match component {
+            Component::ParentDir => _ = joined.pop(),
+            _ => joined.push(component),
+        }
+    }
+    joined
+}
+
+/// Where packages are looked for from this folder, nearest first.
+pub fn package_folders(folder: &Path) -> Vec<String> {
+    let owners = folder.ancestors().filter(|owner| !owner.ends_with("node_modules"));
+    owners.map(|owner| owner.join("node_modules").to_string_lossy().into()).collect()
+}
+
+pub fn real_file(path: &Path) -> Option<String> {
+    path.is_file().then(|| path.canonicalize().ok())?.map(|path| path.to_string_lossy().into())
+}
+
+/// The first outcome other than `NotFound`.
+pub fn first_found(outcomes: impl IntoIterator<Item = Outcome>) -> Outcome {
+    outcomes.into_iter().find(|outcome| !matches!(outcome, Err(Failure::NotFound))).unwrap_or(Err(Failure::NotFound))
+}
+
+impl Resolver {
+    pub fn resolve(&self, request: Request, specifier: &str, folder: &Path) -> Outcome {
+        if is_path(specifier) {
+            self.resolve_path(request, specifier, folder)
+        } else if specifier.starts_with("node:") {
+            Ok(specifier.into())
+        } else if !specifier.starts_with('#') && (specifier.contains(['?', '#']) || specifier.starts_with("file:")) {
+            // `oxc_resolver` would take these for URLs.
+            first_found(
+                package_folders(folder).iter().map(|folder| self.resolve_path(request, specifier, folder.as_ref())),
+            )
+        } else {
+            self.resolve_package(request, specifier, folder)
+        }
+    }
+
+    /// The file itself, the file with an ending added, or a folder's main file.
+    pub fn resolve_path(&self, request: Request, specifier: &str, folder: &Path) -> Outcome {
+        let path = join(folder, specifier);
+        let with_ending = |ending: &&str| {
+            let mut name = path.clone().into_os_string();
+            name.push(ending);
+            real_file(name.as_ref())
+        };
+        if !names_folder(specifier)
+            && let Some(file) = [""].iter().chain(&ENDINGS).find_map(with_ending)
+        {
+            return Ok(file);
+        }
+        if path.is_dir() { self.resolve_package(request, "./", &path) } else { Err(Failure::NotFound) }
+    }
+
+    fn packages(&self, request: Request) -> &oxc_resolver::Resolver {
+        let condition = match request {
+            Request::Import => "import",
+            Request::Require => "require",
+        };
+        self.packages[request as usize].get_or_init(|| {
+            oxc_resolver::Resolver::new(ResolveOptions {
+                condition_names: ["node", "module-sync", condition].map(String::from).into(),
+                extensions: ENDINGS.map(String::from).into(),
+                builtin_modules: true,
+                ..ResolveOptions::default()
+            })
+        })
+    }
+
+    fn resolve_package(&self, request: Request, specifier: &str, folder: &Path) -> Outcome {
+        let resolver = self.packages(request);
+        let mut outcome = resolver.resolve(folder, specifier);
+        // The script may have written the file since the resolver last looked.
+        if matches!(outcome, Err(ResolveError::NotFound(_))) {
+            resolver.clear_cache();
+            outcome = resolver.resolve(folder, specifier);
+        }
+        let error = match outcome {
+            Ok(found) => return Ok(found.path().to_string_lossy().into()),
+            Err(ResolveError::Builtin { resolved, .. }) => return Ok(resolved),
+            Err(error) => error,
+        };
+        let code = match &error {
+            ResolveError::PackagePathNotExported { .. } => "ERR_PACKAGE_PATH_NOT_EXPORTED",
+            ResolveError::PackageImportNotDefined(..) => "ERR_PACKAGE_IMPORT_NOT_DEFINED",
+            ResolveError::InvalidPackageTarget(..) => "ERR_INVALID_PACKAGE_TARGET",
+            ResolveError::InvalidModuleSpecifier(..) => "ERR_INVALID_MODULE_SPECIFIER",
+            ResolveError::Json(json) => {
+                let reason = format!("{}: {}", json.path.display(), json.message);
+                return Err(Failure::Refused("ERR_INVALID_PACKAGE_CONFIG", reason));
+            }
+            ResolveError::InvalidPackageConfig(_)
+            | ResolveError::InvalidPackageConfigDefault(_)
+            | ResolveError::InvalidPackageConfigDirectory(_) => "ERR_INVALID_PACKAGE_CONFIG",
+            ResolveError::NotFound(_) | ResolveError::Specifier(_) => return Err(Failure::NotFound),
+            _ => request.code_for_not_found(),
+        };
+        Err(Failure::Refused(code, error.to_string()))
+    }
+}
+
+impl Request {
+    pub fn code_for_not_found(self) -> &'static str {
+        match self {
+            Request::Import => "ERR_MODULE_NOT_FOUND",
+            Request::Require => "MODULE_NOT_FOUND",
+        }
+    }
+}
+
+impl Failure {
+    /// The code and the message of the error to throw.
+    pub fn describe(self, request: Request, specifier: &str, referrer: &str) -> (&'static str, String) {
+        let heading = format!("Cannot find module '{specifier}'");
+        match (self, request) {
+            (Failure::Refused(code, reason), _) => (code, format!("{heading} from {referrer}: {reason}")),
+            (Failure::NotFound, Request::Import) => {
+                (request.code_for_not_found(), format!("{heading} from {referrer}"))
+            }
+            // Packages match the first line to tell a missing optional dependency from a broken one.
+            (Failure::NotFound, Request::Require) => {
+                (request.code_for_not_found(), format!("{heading}\nRequire stack:\n- {referrer}"))
+            }
+        }
+    }
+}

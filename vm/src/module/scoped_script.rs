@@ -1,0 +1,26 @@
+//! Scripts with a scope of their own, whose top-level variables are kept and shown as a module's are.
+use super::Modules;
+use crate::heap::{List, Raw, Value, VariableBox};
+use crate::runtime::{Js, Script, Vm};
+use pellucid_lang::bytecode::Function;
+use std::rc::Rc;
+
+pub(super) struct ScriptScope {
+    pub url: Rc<str>,
+    /// A `List` with a box for each top-level variable.
+    pub cells: Value,
+    /// The `Code` whose captures name the boxes.
+    pub code: Value,
+}
+
+impl Vm {
+    /// Calls what `compile_scoped_script` made. Its variables live until another script of that name runs.
+    pub fn run_scoped_script(&mut self, function: Function, script: &Rc<Script>, this: &Value, args: &[&Value]) -> Js {
+        let boxes = (0..function.info.captures.len()).map(|_| VariableBox::new(Raw::EMPTY, self).raw());
+        let (cells, code) = (List::from_iter(boxes, self), self.new_code(function, script));
+        let closure = self.root(self.new_closure(code, |index| cells.get(index)));
+        let scope = ScriptScope { url: Rc::clone(&script.url), cells: self.root(cells), code: self.root(code) };
+        self.local::<Modules>().script_scopes.borrow_mut().insert(Rc::clone(&script.url), scope);
+        closure.call(this, args, self)
+    }
+}
