@@ -92,6 +92,7 @@ mod page;
 mod record;
 #[cfg(feature = "analysis")]
 pub mod recording;
+pub mod redaction;
 mod report;
 pub mod snapshot;
 #[cfg(feature = "source-maps")]

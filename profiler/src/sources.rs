@@ -67,6 +67,11 @@ impl Sources {
         self.texts.insert(url.into(), Some(SourceText::new(text.into())));
     }
 
+    /// Each url whose text is at hand, with that text.
+    pub fn texts(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.texts.iter().filter_map(|(url, text)| Some((url.as_str(), &*text.as_ref()?.text)))
+    }
+
     /// The text of a 1-based line.
     pub fn line(&mut self, url: &str, line: u32) -> Option<&str> {
         let text = self.texts.entry_ref(url).or_insert_with(|| {

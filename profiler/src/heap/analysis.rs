@@ -6,6 +6,7 @@ use super::{HeapGraph, Progress};
 use crate::snapshot::NodeIndex;
 use hashbrown::HashMap;
 use std::cell::OnceCell;
+use std::convert::Infallible;
 
 /// A graph with its classes, dominators and retained sizes.
 #[derive(Debug)]
@@ -44,14 +45,23 @@ impl Sizes {
 }
 
 impl Analysis {
-    pub fn new(mut graph: HeapGraph, progress: &mut dyn FnMut(Progress)) -> Self {
+    pub fn new(graph: HeapGraph, progress: &mut dyn FnMut(Progress)) -> Self {
+        let Ok(analysis) = Analysis::try_new(graph, &mut |step| {
+            progress(step);
+            Ok::<_, Infallible>(())
+        });
+        analysis
+    }
+
+    /// Like [`Analysis::new`], but an error from `progress` abandons the work.
+    pub fn try_new<E>(mut graph: HeapGraph, progress: &mut dyn FnMut(Progress) -> Result<(), E>) -> Result<Self, E> {
         let mut begin = |task, done| progress(Progress { task, done, total: 4 });
-        begin("finding owners", 0);
+        begin("finding owners", 0)?;
         graph.fold_backing_stores();
         let owning = graph.owning_edges();
-        begin("finding dominators", 1);
+        begin("finding dominators", 1)?;
         let Dominators { order, parents } = Dominators::of(&graph, &owning);
-        begin("adding up sizes", 2);
+        begin("adding up sizes", 2)?;
         let mut retained = Sizes { low: graph.sizes.clone(), high: HashMap::new() };
         let mut dominators = vec![NodeIndex::ROOT; order.len()];
         for (&node, parent) in order.iter().zip(parents).skip(1).rev() {
@@ -59,14 +69,14 @@ impl Analysis {
             retained.add(order[parent as usize], retained.get(node));
         }
         drop(order);
-        begin("grouping by class", 3);
+        begin("grouping by class", 3)?;
         let shapes = common_shapes(&graph);
         let classes = Classes::of(&graph, &shapes);
         let (retained_by_class, paths) = (Vec::new(), OnceCell::new());
         let mut analysis = Analysis { graph, shapes, classes, retained_by_class, dominators, retained, paths };
         analysis.retained_by_class = analysis.sum_outermost_instances();
-        begin("grouping by class", 4);
-        analysis
+        begin("grouping by class", 4)?;
+        Ok(analysis)
     }
 
     /// Roughly the most bytes that building, analysing and summing up a graph of this size takes, without its strings.

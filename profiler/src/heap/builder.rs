@@ -4,6 +4,7 @@ use super::classes::class_name;
 use super::{ClassSummary, HeapGraph};
 use crate::model::{IndexMap, StackIndex};
 use crate::record::AllocationTracker;
+use crate::redaction::REDACTED;
 use crate::report::table::Column::{Number, Text};
 use crate::report::table::Table;
 use crate::snapshot::strings::StringSet;
@@ -50,7 +51,7 @@ impl HeapSink for GraphBuilder {
     }
 
     fn text(&mut self, text: &str) -> Name {
-        self.name(if self.redact { "(redacted)" } else { &text[..text.floor_char_boundary(TEXT_BYTES)] })
+        self.name(if self.redact { REDACTED } else { &text[..text.floor_char_boundary(TEXT_BYTES)] })
     }
 
     fn node(&mut self, node: Node) {

@@ -193,12 +193,8 @@ impl LeakWatch {
             Trend::Growing => (Verdict::Leak, format!("Memory from {lines} kept growing over {readings}.")),
         };
         leaks.truncate(MAX_LEAKS);
-        for leak in &mut leaks {
-            let query = Query { site: Some((&leak.url, leak.line)), ..Query::default() };
-            let Some(path) = heap.and_then(|heap| heap.common_path(&heap.find(&query))) else { continue };
-            let place = path.variable.as_ref().and_then(&mut declared);
-            leak.held_by = Some(place.map_or_else(|| path.text.clone(), |place| path.text_with_declaration(&place)));
-            leak.variable = path.variable;
+        if let Some(heap) = heap {
+            leaks.iter_mut().for_each(|leak| leak.find_holder(heap, &mut declared));
         }
         LeakReport { verdict, reason, leaks }
     }
@@ -237,6 +233,15 @@ impl LeakWatch {
 }
 
 impl Leak {
+    /// Fills in what holds the objects. The arguments are those of [`LeakWatch::judge`].
+    pub fn find_holder(&mut self, heap: &Analysis, declared: impl FnOnce(&Variable) -> Option<String>) {
+        let query = Query { site: Some((&self.url, self.line)), ..Query::default() };
+        let Some(path) = heap.common_path(&heap.find(&query)) else { return };
+        let place = path.variable.as_ref().and_then(declared);
+        self.held_by = Some(place.map_or_else(|| path.text.clone(), |place| path.text_with_declaration(&place)));
+        self.variable = path.variable;
+    }
+
     pub(crate) fn pace(&self) -> String {
         let (live, objects) = (bytes(self.live), counted(self.objects, "object"));
         format!("{live} live in {objects}, growing by {} a second.", bytes(self.bytes_per_second))

@@ -102,7 +102,8 @@ impl Analysis {
                 && query.field.is_none_or(|field| has_field(node, field))
                 && at_site.as_ref().is_none_or(|at| graph.allocation_stack(node).is_some_and(|stack| at[stack.index()]))
         };
-        let mut found: Vec<_> = graph.nodes().filter(matches).map(|node| self.owner_of_store(node)).collect();
+        let mut found: Vec<_> = graph.nodes().filter(matches).collect();
+        self.replace_stores_with_owners(&mut found);
         found.sort_unstable_by_key(|node| node.0);
         found.dedup();
         found

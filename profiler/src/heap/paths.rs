@@ -4,6 +4,7 @@ use super::{Analysis, Bits, HeapGraph, NONE, ObjectSummary};
 use crate::model::IndexMap;
 use crate::snapshot::{EDGE_KINDS, NodeIndex, NodeKind};
 use crate::text;
+use hashbrown::HashMap;
 use serde::Serialize;
 use std::collections::VecDeque;
 use std::fmt;
@@ -12,6 +13,8 @@ use std::fmt;
 const END_STEPS: usize = 50;
 /// [`Analysis::common_path`] looks at no more objects than this.
 const VOTERS: u64 = 32;
+/// It also stops once their paths add up to this length.
+const MAX_VOTING_STEPS: usize = 1 << 20;
 
 /// A shortest path to every node that the roots hold. Paths from the program's own roots win over the VM's.
 #[derive(Debug)]
@@ -110,25 +113,42 @@ impl Analysis {
         self.paths().reaches(node).then(|| self.path(&self.paths().edges_to(&self.graph, node)))
     }
 
-    /// The object that has taken over a backing store's size. Any other node is its own.
-    pub(super) fn owner_of_store(&self, mut node: NodeIndex) -> NodeIndex {
-        while self.graph.size(node) == 0 && node != NodeIndex::ROOT && self.paths().reaches(node) {
-            node = self.graph.owner(EdgeIndex(self.paths().last_edges[node.index()]));
+    /// Replaces each backing store with the object that has taken over its size.
+    pub(super) fn replace_stores_with_owners(&self, nodes: &mut [NodeIndex]) {
+        // Stores can form a long chain, as the reactions of one promise do, which must be climbed only once.
+        let (mut owners, mut climbed) = (HashMap::new(), Vec::new());
+        for node in nodes {
+            while self.graph.size(*node) == 0 && *node != NodeIndex::ROOT && self.paths().reaches(*node) {
+                climbed.push(*node);
+                let holder = || self.graph.owner(EdgeIndex(self.paths().last_edges[node.index()]));
+                *node = owners.get(node).copied().unwrap_or_else(holder);
+            }
+            owners.extend(climbed.drain(..).skip(1).map(|store| (store, *node)));
         }
-        node
     }
 
     /// The path that holds most of the bytes of `nodes`, judged from an even sample and without regard to indexes.
     pub fn common_path(&self, nodes: &[NodeIndex]) -> Option<RetainingPath> {
-        let mut votes = IndexMap::<String, (u64, RetainingPath)>::default();
         let weight = |node| self.graph.size(node).max(1);
         let bytes_per_vote = nodes.iter().map(|&node| weight(node)).sum::<u64>().div_ceil(VOTERS);
         let mut passed = 0u64;
-        for &node in nodes {
+        let voters = nodes.iter().map(|&node| {
             let before = passed.div_ceil(bytes_per_vote);
             passed += weight(node);
-            let count = passed.div_ceil(bytes_per_vote) - before;
-            let Some(path) = (count != 0).then(|| self.path_to(node)).flatten() else { continue };
+            (node, passed.div_ceil(bytes_per_vote) - before)
+        });
+        let mut voters: Vec<_> = voters.filter(|(_, count)| *count != 0).enumerate().collect();
+        // Very long paths use up the steps early. In this order, the voters that were heard are still spread evenly.
+        voters.sort_by_key(|&(place, (_, count))| (std::cmp::Reverse(count), place.reverse_bits()));
+        let (mut ballots, mut steps) = (Vec::new(), 0);
+        for (place, (node, count)) in voters {
+            let Some(path) = (steps < MAX_VOTING_STEPS).then(|| self.path_to(node)).flatten() else { continue };
+            steps += path.length;
+            ballots.push((place, count, path));
+        }
+        ballots.sort_by_key(|(place, ..)| *place);
+        let mut votes = IndexMap::<String, (u64, RetainingPath)>::default();
+        for (_, count, path) in ballots {
             let pattern = path.text.replace(|c: char| c.is_ascii_digit() || c == ',', "");
             votes.entry(pattern).or_insert((0, path)).0 += count;
         }

@@ -21,3 +21,8 @@ pub(crate) use history::HeapPoint;
 pub use interner::{MAX_DEPTH, VmFrame};
 pub use ticker::Ticker;
 pub use trace::{HeapUsage, TraceOptions, TraceWriter};
+
+/// The system's own words, "Resource temporarily unavailable", do not say what failed.
+fn thread_failure(error: std::io::Error) -> std::io::Error {
+    std::io::Error::new(error.kind(), format!("cannot start a thread for the profiler: {error}"))
+}

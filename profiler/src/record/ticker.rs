@@ -35,7 +35,8 @@ impl Ticker {
                     reported = due;
                 }
             }
-        })?;
+        });
+        let thread = thread.map_err(super::thread_failure)?;
         Ok(Ticker { stop, thread: Some(thread) })
     }
 }

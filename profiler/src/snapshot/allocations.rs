@@ -3,6 +3,7 @@
 use super::Name;
 use crate::model::{Frame, IndexSet, Visit};
 use crate::record::AllocationTracker;
+use crate::redaction::Vocabulary;
 use std::io::{self, Write};
 
 /// The rows of `trace_function_infos`. There is one for each position, so that viewers show the allocating line.
@@ -12,6 +13,7 @@ pub(super) fn frames(tracker: &AllocationTracker) -> IndexSet<Frame> {
 
 pub(super) fn write(
     tracker: &AllocationTracker,
+    redact: Option<&Vocabulary>,
     out: &mut Vec<u8>,
     mut intern: impl FnMut(&str) -> Name,
 ) -> io::Result<()> {
@@ -19,6 +21,8 @@ pub(super) fn write(
     let mut separator = "\"trace_function_infos\":[";
     for (row, frame) in frames.iter().enumerate() {
         let function = stacks.function(frame.function);
+        let redacted = redact.map(|vocabulary| vocabulary.redact_function(function));
+        let function = redacted.as_ref().unwrap_or(function);
         let (name, url) = (intern(&function.label()).0, intern(&function.url).0);
         let (line, column) =
             if frame.line == 0 { (function.line, function.column) } else { (frame.line, frame.column) };

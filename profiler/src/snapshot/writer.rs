@@ -1,6 +1,7 @@
 use super::strings::StringSet;
 use super::{EDGE_KINDS, Edge, HeapSink, NODE_KINDS, Name, Node, NodeIndex, StreamCheck, WeakMapEntry, allocations};
 use crate::record::AllocationTracker;
+use crate::redaction::{REDACTED, Vocabulary};
 use crate::spill::SpillBuffer;
 use serde_json::json;
 use std::io::{self, Write};
@@ -24,8 +25,8 @@ const MAX_INTERNED_BYTES: usize = 4 << 20;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SnapshotOptions<'a> {
-    /// Leaves out everything that is given to [`HeapSink::text`].
-    pub redact: bool,
+    /// Leaves out everything that is given to [`HeapSink::text`], and the tracker's functions that have other names.
+    pub redact: Option<&'a Vocabulary>,
     /// Adds allocation stacks and the timeline, which DevTools shows for a file named `.heaptimeline`.
     pub tracker: Option<&'a AllocationTracker>,
 }
@@ -100,7 +101,9 @@ impl<'a> SnapshotWriter<'a> {
         }
         self.buffer.extend_from_slice(b"],\n");
         match self.options.tracker {
-            Some(tracker) => allocations::write(tracker, &mut self.buffer, |name| self.strings.add(name, true))?,
+            Some(tracker) => {
+                allocations::write(tracker, self.options.redact, &mut self.buffer, |name| self.strings.add(name, true))?
+            }
             None => {
                 self.buffer.extend_from_slice(b"\"trace_function_infos\":[],\n\"trace_tree\":[],\n\"samples\":[],\n")
             }
@@ -180,8 +183,8 @@ impl HeapSink for SnapshotWriter<'_> {
     }
 
     fn text(&mut self, text: &str) -> Name {
-        if self.options.redact {
-            return self.name("(redacted)");
+        if self.options.redact.is_some() {
+            return self.name(REDACTED);
         }
         let interned = &self.strings.interned.list;
         let has_room = interned.count() < MAX_INTERNED_TEXTS && interned.bytes() < MAX_INTERNED_BYTES;

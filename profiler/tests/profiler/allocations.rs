@@ -90,14 +90,16 @@ fn the_timeline_puts_each_survivor_in_its_own_bar() {
         tracker.assign_file_id(objects[survivor], file_id);
     }
     let file =
-        snapshot(SnapshotOptions { tracker: Some(&tracker), redact: false }, |writer| lone_string(writer, 0)).unwrap();
+        snapshot(SnapshotOptions { tracker: Some(&tracker), redact: None }, |writer| lone_string(writer, 0)).unwrap();
     assert_eq!(file["samples"], json!([0, 100, 1000, 101, 2000, 101, 3000, 105]));
     assert_eq!(file["trace_tree"], json!([1, 0, 0, 0, [2, 1, 6, 48, []]]));
 }
 
 #[test]
 fn a_snapshot_can_be_redacted_and_must_match_its_counts() {
-    let file = snapshot(SnapshotOptions { redact: true, tracker: None }, |writer| lone_string(writer, 0)).unwrap();
+    let file =
+        snapshot(SnapshotOptions { redact: Some(&Default::default()), tracker: None }, |writer| lone_string(writer, 0))
+            .unwrap();
     assert_eq!(file["strings"], json!(["(redacted)"]));
     let refusal = snapshot(SnapshotOptions::default(), |writer| lone_string(writer, 2)).unwrap_err();
     assert_eq!(refusal.to_string(), "the nodes' edge counts add up to 2, but there are 0 edges");

@@ -58,7 +58,7 @@ impl Heap {
 
     pub fn file(&self, tracker: Option<&AllocationTracker>) -> Vec<u8> {
         let mut bytes = Vec::new();
-        let mut writer = SnapshotWriter::new(&mut bytes, SnapshotOptions { tracker, redact: false });
+        let mut writer = SnapshotWriter::new(&mut bytes, SnapshotOptions { tracker, redact: None });
         self.describe(&mut writer);
         writer.finish().unwrap();
         bytes

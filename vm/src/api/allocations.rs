@@ -2,6 +2,8 @@
 use super::boundary::contain_panic;
 use super::{Context, ProfileFormat, SourceFunction};
 use crate::instruments::Instruments;
+use crate::runtime::Script;
+use pellucid_profiler::redaction::Vocabulary;
 use pellucid_profiler::{Format, Profile, ProfileKind, Sources, allocation_report, files};
 use std::collections::BTreeMap;
 use std::fmt;
@@ -77,6 +79,18 @@ impl AllocationProfile {
 
     fn sources(&self) -> MutexGuard<'_, Sources> {
         self.sources.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Leaves out the source text, and the names of functions that may have come from data.
+    #[must_use]
+    pub fn redacted(mut self, redact: bool) -> Self {
+        if redact {
+            let (sources, mut vocabulary) = (std::mem::take(&mut *self.sources()), Vocabulary::default());
+            let files = sources.texts().filter(|(url, _)| !Script::is_generated_url(url));
+            files.for_each(|(_, text)| vocabulary.add_source(text));
+            vocabulary.redact_profile(&mut self.profile);
+        }
+        self
     }
 
     /// Every line that allocated, by falling bytes.

@@ -4,6 +4,7 @@ use super::{Context, Control};
 use crate::heap::Heap;
 use crate::instruments::Instruments;
 use crate::instruments::memory::{HeapListener, collect_all};
+use crate::runtime::Termination;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::mpsc::Receiver;
@@ -25,7 +26,7 @@ impl<'a> LiveHeap<'a> {
         self.heap.used_bytes() as u64
     }
 
-    /// Leaves out the contents of strings, symbols and patterns, and the keys that may have been computed from them.
+    /// Leaves out the contents of strings, symbols and patterns, and every key or name that may have come from data.
     #[must_use]
     pub fn redacted(self, redact: bool) -> Self {
         LiveHeap { redact, ..self }
@@ -49,7 +50,7 @@ impl<'a> LiveHeap<'a> {
     }
 
     /// A report on the largest classes and retainers. It takes less memory than the heap limit, plus 24 MiB, and
-    /// leaves out the retainers if they would need more. It needs the `analysis` feature.
+    /// leaves out the retainers if they would need more, or at an interrupt or a time limit. It needs the `analysis` feature.
     #[cfg(feature = "analysis")]
     pub fn summary(&self) -> String {
         Instruments::of(self.heap).memory.summary(self.redact, self.heap)
@@ -74,6 +75,28 @@ impl Context {
         super::thrown::release_dropped(self.engine());
         collect_all(self.engine_mut());
         LiveHeap::after_collection(self.engine())
+    }
+
+    /// For a host function that is about to take `bytes` of memory whose size a script chose, such as a file and its
+    /// copy in the heap. If the process could not then stay near twice the heap limit, even after a collection, this
+    /// stops the script with [`ErrorKind::HeapLimit`](super::ErrorKind).
+    ///
+    /// ```
+    /// let mut vm = pellucid::Vm::builder().heap_limit(16 << 20).build();
+    /// assert!(vm.reserve_memory(20 << 20).is_ok());
+    /// assert_eq!(vm.reserve_memory(300 << 20).unwrap_err().kind(), pellucid::ErrorKind::HeapLimit);
+    /// ```
+    pub fn reserve_memory(&mut self, bytes: usize) -> super::Result<()> {
+        /// The part of the bound's constant that the engine does not need for itself.
+        const SLACK_BYTES: usize = 4 << 20;
+        self.enter(|vm| {
+            let bound = vm.heap_limit().saturating_mul(2).saturating_add(SLACK_BYTES);
+            let fits = |heap: &Heap| heap.used_bytes().saturating_add(bytes) <= bound;
+            if !fits(vm) {
+                vm.collect_garbage(true)?;
+            }
+            if fits(vm) { Ok(()) } else { Err(vm.terminate(Termination::HeapLimit)) }
+        })
     }
 
     /// Calls `listener` when the heap limit stops a script, before its stack unwinds.

@@ -64,7 +64,8 @@ impl Context {
         Instruments::of(self.engine()).memory.start_leak_watch(self.engine())
     }
 
-    /// Stops the tracking too. `None` if no watch was started.
+    /// Stops the tracking too. `None` if no watch was started. An interrupt or the [deadline](Self::set_deadline) ends
+    /// the search for what holds a leak, and the report then goes without it.
     pub fn stop_leak_watch(&mut self) -> Option<LeakReport> {
         Instruments::of(self.engine()).memory.stop_leak_watch(self.engine_mut()).map(LeakReport)
     }

@@ -150,6 +150,7 @@ impl<'a> HeapProfiler<'a> {
         let was_sampling = std::mem::take(&mut self.is_sampling);
         let profile = if was_sampling { self.target.ask(Context::stop_allocation_sampling)? } else { None };
         let profile = profile.ok_or(Refusal::because("Allocations are not being sampled"))?;
+        let profile = profile.redacted(self.target.options.redact);
         client::profile(|out| profile.write(ProfileFormat::HeapProfile, out))
     }
 

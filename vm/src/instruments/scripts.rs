@@ -86,7 +86,11 @@ impl Script {
 
     /// Whether a script made this source, so that it has no file.
     fn is_generated(&self) -> bool {
-        matches!(&*self.url, "<eval>" | "<function>")
+        Script::is_generated_url(&self.url)
+    }
+
+    pub fn is_generated_url(url: &str) -> bool {
+        matches!(url, "<eval>" | "<function>")
     }
 
     /// Loaded when first needed. A map that is missing or broken is like none.

@@ -73,6 +73,13 @@ impl Globals {
         self.bindings.borrow().get(word / GlobalSlot::WORDS).map(|binding| binding.atom).filter(|&atom| atom != 0)
     }
 
+    /// Whether the name of that word is built in, or was declared by a script that has a file.
+    pub fn is_word_declared(&self, word: usize) -> bool {
+        let binding = self.bindings.borrow()[word / GlobalSlot::WORDS];
+        let is_variable = binding.property == Some(Attributes::ALL.with(Attributes::CONFIGURABLE, false));
+        binding.is_builtin || binding.lexical.is_some() || is_variable
+    }
+
     fn tables(&self) -> Vec<&'static Builtin> {
         [&GLOBALS].into_iter().chain(self.host_tables.borrow().iter().copied()).collect()
     }

@@ -106,3 +106,26 @@ fn writes_its_report_as_a_page() {
     run(&["leaks", "--out", &scratch.path("leaks.html"), &script], 5);
     assert_has(&scratch.read("leaks.html"), "Map value");
 }
+
+#[test]
+fn many_waiters_of_one_promise_are_traced_to_it() {
+    let program =
+        "const gate = new Promise(() => {});\ndrive(() => { for (let n = 0; n < 300; n++) gate.then(load); });";
+    assert_has(judge(program, &[], 5)["leaks"][0]["heldBy"].as_str().unwrap(), "gate (app.js:2)");
+}
+
+#[test]
+fn a_deadline_ends_the_search_for_holders() {
+    let mut vm = pellucid::Vm::new();
+    vm.start_leak_watch().unwrap();
+    // The interrupt is raised by the allocation that makes a reading due, so each search finds it waiting.
+    let control = vm.control();
+    vm.on_allocation(move |allocation| (allocation.size >= 100_000).then(|| control.interrupt()).unwrap_or(()));
+    vm.eval("const kept = []").unwrap();
+    let grow = vm.eval("() => { kept.push(new ArrayBuffer(500)); new ArrayBuffer(1e5); for (;;); }").unwrap();
+    (0..400).for_each(|_| drop(vm.call(&grow, &pellucid::Value::undefined(), &[]).unwrap_err()));
+    vm.set_deadline(Some(std::time::Instant::now()));
+    let report = vm.stop_leak_watch().unwrap().to_string();
+    assert_has(&report, "The search for what holds it was stopped");
+    assert!(!report.contains("Held by"), "{report}");
+}

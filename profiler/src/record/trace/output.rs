@@ -82,8 +82,8 @@ struct Printer {
 impl Printer {
     fn move_to_thread(self) -> io::Result<Progress> {
         let (queue, batches) = mpsc::sync_channel(MAX_QUEUED_BATCHES);
-        let thread = thread::Builder::new().spawn(move || batches.into_iter().try_fold(self, Printer::write))?;
-        Ok(Progress::Writing(queue, thread))
+        let thread = thread::Builder::new().spawn(move || batches.into_iter().try_fold(self, Printer::write));
+        Ok(Progress::Writing(queue, thread.map_err(crate::record::thread_failure)?))
     }
 
     fn write(mut self, batch: Batch) -> io::Result<Printer> {

@@ -2,12 +2,14 @@
 use super::followed::{Followed, Identities};
 use super::graph::{Graph, SCOPE, size_of_cell};
 use super::naming::Namer;
-use super::source_words::{live_scripts, words};
+use super::source_words::{live_scripts, vocabulary, words};
 use super::{Memory, Recorders, collect_all};
 use crate::heap::{AnyCell, Heap, Kind, LiveCells, OrderedTable};
+use crate::instruments::Deadline;
 use crate::runtime::{Js, Request, Script, Vm};
 use hashbrown::{HashMap, HashSet};
 use pellucid_profiler::heap::{Analysis, Census, GraphBuilder, Leak, LeakReport, LeakWatch, Variable};
+use pellucid_profiler::redaction::Vocabulary;
 use pellucid_profiler::snapshot::{HeapSink, Node};
 use pellucid_profiler::{Sources, StackIndex, text};
 use std::io;
@@ -81,18 +83,24 @@ fn site(leak: &Leak) -> (String, u32) {
     (leak.url.clone(), leak.line)
 }
 
+/// Whether an interrupt is waiting, or the time is up. The deadline also counts between the host's calls.
+fn must_stop(heap: &Heap) -> bool {
+    let is_late = || heap.local::<Deadline>().end.get().is_some_and(|end| end <= Instant::now());
+    heap.requests.has(Request::INTERRUPT) || heap.requests.has(Request::TIMEOUT) || is_late()
+}
+
 impl Memory {
-    /// The analysis, or the cells again if it would take too much memory. Only right after `collect_all`.
-    fn analyse<'h>(&self, redact: bool, heap: &'h Heap) -> Result<Analysis, LiveCells<'h>> {
+    /// The analysis, or the cells again if it would take too much memory or `must_stop`. Only right after `collect_all`.
+    fn analyse<'h>(&self, redact: Option<&Vocabulary>, heap: &'h Heap) -> Result<Analysis, LiveCells<'h>> {
         let allowance = ANALYSIS_ALLOWANCE + heap.heap_limit() as u64 / 4 * 3;
         let fits =
             |nodes, edges| Analysis::memory_needed(nodes, edges) + WALK_BYTES_PER_CELL * u64::from(nodes) <= allowance;
         let cells = LiveCells::of(heap);
-        if !fits(cells.count() as u32, cells.count() as u32) {
+        if !fits(cells.count() as u32, cells.count() as u32) || must_stop(heap) {
             return Err(cells);
         }
         let graph = Graph::new(cells, heap);
-        if !fits(graph.size().0, graph.size().1) {
+        if !fits(graph.size().0, graph.size().1) || must_stop(heap) {
             return Err(graph.cells);
         }
         let Recorders { followed, tracking, .. } = &mut *self.recorders.borrow_mut();
@@ -101,27 +109,33 @@ impl Memory {
             true => followed.identify(&graph.cells, tracker.as_deref_mut(), heap),
             false => Identities::default(),
         };
-        let mut builder = GraphBuilder::new(redact);
-        graph.describe(&identities, redact, &mut builder);
+        let mut builder = GraphBuilder::new(redact.is_some());
+        graph.describe(&identities, redact, &|| must_stop(heap), &mut builder);
         let Graph { cells, .. } = graph;
-        builder.finish(tracker.as_deref()).map(|graph| Analysis::new(graph, &mut |_| {})).map_err(|_| cells)
+        let mut check = |_| if must_stop(heap) { Err(()) } else { Ok(()) };
+        builder.finish(tracker.as_deref()).ok().and_then(|graph| Analysis::try_new(graph, &mut check).ok()).ok_or(cells)
     }
 
     /// The largest classes, and the largest retainers if there is room to find them. Only right after `collect_all`.
     pub fn summary(&self, redact: bool, heap: &Heap) -> String {
-        let cells = match self.analyse(redact, heap) {
+        let vocabulary = redact.then(|| vocabulary(std::iter::empty(), heap));
+        let cells = match self.analyse(vocabulary.as_ref(), heap) {
             Ok(analysis) => return analysis.summary(REPORTED_ROWS).to_string(),
             Err(cells) => cells,
         };
         let mut census = Census::default();
-        let mut namer = Namer::new(&mut census, false, heap);
+        let mut namer = Namer::new(&mut census, vocabulary.as_ref(), heap);
         for cell in cells.iter() {
             let (kind, name, _) = namer.node(cell);
             namer.sink.node(Node::new(kind, name, 0, size_of_cell(cell), 0));
         }
         let (size, count) = (text::bytes(heap.used_bytes() as u64), text::counted(cells.count() as u64, "node"));
         let classes = census.report(REPORTED_ROWS);
-        format!("Heap: {size} in {count}, too many to find their retainers within the memory limit\n{classes}")
+        let why = match must_stop(heap) {
+            true => "whose retainers were not found before the run was stopped",
+            false => "too many to find their retainers within the memory limit",
+        };
+        format!("Heap: {size} in {count}, {why}\n{classes}")
     }
 
     pub fn start_leak_watch(&self, heap: &Heap) -> io::Result<()> {
@@ -162,7 +176,7 @@ impl Memory {
     }
 
     fn find_holders(&self, session: &mut LeakSession, heap: &Heap) {
-        let analysis = self.analyse(false, heap).ok();
+        let analysis = self.analyse(None, heap).ok();
         let recorders = self.recorders.borrow();
         let seen = recorders.tracking.iter().flat_map(|tracking| tracking.scripts.iter());
         let mut known = HashSet::new();
@@ -173,7 +187,11 @@ impl Memory {
             let holder = graph.name(graph.node_with_id(variable.holder_id)?);
             declaration(&variable.name, matches!(holder, "global" | SCOPE), &scripts)
         };
-        for leak in session.watch.judge(analysis.as_ref(), &mut Sources::default(), declared).leaks {
+        for mut leak in session.watch.judge(None, &mut Sources::default(), |_| None).leaks {
+            if must_stop(heap) {
+                return;
+            }
+            analysis.iter().for_each(|analysis| leak.find_holder(analysis, declared));
             let holder = session.holders.entry(site(&leak)).or_default();
             if leak.held_by.is_some() {
                 *holder = (leak.held_by, leak.variable);
@@ -183,14 +201,18 @@ impl Memory {
 
     pub fn stop_leak_watch(&self, vm: &mut Vm) -> Option<LeakReport> {
         let mut session = self.leaks.take()?;
-        if session.has_new_suspects() {
+        if session.has_new_suspects() && !must_stop(vm) {
             collect_all(vm);
             self.find_holders(&mut session, vm);
         }
+        let was_cut_short = session.has_new_suspects();
         let mut sources = self.stop_tracking(vm).map(|(_, sources)| sources).unwrap_or_default();
         let mut report = session.watch.judge(None, &mut sources, |_| None);
         for leak in &mut report.leaks {
             (leak.held_by, leak.variable) = session.holders.remove(&site(leak)).unwrap_or_default();
+        }
+        if was_cut_short {
+            report.reason += " The search for what holds it was stopped.";
         }
         Some(report)
     }

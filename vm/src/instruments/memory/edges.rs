@@ -18,11 +18,15 @@ pub enum Label<'h> {
     Field(&'static str),
     Weak(&'static str),
     Hidden(usize),
+    /// A place in an array, before its first hole.
     Element(u32),
+    /// Any other index, which the script may have taken from its data.
+    IntegerKey(u32),
     Prototype,
     Property(Key<'h>),
     DictionaryKey(Key<'h>),
-    Global(Key<'h>),
+    /// With whether it is declared, as opposed to assigned to `globalThis`.
+    Global(Key<'h>, bool),
     Variable(&'h Text),
     Register(&'h CodeData, usize),
     WeakValue(WeakEntry<'h>),
@@ -134,7 +138,7 @@ impl<'h, V: FnMut(Label<'h>, Target<'h>)> Edges<'h, V> {
         let (owns_keys, is_dictionary) = (object.has_unique_shape(heap), object.named_count(heap) > MOST_NAMES);
         object.each_named(heap, |key, _, place| {
             let named = if is_dictionary { Label::DictionaryKey(key) } else { Label::Property(key) };
-            let (label, value) = (key.array_index().map_or(named, Label::Element), object.slot(place).get());
+            let (label, value) = (key.array_index().map_or(named, Label::IntegerKey), object.slot(place).get());
             match (label, primitive(value)) {
                 (Label::Property(_), Some(place)) => (self.visit)(label, Target::Primitive(place)),
                 _ => self.add(label, value),
@@ -144,7 +148,11 @@ impl<'h, V: FnMut(Label<'h>, Target<'h>)> Edges<'h, V> {
             }
         });
         let elements = object.elements(heap);
-        (0..).zip(elements.iter()).for_each(|(index, element)| self.add(Label::Element(index), element));
+        let mut is_list = matches!(object.kind(), Kind::ArrayObject | Kind::ArgumentsObject);
+        for (index, element) in (0..).zip(elements.iter()) {
+            is_list &= !element.is_empty();
+            self.add(if is_list { Label::Element(index) } else { Label::IntegerKey(index) }, element);
+        }
         if let Some(closure) = object.cast::<Closure>() {
             let code = closure.code().get().get();
             self.of_captures(code, (0..code.info.captures.len()).map(|index| closure.capture(index)));
@@ -164,7 +172,8 @@ impl<'h, V: FnMut(Label<'h>, Target<'h>)> Edges<'h, V> {
         let slots = self.heap.named(Named::GlobalSlots);
         for (index, word) in slots.expect::<List>().iter().enumerate() {
             let atom = self.heap.globals.atom_of_word(index);
-            self.add(atom.map_or(Label::Hidden(index), |atom| Label::Global(Key::name(atom))), word);
+            let global = |atom| Label::Global(Key::name(atom), self.heap.globals.is_word_declared(index));
+            self.add(atom.map_or(Label::Hidden(index), global), word);
         }
         self.add(Label::Field("variables"), slots);
     }

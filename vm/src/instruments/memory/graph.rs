@@ -5,12 +5,14 @@ use super::naming::Namer;
 use crate::heap::{AnyCell, Heap, Kind, LiveCells, Named, RootKind};
 use crate::interpreter::CodeData;
 use hashbrown::{HashMap, HashSet};
+use pellucid_profiler::redaction::{Vocabulary, redact_url};
 use pellucid_profiler::snapshot::{Edge, HeapSink, Node, NodeIndex, NodeKind};
 
 pub const SCOPE: &str = "system / Context";
 /// The root, `(GC roots)`, the tables outside the heap, and the primitives.
 const FIXED_NODES: usize = FIRST_PRIMITIVE + PRIMITIVES.len();
 const FIRST_PRIMITIVE: usize = 3;
+const CELLS_PER_CHECK: usize = 1 << 14;
 
 /// One kind of root, and what it holds.
 struct Root<'h> {
@@ -164,15 +166,29 @@ impl<'h> Graph<'h> {
         ((FIXED_NODES + self.roots.len() + self.cells.count()) as u32, edges)
     }
 
-    pub fn describe(&self, identities: &Identities, redact: bool, sink: &mut impl HeapSink) {
+    /// With a `vocabulary`, it redacts. Once `is_cancelled`, the sink gets no more cells, and so cannot finish.
+    pub fn describe(
+        &self,
+        identities: &Identities,
+        vocabulary: Option<&Vocabulary>,
+        is_cancelled: &dyn Fn() -> bool,
+        sink: &mut impl HeapSink,
+    ) {
         let (nodes, edges) = self.size();
         sink.begin(nodes, edges);
-        let mut namer = Namer::new(sink, redact, self.heap);
-        self.describe_nodes(identities, &mut namer);
-        self.describe_edges(identities, &mut namer);
+        let mut namer = Namer::new(sink, vocabulary, self.heap);
+        let cells =
+            || self.cells.iter().enumerate().take_while(|(number, _)| number % CELLS_PER_CHECK != 0 || !is_cancelled());
+        self.describe_nodes(cells(), identities, &mut namer);
+        self.describe_edges(cells(), identities, vocabulary.is_some(), &mut namer);
     }
 
-    fn describe_nodes(&self, identities: &Identities, namer: &mut Namer<'h, '_, impl HeapSink>) {
+    fn describe_nodes(
+        &self,
+        cells: impl Iterator<Item = (usize, AnyCell<'h>)>,
+        identities: &Identities,
+        namer: &mut Namer<'h, '_, impl HeapSink>,
+    ) {
         let tables = (self.heap.used_bytes() as u64).saturating_sub(self.cells.iter().map(size_of_cell).sum());
         let fixed: [_; FIRST_PRIMITIVE] = [
             (NodeKind::Synthetic, "", 0, 1 + self.program_roots.len()),
@@ -185,7 +201,7 @@ impl<'h> Graph<'h> {
             let name = namer.sink.name(name);
             namer.sink.node(Node::new(kind, name, id, size, edges as u32));
         }
-        for (number, cell) in self.cells.iter().enumerate() {
+        for (number, cell) in cells {
             let (kind, name, location) = match self.scope(cell) {
                 Some(_) => (NodeKind::Object, namer.word(SCOPE), None),
                 None => namer.node(cell),
@@ -195,12 +211,18 @@ impl<'h> Graph<'h> {
         }
     }
 
-    fn describe_edges(&self, identities: &Identities, namer: &mut Namer<'h, '_, impl HeapSink>) {
+    fn describe_edges(
+        &self,
+        cells: impl Iterator<Item = (usize, AnyCell<'h>)>,
+        identities: &Identities,
+        redact: bool,
+        namer: &mut Namer<'h, '_, impl HeapSink>,
+    ) {
         let first_cell = (FIXED_NODES + self.roots.len()) as u32;
         let index_of = |cell| NodeIndex(first_cell + self.cells.number(cell) as u32);
         namer.sink.edge(Edge::Element(1), NodeIndex(1));
         for (name, cell) in &self.program_roots {
-            let name = namer.sink.name(name);
+            let name = namer.sink.name(if redact { redact_url(name) } else { name });
             namer.sink.edge(Edge::Shortcut(name), index_of(*cell));
         }
         (2..first_cell).for_each(|node| namer.sink.edge(Edge::Element(node - 1), NodeIndex(node)));
@@ -215,7 +237,7 @@ impl<'h> Graph<'h> {
             );
         };
         self.roots.iter().flat_map(|root| &root.edges).for_each(|&(label, cell)| write(label, Target::Cell(cell)));
-        self.cells.iter().enumerate().for_each(|(number, cell)| self.each_edge(number, cell, &mut write));
+        cells.for_each(|(number, cell)| self.each_edge(number, cell, &mut write));
     }
 }
 

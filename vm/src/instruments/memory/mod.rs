@@ -197,11 +197,14 @@ impl Memory {
     pub fn write_snapshot(&self, redact: bool, out: &mut dyn Write, heap: &Heap) -> io::Result<()> {
         self.mark_timeline();
         let Recorders { followed, tracking, .. } = &mut *self.recorders.borrow_mut();
+        let allocating_scripts = tracking.iter().flat_map(|tracking| tracking.scripts.iter());
+        let vocabulary = redact.then(|| source_words::vocabulary(allocating_scripts, heap));
+        let redact = vocabulary.as_ref();
         let mut tracker = tracking.as_mut().map(|tracking| &mut tracking.tracker);
         let graph = Graph::new(LiveCells::of(heap), heap);
         let identities = followed.identify(&graph.cells, tracker.as_deref_mut(), heap);
         let mut writer = SnapshotWriter::new(out, SnapshotOptions { redact, tracker: tracker.as_deref() });
-        graph.describe(&identities, redact, &mut writer);
+        graph.describe(&identities, redact, &|| false, &mut writer);
         writer.finish()
     }
 }

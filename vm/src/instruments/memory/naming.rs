@@ -1,6 +1,5 @@
 //! The names of a snapshot's nodes and edges. Nothing here allocates in the heap, so nothing lazy gets made.
 use super::edges::{Label, WeakEntry};
-use super::source_words::property_names;
 use crate::heap::{
     AnyCell, Closure, External, Heap, Kind, NativeFunction, Raw, RawObject, RawString, RegExpObject, Symbol,
 };
@@ -9,23 +8,28 @@ use crate::instruments::walk::describe;
 use crate::interpreter::CodeData;
 use crate::object::Key;
 use crate::string::names;
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use pellucid_lang::bytecode::Text;
 use pellucid_profiler::FunctionId;
+use pellucid_profiler::redaction::{REDACTED, Vocabulary};
 use pellucid_profiler::snapshot::{Edge, HeapSink, Location, Name, NodeKind, WeakMapEntry};
 
 /// No sink keeps more of a string than this.
 const MOST_UNITS: usize = 1024;
 /// How far up a chain of prototypes a class is looked for.
 const MOST_PROTOTYPES: usize = 32;
+/// An object with more properties than this is searched for its `constructor` only once.
+const FEW_PROPERTIES: usize = 32;
 
+/// A class's name, and its constructor's code.
+type Class<'h> = (String, Option<&'h CodeData>);
 pub type Title = (NodeKind, Name, Option<Location>);
 
 pub struct Namer<'h, 's, S> {
     heap: &'h Heap,
     pub sink: &'s mut S,
-    /// When redacting, the only property names that may be shown, apart from the built-in ones.
-    allowed_keys: Option<HashSet<&'h str>>,
+    /// When redacting, the names that may be shown, apart from the built-in ones.
+    vocabulary: Option<&'s Vocabulary>,
     words: HashMap<(usize, usize), Name>,
     keys: HashMap<Key<'h>, Name>,
     variables: HashMap<&'h Text, Name>,
@@ -33,21 +37,24 @@ pub struct Namer<'h, 's, S> {
     functions: HashMap<FunctionId, (Name, Location)>,
     /// By the bits of the prototype.
     classes: HashMap<(Kind, u64), Title>,
+    /// By the bits of an object with many properties, the class that it is the prototype of.
+    own_classes: HashMap<u64, Option<Class<'h>>>,
     internals: HashMap<Kind, Name>,
 }
 
 impl<'h, 's, S: HeapSink> Namer<'h, 's, S> {
-    pub fn new(sink: &'s mut S, redact: bool, heap: &'h Heap) -> Self {
+    pub fn new(sink: &'s mut S, vocabulary: Option<&'s Vocabulary>, heap: &'h Heap) -> Self {
         Namer {
             heap,
             sink,
-            allowed_keys: redact.then(|| property_names(heap)),
+            vocabulary,
             words: HashMap::new(),
             keys: HashMap::new(),
             variables: HashMap::new(),
             registers: HashMap::new(),
             functions: HashMap::new(),
             classes: HashMap::new(),
+            own_classes: HashMap::new(),
             internals: HashMap::new(),
         }
     }
@@ -87,12 +94,11 @@ impl<'h, 's, S: HeapSink> Namer<'h, 's, S> {
         *self.functions.entry(code.id).or_insert_with(|| {
             let function = describe_code(code);
             let place = Location { script_id: function.script_id, line: function.line, column: function.column };
-            (self.sink.name(&function.name), place)
+            (self.sink.name(&shown_function(function.name, code, self.vocabulary)), place)
         })
     }
 
     fn object(&mut self, object: RawObject<'h>) -> Title {
-        let heap = self.heap;
         if let Some(closure) = object.cast::<Closure>() {
             let (name, place) = self.function(closure.code().get().get());
             return (NodeKind::Closure, name, Some(place));
@@ -106,12 +112,12 @@ impl<'h, 's, S: HeapSink> Namer<'h, 's, S> {
             Kind::BoundFunction => return (NodeKind::Closure, self.word("(bound function)"), None),
             _ => {}
         }
-        let prototype = class_prototype(object, heap);
+        let prototype = self.class_prototype(object);
         let key = (object.kind(), prototype.map_or(0, |prototype| prototype.raw().bits()));
         if let Some(&known) = self.classes.get(&key) {
             return known;
         }
-        let (name, code) = class_of(object.kind(), prototype, heap);
+        let (name, code) = self.class_of(object.kind(), prototype);
         let title = (NodeKind::Object, self.sink.name(&name), code.map(|code| self.function(code).1));
         *self.classes.entry(key).or_insert(title)
     }
@@ -122,17 +128,22 @@ impl<'h, 's, S: HeapSink> Namer<'h, 's, S> {
             Label::Field(name) => Edge::Internal(self.word(name)),
             Label::Weak(name) => Edge::Weak(self.word(name)),
             Label::Hidden(index) => Edge::Hidden(index as u32),
-            Label::Element(index) => Edge::Element(index),
+            Label::IntegerKey(_) if self.vocabulary.is_some() => Edge::Property(self.word(REDACTED)),
+            Label::Element(index) | Label::IntegerKey(index) => Edge::Element(index),
             Label::Prototype => Edge::Property(self.word("__proto__")),
             Label::Property(key) => Edge::Property(self.property(key)),
             Label::DictionaryKey(key) => Edge::Property(self.sink.text(&key_text(key, self.heap))),
-            Label::Global(key) => Edge::Property(self.sink.name(&key_text(key, self.heap))),
+            Label::Global(key, is_declared) => {
+                let vocabulary = self.vocabulary.filter(|_| !is_declared && !is_builtin(key));
+                Edge::Property(self.sink.name(&shown_variable(key_text(key, self.heap), vocabulary)))
+            }
             Label::Variable(name) => {
-                Edge::Context(*self.variables.entry(name).or_insert_with(|| self.sink.name(&name.to_string())))
+                let shown = || self.sink.name(&shown_variable(name.to_string(), self.vocabulary));
+                Edge::Context(*self.variables.entry(name).or_insert_with(shown))
             }
             Label::Register(code, index) => self.register(code, index),
             Label::WeakValue(WeakEntry { key, value, table }) => {
-                let classes = [key, value].map(|cell| brief_class(cell, self.heap));
+                let classes = [key, value].map(|cell| self.brief_class(cell));
                 let (key, value) = ((&*classes[0], id_of(key)), (&*classes[1], id_of(value)));
                 Edge::Internal(self.sink.weak_map_entry(WeakMapEntry { key, value, table_id: id_of(table) }))
             }
@@ -143,9 +154,7 @@ impl<'h, 's, S: HeapSink> Namer<'h, 's, S> {
     fn property(&mut self, key: Key<'h>) -> Name {
         *self.keys.entry(key).or_insert_with(|| {
             let text = key_text(key, self.heap);
-            let is_builtin = key.atom().is_some_and(|atom| (names::FIRST_NAME..names::FIRST_DYNAMIC).contains(&atom));
-            let is_allowed = |allowed: &HashSet<&str>| is_builtin || allowed.contains(text.trim_start_matches('#'));
-            if self.allowed_keys.as_ref().is_none_or(is_allowed) {
+            if self.vocabulary.is_none_or(|vocabulary| is_builtin(key) || vocabulary.has_property(&text)) {
                 self.sink.name(&text)
             } else {
                 self.sink.text(&text)
@@ -159,6 +168,7 @@ impl<'h, 's, S: HeapSink> Namer<'h, 's, S> {
             let mut names = HashMap::<usize, Vec<String>>::new();
             for (register, name) in code.linked().into_iter().flat_map(|linked| &linked.variables) {
                 let (known, name) = (names.entry(register.0.into()).or_default(), name.to_string());
+                let name = shown_variable(name, self.vocabulary);
                 known.extend(Some(name).filter(|name| !known.contains(name)));
             }
             names.into_iter().map(|(register, names)| (register, self.sink.name(&names.join(" or ")))).collect()
@@ -168,6 +178,58 @@ impl<'h, 's, S: HeapSink> Namer<'h, 's, S> {
             None => Edge::Internal(self.word(if index == 0 { "this" } else { "temporary" })),
         }
     }
+
+    fn own_class(&mut self, object: RawObject<'h>) -> Option<Class<'h>> {
+        let heap = self.heap;
+        if object.named_count(heap) <= FEW_PROPERTIES {
+            return own_class(object, heap);
+        }
+        self.own_classes.entry(object.raw().bits()).or_insert_with(|| own_class(object, heap)).clone()
+    }
+
+    /// The prototype that says what an object is. One that is itself a prototype is no instance of its parent's class.
+    fn class_prototype(&mut self, object: RawObject<'h>) -> Option<RawObject<'h>> {
+        object.prototype(self.heap).filter(|_| !object.has_unique_shape(self.heap) || self.own_class(object).is_none())
+    }
+
+    fn class_of(&mut self, kind: Kind, prototype: Option<RawObject<'h>>) -> Class<'h> {
+        let heap = self.heap;
+        let chain = std::iter::successors(prototype, |object| object.prototype(heap)).take(MOST_PROTOTYPES);
+        let class = chain.filter_map(|object| self.own_class(object)).find(|(name, _)| !name.is_empty());
+        match (class, kind) {
+            (Some((name, Some(code))), _) => (shown_function(name, code, self.vocabulary), Some(code)),
+            (Some((name, None)), _) if !matches!(&*name, "Object" | "Iterator" | "GeneratorFunction") => (name, None),
+            (_, Kind::PlainObject) => ("Object".into(), None),
+            (_, Kind::GlobalObject) => ("global".into(), None),
+            (_, kind) => (format!("{kind:?}").trim_end_matches("Object").into(), None),
+        }
+    }
+
+    /// What a cell is, without any of its contents.
+    fn brief_class(&mut self, cell: AnyCell<'h>) -> String {
+        match cell.raw().cast::<RawObject>() {
+            Some(object) => {
+                let prototype = self.class_prototype(object);
+                self.class_of(object.kind(), prototype).0
+            }
+            None if cell.raw().is_string() => "string".into(),
+            None => format!("{:?}", cell.kind()),
+        }
+    }
+}
+
+fn is_builtin(key: Key) -> bool {
+    key.atom().is_some_and(|atom| (names::FIRST_NAME..names::FIRST_DYNAMIC).contains(&atom))
+}
+
+fn shown_variable(name: String, vocabulary: Option<&Vocabulary>) -> String {
+    if vocabulary.is_none_or(|vocabulary| vocabulary.has_identifier(&name)) { name } else { REDACTED.into() }
+}
+
+/// A source map may give `name`, and need not have the text that spells it. The code's own name then decides.
+fn shown_function(name: String, code: &CodeData, vocabulary: Option<&Vocabulary>) -> String {
+    let is_shown = |it: &Vocabulary| it.has_function(&name) || it.has_identifier(&code.name().to_string());
+    if vocabulary.is_none_or(is_shown) { name } else { REDACTED.into() }
 }
 
 /// The first units of a string, or nothing for a rope.
@@ -196,7 +258,7 @@ fn key_text(key: Key, heap: &Heap) -> String {
 }
 
 /// The name and the code of the class that this object is the prototype of.
-fn own_class<'h>(object: RawObject<'h>, heap: &'h Heap) -> Option<(String, Option<&'h CodeData>)> {
+fn own_class<'h>(object: RawObject<'h>, heap: &'h Heap) -> Option<Class<'h>> {
     if let Some(builtin) = object.pending_builtin(heap) {
         let class = builtin.name.strip_suffix(".prototype")?;
         return builtin.rows().any(|row| row.name() == "constructor").then(|| (class.into(), None));
@@ -210,29 +272,4 @@ fn own_class<'h>(object: RawObject<'h>, heap: &'h Heap) -> Option<(String, Optio
     let code = constructor?.cast::<Closure>().map(|closure| closure.code().get().get());
     let builtin = constructor?.cast::<NativeFunction>().map(|function| describe(function.object()).name);
     Some((code.map(|code| describe_code(code).name).or(builtin)?, code))
-}
-
-/// The prototype that says what an object is. One that is itself a prototype is no instance of its parent's class.
-fn class_prototype<'h>(object: RawObject<'h>, heap: &'h Heap) -> Option<RawObject<'h>> {
-    object.prototype(heap).filter(|_| !object.has_unique_shape(heap) || own_class(object, heap).is_none())
-}
-
-fn class_of<'h>(kind: Kind, prototype: Option<RawObject<'h>>, heap: &'h Heap) -> (String, Option<&'h CodeData>) {
-    let chain = std::iter::successors(prototype, |object| object.prototype(heap)).take(MOST_PROTOTYPES);
-    let class = chain.filter_map(|object| own_class(object, heap)).find(|(name, _)| !name.is_empty());
-    let is_telling = |name: &str| !matches!(name, "Object" | "Iterator" | "GeneratorFunction");
-    class.filter(|(name, code)| code.is_some() || is_telling(name)).unwrap_or_else(|| match kind {
-        Kind::PlainObject => ("Object".into(), None),
-        Kind::GlobalObject => ("global".into(), None),
-        kind => (format!("{kind:?}").trim_end_matches("Object").into(), None),
-    })
-}
-
-/// What a cell is, without any of its contents.
-fn brief_class<'h>(cell: AnyCell<'h>, heap: &'h Heap) -> String {
-    match cell.raw().cast::<RawObject>() {
-        Some(object) => class_of(object.kind(), class_prototype(object, heap), heap).0,
-        None if cell.raw().is_string() => "string".into(),
-        None => format!("{:?}", cell.kind()),
-    }
 }

@@ -3,6 +3,7 @@ use crate::heap::Heap;
 use crate::interpreter::CodeData;
 use crate::runtime::Script;
 use hashbrown::HashSet;
+use pellucid_profiler::redaction::Vocabulary;
 use std::rc::Rc;
 
 /// Each script that has live code, once.
@@ -13,6 +14,7 @@ pub fn live_scripts(heap: &Heap) -> impl Iterator<Item = &Rc<Script>> {
 }
 
 /// Each word, with all the text before it and after it.
+#[cfg(feature = "analysis")]
 pub fn words(source: &str) -> impl Iterator<Item = (&str, &str, &str)> {
     let is_gap = |c: char| !c.is_alphanumeric() && c != '_' && c != '$';
     source.split(is_gap).filter(|word| !word.is_empty()).map(move |word| {
@@ -21,8 +23,13 @@ pub fn words(source: &str) -> impl Iterator<Item = (&str, &str, &str)> {
     })
 }
 
-/// The words that the live scripts use as `.name`, `#name` or `name:`. Any other key may have been computed from data.
-pub fn property_names(heap: &Heap) -> HashSet<&str> {
-    let all = live_scripts(heap).flat_map(|script| words(&script.source));
-    all.filter(|(before, _, after)| before.ends_with(['.', '#']) || after.starts_with(':')).map(|it| it.1).collect()
+/// The names in the files that have live code, and in the `others`.
+pub fn vocabulary<'a>(others: impl Iterator<Item = &'a Rc<Script>>, heap: &'a Heap) -> Vocabulary {
+    let (mut vocabulary, mut seen) = (Vocabulary::default(), HashSet::new());
+    let files = live_scripts(heap).chain(others).filter(|script| !Script::is_generated_url(&script.url));
+    for script in files.filter(|script| seen.insert(Rc::as_ptr(script))) {
+        vocabulary.add_source(&script.source);
+        script.source_map().iter().flat_map(|map| map.originals()).for_each(|(_, text)| vocabulary.add_source(text));
+    }
+    vocabulary
 }
