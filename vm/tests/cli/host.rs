@@ -104,3 +104,18 @@ fn other_node_modules_are_refused_by_name() {
         assert_has(&run_source(source, 1).1, "'node:http' is not available");
     }
 }
+
+#[test]
+fn an_option_after_the_script_is_passed_on_with_a_note() {
+    let scratch = Scratch::new();
+    let script = scratch.write("app.js", "console.log(process.argv.slice(2).join())");
+    let (out, note) = run(&["run", &script, "--profile", "--trace=a.json", "--verbose"], 0);
+    assert_eq!(out, "--profile,--trace=a.json,--verbose\n");
+    assert_eq!(note, "Note: passing --profile, --trace to the script. Options of `vm run` go before its name.\n");
+    assert_has(&run(&["leaks", &script, "--json"], 0).1, "passing --json");
+    for arguments in
+        [["--", &script, "--profile"], [&script, "--verbose", "--help"], ["--expose-gc", &script, "--expose-gc"]]
+    {
+        assert_eq!(run(&[&["run"], &arguments[..]].concat(), 0).1, "");
+    }
+}

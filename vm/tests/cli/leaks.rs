@@ -120,7 +120,11 @@ fn a_deadline_ends_the_search_for_holders() {
     vm.start_leak_watch().unwrap();
     // The interrupt is raised by the allocation that makes a reading due, so each search finds it waiting.
     let control = vm.control();
-    vm.on_allocation(move |allocation| (allocation.size >= 100_000).then(|| control.interrupt()).unwrap_or(()));
+    vm.on_allocation(move |allocation| {
+        if allocation.size >= 100_000 {
+            control.interrupt();
+        }
+    });
     vm.eval("const kept = []").unwrap();
     let grow = vm.eval("() => { kept.push(new ArrayBuffer(500)); new ArrayBuffer(1e5); for (;;); }").unwrap();
     (0..400).for_each(|_| drop(vm.call(&grow, &pellucid::Value::undefined(), &[]).unwrap_err()));

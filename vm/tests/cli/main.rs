@@ -11,6 +11,7 @@ mod inspect;
 mod leaks;
 mod memory;
 mod modules;
+mod process;
 mod report;
 mod run_endings;
 mod run_outputs;

@@ -137,3 +137,24 @@ fn a_signal_takes_a_snapshot_in_a_busy_loop() {
     assert_has(&written, "out.1.heapsnapshot");
     assert_eq!(class(&json(&["heap", "summary", &scratch.path("out.1.heapsnapshot")]), "Busy")["count"], 1);
 }
+
+#[test]
+fn redacting_covers_keys_and_names_in_every_output() {
+    let (scratch, script) = (Scratch::new(), "../memory/personal.js");
+    let names = ["a.heaptimeline", "a.heapprofile", "a.folded", "a.svg", "a.html"];
+    let paths = names.map(|name| scratch.path(name));
+    let mut arguments = vec!["run", "--redact", "--track-allocations", "--max-heap=16M", "--heap-snapshot", &paths[0]];
+    arguments.extend(paths[1..].iter().flat_map(|path| ["--heap-profile", path]));
+    let (_, report) = run(&[&arguments[..], &[script, "grow"]].concat(), 4);
+    assert_has(&report, "deliver");
+    for output in names.map(|name| scratch.read(name)).into_iter().chain([report]) {
+        assert!(!output.contains("secret") && !output.contains("4111000"), "{output}");
+    }
+
+    let snapshot: Value = serde_json::from_str(&scratch.read("a.1.heaptimeline")).unwrap();
+    for name in ["Account", "deliver", "get balance", "byNumber", "assigned"] {
+        assert!(snapshot["strings"].as_array().unwrap().contains(&name.into()), "{name}");
+    }
+    let edges = snapshot["edges"].as_array().unwrap();
+    assert!(edges.chunks(3).all(|edge| edge[0] != 1 || edge[1] != 411100));
+}

@@ -53,6 +53,9 @@ fn a_full_disk_costs_only_its_own_file() {
 mod signals {
     use super::*;
     use crate::common::vm;
+    use crate::process::send;
+    use libc::{SIGINT, SIGTERM};
+    use std::os::unix::process::ExitStatusExt;
     use std::process::{Child, Command, Stdio};
     use std::time::{Duration, Instant};
 
@@ -70,31 +73,28 @@ mod signals {
         (scratch, child)
     }
 
-    fn send(signal: &str, child: &Child) {
-        assert!(Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap().success());
-    }
-
     #[test]
     fn interrupt_and_terminate_write_the_files() {
-        for (signal, status) in [("INT", 130), ("TERM", 143)] {
+        for signal in [SIGINT, SIGTERM] {
             let (scratch, mut child) = start_spinning(&[]);
             send(signal, &child);
-            assert_eq!(child.wait().unwrap().code(), Some(status));
+            assert_eq!(child.wait().unwrap().signal(), Some(signal));
             assert_all_written(&scratch);
         }
     }
 
     #[test]
     fn a_second_interrupt_does_not_wait_for_the_files() {
-        // Nobody reads this pipe, so writing to it never ends.
+        // Nobody reads this pipe, so each file takes all the patience that the run has.
         let pipes = Scratch::new();
-        assert!(Command::new("mkfifo").arg(pipes.path("stuck.folded")).status().unwrap().success());
-        let (_scratch, mut child) = start_spinning(&["--profile-out", &pipes.path("stuck.folded")]);
-        send("INT", &child);
+        let stuck = pipes.path("stuck.folded");
+        assert!(Command::new("mkfifo").arg(&stuck).status().unwrap().success());
+        let (scratch, mut child) = start_spinning(&["--profile-out", &stuck].repeat(100));
+        send(SIGTERM, &child);
         std::thread::sleep(Duration::from_millis(300));
-        assert!(child.try_wait().unwrap().is_none());
-        send("INT", &child);
-        assert_eq!(child.wait().unwrap().code(), Some(130));
+        send(SIGTERM, &child);
+        assert_eq!(child.wait().unwrap().signal(), Some(SIGTERM));
+        assert!(!std::fs::exists(scratch.path("out.lcov")).unwrap());
     }
 
     #[test]

@@ -199,6 +199,7 @@ fn bad_options_are_refused_before_the_script_runs() {
     assert_refused(&["run", "--trace", &unusual, &unusual], "would overwrite");
     assert_refused(&["run", "--profile-out", &scratch.path("a.txt"), &script], "must end in");
     assert_refused(&["run", "--timeout", "5", &script], "with its unit");
+    assert_refused(&["run", "--max-heap", "64", &script], "write 64M");
     assert_refused(&["run", "--max-heap", "lots", &script], "expected a size");
     assert_refused(&["run", "--profile", "--sample-interval", "1us", &script], "between 10us and 1s");
 }

@@ -19,7 +19,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> io::Result<Status> {
     let path = &arguments.script;
-    let entry = Entry::read(&[path.into()], &arguments.entry)?;
+    let entry = Entry::new(&[path.into()], std::fs::read(path).map_err(output::about(path))?, &arguments.entry)?;
     let form =
         entry.form(&mut pellucid::Vm::builder().stack_bytes(crate::STACK_BYTES).build()).map_err(io::Error::other)?;
     let text = entry.source();

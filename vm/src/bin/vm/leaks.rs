@@ -1,14 +1,18 @@
 //! `vm leaks`. It reaches the engine only through the public interface.
 
-use crate::output;
-use crate::run::{Ending, Entry, Invocation, Signal};
+use crate::run::Invocation;
 use crate::status::Status;
+use crate::{output, stop};
 use pellucid::{LeakVerdict, Stream};
 use pellucid_profiler::{Format, files};
 use std::cell::Cell;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+/// How long the search for what holds a leak may go on once the run has been told to stop.
+const SEARCH_GRACE: Duration = Duration::from_secs(1);
 
 /// Run a script, and say what keeps growing, where it is made and what holds it
 ///
@@ -28,30 +32,28 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { invocation, json, out }: &Arguments) -> io::Result<Status> {
-    let entry = Entry::read(&invocation.command, &invocation.entry)?;
+    invocation.note_misplaced_options("leaks");
+    let (mut vm, ending) = invocation.start_vm(true)?;
+    let entry = invocation.read_entry(&mut vm)?;
     out.iter().try_for_each(|path| check_page(path).map_err(output::about(path)))?;
-    let (mut vm, report) = (invocation.build_vm(), Rc::new(Cell::new(None)));
-    let signal = Signal::watch(vm.control(), true)?;
     vm.start_leak_watch()?;
-    let judged = Rc::clone(&report);
-    vm.on_shutdown(move |vm| judged.set(vm.stop_leak_watch()));
     let retainers = Rc::new(Cell::new(None));
     let at_limit = Rc::clone(&retainers);
     vm.on_heap_limit(move |heap| at_limit.set(Some(heap.summary())));
-    invocation.start_clock(&mut vm);
-    let status =
-        entry.run_printing(Stream::Error, &mut vm).unwrap_or_else(|error| Ending::default().stopped_by(&error));
-    drop(vm);
+    let outcome = entry.and_then(|entry| entry.run_printing(Stream::Error, &mut vm));
+    let status = outcome.unwrap_or_else(|error| ending.stopped_by(&error));
     retainers.take().iter().flat_map(|summary| summary.lines()).for_each(output::note);
 
-    let report = report.take().ok_or_else(|| io::Error::other("the run ended without a verdict"))?;
-    if *json { output::write(|out| report.write_json(out)) } else { output::print(&report) }?;
+    vm.set_deadline(stop::due().map(|due| due.max(Instant::now() + SEARCH_GRACE)));
+    let report = vm.stop_leak_watch().ok_or_else(|| io::Error::other("the run ended without a verdict"))?;
+    drop(vm);
+    let printed = if *json { output::write(|out| report.write_json(out)) } else { output::print(&report) };
     if let Some(path) = out {
         let title = output::title(&invocation.command[..1]);
-        files::write_whole(path, |out| report.write_page(&title, out)).map_err(output::about(path))?;
-        output::wrote(path, Format::Page.how_to_open());
+        output::saved(path, Format::Page.how_to_open(), output::save(path, |out| report.write_page(&title, out)));
     }
-    Ok(if report.verdict() == LeakVerdict::Leak { Status::CHECK_FAILED } else { signal.status_or(status) })
+    printed?;
+    Ok(if report.verdict() == LeakVerdict::Leak { Status::CHECK_FAILED } else { status })
 }
 
 fn check_page(path: &Path) -> io::Result<()> {

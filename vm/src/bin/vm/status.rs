@@ -10,7 +10,7 @@ Exit status:
   3      Stopped by --timeout
   4      Stopped by the heap limit
   5      A check failed
-  128+n  Stopped by signal n, after writing its files";
+  128+n  Ended by signal n, after writing its files";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Status(pub u8);

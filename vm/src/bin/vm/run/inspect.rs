@@ -27,13 +27,20 @@ pub struct Inspected {
 }
 
 impl Options {
+    pub fn is_on(&self) -> bool {
+        self.inspect.is_some() || self.inspect_wait
+    }
+
     /// Starts the server, if either option was given.
     pub fn start(&self, options: InspectorOptions, vm: &mut Context) -> io::Result<Option<Inspected>> {
-        if self.inspect.is_none() && !self.inspect_wait {
+        if !self.is_on() {
             return Ok(None);
         }
         let port = self.inspect.flatten().unwrap_or(DEFAULT_PORT);
         let inspector = vm.start_inspector(options.port(port)).map_err(|error| {
+            if matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::OutOfMemory) {
+                return io::Error::new(error.kind(), format!("cannot start the thread that serves DevTools: {error}"));
+            }
             let advice = "choose another port with --inspect=PORT, or any free one with --inspect=0";
             io::Error::new(error.kind(), format!("cannot listen on 127.0.0.1:{port}: {error}; {advice}"))
         })?;

@@ -1,8 +1,8 @@
 //! The options that show where the memory went, and the report at the heap limit.
 
 use super::ending::Ending;
-use crate::output;
-use pellucid::{AllocationProfile, Context, Control, LiveHeap};
+use crate::{os, output};
+use pellucid::{AllocationProfile, Context, Control, LiveHeap, ProfileFormat};
 use pellucid_profiler::{Format, ProfileKind, files};
 use std::cell::Cell;
 use std::io;
@@ -27,7 +27,7 @@ pub struct Options {
     /// Sample allocations, print a report, and write FILE: .heapprofile, .pb.gz, .folded, .svg or .html. Repeatable
     #[arg(long, value_name = "FILE")]
     heap_profile: Vec<PathBuf>,
-    /// Leave the contents of strings out of snapshots
+    /// Leave the script's data out of snapshots, allocation profiles and their reports
     #[arg(long)]
     pub redact: bool,
 }
@@ -45,10 +45,7 @@ impl NumberedFiles {
         let number = self.count.fetch_add(1, Ordering::Relaxed) + 1;
         let ending = self.path.extension().map(|ending| format!(".{}", ending.display())).unwrap_or_default();
         let path = self.path.with_extension(format!("{number}{ending}"));
-        match heap.redacted(self.redact).save_snapshot(&path) {
-            Ok(()) => output::wrote(&path, HOW_TO_OPEN),
-            Err(error) => output::note(&format!("error: could not write {}: {error}", path.display())),
-        }
+        output::saved(&path, HOW_TO_OPEN, output::save(&path, |out| heap.redacted(self.redact).write_snapshot(out)));
     }
 }
 
@@ -66,7 +63,7 @@ impl Options {
         self.paths().try_for_each(|path| files::check_writable(path).map_err(output::about(path)))
     }
 
-    fn tracks(&self) -> bool {
+    pub fn tracks(&self) -> bool {
         let ending_of_snapshot = self.heap_snapshot.as_deref().and_then(Path::extension);
         self.track_allocations || ending_of_snapshot.is_some_and(|it| it == "heaptimeline")
     }
@@ -76,8 +73,9 @@ impl Options {
         let numbered =
             self.heap_snapshot.clone().map(|path| NumberedFiles { path, redact: self.redact, count: 0.into() });
         let numbered = numbered.map(Arc::new);
-        watch_signal(vm.control(), numbered.clone())?;
+        ending.redacts.set(self.redact);
         if let Some(numbered) = numbered {
+            watch_signal(vm.control(), Arc::clone(&numbered))?;
             vm.on_snapshot_request(move |heap| numbered.add(heap));
         }
         if self.tracks() {
@@ -104,7 +102,7 @@ struct Run {
 impl Run {
     fn save_snapshot(&self, heap: LiveHeap) {
         if let Some(path) = &self.options.heap_snapshot {
-            self.ending.saved(path, HOW_TO_OPEN, heap.redacted(self.options.redact).save_snapshot(path));
+            self.ending.save(path, HOW_TO_OPEN, |out| heap.redacted(self.options.redact).write_snapshot(out));
         }
     }
 
@@ -125,20 +123,26 @@ impl Run {
             None if self.options.heap_snapshot.is_some() => self.save_snapshot(vm.live_heap()),
             None => {}
         }
-        let (sampled, mut timed) = (vm.stop_allocation_sampling(), self.ending.timed_pages.take());
+        let redacted = |profile: AllocationProfile| profile.redacted(self.options.redact);
+        let (sampled, mut timed) = (vm.stop_allocation_sampling().map(redacted), self.ending.timed_pages.take());
         for (path, profile) in self.options.heap_profile.iter().zip(sampled.iter().cycle()) {
             let how_to_open = Format::for_path(path, ProfileKind::Allocations).map_or("", Format::how_to_open);
+            // Of the endings that `check` allows, CPU profiles have all but this one.
+            let format = ProfileFormat::for_path(path).unwrap_or(ProfileFormat::HeapProfile);
             match &mut timed {
-                Some((_, pages)) if output::is_page(path) => pages.push(path.clone()),
-                _ => self.ending.saved(path, how_to_open, profile.save(path)),
+                // A page with the CPU profile quotes the source.
+                Some((_, pages)) if output::is_page(path) && !self.options.redact => pages.push(path.clone()),
+                _ => self.ending.save(path, how_to_open, |out| profile.write(format, out)),
             }
         }
         let exact = if self.options.track_allocations { vm.stop_allocation_tracking() } else { None };
-        let allocations = exact.or(sampled);
+        let allocations = exact.map(redacted).or(sampled);
         allocations.iter().map(AllocationProfile::to_string).for_each(|report| print_report(&report));
         if let Some((mut profile, pages)) = timed {
             allocations.into_iter().for_each(|allocations| profile.set_allocations(allocations));
-            pages.iter().for_each(|path| self.ending.saved(path, Format::Page.how_to_open(), profile.save(path)));
+            for path in &pages {
+                self.ending.save(path, Format::Page.how_to_open(), |out| profile.write(ProfileFormat::Page, out));
+            }
         }
     }
 }
@@ -147,24 +151,10 @@ fn print_report(report: &str) {
     format!("\n{report}").split('\n').for_each(output::note);
 }
 
-#[cfg(not(unix))]
-fn watch_signal(_: Control, _: Option<Arc<NumberedFiles>>) -> io::Result<()> {
-    Ok(())
-}
-
-/// Without files to write, SIGUSR2 does nothing. By default it would end the process.
-#[cfg(unix)]
-fn watch_signal(control: Control, numbered: Option<Arc<NumberedFiles>>) -> io::Result<()> {
-    use signal_hook::consts::SIGUSR2;
-
-    let Some(numbered) = numbered else { return signal_hook::flag::register(SIGUSR2, Arc::default()).map(drop) };
-    let mut arrivals = signal_hook::iterator::Signals::new([SIGUSR2])?;
-    let watch = move || {
-        for _ in arrivals.forever() {
-            let numbered = Arc::clone(&numbered);
-            // Waiting makes one request of all the signals that arrive meanwhile.
-            let _ = control.live_heap(move |heap| numbered.add(heap)).recv();
-        }
-    };
-    std::thread::Builder::new().name("snapshot-signal".into()).spawn(watch).map(drop)
+fn watch_signal(control: Control, numbered: Arc<NumberedFiles>) -> io::Result<()> {
+    os::on_snapshot_signal(move || {
+        let numbered = Arc::clone(&numbered);
+        // Waiting makes one request of all the signals that arrive meanwhile.
+        let _ = control.live_heap(move |heap| numbered.add(heap)).recv();
+    })
 }

@@ -16,8 +16,14 @@ pub fn time(text: &str) -> Result<Duration, &'static str> {
     Ok(Duration::from_nanos(nanoseconds.round() as u64))
 }
 
-pub fn size(text: &str) -> Result<usize, &'static str> {
+pub fn size(text: &str) -> Result<usize, String> {
+    /// node's options count megabytes, and nobody means so few bytes.
+    const LEAST_WITHOUT_UNIT: f64 = (1 << 20) as f64;
     let bare = ["iB", "B", "b"].into_iter().find_map(|ending| text.strip_suffix(ending)).unwrap_or(text);
     let units = [("", 1.0), ("K", 1024.0), ("M", 1024f64.powi(2)), ("G", 1024f64.powi(3))];
-    quantity(bare, &units).map(|bytes| bytes as usize).ok_or("expected a size such as 512K, 64M or 2G")
+    let bytes = quantity(bare, &units).ok_or("expected a size such as 512K, 64M or 2G")?;
+    if bytes < LEAST_WITHOUT_UNIT && !text.contains(char::is_alphabetic) {
+        return Err(format!("without a unit this means bytes; for megabytes, write {}M", text.trim()));
+    }
+    Ok(bytes as usize)
 }

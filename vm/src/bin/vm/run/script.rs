@@ -28,12 +28,11 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// `command` is the script and its arguments.
-    pub fn read(command: &[OsString], options: &Options) -> io::Result<Entry> {
+    /// `command` is the script and its arguments, and `bytes` is what the script holds.
+    pub fn new(command: &[OsString], bytes: Vec<u8>, options: &Options) -> io::Result<Entry> {
         let file = command.first().filter(|script| *script != "-").map(Path::new);
         let name = file.unwrap_or(Path::new("stdin"));
-        let bytes = file.map_or_else(host::read_standard_input, std::fs::read);
-        let source = bytes.and_then(host::source_text).map_err(output::about(name))?;
+        let source = host::source_text(bytes).map_err(output::about(name))?;
         let path = file.and_then(|file| file.canonicalize().ok()).or_else(|| std::path::absolute(name).ok());
         let arguments = command.iter().skip(1).map(|argument| argument.to_string_lossy().into()).collect();
         let path = path.unwrap_or_else(|| name.into());

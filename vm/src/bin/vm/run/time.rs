@@ -2,11 +2,12 @@
 
 use super::ending::Ending;
 use super::quantities;
-use crate::output;
+use crate::sink::Sink;
+use crate::{os, output};
 use pellucid::{Context, ProfileFormat, TraceOptions};
 use pellucid_profiler::{Format, ProfileKind, files};
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
@@ -92,16 +93,23 @@ impl Options {
         if self.coverage.is_some() {
             vm.start_coverage();
         }
-        if let Some(path) = &self.trace {
-            let started = File::create(path).and_then(|file| vm.start_trace(file, self.trace_options(script)));
-            started.map_err(output::about(path))?;
-        }
+        let start_trace = |path: &PathBuf| self.start_trace(path, script, vm).map_err(output::about(path));
+        let trace_file = self.trace.as_ref().map(start_trace).transpose()?.flatten();
         if !self.profile_out.is_empty() {
             vm.start_profile()?;
         }
         let (script, ending) = (script.to_owned(), Rc::clone(ending));
-        vm.on_shutdown(move |vm| self.finish(&script, &ending, vm));
+        vm.on_shutdown(move |vm| self.finish(&script, trace_file, &ending, vm));
         Ok(())
+    }
+
+    /// Gives the file, unless the trace goes to a FIFO or a device.
+    fn start_trace(&self, path: &Path, script: &str, vm: &mut Context) -> io::Result<Option<File>> {
+        if let Some(sink) = Sink::special_file(path) {
+            return vm.start_trace_to(sink, self.trace_options(script)).map(|()| None);
+        }
+        let file = File::options().read(true).write(true).create(true).truncate(true).open(path)?;
+        vm.start_trace(file.try_clone()?, self.trace_options(script)).map(|()| Some(file))
     }
 
     fn trace_options(&self, script: &str) -> TraceOptions {
@@ -114,34 +122,44 @@ impl Options {
         options.collections(has(Feature::Gc)).memory(has(Feature::Memory)).compilation(has(Feature::Compile))
     }
 
-    fn finish(&self, script: &str, ending: &Ending, vm: &mut Context) {
+    fn finish(&self, script: &str, trace_file: Option<File>, ending: &Ending, vm: &mut Context) {
         let (profile, traced) = (vm.stop_profile(), vm.stop_trace());
         if let Some(mut profile) = profile {
             profile.set_title(script);
             ending.reason.borrow().iter().for_each(|reason| profile.add_note(reason));
             let (pages, others): (Vec<_>, _) = self.profile_out.iter().cloned().partition(|path| output::is_page(path));
             for path in &others {
-                ending.saved(path, how_to_open(path), profile.save(path));
+                ending.save(path, how_to_open(path), |out| profile.write(ProfileFormat::for_path(path)?, out));
             }
             format!("\n{profile}").split('\n').for_each(output::note);
             ending.timed_pages.set(Some((profile, pages)));
         }
         if let Some(path) = &self.trace {
+            let traced = traced.and_then(|()| trace_file.map_or(Ok(()), |file| restore_if_removed(file, path)));
             ending.saved(path, Format::CpuProfile.how_to_open(), traced);
         }
         if let Some((path, counters)) = self.hotness.as_ref().zip(vm.stop_counters()) {
-            let saved = counters.save(path);
+            let saved = match Sink::special_file(path) {
+                Some(_) => output::save(path, |out| counters.write_json(out)).map(|()| path.clone()),
+                None => counters.save(path),
+            };
             let path = saved.as_ref().unwrap_or(path).clone();
             ending.saved(&path, "read it with `vm report`", saved.map(drop));
         }
         if let Some((path, coverage)) = self.coverage.as_ref().zip(vm.stop_coverage()) {
-            ending.saved(
-                path,
-                "turn it into pages with `genhtml`",
-                files::write_whole(path, |out| coverage.write_lcov(out)),
-            );
+            ending.save(path, "turn it into pages with `genhtml`", |out| coverage.write_lcov(out));
         }
     }
+}
+
+/// Writes to a file that was removed or replaced during the run still succeed, so only its path can tell.
+fn restore_if_removed(mut file: File, path: &Path) -> io::Result<()> {
+    let written = file.metadata()?;
+    if path.metadata().is_ok_and(|found| os::is_same_file(&found, &written)) {
+        return Ok(());
+    }
+    file.rewind()?;
+    output::save(path, |out| io::copy(&mut file, out).map(drop))
 }
 
 fn how_to_open(profile: &Path) -> &'static str {

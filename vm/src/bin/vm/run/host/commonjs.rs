@@ -148,7 +148,7 @@ impl Host {
             requirer.map_or(Ok(()), |requirer| requirer.add_child(&module, path, vm))?;
             return vm.get(&module, "exports");
         }
-        let compiled = compiled.map_or_else(|| self.compile(path, &read_source(path)?, vm), Ok)?;
+        let compiled = compiled.map_or_else(|| self.compile(path, &read_source(path, vm)?, vm), Ok)?;
         // An ES module has no exports until it has run, so a cycle must not find it in the cache.
         let (body, exports) = match compiled {
             Compiled::CommonJs(body) => (Some(body), vm.object()?),

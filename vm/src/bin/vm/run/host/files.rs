@@ -1,13 +1,11 @@
 //! Reading a file, and telling what kind of module it is.
 
-use pellucid::{Error, Result};
+use super::read_all;
+use pellucid::{Context, Error, Result};
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
-
-/// No string is this long, and a device such as `/dev/zero` never ends.
-const MAX_FILE_BYTES: u64 = 1 << 31;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -24,16 +22,6 @@ pub struct Files {
     module_folders: RefCell<HashMap<PathBuf, bool>>,
 }
 
-pub fn read_all(source: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let length = source.take(MAX_FILE_BYTES).read_to_end(&mut bytes)? as u64;
-    if length < MAX_FILE_BYTES {
-        Ok(bytes)
-    } else {
-        Err(io::Error::new(io::ErrorKind::FileTooLarge, "it is 2 GiB or more"))
-    }
-}
-
 pub fn source_text(bytes: Vec<u8>) -> io::Result<String> {
     String::from_utf8(bytes).map_err(|error| {
         let line = 1 + error.as_bytes()[..error.utf8_error().valid_up_to()].iter().filter(|&&it| it == b'\n').count();
@@ -41,8 +29,8 @@ pub fn source_text(bytes: Vec<u8>) -> io::Result<String> {
     })
 }
 
-pub fn read_source(path: &str) -> Result<String> {
-    std::fs::read(path).and_then(source_text).map_err(|error| Error::new(format!("{path}: {error}")))
+pub fn read_source(path: &str, vm: &mut Context) -> Result<String> {
+    read_all(Some(Path::new(path)), vm)?.and_then(source_text).map_err(|error| Error::new(format!("{path}: {error}")))
 }
 
 pub fn folder_of(path: &str) -> &str {

@@ -1,10 +1,12 @@
 //! The four functions of `node:fs` that Pellucid has.
 
-use super::files::read_all;
-use super::{Host, add_method, add_text, bytes_argument, call_global, read_standard_input, text_argument, throw_coded};
+use super::streams::{read_all, write_special};
+use super::{Host, add_method, add_text, bytes_argument, call_global, text_argument, throw_coded};
+use crate::sink::Sink;
 use pellucid::{Call, Context, Error, Result, Stream, Value};
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, OpenOptions};
 use std::io::{self, ErrorKind, Write};
+use std::path::Path;
 use std::rc::Rc;
 
 pub fn module(host: &Rc<Host>, vm: &mut Context) -> Result<Value> {
@@ -45,7 +47,24 @@ fn option(options: &Value, name: &str, vm: &mut Context) -> Result<Option<String
     is_given.then(|| Ok(vm.to_text(&value)?.to_lowercase())).transpose()
 }
 
+/// The most memory that `decode` takes beside the bytes: the text in Rust, and then as a string.
+fn decoding_bytes(bytes: &[u8], encoding: &str) -> usize {
+    // Text beyond ASCII is converted to UTF-16 and then copied, which takes four bytes for each unit.
+    let bytes_per_byte = match encoding {
+        "utf8" | "utf-8" if bytes.is_ascii() => 1,
+        "utf8" | "utf-8" => match str::from_utf8(bytes) {
+            Ok(text) => return text.encode_utf16().count().saturating_mul(4),
+            Err(_) => 3 + 4,
+        },
+        "latin1" | "binary" if !bytes.is_ascii() => 2 + 3,
+        "hex" | "base64" => 1 + 4,
+        _ => 2,
+    };
+    bytes.len().saturating_mul(bytes_per_byte)
+}
+
 fn decode(bytes: &[u8], encoding: &str, vm: &mut Context) -> Result<Value> {
+    vm.reserve_memory(decoding_bytes(bytes, encoding).saturating_add(bytes.len()))?;
     match encoding {
         "utf8" | "utf-8" => vm.string(&String::from_utf8_lossy(bytes)),
         "latin1" | "binary" => vm.string(&bytes.iter().copied().map(char::from).collect::<String>()),
@@ -87,12 +106,12 @@ fn buffer(host: &Host, bytes: &[u8], vm: &mut Context) -> Result<Value> {
 fn read_file(host: &Host, call: &Call, vm: &mut Context) -> Result<Value> {
     let is_input = call.arg(0).as_number() == Some(0.0);
     let path = if is_input { "/dev/stdin".into() } else { text_argument(&call.arg(0), "path", vm)? };
-    let outcome = if path == "/dev/stdin" {
+    let file = Some(Path::new(&path)).filter(|_| path != "/dev/stdin");
+    // Whoever is at the other end may be waiting for a prompt.
+    if !file.is_some_and(Path::is_file) {
         host.streams.flush()?;
-        vm.idle(read_standard_input)
-    } else {
-        File::open(&path).and_then(read_all)
-    };
+    }
+    let outcome = read_all(file, vm)?;
     let bytes = checked(outcome, "open", &path, vm)?;
     match option(&call.arg(1), "encoding", vm)? {
         Some(encoding) => decode(&bytes, &encoding, vm),
@@ -107,8 +126,8 @@ fn write_file(host: &Host, call: &Call, vm: &mut Context) -> Result<()> {
         Some(2.0) => "/dev/stderr".into(),
         _ => text_argument(&call.arg(0), "path", vm)?,
     };
-    let mut options = OpenOptions::new();
-    match (path.as_str(), option(&call.arg(2), "flag", vm)?.as_deref()) {
+    let (mut options, flag) = (OpenOptions::new(), option(&call.arg(2), "flag", vm)?);
+    match (path.as_str(), flag.as_deref()) {
         ("/dev/stdout", _) => return host.streams.write(Stream::Output, &bytes),
         ("/dev/stderr", _) => return host.streams.write(Stream::Error, &bytes),
         (_, None | Some("w" | "w+")) => options.write(true).create(true).truncate(true),
@@ -116,7 +135,11 @@ fn write_file(host: &Host, call: &Call, vm: &mut Context) -> Result<()> {
         (_, Some("wx" | "ax")) => options.write(true).create_new(true),
         (_, Some(flag)) => return Err(Error::new(format!("writeFileSync does not support the flag '{flag}'"))),
     };
-    checked(options.open(&path).and_then(|mut file| file.write_all(&bytes)), "open", &path, vm)
+    let outcome = match Sink::special_file(Path::new(&path)).filter(|_| !flag.is_some_and(|flag| flag.ends_with('x'))) {
+        Some(sink) => write_special(sink, &bytes, vm)?,
+        None => options.open(&path).and_then(|mut file| file.write_all(&bytes)),
+    };
+    checked(outcome, "open", &path, vm)
 }
 
 fn read_folder(vm: &mut Context, call: &Call) -> Result<Value> {

@@ -80,7 +80,7 @@ impl ModuleLoader for Imports {
         if self.0.files.format_of(path.as_ref()) == Format::Json && !suffix.starts_with('?') {
             return self.0.require(path, None, None, vm).map(ModuleSource::JsonValue);
         }
-        let source = read_source(path)?;
+        let source = read_source(path, vm)?;
         Ok(match self.0.compile(path, &source, vm)? {
             Compiled::Module => ModuleSource::JavaScript(source),
             Compiled::Json(value) => ModuleSource::JsonValue(value),

@@ -15,7 +15,7 @@ mod url;
 pub use commonjs::PARAMETERS;
 pub use entry::{EntryForm, EntryKind};
 pub use files::source_text;
-pub use streams::read_standard_input;
+pub use streams::read_all;
 
 use pellucid::{Call, Context, Error, Result, Stream, Value};
 use std::cell::RefCell;
