@@ -24,9 +24,8 @@ struct Arguments {
     /// Run only this many tests, evenly spread
     #[arg(long, value_name = "N")]
     sample: Option<usize>,
-    /// Collect at every opportunity and verify the heap
-    #[arg(long)]
-    gc_stress: bool,
+    #[command(flatten)]
+    conditions: run::Conditions,
     /// Rewrite the list of known failures, for the tests that ran
     #[arg(long)]
     update: bool,
@@ -72,7 +71,7 @@ fn run_all(cases: &[Case], arguments: &Arguments) -> Vec<Option<String>> {
         for _ in 0..arguments.threads.max(1) {
             let work = || {
                 while let Some((case, failure)) = take() {
-                    *failure = run::test(case, &arguments.checkout.join("harness"), arguments.gc_stress).err();
+                    *failure = run::test(case, &arguments.checkout.join("harness"), &arguments.conditions).err();
                 }
             };
             thread::Builder::new().stack_size(2 * run::STACK_BYTES).spawn_scoped(scope, work).expect("a thread starts");

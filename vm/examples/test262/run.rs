@@ -9,8 +9,21 @@ use std::time::{Duration, Instant};
 
 pub const STACK_BYTES: usize = 2 << 20;
 const TIME_LIMIT: Duration = Duration::from_secs(60);
-/// A few tests loop over every code point, and under stress each turn collects several times.
+/// A few tests loop over every code point, and under stress they collect all the while.
 const STRESS_SLOWDOWN: u32 = 15;
+/// A body that has run for this long is hot already, and is not repeated further.
+const HOT_AFTER: Duration = Duration::from_millis(20);
+
+#[derive(clap::Args)]
+pub struct Conditions {
+    /// Run each test under collection stress, once for each seed [default seed: 1]
+    #[arg(long, value_name = "SEEDS", num_args = 0..=1, require_equals = true, value_delimiter = ',')]
+    #[arg(default_missing_value = "1")]
+    gc_stress: Vec<u64>,
+    /// Also call each test's body up to N times in one VM. Every call must end under stress as it does without
+    #[arg(long, value_name = "N", requires = "gc_stress")]
+    repeat: Option<usize>,
+}
 
 const HOST_OBJECT: &str = "
     var $262 = ((transfer, apply) => ({
@@ -78,11 +91,54 @@ fn classify(error: &Error, case: &Case, source: &str, vm: &mut Context) -> (&'st
     (if parses { "resolution" } else { "parse" }, name)
 }
 
-fn run_once(case: &Case, source: &str, harness: &Path, gc_stress: bool) -> Result<(), String> {
-    let mut vm = Vm::builder().stack_bytes(STACK_BYTES).expose_gc(true).gc_stress(gc_stress).build();
+/// A VM with the harness loaded, and what it prints.
+fn start(case: &Case, harness: &Path, stress_seed: Option<u64>) -> Result<(Vm, Rc<RefCell<String>>), String> {
+    // Each test gets a seed of its own, or all would collect at the same points of the harness.
+    let own_seed = |seed| case.name.bytes().fold(seed, |hash: u64, byte| hash.wrapping_mul(31) ^ u64::from(byte));
+    let builder = Vm::builder().stack_bytes(STACK_BYTES).expose_gc(true);
+    let mut vm = stress_seed.into_iter().fold(builder, |builder, seed| builder.gc_stress_seed(own_seed(seed))).build();
     let printed = Rc::new(RefCell::new(String::new()));
-    vm.set_deadline(Some(Instant::now() + TIME_LIMIT * if gc_stress { STRESS_SLOWDOWN } else { 1 }));
+    vm.set_deadline(Some(Instant::now() + TIME_LIMIT * if stress_seed.is_some() { STRESS_SLOWDOWN } else { 1 }));
     prepare(case, harness, Rc::clone(&printed), &mut vm).map_err(|error| format!("in the harness: {error}"))?;
+    Ok((vm, printed))
+}
+
+/// Calls the test's body while `goes_on` says so, and gives what each call printed or threw. Many tests destroy what
+/// they check, so a later call may well fail.
+fn call_repeatedly(
+    case: &Case,
+    source: &str,
+    harness: &Path,
+    stress_seed: Option<u64>,
+    goes_on: impl Fn(usize) -> bool,
+) -> Result<Vec<String>, String> {
+    let (mut vm, printed) = start(case, harness, stress_seed)?;
+    let Ok(body) = vm.eval_script(&case.path.to_string_lossy(), &format!("(function () {{\n{source}\n}})")) else {
+        return Ok(Vec::new());
+    };
+    let (global, mut endings) = (vm.global(), Vec::new());
+    while goes_on(endings.len()) {
+        let outcome = vm.call(&body, &global, &[]).and_then(|_| vm.run_jobs());
+        endings.push(outcome.map_or_else(|error| error.to_string(), |()| printed.take()));
+    }
+    Ok(endings)
+}
+
+fn compare_when_hot(case: &Case, source: &str, harness: &Path, calls: usize, seeds: &[u64]) -> Result<(), String> {
+    let started = Instant::now();
+    let is_cold = |done| done == 0 || done < calls && started.elapsed() < HOT_AFTER;
+    let expected = call_repeatedly(case, source, harness, None, is_cold)?;
+    for &seed in seeds {
+        let endings = call_repeatedly(case, source, harness, Some(seed), |done| done < expected.len())?;
+        if let Some(call) = (0..expected.len()).find(|&call| endings.get(call) != expected.get(call)) {
+            return Err(format!("call {call} gave {:?} with seed {seed}, not {:?}", endings.get(call), expected[call]));
+        }
+    }
+    Ok(())
+}
+
+fn run_once(case: &Case, source: &str, harness: &Path, stress_seed: Option<u64>) -> Result<(), String> {
+    let (mut vm, printed) = start(case, harness, stress_seed)?;
     match (evaluate(case, source, &mut vm), case.expected_error()) {
         (Ok(()), None) if case.has_flag("async") && *printed.borrow() != "Test262:AsyncTestComplete" => {
             Err(format!("it printed {:?}", printed.borrow()))
@@ -96,14 +152,25 @@ fn run_once(case: &Case, source: &str, harness: &Path, gc_stress: bool) -> Resul
     }
 }
 
+fn run_in_mode(case: &Case, source: &str, harness: &Path, conditions: &Conditions) -> Result<(), String> {
+    let seeds = &conditions.gc_stress;
+    if seeds.is_empty() {
+        return run_once(case, source, harness, None);
+    }
+    for &seed in seeds {
+        run_once(case, source, harness, Some(seed)).map_err(|why| format!("with seed {seed}, {why}"))?;
+    }
+    conditions.repeat.map_or(Ok(()), |calls| compare_when_hot(case, source, harness, calls, seeds))
+}
+
 /// The error says in which mode the test failed, and why.
-pub fn test(case: &Case, harness: &Path, gc_stress: bool) -> Result<(), String> {
+pub fn test(case: &Case, harness: &Path, conditions: &Conditions) -> Result<(), String> {
     let source = read(&case.path).map_err(|error| error.to_string())?;
     let as_written = (!case.has_flag("onlyStrict")).then(|| ("as written", source.clone()));
     let has_strict_mode = !["noStrict", "raw", "module"].iter().any(|flag| case.has_flag(flag));
     let strict = has_strict_mode.then(|| ("strict", format!("\"use strict\";\n{source}")));
     as_written.into_iter().chain(strict).try_for_each(|(mode, source)| {
-        let outcome = std::panic::catch_unwind(|| run_once(case, &source, harness, gc_stress));
+        let outcome = std::panic::catch_unwind(|| run_in_mode(case, &source, harness, conditions));
         outcome.unwrap_or_else(|_| Err("the engine panicked".into())).map_err(|why| format!("{mode}, {why}"))
     })
 }

@@ -58,7 +58,7 @@ impl Builder {
     }
 
     pub fn build(self) -> Vm {
-        let engine = runtime::Vm::new(self.heap_limit, self.gc_stress_seed.is_some(), self.stack_bytes);
+        let engine = runtime::Vm::new(self.heap_limit, self.gc_stress_seed, self.stack_bytes);
         engine.add_host_table(&crate::host::PURE_GLOBALS);
         if self.expose_gc {
             engine.add_host_table(&GC);

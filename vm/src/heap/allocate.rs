@@ -79,7 +79,8 @@ impl Heap {
     fn allocate_slowly(&self, words: usize, outside_bytes: usize) -> *mut u64 {
         let nursery = &self.nursery;
         let top = nursery.top.get().wrapping_add(words);
-        let cell = if words < LARGE_WORDS && self.is_young(top as u64) {
+        let pretenures = || self.stress.as_ref().is_some_and(|stress| stress.pretenures());
+        let cell = if words < LARGE_WORDS && self.is_young(top as u64) && !pretenures() {
             nursery.top.replace(top)
         } else {
             self.totals.allocated_outside_nursery.update(|bytes| bytes + words as u64 * 8);

@@ -1,17 +1,13 @@
 //! When to collect, and how large the heap may grow in between.
 use super::allocate::{MAX_NURSERY_BYTES, MIN_NURSERY_BYTES, Nursery};
 use super::space::CHUNK_BYTES;
+use super::stress::{Extras, POISON};
 use super::{Collection, Heap};
 use std::time::Instant;
 
 pub(super) const MIN_MAJOR_THRESHOLD: usize = 6 << 20;
 /// The nursery is sized so that a minor collection copies about this much at most, which bounds its pause.
 const SURVIVOR_BUDGET: usize = 768 << 10;
-/// Under stress, a heap of this many bytes is compacted and verified at every collection, and a
-/// larger one proportionally less often, so that stress stays linear.
-const STRESS_BYTES_PER_COLLECTION: usize = 8 << 10;
-/// What vacated memory is filled with under stress: a misaligned pointer to nowhere.
-const POISON: u64 = 0xDEAD_0005;
 
 impl Heap {
     /// The old generation, and the outside memory that only a major collection frees.
@@ -42,35 +38,43 @@ impl Heap {
 
     /// A minor collection, followed by a major one if that is asked for or due.
     pub fn collect(&mut self, force_major: bool) {
+        self.collect_until(force_major, |_| false);
+    }
+
+    /// `collect`, which gives up the major collection once `must_stop` says so. It says whether it finished.
+    /// It never gives up twice in a row, or a host with short timeouts would never have its garbage freed.
+    pub fn collect_until(&mut self, force_major: bool, must_stop: fn(&Heap) -> bool) -> bool {
         let (started, used_before) = (Instant::now(), self.used_bytes());
         self.stack.clear_dead_registers();
-        self.totals.allocated_in_nursery += self.nursery.used_bytes() as u64;
-        let survived = self.evacuate_nursery();
-        self.reset_nursery(survived);
-
-        let mut is_stress_turn = false;
-        if let Some(credit) = &mut self.stress_credit {
-            *credit += STRESS_BYTES_PER_COLLECTION;
-            is_stress_turn = *credit >= self.old.get_mut().small_bytes + self.old.get_mut().large_bytes;
+        self.release_new_target();
+        let extras = self.stress.as_mut().map_or(Extras::default(), |stress| stress.extras(used_before));
+        if extras.verifies {
+            self.verify();
         }
-        let is_major = force_major || is_stress_turn || self.needs_major();
-        let mut moved_bytes = survived;
+        self.totals.allocated_in_nursery += self.nursery.used_bytes() as u64;
+        let mut moved_bytes = self.evacuate_nursery();
+        if self.is_stressed() {
+            self.verify_roots_are_old();
+        }
+        self.reset_nursery(moved_bytes);
+
+        let wants_major = force_major || extras.is_major || self.needs_major();
+        let is_major = wants_major && self.mark_and_sweep(if self.abandoned_marking { |_| false } else { must_stop });
+        if wants_major {
+            self.abandoned_marking = !is_major;
+        }
         if is_major {
-            if is_stress_turn {
-                self.stress_credit = Some(0);
-                self.verify();
-            }
-            self.mark_and_sweep();
-            moved_bytes += self.compact(is_stress_turn);
+            moved_bytes += self.compact(extras.compacts_dense_chunks);
             self.resize_old_generation();
             self.totals.major_collections += 1;
-            if is_stress_turn {
+            if self.is_stressed() {
                 self.verify();
             }
         }
         self.set_allocation_limit();
         let (duration, used_after) = (started.elapsed(), self.used_bytes());
         self.observe_collection(&Collection { is_major, started, duration, used_before, used_after, moved_bytes });
+        is_major == wants_major
     }
 
     /// A larger nursery gives objects longer to die, and a smaller one stays in the cache. So it grows
@@ -81,13 +85,13 @@ impl Heap {
         let nursery = &mut self.nursery;
         let (used, capacity) = (nursery.used_bytes(), nursery.capacity);
         let mut bottom = nursery.start;
-        if self.stress_credit.is_some() {
+        if let Some(stress) = &self.stress {
             // SAFETY: everything in this range has been evacuated or is dead.
             unsafe { std::slice::from_raw_parts_mut(nursery.bottom, used / 8).fill(POISON) };
             if nursery.top.get() < nursery.start.wrapping_byte_add(MIN_NURSERY_BYTES) {
                 bottom = nursery.top.get();
             }
-            nursery.capacity = 0;
+            nursery.capacity = stress.nursery_bytes(self.stack.used_bytes() + self.roots.bytes());
         } else if survived > 2 * SURVIVOR_BUDGET && capacity >= 2 * MIN_NURSERY_BYTES {
             nursery.capacity = capacity / 2;
         } else if (capacity / 32..SURVIVOR_BUDGET).contains(&survived) && capacity * 2 <= ceiling {

@@ -5,6 +5,7 @@ use super::Heap;
 use super::cell::traced_slots;
 use super::raw::{TAG_MASK, address_of, is_pointer};
 use super::space::{CHUNK_WORDS, Chunk, ChunkBox};
+use super::stress::POISON;
 
 /// A chunk at least this full stays as it is: moving it would cost more than the gaps do.
 const DENSE_WORDS: usize = CHUNK_WORDS / 16 * 15;
@@ -82,12 +83,16 @@ fn plan(chunks: &mut [ChunkBox]) -> usize {
 }
 
 impl Heap {
-    /// Gives the number of bytes moved. Under `thorough`, dense chunks are compacted too.
-    pub(super) fn compact(&mut self, thorough: bool) -> usize {
+    /// Gives the number of bytes moved.
+    pub(super) fn compact(&mut self, compacts_dense_chunks: bool) -> usize {
         let old = self.old.get_mut();
+        if let Some(last) = old.chunks.last_mut() {
+            last.top = old.top;
+        }
         old.small_bytes = 8 * old.chunks.iter().map(|chunk| live_words(chunk)).sum::<usize>();
         let (mut dense, mut sparse): (Vec<_>, Vec<_>) =
-            old.chunks.drain(..).partition(|chunk| !thorough && live_words(chunk) >= DENSE_WORDS);
+            old.chunks.drain(..).partition(|chunk| !compacts_dense_chunks && live_words(chunk) >= DENSE_WORDS);
+        let former_tops: Vec<*mut u64> = sparse.iter().map(|chunk| chunk.top).collect();
         let filled = plan(&mut sparse);
         let mut moved_words = 0;
 
@@ -111,6 +116,16 @@ impl Heap {
                     }
                     true
                 });
+            }
+        }
+
+        if self.is_stressed() {
+            for (index, (chunk, former_top)) in sparse.iter().zip(former_tops).enumerate() {
+                let top = if index < filled { chunk.top } else { chunk.first_cell() };
+                // SAFETY: the words lie in the chunk, after its last cell.
+                unsafe {
+                    std::slice::from_raw_parts_mut(top, former_top.max(top).offset_from_unsigned(top)).fill(POISON)
+                };
             }
         }
 

@@ -65,6 +65,15 @@ macro_rules! declare_cells {
         }
 
         impl Kind {
+            /// In order, from the kind with the number 1.
+            pub(super) const ALL: &[Kind] = {
+                use Kind::*;
+                &[
+                    Latin1, Utf16, BigInt, External, List, WeakPairs, Rope, Slice, $($name,)*
+                    Closure, ClassConstructor, $($object,)*
+                ]
+            };
+
             /// The named words, which start after the header, and in an object after `extra`.
             #[inline]
             pub const fn fields(self) -> &'static [FieldInfo] {

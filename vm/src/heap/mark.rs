@@ -1,13 +1,15 @@
 //! The first half of a major collection: finding what is live, and clearing weak references to the
 //! rest. The nursery is empty throughout.
 use super::cell::{kind_at, traced_slots};
+use super::ephemerons::Ephemerons;
 use super::raw::{EMPTY, NULL, UNDEFINED, address_of, is_pointer};
-use super::space::{CHUNK_WORDS, Chunk, cell_words};
-use super::{Header, Heap, Kind, external};
+use super::space::{Chunk, cell_words};
+use super::{Header, Heap, Kind, external, slices};
 use crate::object::ShapeId;
-use hashbrown::HashMap;
 
 const FETCHED_AHEAD: usize = 16;
+/// Marking asks whether to give up once in this many steps.
+const STEPS_PER_POLL: usize = 1 << 12;
 
 struct Marker<'a> {
     heap: &'a Heap,
@@ -19,9 +21,10 @@ struct Marker<'a> {
     live_shapes: Vec<bool>,
     weak_slots: Vec<*mut u64>,
     weak_tables: Vec<*mut u64>,
-    /// Values in weak tables, by the unmarked key that they wait for. With this, a chain of entries
-    /// takes one pass instead of one pass for each link.
-    waiting: HashMap<*mut u64, Vec<u64>>,
+    ephemerons: Ephemerons,
+    /// Slices whose parents are marked last, if at all.
+    short_slices: Vec<*mut u64>,
+    must_stop: fn(&Heap) -> bool,
 }
 
 #[inline(always)]
@@ -86,8 +89,15 @@ impl Marker<'_> {
         })
     }
 
-    fn drain(&mut self) {
+    /// `None` means that marking is given up.
+    #[inline(always)]
+    fn poll(&self, step: usize) -> Option<()> {
+        (!step.is_multiple_of(STEPS_PER_POLL) || !(self.must_stop)(self.heap)).then_some(())
+    }
+
+    fn drain(&mut self) -> Option<()> {
         while let Some(cell) = self.next_cell() {
+            self.poll(self.visited)?;
             // SAFETY: only live cells are pushed.
             unsafe {
                 let header = Header(*cell);
@@ -105,12 +115,18 @@ impl Marker<'_> {
                     if *cell.add(1) as u32 != 0 {
                         self.mark_atom(*cell.add(1) as u32);
                     }
+                    if kind == Kind::Slice && is_dead(slices::parent_of(cell)) && slices::is_short(cell) {
+                        self.short_slices.push(cell);
+                        continue;
+                    }
                 } else if kind == Kind::WeakPairs {
                     self.weak_tables.push(cell);
                     continue;
                 }
-                if !self.waiting.is_empty() {
-                    self.waiting.remove(&cell).into_iter().flatten().for_each(|value| self.mark(value));
+                while !self.ephemerons.is_empty()
+                    && let Some(value) = self.ephemerons.take(cell)
+                {
+                    self.mark(value);
                 }
                 if kind.has_weak_field() {
                     self.trace_with_weak_fields(cell);
@@ -121,6 +137,7 @@ impl Marker<'_> {
                 }
             }
         }
+        Some(())
     }
 
     /// Marks all of a small cell's words, so that compaction can count live words with the bits.
@@ -162,22 +179,36 @@ impl Marker<'_> {
             .map(move |word| (table.wrapping_add(word), table.wrapping_add(word + 1)))
     }
 
-    fn finish(&mut self) {
-        self.drain();
+    /// Marks everything that the marked cells keep alive.
+    fn finish(&mut self) -> Option<()> {
+        self.drain()?;
         let mut seen = 0;
-        // SAFETY: the listed tables and slots belong to live cells.
+        // SAFETY: the listed tables and slices are live cells.
         unsafe {
             while let Some(&table) = self.weak_tables.get(seen) {
-                for (key, value) in Self::pairs(table) {
+                for (step, (key, value)) in (1..).zip(Self::pairs(table)) {
+                    self.poll(step)?;
                     if !is_dead(*key) {
                         self.mark(*value);
                     } else if is_dead(*value) {
-                        self.waiting.entry(address_of(*key)).or_default().push(*value);
+                        self.ephemerons.add(address_of(*key), *value);
                     }
                 }
-                self.drain();
+                self.drain()?;
                 seen += 1;
             }
+            let mut short_slices = std::mem::take(&mut self.short_slices);
+            short_slices.retain(|&slice| is_dead(slices::parent_of(slice)));
+            slices::copy_out(&short_slices, &mut self.heap.old.borrow_mut());
+            self.heap.old.borrow_mut().make_mark_bits();
+            short_slices.iter().for_each(|&slice| self.mark(slices::parent_of(slice)));
+        }
+        self.drain()
+    }
+
+    fn clear_weak_references(&self) {
+        // SAFETY: the listed tables and slots belong to live cells.
+        unsafe {
             for (key, value) in self.weak_tables.iter().flat_map(|&table| Self::pairs(table)) {
                 if is_dead(*key) {
                     (*key, *value) = (NULL, EMPTY);
@@ -196,12 +227,11 @@ impl Kind {
 }
 
 impl Heap {
-    /// Leaves the marks in the chunks, and frees whatever the dead own outside the heap.
-    pub(super) fn mark_and_sweep(&mut self) {
-        self.caches.clear_and_release();
-        for chunk in self.old.get_mut().all_chunks() {
-            chunk.marks = vec![0; if chunk.large_cell.is_some() { 1 } else { CHUNK_WORDS / 64 }];
-        }
+    /// Leaves the marks in the chunks, and frees whatever the dead own outside the heap. If `must_stop` says so while
+    /// it marks, it frees nothing and gives false.
+    pub(super) fn mark_and_sweep(&mut self, must_stop: fn(&Heap) -> bool) -> bool {
+        self.caches.clear_and_release(self);
+        self.old.get_mut().make_mark_bits();
         let mut marker = Marker {
             heap: self,
             work: Vec::new(),
@@ -211,13 +241,19 @@ impl Heap {
             live_shapes: vec![false; self.shapes.id_limit()],
             weak_slots: Vec::new(),
             weak_tables: Vec::new(),
-            waiting: HashMap::new(),
+            ephemerons: Ephemerons::default(),
+            short_slices: Vec::new(),
+            must_stop,
         };
         // SAFETY: roots hold traced words.
         self.visit_roots(|_, slot| marker.mark(unsafe { *slot }));
         self.visit_permanent_atoms(|atom| marker.mark_atom(atom));
         self.intrinsics.visit_shapes(|shape| marker.mark_shape(shape));
-        marker.finish();
+        if marker.finish().is_none() {
+            self.old.get_mut().all_chunks().for_each(|chunk| chunk.marks = Vec::new());
+            return false;
+        }
+        marker.clear_weak_references();
         let live_shapes = marker.live_shapes;
 
         // SAFETY: the tables hold traced words, and dead cells stay intact until compaction.
@@ -240,5 +276,6 @@ impl Heap {
         self.tenured_externals = self.externals.get_mut().len();
         let tables = self.shapes.sweep(&live_shapes) + self.atoms.sweep() + self.sweep_globals() + self.roots.bytes();
         self.outside_bytes.update(|bytes| bytes + tables);
+        true
     }
 }

@@ -10,6 +10,7 @@ mod cell;
 mod cells;
 mod collect;
 mod compact;
+mod ephemerons;
 mod events;
 mod external;
 mod layout;
@@ -23,8 +24,10 @@ mod misuse;
 mod object;
 pub mod raw;
 mod root;
+mod slices;
 mod slot_table;
 mod space;
+mod stress;
 mod string;
 mod verify;
 
@@ -159,7 +162,9 @@ pub struct Heap {
     live_bytes: usize,
     major_threshold: usize,
     limit: usize,
-    stress_credit: Option<usize>,
+    stress: Option<stress::Stress>,
+    /// The last major collection was given up for a timeout or an interrupt, so the next must finish.
+    abandoned_marking: bool,
     totals: Totals,
 
     observer: RefCell<Option<Rc<dyn Observer>>>,
@@ -176,10 +181,12 @@ pub struct Heap {
 }
 
 impl Heap {
-    /// With `stress`, every safepoint that follows an allocation collects.
-    pub fn new(limit: usize, stress: bool, native_stack_bytes: usize) -> Heap {
+    /// `stress_seed` turns the stress mode on.
+    pub fn new(limit: usize, stress_seed: Option<u64>, native_stack_bytes: usize) -> Heap {
+        let stress = stress_seed.map(stress::Stress::new);
+        let nursery_bytes = stress.as_ref().map_or(allocate::MIN_NURSERY_BYTES, |stress| stress.nursery_bytes(0));
         let heap = Heap {
-            nursery: allocate::Nursery::new(if stress { 0 } else { allocate::MIN_NURSERY_BYTES.min(limit / 8) & !7 }),
+            nursery: allocate::Nursery::new(nursery_bytes.min(limit / 8) & !7),
             named: [const { Cell::new(raw::UNDEFINED) }; _],
             stack: Stack::new(native_stack_bytes),
             caches: Caches::new(),
@@ -206,7 +213,8 @@ impl Heap {
             live_bytes: 0,
             major_threshold: collect::MIN_MAJOR_THRESHOLD.min(limit),
             limit,
-            stress_credit: stress.then_some(0),
+            stress,
+            abandoned_marking: false,
             totals: Totals::default(),
             observer: RefCell::new(None),
             watched_byte: Cell::new(u64::MAX),
@@ -248,7 +256,24 @@ impl Heap {
         self.totals.major_collections
     }
 
+    pub fn is_stressed(&self) -> bool {
+        self.stress.is_some()
+    }
+
+    /// Whether the stress mode wants a requested collection to wait for a later safepoint.
+    pub fn postpones_collection(&self) -> bool {
+        self.stress.as_ref().is_some_and(stress::Stress::postpones)
+    }
+
+    /// Only a constructor's first instructions read `Named::NewTarget`. At other times it must not keep a class alive.
+    pub fn release_new_target(&self) {
+        if !self.stack.is_constructing() {
+            self.set_named(Named::NewTarget, Raw::UNDEFINED);
+        }
+    }
+
     fn visit_roots(&self, mut visit: impl FnMut(RootKind, *mut u64)) {
+        // The stack is first. It reads the top frame's size from the function's cell, which a collection is about to move.
         self.stack.visit(|slot| visit(RootKind::Stack, slot));
         for (name, slot) in Named::ALL.into_iter().zip(&self.named) {
             visit(RootKind::Named(name), slot.as_ptr());

@@ -46,6 +46,13 @@ impl SlotTable {
             .for_each(|index| visit(unsafe { (*self.slots.get()).as_mut_ptr().add(index as usize) }));
     }
 
+    /// The slots that `drain_young` would visit.
+    pub(super) fn young_slots(&self) -> Vec<*mut u64> {
+        // SAFETY: no borrow of the vector outlives a method.
+        let first = unsafe { (*self.slots.get()).as_mut_ptr() };
+        self.young.borrow().iter().map(|&index| first.wrapping_add(index as usize)).collect()
+    }
+
     pub(super) fn visit_all(&self, mut visit: impl FnMut(*mut u64)) {
         // SAFETY: the collector does not use the table while it visits it.
         unsafe { &mut *self.slots.get() }.iter_mut().for_each(|slot| visit(slot));

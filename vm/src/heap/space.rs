@@ -14,6 +14,24 @@ pub fn map(bytes: usize) -> MmapMut {
     })
 }
 
+/// A mapping in which `bytes` follow a multiple of `CHUNK_BYTES`.
+///
+/// Padding every mapping would double the address space that the heap takes, which `ulimit -v` counts. The system
+/// puts each mapping right below the last, so once one starts on a boundary, those after it do too.
+fn map_aligned(bytes: usize) -> MmapMut {
+    let bytes = bytes.next_multiple_of(CHUNK_BYTES);
+    let misalignment = |mapping: &MmapMut| mapping.as_ptr() as usize % CHUNK_BYTES;
+    let mut padding = 0;
+    for _ in 0..2 {
+        let mapping = map(bytes + padding);
+        padding = misalignment(&mapping);
+        if padding == 0 {
+            return mapping;
+        }
+    }
+    map(bytes + CHUNK_BYTES)
+}
+
 /// An aligned block whose first word points back here, so any cell's address leads to its chunk.
 pub struct Chunk {
     _mapping: MmapMut,
@@ -29,7 +47,7 @@ pub struct Chunk {
 
 impl Chunk {
     fn allocate(words: usize) -> *mut Chunk {
-        let mut mapping = map(words * 8 + CHUNK_BYTES);
+        let mut mapping = map_aligned(words * 8);
         let base = (mapping.as_mut_ptr() as usize).next_multiple_of(CHUNK_BYTES) as *mut u64;
         let chunk = Box::into_raw(Box::new(Chunk {
             _mapping: mapping,
@@ -213,6 +231,13 @@ impl OldSpace {
         }
         (self.top, self.end) = (chunk.first_cell(), chunk.end());
         self.chunks.push(chunk);
+    }
+
+    /// Gives a cleared bitmap to each chunk that has none.
+    pub fn make_mark_bits(&mut self) {
+        for chunk in self.all_chunks().filter(|chunk| chunk.marks.is_empty()) {
+            chunk.marks = vec![0; if chunk.large_cell.is_some() { 1 } else { CHUNK_WORDS / 64 }];
+        }
     }
 
     pub fn all_chunks(&mut self) -> impl Iterator<Item = &mut ChunkBox> {

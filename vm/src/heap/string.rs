@@ -141,6 +141,29 @@ impl<'h> RawString<'h> {
         }
     }
 
+    /// The size of a flat string with this text.
+    pub(super) fn words_when_flat(self) -> usize {
+        2 + (self.len() << usize::from(self.is_wide())).div_ceil(8)
+    }
+
+    /// Makes a flat copy of a slice's text in `cell`, and makes that the slice's parent.
+    ///
+    /// # Safety
+    /// This must be a slice, `cell` must be old and have `words_when_flat` words, and no view of the text may exist.
+    pub(super) unsafe fn reparent_to_copy(self, cell: *mut u64) {
+        debug_assert!(self.kind() == Kind::Slice);
+        let (parent, offset) = self.storage().expect("a slice has a parent");
+        let header = Header::new(parent.kind(), self.words_when_flat(), self.len() as u32);
+        let width = if self.is_wide() { 2 } else { 1 };
+        // SAFETY: the slice lies within its parent, and the cell has room for its text.
+        unsafe {
+            cell.cast::<[u64; 2]>().write([header.with_flags(self.header().flags() & WIDE).bits(), NO_IDENTITY]);
+            let text = parent.address().add(2).cast::<u8>().add(offset * width);
+            cell.add(2).cast::<u8>().copy_from_nonoverlapping(text, self.len() * width);
+            self.address().add(2).cast::<[u64; 2]>().write([Self::at(cell).to_bits(), 0u32.to_bits()]);
+        }
+    }
+
     /// Turns a rope into a slice of its flattened text.
     pub fn become_slice(self, parent: Self, offset: usize, heap: &Heap) {
         assert!(self.kind() == Kind::Rope);

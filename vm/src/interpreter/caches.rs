@@ -4,7 +4,7 @@
 //! Caches keep nothing alive for long: a major collection empties them all.
 use super::code::Linked;
 use super::frame::{Fp, Pc};
-use crate::heap::{Heap, Raw, RawObject, Value, flags};
+use crate::heap::{Heap, List, Raw, RawObject, Value, flags};
 use crate::object::{Key, Load, MAX_SHARED_COMPUTED_KEYS, Place, ShapeId, Store};
 use hashbrown::{HashMap, HashSet};
 use pellucid_lang::bytecode::{Cache, Instruction, Operand};
@@ -210,6 +210,12 @@ impl<const N: usize> Table<N> {
         }
     }
 
+    fn answer_slots(&self) -> impl Iterator<Item = *mut u64> {
+        let entries = (0..N).map(|index| self.0.get().cast::<Entry>().wrapping_add(index));
+        // SAFETY: as in `find`.
+        entries.filter_map(|entry| unsafe { ((*entry).key != 0).then_some(&raw mut (*entry).answer) })
+    }
+
     fn clear(&self) {
         // SAFETY: as in `find`.
         unsafe { self.0.get().write_bytes(0, 1) }
@@ -245,18 +251,29 @@ impl Caches {
         }
     }
 
-    pub fn clear(&self) {
+    /// Visits the word of each filled entry that may point to a cell. It need not be aligned.
+    pub fn visit_answers(&self, visit: impl FnMut(*mut u64)) {
+        let sites = self.sites.borrow();
+        // SAFETY: `owners` keeps every listed site's bytecode allocated.
+        let in_sites = sites.iter().map(|site| unsafe { &raw mut (*site.0).answer });
+        self.loads.answer_slots().chain(self.stores.answer_slots()).chain(in_sites).for_each(visit);
+    }
+
+    pub fn clear(&self, heap: &Heap) {
         self.loads.clear();
         self.stores.clear();
         // SAFETY: `owners` keeps every listed site's bytecode allocated.
         self.sites.take().into_iter().for_each(|site| unsafe { site.0.write_bytes(0, 1) });
         self.dependents.take();
-        self.enumerations.take();
+        // A `for...in` that is under way holds one of these lists, and the shape's number may soon mean another shape.
+        for keys in self.enumerations.take().values() {
+            keys.raw(heap).expect::<List>().set(0, Raw::int(ShapeId::NONE.0 as i32), heap);
+        }
     }
 
     /// Only a collection may do this, since until one the barrier's log can point into the bytecode.
-    pub fn clear_and_release(&self) {
-        self.clear();
+    pub fn clear_and_release(&self, heap: &Heap) {
+        self.clear(heap);
         self.owners.take();
         self.epoch.update(|epoch| epoch + 1);
     }

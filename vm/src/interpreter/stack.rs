@@ -113,9 +113,35 @@ impl Stack {
         self.set_initialized(highest);
     }
 
+    pub fn used_bytes(&self) -> usize {
+        self.frame.get().0 as usize - self.bottom.0 as usize
+    }
+
+    /// Whether the top frame was called by `new`.
+    pub fn is_constructing(&self) -> bool {
+        self.frame.get().has(link::CONSTRUCT)
+    }
+
+    /// Visits the words in use. No cell may have moved yet, since their number is read from the top frame's function.
     pub fn visit(&self, mut visit: impl FnMut(*mut u64)) {
         let words = (self.frame.get().end().0 as usize - self.bottom.0 as usize) / 8;
         (0..words).for_each(|word| visit(self.bottom.plus(word).0));
+    }
+
+    /// Passes every initialised word to `check`, without relying on any frame's size. Then checks the chain of frames.
+    pub fn verify_frames(&self, mut check: impl FnMut(*mut u64)) {
+        let words = (self.initialized.get() as usize - self.bottom.0 as usize) / 8;
+        (0..words).for_each(|word| check(self.bottom.plus(word).0));
+        let (mut frame, mut pc) = (self.frame.get(), self.pc.get());
+        while frame != self.bottom {
+            assert!(self.bottom.0 <= frame.caller().0 && frame.caller().0 < frame.0, "a frame lies below its caller");
+            assert!(frame.end().0 <= self.initialized.get(), "a frame reaches beyond the initialised stack");
+            if let Some(code) = frame.running_code().map(Code::get) {
+                let units = code.linked().map_or(0, |linked| linked.unit_count());
+                assert!((1..=units).contains(&(code.offset_of(pc) as usize)), "a frame stands outside its code");
+            }
+            (frame, pc) = (frame.caller(), frame.return_pc());
+        }
     }
 
     #[inline(always)]

@@ -9,6 +9,8 @@ use crate::runtime::Js;
 const MAX_GAP: usize = 1024;
 /// So does growing a list of which less than one part in this many is used.
 const MIN_DENSITY: usize = 16;
+/// A shorter list stays dense whatever is deleted from it.
+const MIN_COUNTED_LENGTH: usize = 256;
 
 impl<'h> RawObject<'h> {
     /// Where a key belongs in the dense list, which may be beyond its end.
@@ -70,6 +72,25 @@ impl<'h> RawObject<'h> {
             array.length().set(index + 1, heap);
         }
         Ok(())
+    }
+
+    /// Removes a dense element. A list that has become mostly holes is given up, so that a map whose integer keys
+    /// keep rising takes memory and time in proportion to the keys that it has.
+    pub(super) fn remove_element(self, index: usize, heap: &'h Heap) {
+        let elements = self.elements(heap);
+        let Some(element) = elements.field(index).filter(|element| !element.get().is_empty()) else { return };
+        element.set(Raw::EMPTY, heap);
+        if elements.len() < MIN_COUNTED_LENGTH {
+            return;
+        }
+        // Counting takes time in proportion to the list, so it is done at random, and as rarely as the list is long.
+        let period = (elements.len() / MIN_COUNTED_LENGTH).next_power_of_two();
+        let is_due = (heap.intrinsics.next_identity_hash() as usize) < (1 << 31) / period;
+        // Half the density that makes an object sparse as it grows, or it could change back and forth.
+        let enough = elements.len() / (2 * MIN_DENSITY);
+        if is_due && elements.iter().filter(|element| !element.is_empty()).take(enough).count() < enough {
+            self.make_sparse(heap);
+        }
     }
 
     fn make_room(self, index: usize, heap: &'h Heap) -> Js<bool> {

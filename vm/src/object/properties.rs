@@ -2,7 +2,7 @@
 use super::property_table::PropertyTable;
 use super::shape::Pending;
 use super::{Attributes, Key};
-use crate::heap::{EXTRA_FIRST_SLOT, EXTRA_HASH, Field, Heap, Kind, List, Raw, RawObject, flags};
+use crate::heap::{AnyCell, EXTRA_FIRST_SLOT, EXTRA_HASH, Field, Heap, Kind, List, Raw, RawObject, flags};
 use crate::runtime::{Builtin, Js};
 use crate::string::names;
 
@@ -163,6 +163,23 @@ impl<'h> RawObject<'h> {
         extra
     }
 
+    /// Gives back most of the `extra` list if no more than `length` of its items are in use.
+    fn shrink_extra(self, length: usize, heap: &'h Heap) {
+        if let Some(old) = self.extra_list().filter(|extra| extra.len() > 4 * length + 64) {
+            let extra = List::new(2 * length, heap);
+            extra.copy_from(0, old, 0, length, heap);
+            self.extra().set(extra.raw(), heap);
+        }
+    }
+
+    /// Whether the object has a slot for every property of its shape, as unchecked accesses assume.
+    pub fn has_room_for_shape(self, heap: &Heap) -> bool {
+        let (count, inline_slots) = (self.named_count(heap), heap.shapes.inline_slots(self.shape()));
+        let inline_room = self.raw().expect::<AnyCell>().bytes() / 8 - self.kind().first_inline_word();
+        let extra_room = self.extra_list().map_or(0, |extra| extra.len().saturating_sub(EXTRA_FIRST_SLOT));
+        inline_slots <= inline_room && count <= inline_slots + extra_room
+    }
+
     /// A number that stays with the object when it moves, or `None` if it was never asked for.
     #[inline]
     pub fn known_identity_hash(self) -> Option<u32> {
@@ -276,7 +293,7 @@ impl<'h> RawObject<'h> {
 
     pub fn remove(self, key: Key, heap: &'h Heap) {
         if let Some(index) = self.dense_index(key) {
-            return self.elements(heap).field(index).into_iter().for_each(|element| element.set(Raw::EMPTY, heap));
+            return self.remove_element(index, heap);
         }
         let Some((position, _)) = self.find_position(key, heap) else { return };
         self.before_change(key, heap);
@@ -297,12 +314,13 @@ impl<'h> RawObject<'h> {
             }
             *table = table.prefix(table.len());
             heap.shapes.get_mut(self.shape()).count = table.len() as u32;
+            self.shrink_extra(EXTRA_FIRST_SLOT + table.len(), heap);
         }
     }
 
     pub fn replace_prototype(self, prototype: Option<RawObject<'h>>, heap: &'h Heap) {
         if heap.shapes.get(self.shape()).is_watched {
-            heap.caches.clear();
+            heap.caches.clear(heap);
         }
         if self.has_flag(flags::UNUSUAL) {
             self.note_unusual_change(heap);

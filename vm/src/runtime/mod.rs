@@ -60,8 +60,8 @@ pub struct Vm(Heap);
 
 impl Vm {
     /// `native_stack_bytes` is how much of the calling thread's stack the VM may use.
-    pub fn new(heap_limit: usize, gc_stress: bool, native_stack_bytes: usize) -> Box<Vm> {
-        Box::new(Vm(Heap::new(heap_limit, gc_stress, native_stack_bytes)))
+    pub fn new(heap_limit: usize, stress_seed: Option<u64>, native_stack_bytes: usize) -> Box<Vm> {
+        Box::new(Vm(Heap::new(heap_limit, stress_seed, native_stack_bytes)))
     }
 }
 

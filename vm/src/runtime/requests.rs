@@ -165,11 +165,16 @@ impl Vm {
         self.requests.switch.resume();
         self.take_sample(None);
         if self.requests.has(Request::COLLECT) {
-            self.collect_garbage(false)?;
+            if self.postpones_collection() {
+                self.requests.switch.trap();
+            } else {
+                self.collect_garbage(false)?;
+            }
         }
         if self.requests.take(Request::SERVICE.0) != 0
             && let Some(observer) = self.observer()
         {
+            self.release_new_target();
             let new_target = self.root(self.named(Named::NewTarget));
             observer.safepoint(self)?;
             self.set_named(Named::NewTarget, new_target.raw(self));
@@ -180,7 +185,10 @@ impl Vm {
     /// Collects now, and enforces the heap limit.
     pub fn collect_garbage(&mut self, force_major: bool) -> Js<()> {
         let majors = self.major_collections();
-        self.collect_observed(force_major);
+        let must_stop = |heap: &Heap| heap.requests.has(Request(Request::TIMEOUT.0 | Request::INTERRUPT.0));
+        if !self.collect_observed(force_major, must_stop) {
+            return self.sample_or_stop();
+        }
         if self.major_collections() != majors && self.is_over_limit() {
             self.observer().inspect(|observer| observer.heap_limit(self));
             let throw = self.terminate(Termination::HeapLimit);
@@ -190,12 +198,14 @@ impl Vm {
         Ok(())
     }
 
-    fn collect_observed(&mut self, force_major: bool) {
+    /// Says whether the collection finished.
+    fn collect_observed(&mut self, force_major: bool, must_stop: fn(&Heap) -> bool) -> bool {
         self.take_sample(None);
         self.observer().inspect(|observer| observer.collecting(self));
-        self.collect(force_major);
+        let has_finished = self.collect_until(force_major, must_stop);
         self.requests.withdraw(Request(Request::COLLECT.0 | Request::OVERRUN.0));
         self.take_sample(Some(Activity::GarbageCollector));
+        has_finished
     }
 
     /// Code that cannot collect may meet the heap limit too. The unwinder then calls this, while the script's frames
@@ -204,7 +214,7 @@ impl Vm {
         if self.owes_limit_report.take()
             && let Some(observer) = self.observer()
         {
-            self.collect_observed(true);
+            self.collect_observed(true, |_| false);
             observer.heap_limit(self);
         }
     }

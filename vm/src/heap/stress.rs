@@ -1,0 +1,69 @@
+//! The seeded choices of `--gc-stress`: when to collect, how thoroughly, and when to verify the heap.
+//!
+//! Collections come at random allocations, so that fast paths run in between and cells of every age meet. Collecting
+//! at every allocation would promote each cell at once, and so hide the faults that only young cells have.
+use std::cell::Cell;
+
+/// Fills memory that a collection has vacated. It is a pointer that leads nowhere.
+pub(super) const POISON: u64 = 0xDEAD_0005;
+/// Each collection earns the right to verify this many bytes of heap. A large heap is verified less often, so the
+/// whole run stays linear.
+const VERIFIED_BYTES_PER_COLLECTION: usize = 8 << 10;
+
+pub(super) struct Stress {
+    random: Cell<u64>,
+    verifiable_bytes: usize,
+}
+
+/// What one collection does beyond emptying the nursery.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Extras {
+    pub verifies: bool,
+    pub is_major: bool,
+    pub compacts_dense_chunks: bool,
+}
+
+impl Stress {
+    pub fn new(seed: u64) -> Stress {
+        Stress { random: Cell::new(seed), verifiable_bytes: 0 }
+    }
+
+    /// The next output of SplitMix64, reduced to `0..limit`.
+    fn below(&self, limit: usize) -> usize {
+        self.random.update(|state| state.wrapping_add(0x9E37_79B9_7F4A_7C15));
+        let mix = |bits: u64, shift: u32, factor: u64| (bits ^ bits >> shift).wrapping_mul(factor);
+        let bits = mix(mix(self.random.get(), 30, 0xBF58_476D_1CE4_E5B9), 27, 0x94D0_49BB_1331_11EB);
+        (bits ^ bits >> 31) as usize % limit
+    }
+
+    fn one_in(&self, count: usize) -> bool {
+        self.below(count) == 0
+    }
+
+    /// How much may be allocated before the next collection. Every power of two from 8 bytes to 4 KiB is as likely a
+    /// scale as the next. Each collection visits all roots, so the gaps grow with `root_bytes`.
+    pub fn nursery_bytes(&self, root_bytes: usize) -> usize {
+        let scale = if self.one_in(1024) { 128 << 10 } else { 8 << self.below(10) };
+        self.below(scale + root_bytes / 32) & !7
+    }
+
+    /// Whether an allocation that found the nursery full goes straight to the old generation.
+    pub fn pretenures(&self) -> bool {
+        self.one_in(4)
+    }
+
+    /// Whether a requested collection waits for a later safepoint, which need not follow an allocation.
+    pub fn postpones(&self) -> bool {
+        self.one_in(2)
+    }
+
+    pub fn extras(&mut self, heap_bytes: usize) -> Extras {
+        self.verifiable_bytes += VERIFIED_BYTES_PER_COLLECTION;
+        if self.verifiable_bytes < heap_bytes {
+            return Extras::default();
+        }
+        self.verifiable_bytes = 0;
+        // A major collection empties the inline caches, which must also be seen full.
+        Extras { verifies: true, is_major: self.one_in(3), compacts_dense_chunks: self.one_in(2) }
+    }
+}
