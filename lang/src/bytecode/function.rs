@@ -73,6 +73,8 @@ pub struct FunctionInfo {
 #[derive(Clone, Debug)]
 pub struct Capture {
     pub source: CaptureSource,
+    /// Whether it is a box, and not a value that never changes.
+    pub is_box: bool,
     /// For errors and heap snapshots.
     pub name: Text,
 }

@@ -26,14 +26,21 @@ pub struct OperandInfo {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
+    /// One register, or an array of them.
+    Register,
+    Constant,
     Name,
     Global,
     Target,
+    Cache,
     Other,
 }
 
 const fn role_of(type_name: &str) -> Role {
     match type_name.as_bytes() {
+        b"Register" | [b'[', ..] => Role::Register,
+        b"ConstantIndex" => Role::Constant,
+        b"Cache" => Role::Cache,
         b"NameIndex" => Role::Name,
         b"GlobalName" => Role::Global,
         b"Offset" => Role::Target,

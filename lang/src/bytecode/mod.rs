@@ -4,9 +4,11 @@ mod function;
 mod instruction;
 mod opcodes;
 mod operands;
+mod verify;
 pub(crate) mod writer;
 
 pub use disassemble::disassemble;
 pub use function::*;
 pub use instruction::{Instruction, Opcode, OperandInfo, Role, op};
 pub use operands::*;
+pub use verify::verify;

@@ -44,7 +44,14 @@ impl Emitter<'_> {
     }
 
     pub fn captures(&mut self, variables: &[VariableId]) -> Box<[Capture]> {
-        variables.iter().map(|&id| Capture { source: self.place(id), name: self.text(self.scopes[id].name) }).collect()
+        variables
+            .iter()
+            .map(|&id| Capture {
+                source: self.place(id),
+                is_box: self.scopes[id].is_boxed,
+                name: self.text(self.scopes[id].name),
+            })
+            .collect()
     }
 
     /// Runs `emit` inside a scope whose variables are ready, and whose functions are made.

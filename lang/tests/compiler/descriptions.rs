@@ -3,7 +3,7 @@ use pellucid_lang::bytecode::{ExportSource, FunctionKind, Text};
 use pellucid_lang::compiler::*;
 use pellucid_lang::diagnostic::DiagnosticKind;
 
-use crate::checker::check;
+use crate::check;
 use crate::{code, eager, inner_functions};
 
 #[test]

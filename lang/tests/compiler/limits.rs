@@ -3,7 +3,7 @@ use pellucid_lang::bytecode::disassemble;
 use pellucid_lang::compiler::{Options, compile_function_body, compile_script};
 use pellucid_lang::diagnostic::{DiagnosticKind, StackLimit};
 
-use crate::checker::check;
+use crate::check;
 use crate::eager;
 
 fn list(count: usize, separator: &str, item: impl Fn(usize) -> String) -> String {

@@ -1,11 +1,11 @@
 //! Tests of the compiler, through the code that it makes.
-mod checker;
 mod descriptions;
 mod limits;
 mod rules;
+mod verifier;
 
-use pellucid_lang::bytecode::{Body, Code, Constant, Function};
-use pellucid_lang::compiler::Options;
+use pellucid_lang::bytecode::{Body, Code, Constant, Function, verify};
+use pellucid_lang::compiler::{Options, compile_deferred};
 use pellucid_lang::diagnostic::StackLimit;
 
 fn eager() -> Options {
@@ -14,6 +14,23 @@ fn eager() -> Options {
 
 fn lazy() -> Options {
     Options { lazy: true, ..eager() }
+}
+
+/// Verifies a function and all inside it, and compiles those that are deferred.
+fn check(function: &Function, source: &str, options: Options) -> Result<(), String> {
+    let compiled;
+    let code = match &function.body {
+        Body::Compiled(code) => code,
+        Body::Deferred(deferred) => {
+            compiled = compile_deferred(source, &function.info, deferred, options).map_err(|it| it.to_string())?;
+            &compiled
+        }
+    };
+    verify(&function.info, code, source)?;
+    code.constants.iter().try_for_each(|constant| match constant {
+        Constant::Function(inner) => check(inner, source, options),
+        _ => Ok(()),
+    })
 }
 
 fn code(function: &Function) -> Option<&Code> {

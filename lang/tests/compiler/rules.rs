@@ -1,12 +1,12 @@
-//! Every construct passes the checker, and a few are compared with their listings.
+//! Every construct passes the verifier, and a few are compared with their listings.
 use std::fs;
 use std::path::Path;
 
-use pellucid_lang::bytecode::{Body, Constant, Function, Opcode, disassemble};
+use pellucid_lang::bytecode::{Body, Constant, Function, disassemble};
 use pellucid_lang::compiler::*;
 use pellucid_lang::diagnostic::Diagnostic;
 
-use crate::checker::check;
+use crate::check;
 use crate::{code, constants, eager, inner_functions, lazy};
 
 const SOURCES: &str = include_str!("sources.txt");
@@ -95,16 +95,6 @@ fn direct_eval_obeys_its_surroundings() {
     ] {
         assert_eq!(eval_in(caller, source).is_ok(), is_valid, "{source} in {caller}");
     }
-}
-
-#[test]
-fn the_checker_notices_a_read_before_a_write() {
-    let source = "f(1)";
-    let mut script = compile_script(source, eager()).unwrap();
-    let Body::Compiled(code) = &mut script.body else { panic!("a script is never deferred") };
-    assert_eq!(code.units[0], Opcode::LoadUndefined as u16);
-    code.units[0] = Opcode::RequireCoercible as u16;
-    assert!(check(&script, source, eager()).unwrap_err().contains("read before it is written"));
 }
 
 /// Run with `UPDATE_LISTINGS=1` to accept a change.

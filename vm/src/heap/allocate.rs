@@ -43,6 +43,7 @@ impl Heap {
     /// Room for a cell, if the nursery's fast path has it. `words` must be below `LARGE_WORDS`.
     #[inline(always)]
     pub fn try_allocate(&self, words: usize) -> Option<*mut u64> {
+        debug_assert!(words < LARGE_WORDS);
         let cell = self.nursery.top.get();
         let top = cell.wrapping_add(words);
         if top > self.nursery.limit.get() {
@@ -101,6 +102,7 @@ impl Heap {
     /// `fields` must be the fields of `kind`.
     #[inline(always)]
     pub(super) unsafe fn allocate_fixed<const N: usize>(&self, kind: Kind, fields: [u64; N]) -> *mut u64 {
+        debug_assert!(kind.fields().len() == N);
         let cell = self.allocate(1 + N);
         // SAFETY: the cell has room for the header and the fields.
         unsafe {
@@ -152,13 +154,14 @@ impl Heap {
     #[inline(always)]
     pub fn must_remember(&self, slot: *mut u64, bits: u64) -> bool {
         // SAFETY: callers pass a slot that they are about to write.
-        self.is_young(bits) && !self.is_young(slot as u64) && !self.is_young(unsafe { slot.read_unaligned() })
+        self.is_young(bits) && !self.is_young(slot as u64) && !self.is_young(unsafe { *slot })
     }
 
     /// Logs a slot outside the nursery that points into it. The slot must stay in place until the
     /// next collection has begun; it need not be aligned.
     #[inline(never)]
     pub(crate) fn remember(&self, slot: *mut u64) {
+        debug_assert!(!self.is_young(slot as u64));
         // SAFETY: the log is only borrowed here, in `try_remember` and by the collector, never nested.
         let remembered = unsafe { &mut *self.remembered.get() };
         remembered.push(slot);

@@ -22,6 +22,7 @@ impl Header {
 
     #[inline(always)]
     pub fn kind(self) -> Kind {
+        debug_assert!(Kind::is_valid((self.0 >> 56) as u8), "a cell has moved or died");
         // SAFETY: headers are made from a `Kind`, and forwarding addresses are never read as headers.
         unsafe { std::mem::transmute::<u8, Kind>((self.0 >> 56) as u8) }
     }
@@ -73,7 +74,10 @@ const LITTLE_ENDIAN: () = assert!(cfg!(target_endian = "little"), "headers are r
 pub(super) unsafe fn kind_at(cell: *const u64) -> Kind {
     let () = LITTLE_ENDIAN;
     // SAFETY: the header's last byte is its kind.
-    unsafe { *cell.cast::<Kind>().add(7) }
+    unsafe {
+        debug_assert!(Kind::is_valid(*cell.cast::<u8>().add(7)), "a cell has moved or died");
+        *cell.cast::<Kind>().add(7)
+    }
 }
 
 /// A checked conversion from a value to a typed view of it.
@@ -253,7 +257,7 @@ macro_rules! cell_view {
             #[inline(always)]
             pub unsafe fn at(cell: *mut u64) -> Self {
                 // SAFETY: passed on from the caller.
-                $name(unsafe { $crate::heap::Raw::from_bits(cell as u64 + $tag) })
+                unsafe { $crate::heap::Word::from_bits(cell as u64 + $tag) }
             }
         }
 
@@ -277,7 +281,9 @@ macro_rules! cell_view {
             #[inline(always)]
             unsafe fn from_bits(bits: u64) -> Self {
                 // SAFETY: passed on from the caller.
-                $name(unsafe { $crate::heap::Raw::from_bits(bits) })
+                let raw = unsafe { $crate::heap::Raw::from_bits(bits) };
+                debug_assert!(<Self as $crate::heap::Cast>::cast(raw).is_some(), "a cell is of another kind");
+                $name(raw)
             }
         }
 

@@ -26,6 +26,7 @@ pub struct Plan {
 unsafe fn destination(cell: *mut u64) -> *mut u64 {
     // SAFETY: passed on from the caller.
     let chunk = unsafe { &*Chunk::of(cell) };
+    debug_assert!(chunk.is_marked(cell), "a live word points to a dead cell");
     let (plan, index) = (&chunk.plan, chunk.index_of(cell));
     let Some(&before) = plan.live_before.get(index / 64) else { return cell };
     let before = before as usize + (chunk.marks[index / 64] & ((1 << (index % 64)) - 1)).count_ones() as usize;

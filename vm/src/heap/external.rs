@@ -138,7 +138,10 @@ unsafe impl<'h, T> Word<'h> for External<'h, T> {
     #[inline(always)]
     unsafe fn from_bits(bits: u64) -> Self {
         // SAFETY: passed on from the caller.
-        External(unsafe { Raw::from_bits(bits) }, PhantomData)
+        unsafe {
+            debug_assert!(has_tag(bits, CELL_TAG) && kind_at(super::raw::address_of(bits)) == Kind::External);
+            External(Raw::from_bits(bits), PhantomData)
+        }
     }
 }
 

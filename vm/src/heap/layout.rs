@@ -74,6 +74,11 @@ macro_rules! declare_cells {
                 ]
             };
 
+            #[inline(always)]
+            pub(super) const fn is_valid(byte: u8) -> bool {
+                byte != 0 && byte as usize <= Kind::ALL.len()
+            }
+
             /// The named words, which start after the header, and in an object after `extra`.
             #[inline]
             pub const fn fields(self) -> &'static [FieldInfo] {

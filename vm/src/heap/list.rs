@@ -96,6 +96,7 @@ impl<'h> List<'h> {
     /// `index` must be in range.
     #[inline(always)]
     pub unsafe fn field_unchecked(self, index: usize) -> Field<'h> {
+        debug_assert!(index < self.len());
         // SAFETY: passed on from the caller.
         unsafe { Field::at(self.address().add(1 + index)) }
     }
@@ -160,6 +161,7 @@ impl<'h> List<'h> {
     /// # Safety
     /// The list must not be empty, and no other view of it or reference to it may be used again.
     pub(super) unsafe fn without_first(self) -> Self {
+        debug_assert!(self.len() > 0);
         // SAFETY: the first item's word becomes the header. The old header stays, still covering the
         // same end, so a walk over newly allocated cells steps over both.
         unsafe {

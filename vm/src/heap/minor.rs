@@ -3,7 +3,7 @@ use super::allocate::YOUNG_BYTES;
 use super::cell::traced_slots;
 use super::raw::{TAG_MASK, address_of};
 use super::space::{OldSpace, cell_words};
-use super::{Header, Heap, external};
+use super::{Header, Heap, Kind, external};
 
 struct Evacuator<'a> {
     young_start: u64,
@@ -38,6 +38,7 @@ impl Evacuator<'_> {
         // at a time, and both spaces have that much slack: see the test here and `YOUNG_BYTES`.
         unsafe {
             let words = Header(*cell).words();
+            debug_assert!(words != 0 && Kind::is_valid((*cell >> 56) as u8), "a young pointer leads to no cell");
             if self.top.wrapping_add(words + 4) > self.end {
                 self.old.top = self.top;
                 self.old.start_chunk();

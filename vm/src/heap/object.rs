@@ -131,7 +131,10 @@ impl<'h> RawObject<'h> {
     #[inline(always)]
     pub unsafe fn inline_slot_unchecked(self, word: usize) -> Field<'h> {
         // SAFETY: passed on from the caller.
-        unsafe { Field::at(self.address().add(word)) }
+        unsafe {
+            debug_assert!(self.kind().first_inline_word() <= word && word < Header(*self.address()).words());
+            Field::at(self.address().add(word))
+        }
     }
 
     /// # Safety
@@ -187,6 +190,7 @@ impl<'h> Closure<'h> {
     /// The closure must have this capture.
     #[inline(always)]
     pub unsafe fn capture_unchecked(self, index: usize) -> Raw<'h> {
+        debug_assert!(index < self.code().get().get().info.captures.len());
         // SAFETY: passed on from the caller.
         unsafe { Raw::from_bits(*self.address().add(Self::FIRST_CAPTURE_WORD + index)) }
     }
@@ -197,6 +201,7 @@ impl Heap {
     /// `fields` must be the fields of the header's kind.
     #[inline(always)]
     pub(super) unsafe fn allocate_object<const N: usize>(&self, header: Header, fields: [u64; N]) -> *mut u64 {
+        debug_assert!(header.kind().fields().len() == N && header.words() >= 2 + N);
         let cell = self.allocate(header.words());
         // SAFETY: an object's header counts `extra`, the kind's fields and the inline slots.
         unsafe {

@@ -61,6 +61,7 @@ impl<'h> Raw<'h> {
     /// If `bits` is a pointer, it must stay a live cell of the heap for `'h`.
     #[inline(always)]
     pub const unsafe fn from_bits(bits: u64) -> Self {
+        debug_assert!(bits != super::stress::POISON, "a word was read from memory that a collection had vacated");
         Raw(bits, PhantomData)
     }
 
@@ -97,6 +98,7 @@ impl<'h> Raw<'h> {
     /// A NaN must have an empty payload, as the results of arithmetic on boxed numbers do.
     #[inline(always)]
     pub unsafe fn computed(value: f64) -> Self {
+        debug_assert!(!value.is_nan() || value.abs().to_bits() == f64::NAN.to_bits(), "a NaN has a payload");
         Raw(value.to_bits().wrapping_sub(NUMBER_TAG), PhantomData)
     }
 

@@ -1,6 +1,6 @@
 //! The old generation: equal chunks that cells are bumped into, and one chunk for each large cell.
 use super::Header;
-use super::raw::FOREIGN_TAG;
+use super::raw::{FOREIGN_TAG, has_tag};
 use memmap2::MmapMut;
 
 pub const CHUNK_BYTES: usize = 1 << 20;
@@ -73,7 +73,10 @@ impl Chunk {
     #[inline(always)]
     pub unsafe fn of<'a>(cell: *mut u64) -> &'a mut Chunk {
         // SAFETY: passed on from the caller.
-        unsafe { &mut *((*Chunk::link_of(cell) - FOREIGN_TAG) as usize as *mut Chunk) }
+        unsafe {
+            debug_assert!(has_tag(*Chunk::link_of(cell), FOREIGN_TAG), "a cell lies in no chunk");
+            &mut *((*Chunk::link_of(cell) - FOREIGN_TAG) as usize as *mut Chunk)
+        }
     }
 
     #[inline(always)]

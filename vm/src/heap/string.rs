@@ -222,6 +222,7 @@ impl<'h> RawString<'h> {
     #[inline(always)]
     pub fn flat_units(self) -> Option<Units<'h>> {
         let (flat, offset) = self.storage()?;
+        debug_assert!(flat.kind() <= Kind::Utf16 && offset + self.len() <= flat.len());
         // SAFETY: slices are checked against their parent when made, and written units never change.
         Some(unsafe {
             let units = flat.address().add(2);

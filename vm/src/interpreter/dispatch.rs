@@ -46,6 +46,7 @@ impl Switch {
     #[inline(always)]
     fn handler(&self, pc: Pc) -> Handler {
         let table = if cfg!(bare) { &raw const HANDLERS } else { self.0.load(Relaxed).cast_const() };
+        debug_assert!(usize::from(pc.opcode()) < HANDLERS.len());
         // SAFETY: the switch points at one of two static tables, which have an entry for every opcode.
         unsafe { *(*table).get_unchecked(usize::from(pc.opcode())) }
     }
@@ -271,6 +272,7 @@ fn slow_handler<I: Execute>(pc: Pc, fp: Fp, vm: &mut Vm, switch: &Switch) {
 /// Apart from its handler, since a function whose locals escape cannot end in a jump.
 #[inline(never)]
 fn run_slow_half<I: Execute>(pc: Pc, fp: Fp, vm: &mut Vm) -> (Pc, Fp) {
+    debug_assert!(vm.stack.holds(fp, pc), "a frame has left the stack or its code");
     vm.stack.save(fp, pc.plus(1));
     let flow = pc.read::<I>().slow(Step { pc, fp }, vm);
     // The next trap would charge this instruction's time to the one after it.

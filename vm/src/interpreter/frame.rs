@@ -9,7 +9,7 @@
 //! values, and a header left behind in a later frame's registers does no harm.
 use super::{Code, CodeData};
 use crate::heap::{Closure, Raw, Value, Word};
-use pellucid_lang::bytecode::{FRAME_HEADER, Instruction, Offset, Register, Source};
+use pellucid_lang::bytecode::{FRAME_HEADER, Instruction, Offset, Opcode, Register, Source};
 
 pub const HEADER_WORDS: usize = FRAME_HEADER as usize;
 
@@ -56,6 +56,8 @@ impl Pc {
     /// The operands. `I` must be this instruction, or have its layout.
     #[inline(always)]
     pub fn read<I: Instruction>(self) -> I {
+        // The VM's own opcodes follow the compiler's, and each has the layout of the one that it replaces.
+        debug_assert!(Opcode::ALL.get(usize::from(self.opcode() as u8)).is_none_or(|it| it.units() == I::UNITS));
         I::read_from(self)
     }
 
@@ -67,6 +69,10 @@ impl Pc {
     }
 }
 
+/// With debug assertions, `read_unaligned` takes the address of a local, which stops a handler from ending in a jump.
+#[repr(C, packed)]
+struct Unaligned<T>(T);
+
 impl Source for Pc {
     #[inline(always)]
     fn bits(self, at: usize, count: usize) -> u64 {
@@ -75,8 +81,8 @@ impl Source for Pc {
             let operand = self.0.add(at);
             match count {
                 1 => operand.read().into(),
-                2 => operand.cast::<u32>().read_unaligned().into(),
-                _ => operand.cast::<u64>().read_unaligned(),
+                2 => (*operand.cast::<Unaligned<u32>>()).0.into(),
+                _ => (*operand.cast::<Unaligned<u64>>()).0,
             }
         }
     }
@@ -192,6 +198,7 @@ impl Fp {
     /// The count is less than the stack's size, which fits 24 bits.
     #[inline(always)]
     pub fn set_argument_count(self, count: usize) {
+        debug_assert!(count <= !COUNT_DISGUISE as usize);
         // SAFETY: the header's words are in the stack.
         unsafe { *self.header(12) = count as u32 | COUNT_DISGUISE }
     }

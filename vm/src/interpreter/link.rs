@@ -52,6 +52,10 @@ impl Heap {
                     .inspect_err(|_| data.body.set(Some(Body::Deferred(deferred))))?
             }
         };
+        if cfg!(debug_assertions) || self.is_stressed() {
+            let verdict = bytecode::verify(&data.info, &compiled, &data.script.source);
+            verdict.unwrap_or_else(|rule| panic!("the compiler made invalid bytecode: {rule}"));
+        }
         let constants = List::new(compiled.constants.len(), self);
         for (index, constant) in compiled.constants.drain(..).enumerate() {
             constants.set(index, self.make_constant(constant, &data.script)?, self);
@@ -111,7 +115,7 @@ impl Heap {
                         units[start] |= BACKWARD;
                         None
                     }
-                    Role::Target | Role::Other => None,
+                    _ => None,
                 };
                 if let Some(resolved) = resolved {
                     units[at..at + 2].copy_from_slice(&[resolved as u16, (resolved >> 16) as u16]);

@@ -113,6 +113,14 @@ impl Stack {
         self.set_initialized(highest);
     }
 
+    /// Whether a running frame lies in the initialised part, and `pc` in its code.
+    #[inline(always)]
+    pub(super) fn holds(&self, frame: Fp, pc: Pc) -> bool {
+        let code = frame.code();
+        frame.plus(code.register_count()).0 <= self.initialized.get()
+            && code.linked().is_some_and(|linked| (code.offset_of(pc) as usize) < linked.unit_count())
+    }
+
     pub fn used_bytes(&self) -> usize {
         self.frame.get().0 as usize - self.bottom.0 as usize
     }

@@ -1,0 +1,219 @@
+//! Follows every path through the code, and checks that each operand holds what its instruction takes it for.
+use super::decode::Decoded;
+use super::types::{Registers, Type};
+use super::{Verdict, Verifier, require};
+use crate::bytecode::{Capture, CaptureSource, Constant, FRAME_HEADER, FunctionKind, Instruction, Opcode, Runtime, op};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// What is known before an instruction.
+#[derive(Clone, Default)]
+struct State {
+    registers: Registers,
+    /// The slots of the function's one overflow list that have been written.
+    overflow: Registers,
+}
+
+impl State {
+    fn read(&self, register: usize, allowed: Type) -> Verdict<Type> {
+        let held = self.registers.get(register);
+        held.outside(allowed).map_or(Ok(held), |wrong| Err(format!("r{register} may hold {wrong}")))
+    }
+
+    fn overflow_slot(&self, index: usize) -> Type {
+        // Slots start undefined.
+        let held = self.overflow.get(index);
+        if held.outside(Type::WRITTEN).is_some() { held.without(Type::UNWRITTEN) | Type::VALUE } else { held }
+    }
+}
+
+/// The states at the starts of blocks, by offset, and the blocks whose state has changed since they were checked.
+#[derive(Default)]
+struct Blocks {
+    states: BTreeMap<usize, State>,
+    pending: BTreeSet<usize>,
+}
+
+impl Blocks {
+    fn reach(&mut self, offset: usize, state: &State) {
+        let has_changed = match self.states.get_mut(&offset) {
+            Some(known) => known.registers.merge(&state.registers) | known.overflow.merge(&state.overflow),
+            None => self.states.insert(offset, state.clone()).is_none(),
+        };
+        if has_changed {
+            self.pending.insert(offset);
+        }
+    }
+}
+
+fn runtime_function(instruction: Decoded) -> Option<Runtime> {
+    (instruction.opcode == Opcode::CallRuntime).then(|| op::CallRuntime::read(instruction.units).function)
+}
+
+/// What the register at `position` of a run that starts at `first` may hold.
+fn item_type(instruction: Decoded, position: usize) -> Type {
+    use Runtime::*;
+    match (runtime_function(instruction), position) {
+        (Some(MapArguments | RestOfArguments), 0) => Type::ARGUMENTS,
+        (Some(MapArguments), 2) | (Some(BindBoxedThis | PeekBox), 0) => Type::BOX,
+        (Some(BindThis), 0) | (Some(DerivedResult | DefineClass), 1) => Type::VALUE | Type::EMPTY,
+        _ => Type::VALUE,
+    }
+}
+
+fn capture_type(capture: &Capture) -> Type {
+    if capture.is_box { Type::BOX } else { Type::VALUE }
+}
+
+fn record_type(opcode: Opcode) -> Type {
+    if matches!(opcode, Opcode::ForInStart | Opcode::ForInNext) { Type::FOR_IN_RECORD } else { Type::ITERATOR_RECORD }
+}
+
+impl Verifier<'_> {
+    pub(super) fn check_flow(&self) -> Verdict {
+        let all = self.instructions.all();
+        let mut starts: BTreeSet<usize> = all.iter().filter_map(|instruction| instruction.target()).collect();
+        starts.extend(self.code.handlers.iter().flat_map(|it| [it.start, it.end, it.target]).map(|at| at as usize));
+        let (mut blocks, mut state) = (Blocks::default(), State::default());
+        (0..self.code.cleared_registers).for_each(|register| state.registers.set(register.into(), Type::VALUE));
+        if self.info.kind == FunctionKind::DerivedConstructor {
+            state.registers.set(0, Type::EMPTY);
+        }
+        blocks.reach(0, &state);
+        while let Some(start) = blocks.pending.pop_first() {
+            let mut state = blocks.states[&start].clone();
+            let handler = self.code.handlers.iter().find(|it| (it.start..it.end).contains(&(start as u32)));
+            for index in self.instructions.index_at(start).ok_or("a block starts at no instruction")?..all.len() {
+                let (instruction, next) = (all[index], all[index].offset + all[index].units.len());
+                self.check_reads(instruction, &state).map_err(|rule| instruction.locate(rule))?;
+                let result = self.result_type(instruction, &state);
+                let header = instruction.number("base").map(|base| base - usize::from(FRAME_HEADER));
+                header.or(instruction.number("live")).into_iter().for_each(|first| state.registers.forget_from(first));
+                if let Some(handler) = handler {
+                    let mut caught = state.clone();
+                    caught.registers.set(handler.exception.0.into(), Type::VALUE);
+                    blocks.reach(handler.target as usize, &caught);
+                }
+                // These two write their result only when they jump.
+                let at_end =
+                    matches!(instruction.opcode, Opcode::ForInNext | Opcode::IteratorNext).then(|| state.clone());
+                self.write(instruction, result, &mut state).map_err(|rule| instruction.locate(rule))?;
+                let jumps = self.instructions.switch_table(index).into_iter().flatten().chain([&instruction]);
+                jumps.filter_map(|jump| jump.target()).for_each(|target| blocks.reach(target, &state));
+                state = at_end.unwrap_or(state);
+                if instruction.falls_through() && starts.contains(&next) {
+                    blocks.reach(next, &state);
+                }
+                if !instruction.falls_through() || starts.contains(&next) {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn constant(&self, instruction: Decoded) -> Option<&Constant> {
+        self.code.constants.get(instruction.constant()?.1)
+    }
+
+    fn operand_type(&self, opcode: Opcode, name: &str) -> Type {
+        match (opcode, name) {
+            (Opcode::Move, _) => Type::WRITTEN,
+            (_, "cell") => Type::BOX,
+            (_, "list") => Type::OVERFLOW_LIST,
+            (_, "array" | "arguments") => Type::ARRAY_LITERAL,
+            (Opcode::SetOverflow, _) => Type::VALUE | Type::EMPTY | Type::BOX,
+            (Opcode::CheckInitialized | Opcode::NewBox | Opcode::Append, _) => Type::VALUE | Type::EMPTY,
+            (Opcode::Return, _) if self.info.kind == FunctionKind::DerivedConstructor => Type::DERIVED_RESULT,
+            _ => Type::VALUE,
+        }
+    }
+
+    fn check_reads(&self, instruction: Decoded, state: &State) -> Verdict {
+        let (opcode, constant) = (instruction.opcode, self.constant(instruction));
+        let count = match constant {
+            Some(Constant::Keys(keys)) => keys.len(),
+            _ => instruction.number("count").unwrap_or(0),
+        };
+        let read = |register, allowed| state.read(register, allowed).map(drop);
+        for (name, register) in instruction.registers() {
+            match (name, opcode) {
+                ("dst" | "mode", _) | ("record", Opcode::ForInStart | Opcode::IteratorStart | Opcode::GetIterator) => {}
+                ("record", _) => {
+                    read(register, record_type(opcode))?;
+                    (1..3).try_for_each(|part| read(register + part, Type::RECORD_REST))?;
+                }
+                ("first", _) => (0..count).try_for_each(|item| read(register + item, item_type(instruction, item)))?,
+                ("base", _) => (1..=count).try_for_each(|argument| read(register + argument, Type::VALUE))?,
+                _ => read(register, self.operand_type(opcode, name))?,
+            }
+        }
+        if matches!(opcode, Opcode::Await | Opcode::Yield | Opcode::YieldDelegated | Opcode::FinishAsync) {
+            read(self.coroutine_register()?, Type::COROUTINE)?;
+        }
+        let captures = match constant {
+            Some(Constant::Function(inner)) => &inner.info.captures,
+            Some(Constant::EvalSite(site)) => site.captures(),
+            _ => &[],
+        };
+        captures.iter().try_for_each(|capture| self.check_capture(capture, state))
+    }
+
+    fn check_capture(&self, capture: &Capture, state: &State) -> Verdict {
+        let held = match capture.source {
+            CaptureSource::Register(register) => state.registers.get(register.0.into()),
+            CaptureSource::Outer(index) => {
+                capture_type(self.info.captures.get(index as usize).ok_or("a capture is out of range")?)
+            }
+            CaptureSource::Overflow(list, index) => {
+                state.read(list.0.into(), Type::OVERFLOW_LIST)?;
+                state.overflow_slot(index as usize)
+            }
+        };
+        held.outside(capture_type(capture)).map_or(Ok(()), |wrong| Err(format!("{} may hold {wrong}", capture.name)))
+    }
+
+    fn coroutine_register(&self) -> Verdict<usize> {
+        Ok(self.code.coroutine.ok_or("the function has no register for its coroutine")?.0.into())
+    }
+
+    fn result_type(&self, instruction: Decoded, state: &State) -> Type {
+        let number = |name| instruction.number(name).unwrap_or(0);
+        match (instruction.opcode, runtime_function(instruction)) {
+            (Opcode::Move, _) => state.registers.get(number("src")),
+            (Opcode::LoadEmpty, _) => Type::EMPTY,
+            (Opcode::NewBox | Opcode::NewEmptyBox, _) => Type::BOX,
+            (Opcode::GetCapture, _) => capture_type(&self.info.captures[number("index")]),
+            (Opcode::NewOverflow, _) => Type::OVERFLOW_LIST,
+            (Opcode::GetOverflow, _) => state.overflow_slot(number("index")),
+            (Opcode::NewArray | Opcode::NewArrayFrom, _) => Type::ARRAY_LITERAL,
+            (Opcode::NewArguments, _) => Type::ARGUMENTS,
+            (_, Some(Runtime::PeekBox)) => Type::VALUE | Type::EMPTY,
+            (_, Some(Runtime::DerivedResult)) => Type::DERIVED_RESULT,
+            _ => Type::VALUE,
+        }
+    }
+
+    fn write(&self, instruction: Decoded, result: Type, state: &mut State) -> Verdict {
+        let (opcode, registers) = (instruction.opcode, &mut state.registers);
+        for (name, register) in instruction.registers() {
+            let record = match (name, opcode) {
+                ("dst" | "mode" | "variable", _) => &[result][..],
+                ("record", Opcode::GetIterator) => &[Type::VALUE; 2],
+                ("record", _) => &[record_type(opcode), Type::RECORD_REST, Type::RECORD_REST],
+                ("value", Opcode::CheckInitialized) => &[registers.get(register).without(Type::EMPTY)],
+                _ => &[],
+            };
+            require(register + record.len() <= self.code.register_count.into(), "a record is out of range")?;
+            (register..).zip(record).for_each(|(register, &held)| registers.set(register, held));
+        }
+        match opcode {
+            Opcode::StartGenerator | Opcode::StartAsync => registers.set(self.coroutine_register()?, Type::COROUTINE),
+            Opcode::SetOverflow => {
+                let op::SetOverflow { index, value, .. } = Instruction::read(instruction.units);
+                state.overflow.set(index as usize, registers.get(value.0.into()));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
