@@ -1,33 +1,74 @@
-// Runs generated programs in `vm` and in node, and prints the seeds on which they differ.
-// Usage: node compare.js PATH_TO_VM FIRST_SEED COUNT [OPTIONS FOR vm run]...
+// Runs generated programs in node, and in `vm` plainly, under stress and with each instrument. All must print the same.
+// Usage: node compare.js PATH_TO_VM [--first SEED] [--batches N | --minutes N]
 const { spawnSync } = require("node:child_process");
 const fs = require("node:fs");
 const os = require("node:os");
 const path = require("node:path");
-const { PRELUDE, program } = require("./generate.js");
+const { parseArgs } = require("node:util");
 
-const BATCH = 50;
-const [vm, first, count, ...options] = process.argv.slice(2);
+/** A batch has one file from each generator, with this many programs. */
+const GENERATORS = [
+  { name: "semantics", programs: 50, ...require("./semantics.js") },
+  { name: "allocation", programs: 4, ...require("./allocation.js") },
+];
+
+const INSTRUMENTS = [
+  "--profile --sample-interval 100us",
+  "--hotness counters.json",
+  "--coverage lcov.info",
+  "--trace trace.json --trace-include samples,calls,gc,memory,compile",
+  "--heap-snapshot end.heapsnapshot",
+  "--track-allocations --heap-snapshot end.heaptimeline",
+  "--heap-profile allocations.heapprofile",
+];
+
+const { values, positionals } = parseArgs({
+  options: { first: { type: "string" }, batches: { type: "string" }, minutes: { type: "string" } },
+  allowPositionals: true,
+});
+const vm = path.resolve(positionals[0]);
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), "pellucid-"));
 
 /** @param {string} command @param {string[]} args @returns {string[]} */
 function linesOf(command, args) {
-  const { status, stdout, stderr } = spawnSync(command, args, { cwd: folder, encoding: "utf8", timeout: 60_000, maxBuffer: 1 << 28 });
-  return [...stdout.split("\n").filter(Boolean), ...(status === 0 ? [] : [`status ${status}: ${stderr.slice(-400)}`])];
+  const limits = { timeout: 600_000, maxBuffer: 1 << 28 };
+  const { status, signal, stdout, stderr } = spawnSync(command, args, { cwd: folder, encoding: "utf8", ...limits });
+  const ending = status === 0 ? [] : [`ended by ${signal ?? status}: ${stderr.slice(0, 400)}`];
+  return [...stdout.split("\n").filter(Boolean), ...ending];
 }
 
-let differences = 0;
-for (let start = Number(first), end = start + Number(count); start < end; start += BATCH) {
-  const seeds = Array.from({ length: Math.min(BATCH, end - start) }, (_, index) => start + index);
-  const file = path.join(folder, `from-${start}.js`);
+/**
+ * Prints the first difference under each set of options, and gives how many sets differ. The file stays if any does.
+ * @param {(typeof GENERATORS)[number]} generator @param {number} batch @returns {number}
+ */
+function compare({ name, programs, PRELUDE, program }, batch) {
+  const seeds = Array.from({ length: programs }, (_, index) => batch * programs + index);
+  const file = path.join(folder, `${name}-${batch}.js`);
   fs.writeFileSync(file, PRELUDE + seeds.map(program).join(""));
-  const [expected, actual] = [linesOf(process.execPath, [file]), linesOf(path.resolve(vm), ["run", ...options, file])];
-  const wrong = seeds.filter((seed, index) => !expected[index]?.startsWith(`${seed} `) || expected[index] !== actual[index]);
-  if (actual.length > seeds.length) wrong.push(start + seeds.length);
-  for (const seed of wrong.slice(0, 3)) console.log(`${file}\n  node: ${expected[seed - start]}\n  vm:   ${actual[seed - start]}`);
-  differences += wrong.length;
-  if (wrong.length === 0) fs.rmSync(file);
+  const expected = linesOf(process.execPath, [file]);
+  if (expected.length !== programs || !seeds.every((seed, index) => expected[index].startsWith(`${seed} `))) {
+    throw new Error(`node did not finish ${file}: ${expected.at(-1)}`);
+  }
+  const stress = `--gc-stress=${batch}`;
+  const conditions = ["", stress, ...INSTRUMENTS, `${stress} ${INSTRUMENTS[batch % INSTRUMENTS.length]}`];
+  const differing = conditions.filter((options) => {
+    const actual = linesOf(vm, ["run", ...options.split(" ").filter(Boolean), file]);
+    const line = [...expected, undefined].findIndex((text, index) => text !== actual[index]);
+    if (line >= 0) console.log(`vm run ${options} ${file}\n  node: ${expected[line]}\n  vm:   ${actual[line]}`);
+    return line >= 0;
+  });
+  if (differing.length === 0) fs.rmSync(file);
+  return differing.length;
 }
-console.log(`${count} programs, ${differences} differences`);
+
+const first = Number(values.first ?? 0);
+const deadline = Date.now() + Number(values.minutes ?? Infinity) * 60_000;
+const end = first + Number(values.batches ?? (values.minutes ? Infinity : 1));
+let [batch, differences] = [first, 0];
+for (; batch < end && Date.now() < deadline; batch++) {
+  for (const generator of GENERATORS) differences += compare(generator, batch);
+}
+const counts = GENERATORS.map(({ name, programs }) => `${(batch - first) * programs} ${name} programs`);
+console.log(`${counts.join(" and ")}, ${differences} differences`);
 if (differences === 0) fs.rmSync(folder, { recursive: true });
-process.exitCode = differences === 0 ? 0 : 1;
+process.exitCode = differences === 0 && batch > first ? 0 : 1;

@@ -1,5 +1,6 @@
 //! The embedding interface, used as a host would use it.
 mod convert;
+mod collector;
 mod growth;
 mod host;
 mod limits;

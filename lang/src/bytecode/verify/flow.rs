@@ -115,7 +115,7 @@ impl Verifier<'_> {
         self.code.constants.get(instruction.constant()?.1)
     }
 
-    fn operand_type(&self, opcode: Opcode, name: &str) -> Type {
+    fn operand_type(&self, opcode: Opcode, name: &str, register: usize) -> Type {
         match (opcode, name) {
             (Opcode::Move, _) => Type::WRITTEN,
             (_, "cell") => Type::BOX,
@@ -123,7 +123,10 @@ impl Verifier<'_> {
             (_, "array" | "arguments") => Type::ARRAY_LITERAL,
             (Opcode::SetOverflow, _) => Type::VALUE | Type::EMPTY | Type::BOX,
             (Opcode::CheckInitialized | Opcode::NewBox | Opcode::Append, _) => Type::VALUE | Type::EMPTY,
-            (Opcode::Return, _) if self.info.kind == FunctionKind::DerivedConstructor => Type::DERIVED_RESULT,
+            // Any other value could be replaced by register 0, which may still be empty.
+            (Opcode::Return, _) if self.info.kind == FunctionKind::DerivedConstructor && register != 0 => {
+                Type::DERIVED_RESULT
+            }
             _ => Type::VALUE,
         }
     }
@@ -144,7 +147,7 @@ impl Verifier<'_> {
                 }
                 ("first", _) => (0..count).try_for_each(|item| read(register + item, item_type(instruction, item)))?,
                 ("base", _) => (1..=count).try_for_each(|argument| read(register + argument, Type::VALUE))?,
-                _ => read(register, self.operand_type(opcode, name))?,
+                _ => read(register, self.operand_type(opcode, name, register))?,
             }
         }
         if matches!(opcode, Opcode::Await | Opcode::Yield | Opcode::YieldDelegated | Opcode::FinishAsync) {
@@ -169,7 +172,9 @@ impl Verifier<'_> {
                 state.overflow_slot(index as usize)
             }
         };
-        held.outside(capture_type(capture)).map_or(Ok(()), |wrong| Err(format!("{} may hold {wrong}", capture.name)))
+        // Which reads of a copied variable need a check depends on where its closure is made, so those are trusted.
+        let allowed = if capture.is_box { Type::BOX } else { Type::VALUE | Type::EMPTY };
+        held.outside(allowed).map_or(Ok(()), |wrong| Err(format!("{} may hold {wrong}", capture.name)))
     }
 
     fn coroutine_register(&self) -> Verdict<usize> {
@@ -185,7 +190,7 @@ impl Verifier<'_> {
             (Opcode::GetCapture, _) => capture_type(&self.info.captures[number("index")]),
             (Opcode::NewOverflow, _) => Type::OVERFLOW_LIST,
             (Opcode::GetOverflow, _) => state.overflow_slot(number("index")),
-            (Opcode::NewArray | Opcode::NewArrayFrom, _) => Type::ARRAY_LITERAL,
+            (Opcode::NewArray | Opcode::NewArrayFrom | Opcode::NewRest, _) => Type::ARRAY_LITERAL,
             (Opcode::NewArguments, _) => Type::ARGUMENTS,
             (_, Some(Runtime::PeekBox)) => Type::VALUE | Type::EMPTY,
             (_, Some(Runtime::DerivedResult)) => Type::DERIVED_RESULT,

@@ -1,15 +1,5 @@
-// Makes random programs that end, and whose output the specification decides.
-
-/** @param {number} seed @returns {() => number} */
-function randomSource(seed) {
-  let state = Math.imul(seed + 1, 0x9e3779b1) | 1;
-  return () => {
-    state ^= state << 13;
-    state ^= state >>> 17;
-    state ^= state << 5;
-    return (state >>> 0) / 2 ** 32;
-  };
-}
+// Makes short random programs that end, and whose output the specification decides.
+const { chooser } = require("./random.js");
 
 const LITERALS = `0 1 2 -1 3 7 255 -0 0.5 -2.5 1e21 2147483647 -2147483648 4294967296 NaN Infinity "" "a" "1" "b" "length"
   "ü€" "0123456789abcdefghij" true false null undefined`.split(/\s+/);
@@ -45,35 +35,41 @@ function run(seed, program) {
 
 /** @param {number} seed @returns {string} */
 function program(seed) {
-  const random = randomSource(seed);
-  const pick = (items) => items[Math.floor(random() * items.length)];
-  const some = (most, make) => Array.from({ length: Math.floor(random() * (most + 1)) }, make);
+  const { random, pick, some } = chooser(seed);
   let names = ["p", "q", "r", "list", "record", "typed"];
-  let [functions, made, place] = [[], 0, { inLoop: false, inGenerator: false }];
+  /** @type {string[]} */
+  let functions = [];
+  let [made, place] = [0, { inLoop: false, inGenerator: false }];
 
   const fresh = () => `v${made++}`;
+  /** @type {(added: string[], changes: Partial<typeof place>, make: () => string) => string} */
   const scoped = (added, changes, make) => {
-    const saved = [names, functions, place];
+    const saved = { names, functions, place };
     [names, place] = [[...names, ...added], { ...place, ...changes }];
     const text = make();
-    [names, functions, place] = saved;
+    ({ names, functions, place } = saved);
     return text;
   };
   const holder = () => pick(["list", "record", "record", "typed", `Object(${pick(names)})`]);
   const target = () =>
     pick([() => pick(names), () => pick(names), () => `${holder()}.${pick(KEYS.slice(0, 5))}`, () => `${holder()}[${pick(names)} & 7]`])();
+  /** @type {(depth: number) => string} */
   const args = (depth) => some(4, () => (random() < 0.1 ? `...[${expression(depth)}]` : expression(depth))).join(", ");
+  /** @type {(depth: number, parameters: string[], inGenerator: boolean) => string} */
   const body = (depth, parameters, inGenerator) =>
     scoped(parameters, { inLoop: false, inGenerator }, () => `{ spend(); ${statements(depth)} return ${expression(depth)}; }`);
+  /** @type {(depth: number, names: string[]) => string} */
   const parameters = (depth, [first, second]) =>
     pick([() => `${first}, ${second}`, () => `${first}, ...${second}`, () => `{ a: ${first} } = record, ${second}`,
       () => `${first}, ${second} = ${scoped([first], { inGenerator: false }, () => expression(depth))}`])();
+  /** @type {(depth: number) => string} */
   const lambda = (depth) => {
     const own = [fresh(), fresh()];
     const list = parameters(depth, own);
     return pick([() => `((${list}) => ${body(depth, own, false)})`, () => `(function (${list}) ${body(depth, own, false)})`])();
   };
 
+  /** @param {number} depth @returns {string} */
   function expression(depth) {
     if (depth <= 0) return random() < 0.55 ? pick(names) : `(${pick(LITERALS)})`;
     const inner = () => expression(depth - 1 - Math.floor(random() * 2));
@@ -102,10 +98,14 @@ function program(seed) {
     ])();
   }
 
+  /** @param {number} depth @returns {string} */
   function statement(depth) {
     const value = () => expression(Math.min(depth + 1, 3));
+    /** @type {(added?: string[], changes?: Partial<typeof place>) => string} */
     const block = (added = [], changes = {}) => scoped(added, changes, () => `{ ${statements(depth - 1)} }`);
+    /** @type {(head: string, name: string) => string} */
     const loop = (head, name) => `${head} if (spend()) ${block([name], { inLoop: true })}`;
+    /** @type {(text: string, name: string, list?: string[]) => string} */
     const declare = (text, name, list = names) => ((list === names ? (names = [...names, name]) : (functions = [...functions, name])), text);
     const name = fresh();
     const simple = [
@@ -135,6 +135,7 @@ function program(seed) {
     ])();
   }
 
+  /** @type {(depth: number) => string} */
   const statements = (depth) => [statement(depth), ...some(2, () => statement(depth))].join("\n");
   const rounds = some(6, () => scoped([], {}, () => `try { ${statements(3)} } catch (error) { log(caught(error)); }`));
   return `run(${seed}, function () { ${pick(["", '"use strict";'])}

@@ -1,0 +1,14 @@
+const { configs } = require("@eslint/js");
+const globals = require("globals");
+
+module.exports = [
+  // These are inputs of tests and benchmarks, and many break the rules on purpose.
+  { ignores: ["target/", "scripts/", "lang/tests/", "vm/tests/js/", "vm/tests/cli/", "benches/"] },
+  configs.recommended,
+  { languageOptions: { sourceType: "commonjs", globals: { ...globals.node, Iterator: "readonly" } } },
+  // These pass functions to a browser.
+  { files: [".ci/page/*.js", ".ci/inspect/*.js"], languageOptions: { sourceType: "module", globals: globals.browser } },
+  // The page joins these into one script, so each uses names that the others declare.
+  { files: ["profiler/src/page/assets/*.js"], rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }] },
+    languageOptions: { sourceType: "script" } },
+];
