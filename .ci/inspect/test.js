@@ -94,6 +94,7 @@ async function prepare() {
   Object.assign(window, { pause, shown, show, act, recordMemory });
 }
 
+/* global shown, show, act, recordMemory */
 /** Each runs in the DevTools page. */
 const PANELS = {
   async console() {

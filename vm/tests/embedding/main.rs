@@ -1,6 +1,6 @@
 //! The embedding interface, used as a host would use it.
-mod convert;
 mod collector;
+mod convert;
 mod growth;
 mod host;
 mod limits;

@@ -16,29 +16,12 @@ console.log(["anchor", "fontcolor", "fontsize", "link"].map((name) => "x"[name](
 
 console.log([..."a1b22".matchAll(/\d+/g)].map((match) => `${match}@${match.index}`), RegExp.escape("1.5 - a"));
 // expect: [ '1@1', '22@3' ] \x31\.5\x20\x2d\x20a
-console.log(/(b)(c)(d)(e)(f)(g)(h)(i)(j)(k)/.test("abcdefghijkl")); // expect: true
-console.log([2, 3, 4, 5, 6, 7, 8, 9].map((group) => RegExp[`$${group}`]).join(""), RegExp.lastParen); // expect: 11
-console.log(RegExp.input, RegExp.leftContext, RegExp.lastMatch, RegExp.rightContext);
-// expect: Error
-// expect: at console.log (/tmp/expect.js:4:54)
-// expect: at case.js:12:9
-// expect: at Script.runInThisContext (node:vm:138:12)
-// expect: at Object.runInThisContext (node:vm:318:38)
-// expect: at Object.<anonymous> (/tmp/expect.js:5:4)
-// expect: at Module._compile (node:internal/modules/cjs/loader:1956:14)
-// expect: at Module._extensions..js (node:internal/modules/cjs/loader:2096:10)
-// expect: at Module.load (node:internal/modules/cjs/loader:1678:32)
-// expect: at Module._load (node:internal/modules/cjs/loader:1470:12)
-// expect: at wrapModuleLoad (node:internal/modules/cjs/loader:261:19) Error
-// expect: at console.log (/tmp/expect.js:4:54)
-// expect: at  case.js:12 :9
-// expect: at Script.runInThisContext (node:vm:138:12)
-// expect: at Object.runInThisContext (node:vm:318:38)
-// expect: at Object.<anonymous> (/tmp/expect.js:5:4)
-// expect: at Module._compile (node:internal/modules/cjs/loader:1956:14)
-// expect: at Module._extensions..js (node:internal/modules/cjs/loader:2096:10)
-// expect: at Module.load (node:internal/modules/cjs/loader:1678:32)
-// expect: at Module._load (node:internal/modules/cjs/loader:1470:12)
-// expect: at wrapModuleLoad (node:internal/modules/cjs/loader:261:19)
-RegExp.input = 5;
-console.log(RegExp.input.length, String(/a/.compile("b+", "y"))); // expect: 1 /b+/y
+
+// The legacy accessors refuse any receiver but the real constructor, and the census wraps the global one.
+const Legacy = /./.constructor;
+const found = /(b)(c)(d)(e)(f)(g)(h)(i)(j)(k)/.test("abcdefghijkl");
+const groups = [2, 3, 4, 5, 6, 7, 8, 9].map((group) => Legacy[`$${group}`]).join("");
+console.log(found, groups, Legacy.lastParen, Legacy.input, Legacy.leftContext, Legacy.lastMatch, Legacy.rightContext);
+// expect: true cdefghij k abcdefghijkl a bcdefghijk l
+Legacy.input = 5;
+console.log(Legacy.input.length, String(/a/.compile("b+", "y"))); // expect: 1 /b+/y
