@@ -106,7 +106,7 @@ pub mod text;
 pub use export::Format;
 pub use model::{
     Activity, Counters, Counts, Frame, Function, FunctionId, FunctionIndex, LabelSet, Metric, Profile, ProfileKind,
-    SourceLine, StackIndex, Stacks, Totals, Unit, Values,
+    SourceLine, StackIndex, Stacks, TOP_LEVEL, Totals, Unit, Values,
 };
 #[cfg(feature = "analysis")]
 pub use page::Page;

@@ -2,6 +2,9 @@ use crate::text;
 use serde::{Deserialize, Serialize};
 use std::hash::{Hash, Hasher};
 
+/// The name of the code outside any function.
+pub const TOP_LEVEL: &str = "(top level)";
+
 /// The VM's own number for a function. It is stable and never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FunctionId(pub u32);

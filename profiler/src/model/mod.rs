@@ -8,7 +8,7 @@ pub(crate) mod timeline;
 mod totals;
 
 pub use counters::{Counters, Counts};
-pub use function::{Activity, Function, FunctionId};
+pub use function::{Activity, Function, FunctionId, TOP_LEVEL};
 pub use profile::{LabelSet, Metric, Profile, ProfileKind, Unit, Values};
 pub(crate) use stacks::Visit;
 pub use stacks::{Frame, FunctionIndex, StackIndex, Stacks};

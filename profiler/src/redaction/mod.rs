@@ -2,14 +2,12 @@
 
 mod identifiers;
 
-use crate::model::{Frame, Function, Profile};
+use crate::model::{Frame, Function, Profile, TOP_LEVEL};
 use hashbrown::HashSet;
 use identifiers::identifiers;
 
 /// What stands in the place of data.
 pub const REDACTED: &str = "(redacted)";
-/// The name of the code outside any function.
-const TOP_LEVEL: &str = "(top level)";
 
 /// The names that a program spells out in its code. Any other name may have been made from data.
 #[derive(Debug, Default)]

@@ -4,7 +4,6 @@ use super::{Context, Control};
 use crate::heap::Heap;
 use crate::instruments::Instruments;
 use crate::instruments::memory::{HeapListener, collect_all};
-use crate::runtime::Termination;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::mpsc::Receiver;
@@ -87,15 +86,11 @@ impl Context {
     /// assert_eq!(vm.reserve_memory(300 << 20).unwrap_err().kind(), pellucid::ErrorKind::HeapLimit);
     /// ```
     pub fn reserve_memory(&mut self, bytes: usize) -> super::Result<()> {
-        /// The part of the bound's constant that the engine does not need for itself.
-        const SLACK_BYTES: usize = 4 << 20;
         self.enter(|vm| {
-            let bound = vm.heap_limit().saturating_mul(2).saturating_add(SLACK_BYTES);
-            let fits = |heap: &Heap| heap.used_bytes().saturating_add(bytes) <= bound;
-            if !fits(vm) {
+            if !vm.has_scratch_room(bytes) {
                 vm.collect_garbage(true)?;
             }
-            if fits(vm) { Ok(()) } else { Err(vm.terminate(Termination::HeapLimit)) }
+            vm.reserve_scratch(bytes)
         })
     }
 

@@ -10,13 +10,11 @@ use crate::interpreter::{Code, CodeData};
 use crate::runtime::Script;
 use hashbrown::HashMap;
 use pellucid_lang::bytecode::{FunctionInfo, FunctionKind};
-use pellucid_profiler::{Function, FunctionId, VmFrame};
+use pellucid_profiler::{Function, FunctionId, TOP_LEVEL, VmFrame};
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 use std::ptr;
 use std::rc::Rc;
-
-const TOP_LEVEL: &str = "(top level)";
 
 /// The frames that a function's instructions have been seen as.
 #[derive(Default)]

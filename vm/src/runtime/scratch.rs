@@ -15,11 +15,13 @@ impl Heap {
     /// its bound. `bytes` is everything that the work will hold at once.
     #[inline]
     pub fn reserve_scratch(&self, bytes: usize) -> Js<()> {
+        if self.has_scratch_room(bytes) { Ok(()) } else { Err(self.terminate(Termination::HeapLimit)) }
+    }
+
+    #[inline]
+    pub fn has_scratch_room(&self, bytes: usize) -> bool {
         let bound = || self.heap_limit().saturating_mul(2).saturating_add(HEADROOM_BYTES);
-        if bytes >= Heap::LARGE_SCRATCH && self.used_bytes().saturating_add(bytes) > bound() {
-            return Err(self.terminate(Termination::HeapLimit));
-        }
-        Ok(())
+        bytes < Heap::LARGE_SCRATCH || self.used_bytes().saturating_add(bytes) <= bound()
     }
 }
 

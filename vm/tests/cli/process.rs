@@ -95,6 +95,18 @@ fn the_timeout_ends_any_wait() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn the_timeout_ends_a_write_to_a_terminal_that_nobody_reads() {
+    use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
+    let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+    let master = openpt(flags).unwrap();
+    unlockpt(&master).unwrap();
+    let mut shell = Shell::new("vm run --timeout 200ms app.js >&0", "for (;;) console.log('x'.repeat(700))");
+    shell.command.stdin(ioctl_tiocgptpeer(&master, flags).unwrap());
+    assert_has(&shell.ends_with(3).read("error"), "ran out of time");
+}
+
 #[test]
 fn a_signal_ends_any_wait() {
     for (redirection, wait) in WAITS {

@@ -7,7 +7,7 @@ use std::io;
 const DEFAULT_BYTES: u64 = if usize::BITS > 32 { 4 << 30 } else { 1 << 30 };
 /// The nursery, the stacks of the script and of the threads, and the instruments' buffers.
 const FIXED_BYTES: u64 = 56 << 20;
-/// Of those, what even the smallest script needs.
+/// Of those, what even the smallest script needs without instruments.
 const ESSENTIAL_BYTES: u64 = 36 << 20;
 const SMALLEST_BYTES: u64 = 1 << 20;
 /// A heap can reach twice its limit, and the report at the limit or a built-in's scratch space comes on top.
@@ -25,8 +25,9 @@ impl HeapLimit {
     pub fn choose(requested: Option<usize>, tracks_allocations: bool) -> io::Result<HeapLimit> {
         let requested = HeapLimit { bytes: requested.unwrap_or(DEFAULT_BYTES as usize), cause: None };
         let Some(process) = os::memory_limit() else { return Ok(requested) };
-        if process.free_bytes < ESSENTIAL_BYTES {
-            let needed = process.bytes - process.free_bytes + ESSENTIAL_BYTES;
+        let least = if tracks_allocations { FIXED_BYTES } else { ESSENTIAL_BYTES };
+        if process.free_bytes < least {
+            let needed = process.bytes - process.free_bytes + least;
             let (name, allowed, needed) = (process.name, text::bytes(process.bytes), text::bytes(needed));
             return Err(io::Error::other(format!("`{name}` allows {allowed} of memory, and this run needs {needed}")));
         }

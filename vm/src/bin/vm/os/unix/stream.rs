@@ -8,18 +8,14 @@ use rustix::io::Errno;
 use rustix::stdio;
 use std::fs::Metadata;
 use std::io::{self, IsTerminal};
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::Duration;
 
-/// A terminal that is ready promises less room than a pipe does.
-const TERMINAL_BYTES: usize = 256;
-
 pub struct Stream {
     descriptor: Box<dyn AsFd + Send>,
-    /// How much can be written without blocking once it is ready. `None` if it never keeps anyone waiting.
-    ready_bytes: Option<usize>,
+    can_block: bool,
 }
 
 impl Stream {
@@ -27,12 +23,9 @@ impl Stream {
         // A descriptor that was opened in the other direction would never be ready. Using it gives the error.
         let is_usable =
             fcntl_getfl(&descriptor).is_ok_and(|flags| [access, OFlags::RDWR].contains(&(flags & OFlags::RWMODE)));
-        let ready_bytes = match fstat(&descriptor).map(|file| FileType::from_raw_mode(file.st_mode)) {
-            Ok(FileType::Fifo | FileType::Socket) => Some(libc::PIPE_BUF),
-            Ok(FileType::CharacterDevice) if descriptor.as_fd().is_terminal() => Some(TERMINAL_BYTES),
-            _ => None,
-        };
-        Stream { descriptor: Box::new(descriptor), ready_bytes: ready_bytes.filter(|_| is_usable) }
+        let kind = fstat(&descriptor).map(|file| FileType::from_raw_mode(file.st_mode));
+        let has_peer = matches!(kind, Ok(FileType::Fifo | FileType::Socket)) || descriptor.as_fd().is_terminal();
+        Stream { descriptor: Box::new(descriptor), can_block: is_usable && has_peer }
     }
 
     pub fn standard_input() -> Stream {
@@ -40,11 +33,21 @@ impl Stream {
     }
 
     pub fn standard_output() -> Stream {
-        Stream::new(stdio::stdout(), OFlags::WRONLY)
+        Stream::shared_output(stdio::stdout())
     }
 
     pub fn standard_error() -> Stream {
-        Stream::new(stdio::stderr(), OFlags::WRONLY)
+        Stream::shared_output(stdio::stderr())
+    }
+
+    /// A terminal that is ready may have room for just one byte, so it is opened again in a mode that never blocks.
+    fn shared_output(descriptor: BorrowedFd<'static>) -> Stream {
+        let shared = Stream::new(descriptor, OFlags::WRONLY);
+        let name = shared.can_block().then(|| rustix::termios::ttyname(descriptor, Vec::new()).ok()).flatten();
+        // Opening the master's side would make a new terminal.
+        let name = name.and_then(|name| name.into_string().ok()).filter(|name| !name.ends_with("ptmx"));
+        let own = name.and_then(|name| Stream::open(Path::new(&name), OFlags::WRONLY).ok());
+        own.filter(|own| own.is_same(&shared)).unwrap_or(shared)
     }
 
     fn open(path: &Path, access: OFlags) -> rustix::io::Result<Stream> {
@@ -78,7 +81,7 @@ impl Stream {
 
     /// Whether it can keep its user waiting, as a pipe can.
     pub fn can_block(&self) -> bool {
-        self.ready_bytes.is_some()
+        self.can_block
     }
 
     /// Whether both lead to the same place, as after `2>&1`.
@@ -95,10 +98,9 @@ impl Stream {
     /// Writes the start of `bytes`. `None` if there was no room within `wait`.
     pub fn write(&mut self, bytes: &[u8], wait: Duration) -> io::Result<Option<usize>> {
         self.when_ready(PollFlags::OUT, wait, || {
-            let room = match self.ready_bytes {
-                Some(least) if least < bytes.len() => self.room_if_empty().unwrap_or(least),
-                _ => bytes.len(),
-            };
+            // A pipe that is ready has room for at least this much.
+            let is_large = self.can_block && bytes.len() > libc::PIPE_BUF;
+            let room = if is_large { self.room_if_empty().unwrap_or(libc::PIPE_BUF) } else { bytes.len() };
             rustix::io::write(&self.descriptor, &bytes[..bytes.len().min(room)])
         })
     }
