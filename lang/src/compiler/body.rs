@@ -5,7 +5,7 @@ use bumpalo::Bump;
 
 use super::Options;
 use super::naming::Naming;
-use super::unit::Unit;
+use super::unit::{Unit, only_function};
 use super::variable::Place;
 use crate::ast::{self, Identifier, Names, Pattern, PatternElement, Slot, UNRESOLVED};
 use crate::bytecode::{Body, Function};
@@ -14,7 +14,7 @@ use crate::parser::Goal;
 use crate::scope::{Environment, FunctionId, Linkage, Root, for_each_lexical_name};
 use crate::span::Span;
 
-/// Compiles the whole source as the body of a plain function. Each parameter is a name.
+/// Compiles the whole source as the body of a plain function.
 pub fn compile_function_body(source: &str, parameters: &[&str], options: Options) -> Result<Function, Diagnostic> {
     compile(source, parameters, |function| Root::Function(function), options)
 }
@@ -38,8 +38,18 @@ fn compile(
     root: for<'a> fn(&'a ast::Function<'a>) -> Root<'a>,
     options: Options,
 ) -> Result<Function, Diagnostic> {
-    let (arena, unit) = (Bump::new(), Unit::whole(source, options));
-    let (function, names) = parse(&unit, parameters, &arena)?;
+    let (arena, mut unit) = (Bump::new(), Unit::whole(source, options));
+    let is_name = |text: &&str| !text.is_empty() && text.chars().all(|it| it.is_alphanumeric() || "_$".contains(it));
+    let (function, names) = if parameters.iter().all(is_name) {
+        parse(&unit, parameters, &arena)?
+    } else {
+        // Defaults, patterns and a rest parameter need the parser, and so a function's text around the body.
+        let head = format!("function anonymous({}\n", parameters.join(","));
+        let text = arena.alloc_str(&[&head, ") {\n", source, "\n}"].concat());
+        unit = Unit::wrapped(text, head.len() + ") {\n".len(), unit.origin, options);
+        let program = unit.parse(&arena, Goal::DynamicFunction { parameters_end: head.len() as u32 })?;
+        (only_function(program.body)?, program.names)
+    };
     let scopes = unit.analyze(root(function), names, &Environment::default(), &[])?;
     unit.emit(&scopes, |emitter| {
         for (index, id) in (0..).zip(&scopes[FunctionId::ROOT].captures) {
@@ -50,16 +60,12 @@ fn compile(
     })
 }
 
-/// The function has no text around its body, so every position is the file's own.
+/// Each parameter is a name. The function has no text around its body, so every position is the file's own.
 fn parse<'a>(
     unit: &Unit<'a>,
     parameters: &[&'a str],
     arena: &'a Bump,
 ) -> Result<(&'a ast::Function<'a>, Names<'a>), Diagnostic> {
-    let is_name_part = |part: char| part.is_alphanumeric() || matches!(part, '_' | '$');
-    if let Some(bad) = parameters.iter().find(|text| text.is_empty() || !text.chars().all(is_name_part)) {
-        return Err(Diagnostic::new(0, format!("the parameter `{bad}` is not a name")));
-    }
     let mut program = unit.parse(arena, Goal::FunctionBody)?;
     refuse_redeclaration(unit, &program, parameters, arena)?;
     let parameters = arena.alloc_slice_fill_iter(parameters.iter().map(|text| {

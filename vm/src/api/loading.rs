@@ -11,8 +11,14 @@ use pellucid_lang::diagnostic::{Diagnostic, DiagnosticKind};
 use std::rc::Rc;
 
 impl Context {
-    /// A function with parameters of these names, whose body is the file `name`. Positions count from the start of
-    /// `body`.
+    /// A function with these parameters, whose body is the file `name`. Positions count from the start of `body`.
+    ///
+    /// ```
+    /// let mut vm = pellucid::Vm::new();
+    /// let count = vm.compile_function("count.js", &["first = 10", "...rest"], "return first + rest.length")?;
+    /// assert_eq!(vm.call(&count, &pellucid::Value::undefined(), &[])?.as_number(), Some(10.0));
+    /// # Ok::<(), pellucid::Error>(())
+    /// ```
     pub fn compile_function(&mut self, name: &str, parameters: &[&str], body: &str) -> Result<Value> {
         let script = Script::new(name, body);
         let function =

@@ -67,8 +67,9 @@ fn one_run_writes_every_format() {
 fn built_ins_patterns_and_the_compiler_have_frames() {
     let repeat = "function repeat(work) { for (const end = Date.now() + 100; Date.now() < end; ) work(); }
         const text = JSON.stringify(Array(5000).fill({ a: 1 }));
-        repeat(() => JSON.parse(text)); repeat(() => /(a|b)*c/.test('ab'.repeat(60))); repeat(() => Function(text));";
-    let stacks = folded(repeat, &[]);
+        repeat(() => JSON.parse(text)); repeat(() => /(a|b)*c/.test('ab'.repeat(60))); repeat(() => Function(text));
+        const kept = Array.from({ length: 200000 }, () => ({})); for (let i = 0; i < 20; i++) gc();";
+    let stacks = folded(repeat, &["--expose-gc"]);
     [";JSON.parse ", ";RegExp.test;(regexp match) ", ";Function;(compile) ", "(garbage collector) "]
         .into_iter()
         .for_each(|frames| assert_has(&stacks, frames));

@@ -82,8 +82,9 @@ impl Verifier<'_> {
         while let Some(start) = blocks.pending.pop_first() {
             let mut state = blocks.states[&start].clone();
             let handler = self.code.handlers.iter().find(|it| (it.start..it.end).contains(&(start as u32)));
-            for index in self.instructions.index_at(start).ok_or("a block starts at no instruction")?..all.len() {
-                let (instruction, next) = (all[index], all[index].offset + all[index].units.len());
+            let first = self.instructions.index_at(start).ok_or("a block starts at no instruction")?;
+            for (index, &instruction) in (first..).zip(&all[first..]) {
+                let next = instruction.offset + instruction.units.len();
                 self.check_reads(instruction, &state).map_err(|rule| instruction.locate(rule))?;
                 let result = self.result_type(instruction, &state);
                 let header = instruction.number("base").map(|base| base - usize::from(FRAME_HEADER));
