@@ -17,20 +17,7 @@
 //!
 //! The default feature `cli` builds the `vm` command, and embedders can turn it off. The feature `page` adds reports
 //! as HTML, and `inspector` lets Chrome DevTools attach.
-#![deny(unsafe_code)]
+#![forbid(unsafe_code)]
 
-mod api;
-mod builtins;
-mod heap;
-mod host;
-#[cfg(feature = "inspector")]
-mod inspector;
-mod instruments;
-mod interpreter;
-mod module;
-mod object;
-mod regexp;
-mod runtime;
-mod string;
-
-pub use api::*;
+#[doc(inline)]
+pub use pellucid_core::*;

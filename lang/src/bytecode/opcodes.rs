@@ -177,9 +177,9 @@ macro_rules! for_each_opcode {
             DefineMethod { object: Register, key: Register, function: Register, kind: MethodKind, enumerable: bool }
             /// Reads the field that the private name in `key` names, or throws a TypeError. A class with
             /// private methods gives its instances one more field, the brand, and checks that.
-            GetPrivate { dst: Register, object: Register, key: Register, cache: Cache }
-            SetPrivate { object: Register, value: Register, key: Register, cache: Cache }
-            DefinePrivate { object: Register, value: Register, key: Register, cache: Cache }
+            GetPrivate { dst: Register, object: Register, key: Register }
+            SetPrivate { object: Register, value: Register, key: Register }
+            DefinePrivate { object: Register, value: Register, key: Register }
             /// The prototype of an ordinary object: a home object, or a derived constructor.
             GetPrototype { dst: Register, object: Register }
             /// `object.[[Get]](key, receiver)`, which throws a TypeError if `object` is null.

@@ -5,7 +5,7 @@ use super::function::Outline;
 use super::naming::Naming;
 use super::reference::Key;
 use crate::ast::{ClassMemberKind as M, FunctionKind as F, *};
-use crate::bytecode::{self, Body, Cache, Constant, FunctionKind, Register, Runtime};
+use crate::bytecode::{self, Body, Constant, FunctionKind, Register, Runtime};
 use crate::scope::{Binding, ClassId, ClassScope, FunctionId, Kind, PrivateKind, VariableId};
 
 impl Emitter<'_> {
@@ -127,7 +127,7 @@ impl Emitter<'_> {
 
     fn add_brand(&mut self, object: Register, brand: VariableId) {
         self.releasing(|this| {
-            emit!(this, DefinePrivate { object, value: this.flag(true), key: this.hidden_value(brand), cache: Cache });
+            emit!(this, DefinePrivate { object, value: this.flag(true), key: this.hidden_value(brand) });
         });
     }
 

@@ -200,7 +200,7 @@ impl Emitter<'_> {
         match key {
             Key::Name(name) | Key::Length(name) => emit!(self, DefineProperty { object, value, name, cache: Cache }),
             Key::Private(name) => {
-                emit!(self, DefinePrivate { object, value, key: self.private_key(name), cache: Cache })
+                emit!(self, DefinePrivate { object, value, key: self.private_key(name) })
             }
             _ => emit!(self, DefineElement { object, key: self.key_register(key), value }),
         }

@@ -243,14 +243,14 @@ impl<'s> Emitter<'s> {
 
     fn check_brand(&mut self, object: Register, name: &Identifier) {
         self.releasing(|this| {
-            emit!(this, GetPrivate { dst: this.temporary(), object, key: this.private_key(name), cache: Cache });
+            emit!(this, GetPrivate { dst: this.temporary(), object, key: this.private_key(name) });
         });
     }
 
     fn get_private(&mut self, object: Register, name: &Identifier, dst: Register) {
         let (variable, kind) = self.private_name(name);
         if kind == PrivateKind::Field {
-            return emit!(self, GetPrivate { dst, object, key: self.private_key(name), cache: Cache });
+            return emit!(self, GetPrivate { dst, object, key: self.private_key(name) });
         }
         self.check_brand(object, name);
         let function = self.scopes.private_function(variable, false);
@@ -267,7 +267,7 @@ impl<'s> Emitter<'s> {
     fn set_private(&mut self, object: Register, name: &Identifier, value: Register) {
         let (variable, kind) = self.private_name(name);
         if kind == PrivateKind::Field {
-            return emit!(self, SetPrivate { object, value, key: self.private_key(name), cache: Cache });
+            return emit!(self, SetPrivate { object, value, key: self.private_key(name) });
         }
         self.check_brand(object, name);
         match kind {

@@ -14,7 +14,7 @@ const LEAKS: [(&str, &str); 13] = [
     ("const listeners = [];\ndrive(() => { const view = load(); listeners.push(() => view); });", "closure -> view"),
     ("drive(() => { const state = load(); setInterval(() => state, 1e6).unref(); });", "(Timers)"),
     ("const never = new Promise(() => {});\ndrive(async () => { const body = load(); await never; body; });", "body"),
-    ("const ids = [];\ndrive((i) => ids.push(String(i).repeat(9999).slice(1, 99)));", "the string it was cut from"),
+    ("const ids = [];\ndrive((i) => ids.push(String(i).repeat(9999).slice(1, 9900)));", "the string it was cut from"),
     ("let last;\ndrive(() => { last = { previous: last, data: load() }; });", "last (app.js:2) -> previous"),
     ("const seen = new Set();\ndrive(() => seen.add(new Uint8Array(9999)));", "seen (app.js:2) -> Set value"),
     ("const keys = [], notes = new WeakMap();\ndrive((i) => notes.set(keys[i] = {}, load()));", "WeakMap value"),

@@ -6,9 +6,6 @@
 //! A handler runs its instruction's *fast* half, which makes no call, so it needs no stack frame and
 //! keeps its state in machine registers. If that declines, a *second* half of the same kind may try,
 //! and then the *slow* half, which saves the state and may do anything.
-//!
-//! `--cfg bare` exists to measure what safepoints and counters cost. It counts nothing, and answers requests only
-//! after a slow half, which is enough for the collector.
 use super::frame::{Fp, Pc, link};
 use super::ops::specialized;
 use crate::heap::{Heap, Named, Raw, Value};
@@ -45,7 +42,7 @@ impl Switch {
 
     #[inline(always)]
     fn handler(&self, pc: Pc) -> Handler {
-        let table = if cfg!(bare) { &raw const HANDLERS } else { self.0.load(Relaxed).cast_const() };
+        let table = self.0.load(Relaxed).cast_const();
         debug_assert!(usize::from(pc.opcode()) < HANDLERS.len());
         // SAFETY: the switch points at one of two static tables, which have an entry for every opcode.
         unsafe { *(*table).get_unchecked(usize::from(pc.opcode())) }
@@ -119,9 +116,7 @@ impl Step {
 
 #[inline(always)]
 pub(super) fn count(counter: &Cell<u64>, amount: u64) {
-    if !cfg!(bare) {
-        counter.update(|total| total + amount);
-    }
+    counter.update(|total| total + amount);
 }
 
 #[inline(always)]
@@ -263,9 +258,6 @@ fn second_handler<I: Execute, const LOOPS: bool>(pc: Pc, fp: Fp, vm: &mut Vm, sw
 #[inline(never)]
 fn slow_handler<I: Execute>(pc: Pc, fp: Fp, vm: &mut Vm, switch: &Switch) {
     let (pc, fp) = run_slow_half::<I>(pc, fp, vm);
-    if cfg!(bare) && pc != Pc::NONE && vm.requests.any() {
-        return trap_handler(pc, fp, vm, switch);
-    }
     proceed_or_exit(pc, fp, vm, switch);
 }
 
