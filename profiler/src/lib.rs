@@ -1,6 +1,25 @@
 //! Pellucid's recorders, file formats, reports and analyses. This crate is internal; the supported interface is the
 //! `pellucid` crate. It sees ids and names, never heap pointers, and has no global state.
 //!
+//! # Layers
+//!
+//! Each module imports only those above it in this table.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `files` | Write files whole, and buffer bytes on disk |
+//! | `text` | Format names, numbers and tables |
+//! | `model` | Hold functions, stacks, profiles, counters and the heap graph |
+//! | `sources` | Supply the source lines that reports quote |
+//! | `source_maps` | Map positions and names back to the original sources |
+//! | `redaction` | Tell a program's own names from its users' data |
+//! | `recorders` | Take samples, allocations and collections from a running VM |
+//! | `write` | Write profiles, coverage, traces and heap snapshots |
+//! | `read` | Read profiles, counters, traces and heap snapshots back |
+//! | `heap_analysis` | Find retained sizes, retaining paths, growth and leaks |
+//! | `report` | Summarise and compare runs, as text and as JSON |
+//! | `page` | Write the HTML report |
+//!
 //! # A CPU profile from end to end
 //!
 //! ```
@@ -8,7 +27,7 @@
 //! use std::sync::{Arc, atomic::{AtomicU32, Ordering}};
 //! use std::time::{Duration, Instant};
 //!
-//! // The thread only counts ticks. A VM also raises its request word here.
+//! // The thread only counts ticks. A VM also asks for a safepoint here.
 //! let interval = Duration::from_millis(1);
 //! let pending = Arc::new(AtomicU32::new(0));
 //! let shared = pending.clone();
@@ -39,7 +58,7 @@
 //! sources.insert("app.js", "function main() { spin(); }\nfunction spin() { while (busy()); }");
 //! let report = RunReport { counters: Some(&counters), ..RunReport::new(&profile) }.render(&mut sources);
 //! assert!(report.contains("while (busy());"));
-//! profile.write(Format::CpuProfile, &mut std::io::sink())?; // Or `profile.save(path)`.
+//! Format::CpuProfile.write(&profile, &mut std::io::sink())?;
 //! # Ok::<(), std::io::Error>(())
 //! ```
 //!
@@ -47,17 +66,17 @@
 //!
 //! | Option | While running | At the end |
 //! |---|---|---|
-//! | `--profile`, `--profile-out` | [`Ticker`], [`CpuRecorder`] | [`RunReport`], [`Profile::save`] |
+//! | `--profile`, `--profile-out` | [`Ticker`], [`CpuRecorder`] | [`RunReport`], [`Format::write`] |
 //! | `--hotness` | [`Counters::add`] for each function that dies | the same for the rest, [`Counters::save`] |
 //! | `--coverage` | | [`Coverage`] |
 //! | `--trace` | [`TraceWriter`], flushed on a timer | [`TraceWriter::finish`] |
-//! | `--heap-profile` | [`AllocationSampler`] | [`allocation_report`], [`Profile::save`] |
+//! | `--heap-profile` | [`AllocationSampler`] | [`allocation_report`], [`Format::write`] |
 //! | `--track-allocations` | [`AllocationTracker`] | [`snapshot::SnapshotOptions::tracker`] |
 //! | `--heap-snapshot` | | [`snapshot`], inside [`files::write_whole`] |
-//! | `vm leaks` | [`AllocationTracker`], `heap::LeakWatch::observe` | `heap::LeakWatch::judge` |
+//! | `vm leaks` | [`AllocationTracker`], `LeakWatch::observe` | `LeakWatch::judge` |
 //!
 //! [`CollectionStats`] gives the report its last lines. For [`Format::Page`], fill a `Page` with everything that was
-//! recorded, [`HeapHistory`] included, and save that: [`Profile::save`] would show one profile and no source.
+//! recorded, [`HeapHistory`] included, and save that.
 //!
 //! Check output paths before the run with [`Format::for_path`] and [`files::check_writable`]. Print an error, or any
 //! other text that a script or a file chose, through [`text::printable`].
@@ -66,56 +85,53 @@
 //!
 //! - Lines and columns are 1-based everywhere, and 0 when unknown. Stacks are given leaf first, and whole.
 //! - Names are Rust strings: replace lone surrogates first.
-//! - Take the pending ticks just before a built-in, a collection or a wait, and again just after it. The first lot
-//!   belongs to the script's line, the second to the built-in or to an [`Activity`].
+//! - Take the pending ticks just before a built-in, a collection or a wait, and again just after it. The earlier
+//!   ticks belong to the script's line, and the later ones to the built-in or to an [`Activity`].
 //! - When sampling pauses, call [`CpuRecorder::pause`], and drop the ticks that arrive until it resumes.
-//! - Collect before asking an allocation recorder what is live.
+//! - Collect garbage before asking an allocation recorder what is live.
 //!
 //! # Features
 //!
 //! Both are on by default.
 //!
-//! - `source-maps`: `SourceMaps`. Register each script, then apply the maps to the profile and to the counters
-//!   before reporting. Give coverage mapped functions, and lines by `Coverage::add_mapped_line`.
-//!   A trace is written as it goes, so map its functions in `describe`, and the position of each
-//!   sample's leaf, with the calls that also serve stack traces.
-//! - `analysis`: `recording` is behind `vm report`, and `heap` behind `vm heap`, `vm leaks` and the report at the heap
-//!   limit. It also brings the report page, `Page`. Results print with `Display` and become JSON with [`text::json`].
+//! - `source-maps`: `SourceMaps`. The VM registers each script, and maps functions and positions before it gives them
+//!   to a recorder.
+//! - `analysis`: `read`, `heap_analysis`, `page`, and the reports on files that were read. Results print with
+//!   `Display`, and become JSON with [`text::json`].
 
-mod export;
+#![forbid(unsafe_code)]
+
 pub mod files;
 #[cfg(feature = "analysis")]
-pub mod heap;
+pub mod heap_analysis;
 mod model;
 #[cfg(feature = "analysis")]
 mod page;
-mod record;
 #[cfg(feature = "analysis")]
-pub mod recording;
+pub mod read;
+mod recorders;
 pub mod redaction;
-mod report;
-pub mod snapshot;
+pub mod report;
 #[cfg(feature = "source-maps")]
 mod source_maps;
 mod sources;
-mod spill;
-#[cfg(feature = "analysis")]
-mod surrogates;
 pub mod text;
+pub mod write;
 
-pub use export::Format;
+#[cfg(feature = "analysis")]
+pub use heap_analysis as heap;
 pub use model::{
     Activity, Counters, Counts, Frame, Function, FunctionId, FunctionIndex, LabelSet, Metric, Profile, ProfileKind,
-    SourceLine, StackIndex, Stacks, TOP_LEVEL, Totals, Unit, Values,
+    SourceLine, StackIndex, Stacks, TOP_LEVEL, Totals, Values,
 };
 #[cfg(feature = "analysis")]
 pub use page::Page;
-pub use record::{
-    AllocationSampler, AllocationTracker, Collection, CollectionKind, CollectionStats, Coverage, CpuRecorder,
-    HeapHistory, HeapUsage, IntervalChange, MAX_DEPTH, ObjectId, SampledAllocation, Ticker, TraceOptions, TraceWriter,
-    VmFrame,
+pub use recorders::{
+    AllocationSampler, AllocationTracker, Collection, CollectionKind, CollectionStats, CpuRecorder, HeapHistory,
+    IntervalChange, MAX_DEPTH, ObjectId, SampledAllocation, Ticker, VmFrame,
 };
 pub use report::{RunReport, allocation_report, collection_report};
 #[cfg(feature = "source-maps")]
 pub use source_maps::{OriginalPosition, SourceMaps};
 pub use sources::Sources;
+pub use write::{Coverage, Format, HeapUsage, TraceOptions, TraceWriter, snapshot};

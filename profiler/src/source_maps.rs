@@ -1,5 +1,5 @@
 use crate::files::{self, invalid};
-use crate::model::{Counters, Frame, Function, Profile};
+use crate::model::Function;
 use crate::sources::{SourceText, Sources};
 use hashbrown::HashMap;
 use sourcemap::{DecodedMap, SourceMap, Token};
@@ -103,31 +103,6 @@ impl SourceMaps {
             function.class = Some(class.into());
         }
         Function { url: original.url.into(), line: original.line, column: original.column, ..function }
-    }
-
-    pub fn apply_to_profile(&self, profile: &mut Profile) {
-        let mut done = HashMap::new();
-        profile.map_frames(|old, new, frame| {
-            *done.entry(frame).or_insert_with(|| {
-                let (function, line, column) = self.frame(old.function(frame.function), frame);
-                Frame { function: new.intern(function), line, column }
-            })
-        });
-    }
-
-    fn frame(&self, generated: &Function, frame: Frame) -> (Function, u32, u32) {
-        let function = self.function(generated.clone());
-        match self.position(&generated.url, frame.line, frame.column) {
-            Some(at) if at.url == function.url => (function, at.line, at.column),
-            // A bundle's top level runs through many files, and counts as one function in each.
-            Some(at) => (Function { url: at.url.into(), line: 1, column: 1, ..function }, at.line, at.column),
-            None if function.url == generated.url => (function, frame.line, frame.column),
-            None => (function, 0, 0),
-        }
-    }
-
-    pub fn apply_to_counters(&self, counters: &mut Counters) {
-        counters.map_functions(|function| self.function(function));
     }
 
     /// Adds the original sources that the maps carry, for reports to quote.

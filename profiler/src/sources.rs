@@ -72,6 +72,11 @@ impl Sources {
         self.texts.iter().filter_map(|(url, text)| Some((url.as_str(), &*text.as_ref()?.text)))
     }
 
+    /// A line of source without its indentation, or nothing when the text is not at hand.
+    pub(crate) fn quote(&mut self, url: &str, line: u32) -> String {
+        crate::text::clip(self.line(url, line).unwrap_or_default().trim(), 200).replace('\t', " ")
+    }
+
     /// The text of a 1-based line.
     pub fn line(&mut self, url: &str, line: u32) -> Option<&str> {
         let text = self.texts.entry_ref(url).or_insert_with(|| {

@@ -2,6 +2,7 @@
 
 mod counters;
 mod function;
+pub(crate) mod heap_graph;
 mod profile;
 mod stacks;
 pub(crate) mod timeline;
@@ -9,7 +10,7 @@ mod totals;
 
 pub use counters::{Counters, Counts};
 pub use function::{Activity, Function, FunctionId, TOP_LEVEL};
-pub use profile::{LabelSet, Metric, Profile, ProfileKind, Unit, Values};
+pub use profile::{LabelSet, Metric, Profile, ProfileKind, Values};
 pub(crate) use stacks::Visit;
 pub use stacks::{Frame, FunctionIndex, StackIndex, Stacks};
 pub use totals::{SourceLine, Totals};

@@ -1,14 +1,8 @@
 use super::timeline::Timeline;
 use super::{Frame, IndexMap, IndexSet, StackIndex, Stacks};
+use crate::text::Unit;
 use std::io;
 use std::time::{Duration, SystemTime};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unit {
-    Count,
-    Nanoseconds,
-    Bytes,
-}
 
 /// One column of a profile's values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,20 +1,20 @@
 use super::StackIndex;
-use crate::spill::SpillBuffer;
+use crate::files::spill::SpillBuffer;
 use std::io::{self, Read};
 
 /// The samples of a CPU profile in order, kept on disk once there are many.
 #[derive(Debug, Default)]
 pub(crate) struct Timeline {
-    records: SpillBuffer,
+    entries: SpillBuffer,
     count: u64,
-    /// Records are never rewritten. Each entry moves the stacks of that many leading records.
+    /// Records are never rewritten. X.
     renumberings: Vec<(u64, Vec<StackIndex>)>,
 }
 
 impl Timeline {
     pub fn push(&mut self, stack: StackIndex, micros: u64, ticks: u32) {
-        let record = u128::from(micros) << 64 | u128::from(ticks) << 32 | u128::from(stack.0);
-        self.records.append(&record.to_le_bytes());
+        let entry = u128::from(micros) << 64 | u128::from(ticks) << 32 | u128::from(stack.0);
+        self.entries.append(&entry.to_le_bytes());
         self.count += 1;
     }
 
@@ -28,15 +28,15 @@ impl Timeline {
         interval_micros: u64,
         mut visit: impl FnMut(StackIndex, u64) -> io::Result<()>,
     ) -> io::Result<()> {
-        let mut reader = self.records.reader()?;
+        let mut reader = self.entries.reader()?;
         let mut clock = Backdater::new(interval_micros);
         for position in 0..self.count {
             let mut bytes = [0; 16];
             reader.read_exact(&mut bytes)?;
-            let record = u128::from_le_bytes(bytes);
+            let entry = u128::from_le_bytes(bytes);
             let later = self.renumberings.iter().filter(|(count, _)| position < *count);
-            let stack = later.fold(StackIndex(record as u32), |stack, (_, moved)| moved[stack.index()]);
-            for micros in clock.spread((record >> 64) as u64, (record >> 32) as u32) {
+            let stack = later.fold(StackIndex(entry as u32), |stack, (_, moved)| moved[stack.index()]);
+            for micros in clock.spread((entry >> 64) as u64, (entry >> 32) as u32) {
                 visit(stack, micros)?;
             }
         }

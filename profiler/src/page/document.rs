@@ -1,8 +1,8 @@
 //! The JSON that the page's scripts read.
 
-use crate::model::{Activity, Frame, Function, IndexMap, Metric, Profile, ProfileKind, Stacks, Unit};
-use crate::recording::Comparison;
-use crate::text;
+use crate::model::{Activity, Frame, Function, IndexMap, Metric, Profile, ProfileKind, Stacks};
+use crate::report::Comparison;
+use crate::text::{self, Unit};
 use serde::Serialize;
 use serde_json::Value;
 use std::collections::BTreeSet;

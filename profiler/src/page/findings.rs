@@ -2,12 +2,11 @@
 
 use super::Page;
 use super::document::{Document, Finding, name};
-use crate::heap::{Diff, LeakReport, Summary, Verdict};
-use crate::model::{Activity, Counters, Metric, Profile, Unit};
-use crate::recording::Comparison;
-use crate::report::{FEW_SAMPLES, quote};
+use crate::heap_analysis::{Diff, LeakReport, Summary, Verdict};
+use crate::model::{Activity, Counters, Metric, Profile};
+use crate::report::{Comparison, FEW_SAMPLES};
 use crate::sources::Sources;
-use crate::text::{self, bytes, count, counted, percent, time};
+use crate::text::{self, Unit, bytes, count, counted, percent, time};
 
 struct Writer<'a> {
     document: &'a mut Document,
@@ -36,7 +35,7 @@ impl Writer<'_> {
 
     /// Links the last finding to a line, and quotes it.
     fn at(&mut self, url: &str, line: u32) {
-        let (place, source) = (self.document.place(url, line), quote(self.sources, url, line));
+        let (place, source) = (self.document.place(url, line), self.sources.quote(url, line));
         if let Some(finding) = self.document.findings.last_mut() {
             finding.place = place;
             finding.code.splice(..0, (!source.is_empty()).then(|| name(&source)));

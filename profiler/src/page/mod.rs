@@ -6,11 +6,12 @@ mod findings;
 mod listings;
 mod tables;
 
-use crate::heap::{Analysis, Diff, FlameTree, LeakReport};
+use crate::heap_analysis::{Analysis, Diff, FlameTree, LeakReport};
+use crate::model::heap_graph::NodeIndex;
 use crate::model::{Counters, Metric, Profile, ProfileKind};
-use crate::record::{CollectionStats, HeapHistory};
-use crate::recording::Comparison;
-use crate::snapshot::NodeIndex;
+use crate::read::Recording;
+use crate::recorders::{CollectionStats, HeapHistory};
+use crate::report::Comparison;
 use crate::sources::Sources;
 use crate::{files, text};
 use document::{Document, Graph};
@@ -64,6 +65,11 @@ impl<'a> Page<'a> {
             ProfileKind::Allocations => Page { allocations: Some(profile), ..Page::default() },
             ProfileKind::Heap => Page { heap_tree: Some(profile), ..Page::default() },
         }
+    }
+
+    /// A page with everything that was read from files.
+    pub fn of_recording(Recording { profile, counters, history, notes }: &'a Recording) -> Self {
+        Page { cpu: profile.as_ref(), counters: counters.as_ref(), history: history.as_ref(), notes, ..Page::default() }
     }
 
     /// The page carries the source of each file that it refers to; of a long file, only the parts that ran.

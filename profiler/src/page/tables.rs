@@ -2,10 +2,10 @@
 
 use super::document::{Column, Document, Kind, Table, name};
 use super::{Page, RETAINERS};
-use crate::heap::{Analysis, Diff, LeakReport, Summary};
+use crate::heap_analysis::{Analysis, Diff, LeakReport, Summary};
+use crate::model::heap_graph::NodeIndex;
 use crate::model::{Activity, Function, IndexMap, Metric};
-use crate::recording::Comparison;
-use crate::snapshot::NodeIndex;
+use crate::report::Comparison;
 use serde_json::{Value, json};
 
 macro_rules! row {

@@ -1,8 +1,7 @@
-use super::quote;
-use super::table::Column::{Number, Path, Text};
-use super::table::Table;
 use crate::model::{IndexMap, Metric, Profile, Values};
 use crate::sources::Sources;
+use crate::text::table::Column::{Number, Path, Text};
+use crate::text::table::Table;
 use crate::text::{self, bytes, count};
 use std::cmp::Reverse;
 
@@ -40,7 +39,7 @@ pub fn allocation_report(profile: &Profile, sources: &mut Sources, limit: usize)
                 count(values[objects]),
                 function.label(),
                 text::location(&function.url, line),
-                quote(sources, &function.url, line),
+                sources.quote(&function.url, line),
             ]);
         }
         report += &table.section(title);

@@ -1,17 +1,40 @@
-//! Reports for a terminal. All of them are plain text in which names cannot carry control characters.
+//! Reports on time, allocations and counters, as text and as JSON. Control characters in names are escaped.
+//!
+//! ```
+//! # #[cfg(feature = "analysis")] {
+//! use pellucid_profiler::{Sources, read::Recording, report, text};
+//!
+//! let run = |calls: u64| {
+//!     let json = format!(
+//!         r#"{{"format": "hotness_counters.v1", "app": "app.js", "pid": 1, "functions":
+//!             [{{"name": "parse", "url": "app.js", "line": 3, "column": 1, "calls": {calls}, "loops": 0}}]}}"#
+//!     );
+//!     Recording::parse(json.as_bytes()) // Or `Recording::load(&paths)`, which also merges.
+//! };
+//! let (base, new) = (run(100)?, run(150)?);
+//! assert!(report::overview(&new, 20, &mut Sources::default()).contains("app.js:3"));
+//! assert!(text::json(&report::summary(&new)).contains("\"calls\": 150"));
+//! assert!(report::compare(&new, &base, 20)?.grew_more_than(10.0));
+//! # }
+//! # Ok::<(), std::io::Error>(())
+//! ```
 
 mod allocations;
+#[cfg(feature = "analysis")]
+mod compare;
+#[cfg(feature = "analysis")]
+mod details;
 mod run;
-pub(crate) mod table;
+#[cfg(feature = "analysis")]
+mod summary;
 
 pub use allocations::allocation_report;
 #[cfg(feature = "analysis")]
 pub(crate) use run::FEW_SAMPLES;
 pub use run::{RunReport, collection_report};
-
-use crate::sources::Sources;
-
-/// A line of source without its indentation, or nothing when the text is not at hand.
-pub(crate) fn quote(sources: &mut Sources, url: &str, line: u32) -> String {
-    crate::text::clip(sources.line(url, line).unwrap_or_default().trim(), 200).replace('\t', " ")
-}
+#[cfg(feature = "analysis")]
+pub use {
+    compare::{Comparison, FunctionChange, Measure, compare},
+    details::{AnnotatedLine, FunctionDetails, Neighbour, details},
+    summary::{FunctionSummary, Summary, overview, summary},
+};

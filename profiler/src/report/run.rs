@@ -1,9 +1,8 @@
-use super::quote;
-use super::table::Column::{Number, Path, Text};
-use super::table::Table;
 use crate::model::{Activity, Counters, Metric, Profile};
-use crate::record::CollectionStats;
+use crate::recorders::CollectionStats;
 use crate::sources::Sources;
+use crate::text::table::Column::{Number, Path, Text};
+use crate::text::table::Table;
 use crate::text::{self, bytes, counted, nanoseconds, percent, time};
 
 /// With fewer samples, a share of one half is uncertain by more than ten points.
@@ -87,7 +86,7 @@ impl<'a> RunReport<'a> {
         let mut table = Table::new(&[Number("self"), Number("%"), Path("where", 32), Text("source", 60)]);
         let lines = self.profile.by_line(Metric::Time).into_iter().filter(|(_, totals)| totals.own != 0);
         for (at, totals) in lines.take(self.lines) {
-            let (place, source) = (text::location(at.url, at.line), quote(sources, at.url, at.line));
+            let (place, source) = (text::location(at.url, at.line), sources.quote(at.url, at.line));
             table.row([time(totals.own), percent(totals.own, busy), place, source]);
         }
         table.section("Hottest lines")

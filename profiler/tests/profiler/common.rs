@@ -39,7 +39,7 @@ pub fn profile(samples: &[(&[(u32, u32)], u32)]) -> Profile {
 
 pub fn written(profile: &Profile, format: Format) -> String {
     let mut bytes = Vec::new();
-    profile.write(format, &mut bytes).unwrap();
+    format.write(profile, &mut bytes).unwrap();
     String::from_utf8(bytes).unwrap()
 }
 

@@ -140,7 +140,7 @@ fn pprof_has_labels_and_tells_namesakes_apart() {
     recorder.set_labels(&[("tenant", "acme")]);
     recorder.sample(now, 1, &walk(&[(7, 7), (8, 8)]), |id| Function::new("run", "app.js", id.0, 2));
     let (mut packed, mut bytes) = (Vec::new(), Vec::new());
-    recorder.finish(now).write(Format::Pprof, &mut packed).unwrap();
+    Format::Pprof.write(&recorder.finish(now), &mut packed).unwrap();
     flate2::read::GzDecoder::new(&packed[..]).read_to_end(&mut bytes).unwrap();
     let strings = String::from_utf8_lossy(&bytes);
     for wanted in ["tenant", "acme", "nanoseconds", "run app.js:7:2", "run app.js:8:2"] {

@@ -1,6 +1,6 @@
 use crate::heap_model::*;
 use pellucid_profiler::Metric;
-use pellucid_profiler::heap::*;
+use pellucid_profiler::heap_analysis::*;
 use pellucid_profiler::snapshot::*;
 
 fn reached(edges: &[(usize, usize)], count: usize, without: usize) -> Vec<bool> {

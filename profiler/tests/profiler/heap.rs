@@ -1,11 +1,11 @@
 use crate::common::*;
 use crate::heap_model::*;
-use pellucid_profiler::heap::*;
+use pellucid_profiler::heap_analysis::*;
 use pellucid_profiler::snapshot::*;
 use pellucid_profiler::*;
 
 fn read(bytes: &[u8]) -> std::io::Result<HeapGraph> {
-    HeapGraph::read(&mut &bytes[..], 0, &mut |_| {})
+    read::read_snapshot(&mut &bytes[..], 0, &mut |_| {})
 }
 
 fn node(index: usize) -> NodeIndex {

@@ -1,4 +1,4 @@
-use pellucid_profiler::heap::*;
+use pellucid_profiler::heap_analysis::*;
 use pellucid_profiler::snapshot::*;
 use pellucid_profiler::{AllocationTracker, StackIndex};
 

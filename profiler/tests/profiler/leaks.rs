@@ -1,5 +1,5 @@
 use crate::common::*;
-use pellucid_profiler::heap::{LeakReport, LeakWatch, Verdict};
+use pellucid_profiler::heap_analysis::{LeakReport, LeakWatch, Verdict};
 use pellucid_profiler::*;
 use std::time::{Duration, Instant};
 

@@ -1,6 +1,6 @@
 use crate::common::*;
 use crate::trace::start_trace;
-use pellucid_profiler::recording::*;
+use pellucid_profiler::read::Recording;
 use pellucid_profiler::*;
 use std::time::Instant;
 
@@ -26,7 +26,7 @@ fn runs_merge_with_counters_and_convert() {
     let run = profile(&[(&[(MAIN, 2), (METHOD, 10)], 30), (&[(MAIN, 2), (METHOD, 11)], 10), (&[(MAIN, 3)], 5)]);
     let folder = tempfile::tempdir().unwrap();
     for name in ["a.cpuprofile", "b.cpuprofile"] {
-        run.save(&folder.path().join(name)).unwrap();
+        write::save_profile(&run, &folder.path().join(name)).unwrap();
     }
     let mut counters = Counters::new("app.js");
     counters.add(describe(FunctionId(METHOD)), Counts { calls: 7, loops: 0 });
@@ -35,7 +35,7 @@ fn runs_merge_with_counters_and_convert() {
     let merged = Recording::load(&[folder.path()]).unwrap();
     assert_eq!(milliseconds(&merged, "main"), (10, 90));
     assert_eq!(milliseconds(&read_back(merged.profile.as_ref().unwrap()), "main"), (10, 90));
-    let hottest = &merged.summary().functions[0];
+    let hottest = &report::summary(&merged).functions[0];
     assert_eq!((&*hottest.function.name, hottest.self_ms, hottest.counts.unwrap().calls), ("add", Some(80.0), 7));
 
     let mut sources = Sources::default();
@@ -54,8 +54,8 @@ Source
   20.0 ms    11      this.sum();
              12    }
 ";
-    assert_eq!(merged.details("add", 5, &mut sources).unwrap()[0].to_string(), expected);
-    assert_eq!(merged.details("app.js:1", 5, &mut sources).unwrap()[0].callees[0].total_ms, 80.0);
+    assert_eq!(report::details(&merged, "add", 5, &mut sources).unwrap()[0].to_string(), expected);
+    assert_eq!(report::details(&merged, "app.js:1", 5, &mut sources).unwrap()[0].callees[0].total_ms, 80.0);
 }
 
 #[test]
@@ -79,7 +79,7 @@ fn v8s_quirks_are_read_and_broken_trees_are_refused() {
     };
     let recording = file("", "2,2,2").unwrap();
     assert_eq!(milliseconds(&recording, "x\u{fffd}\\ud800😀\u{1b}").0, 3);
-    assert_printable(&recording.overview(5, &mut Sources::default()));
+    assert_printable(&report::overview(&recording, 5, &mut Sources::default()));
     for (children, samples, reason) in
         [("1", "2,2,2", "twice"), ("7", "2,2,2", "missing child"), ("", "2,2,9", "no node"), ("", "2", "time deltas")]
     {
@@ -124,14 +124,14 @@ fn traced_calls_give_times_and_counts() {
     trace.finish(at(51)).unwrap();
     let recording = Recording::load(&[file.path()]).unwrap();
     assert_eq!([milliseconds(&recording, "main"), milliseconds(&recording, "Cart.add")], [(40, 50), (10, 10)]);
-    assert_eq!(recording.summary().functions[1].counts.unwrap().calls, 2);
+    assert_eq!(report::summary(&recording,).functions[1].counts.unwrap().calls, 2);
 }
 
 #[test]
 fn a_comparison_follows_functions_that_moved_and_gates_exactly() {
     let base = counted(&[("parse", 1, 600), ("", 10, 300), ("", 20, 100)]);
     let edited = counted(&[("parse", 3, 600), ("", 12, 300), ("", 22, 170)]);
-    let comparison = edited.compare(&base, 10).unwrap();
+    let comparison = report::compare(&edited, &base, 10).unwrap();
     let expected = "\
 Calls and loop iterations: 1,000 -> 1,070 (+7.00%)
 
@@ -141,6 +141,6 @@ Largest changes
 ";
     assert_eq!(comparison.to_string(), expected);
     assert!(comparison.grew_more_than(6.99) && !comparison.grew_more_than(7.0));
-    assert!(base.compare(&counted(&[]), 10).unwrap().grew_more_than(1e9));
-    assert!(read_back(&profile(&[(&[(MAIN, 2)], 3)])).compare(&base, 10).is_err());
+    assert!(report::compare(&base, &counted(&[]), 10).unwrap().grew_more_than(1e9));
+    assert!(report::compare(&read_back(&profile(&[(&[(MAIN, 2)], 3)])), &base, 10).is_err());
 }

@@ -1,7 +1,5 @@
-use crate::common::*;
 use pellucid_profiler::*;
 use std::path::Path;
-use std::time::Instant;
 
 const BUNDLE: &str = "function a(b){return b}a(1);";
 
@@ -22,24 +20,17 @@ fn map() -> sourcemap::SourceMap {
 }
 
 #[test]
-fn an_inline_map_takes_a_profile_back_to_its_sources() {
+fn an_inline_map_takes_a_function_back_to_its_source() {
     let mut maps = SourceMaps::default();
     let source = format!("{BUNDLE}\n//# sourceMappingURL={}\n", map().to_data_url().unwrap());
     assert!(maps.register("/app/dist/out.js", &source, SourceMaps::read_file).unwrap());
 
-    let now = Instant::now();
-    let mut recorder = CpuRecorder::new(now, MILLISECOND);
-    let frames = [(2, 16), (1, 24)].map(|(id, column)| VmFrame { function: FunctionId(id), line: 1, column });
-    recorder.sample(now, 2, &frames, |id| Function::new(["", "a"][id.0 as usize - 1], "/app/dist/out.js", 1, 1));
-    let mut profile = recorder.finish(now);
-    maps.apply_to_profile(&mut profile);
-    let expected = "(anonymous) (/app/src/main.ts:1);identity (/app/src/lib.ts:3) 2000\n";
-    assert_eq!(written(&profile, Format::Folded), expected);
-    assert!(written(&profile, Format::CpuProfile).contains("\"samples\":[3,3]"));
+    let function = maps.function(Function::new("a", "/app/dist/out.js", 1, 1));
+    assert_eq!(function, Function::new("identity", "/app/src/lib.ts", 3, 1));
 
     let mut sources = Sources::default();
     maps.add_sources(&mut sources);
-    assert!(RunReport::new(&profile).render(&mut sources).contains("/app/src/lib.ts:4  return value;"));
+    assert_eq!(sources.line("/app/src/lib.ts", 4), Some("  return value;"));
 }
 
 #[test]
@@ -59,20 +50,6 @@ fn a_map_in_a_file_serves_single_positions() {
 
     assert!(!maps.register("plain.js", BUNDLE, SourceMaps::read_file).unwrap());
     assert!(maps.register("bad.js", &source, |_| Ok(b"{".to_vec())).is_err());
-}
-
-#[test]
-fn coverage_of_a_bundle_is_written_for_its_sources() {
-    let (mut maps, mut coverage, mut lcov) = (SourceMaps::default(), Coverage::default(), Vec::new());
-    let source = format!("{BUNDLE}\n//# sourceMappingURL={}\n", map().to_data_url().unwrap());
-    maps.register("/app/dist/out.js", &source, SourceMaps::read_file).unwrap();
-    coverage.add_function(&maps.function(Function::new("a", "/app/dist/out.js", 1, 1)), 5);
-    coverage.add_mapped_line(&maps, "/app/dist/out.js", 1, 15, 5);
-    coverage.add_mapped_line(&maps, "/app/dist/out.js", 1, 24, 1);
-    coverage.write_lcov(&mut lcov).unwrap();
-    let lcov = String::from_utf8(lcov).unwrap();
-    let (library, main) = lcov.split_once("SF:/app/src/main.ts").unwrap();
-    assert!(library.contains("FNDA:5,identity") && library.contains("DA:4,5") && main.contains("DA:8,1"), "{lcov}");
 }
 
 #[test]

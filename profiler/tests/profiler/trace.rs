@@ -70,34 +70,26 @@ fn calls_written_in_the_background_arrive_once_and_in_order() {
     assert!(starts[..70_000].is_sorted_by(|a, b| a < b));
     trace.finish(now).unwrap();
     assert_eq!(events(&file, "cat", "call").len(), 70_001);
-    let text = std::fs::read_to_string(&file).unwrap();
-    assert!(text.len() - text.trim_end_matches([']', ' ']).len() < 4096, "the room made ahead is given back");
 }
 
 #[test]
-fn a_write_that_is_killed_at_any_page_leaves_whole_events() {
+#[cfg(feature = "analysis")]
+fn a_trace_cut_at_any_byte_keeps_its_whole_events() {
     let now = Instant::now();
     let (mut trace, file) = start_trace(now);
+    make_calls(&mut trace, now, 1);
+    trace.flush(now);
+    let first_write = std::fs::read(&file).unwrap().len() - 1;
     trace.enter(now, FunctionId(MAIN), describe);
-    for count in [1, 90, 700] {
-        make_calls(&mut trace, now, count);
-        trace.user_span(&"long name ".repeat(count as usize / 3), now, now);
-        trace.flush(now);
-    }
+    make_calls(&mut trace, now, 6);
+    trace.sample(now, 1, &walk(&[(MAIN, 2), (EVIL, 1)]), describe);
+    trace.flush(now);
     let text = std::fs::read(&file).unwrap();
-    assert!(text.len() > 20 * 4096);
-    for cut in (4096..text.len()).step_by(4096) {
-        let left = [&text[..cut], b"]"].concat();
-        assert!(serde_json::from_slice::<Vec<Value>>(&left).is_ok(), "an event crosses byte {cut}");
+    for cut in first_write..text.len() {
+        let recording = read::Recording::parse(&text[..cut]).unwrap();
+        let lines = text[..cut].split(|&byte| byte == b'\n');
+        let whole = lines.filter_map(|line| serde_json::from_slice::<Value>(line.get(1..)?).ok());
+        assert_eq!(recording.counters.unwrap().total(), whole.filter(|event| event["cat"] == "call").count() as u64);
+        assert!(recording.notes[0].contains("cut short"));
     }
-}
-
-#[test]
-fn an_event_longer_than_a_page_is_kept() {
-    let now = Instant::now();
-    let (mut trace, file) = start_trace(now);
-    let name = "long name ".repeat(2000);
-    trace.user_span(&name, now, now);
-    trace.finish(now).unwrap();
-    assert_eq!(events(&file, "name", &name).len(), 2);
 }

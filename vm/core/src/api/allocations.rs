@@ -121,7 +121,7 @@ impl AllocationProfile {
             let page = pellucid_profiler::Page { title: "Allocations", ..pellucid_profiler::Page::of(&self.profile) };
             return page.write(&mut self.sources(), out);
         }
-        self.profile.write(format, out)
+        format.write(&self.profile, out)
     }
 
     /// Writes a file whole or not at all, in the format that its ending picks.

@@ -119,7 +119,7 @@ impl Profile {
             };
             return page.write(&mut results.sources, &mut out);
         }
-        results.profile.write(format.inner(), &mut out)
+        format.inner().write(&results.profile, &mut out)
     }
 
     /// Writes a file whole or not at all, in the format that its ending picks.

@@ -3,9 +3,9 @@
 use crate::output::{self, about};
 use crate::status::Status;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use pellucid_profiler::heap::{Analysis, FlameTree, HeapGraph, Progress, Query};
+use pellucid_profiler::heap_analysis::{Analysis, FlameTree, Progress, Query};
 use pellucid_profiler::snapshot::NodeIndex;
-use pellucid_profiler::{Format, Page, ProfileKind, Sources, files, text};
+use pellucid_profiler::{Format, Page, ProfileKind, Sources, files, read, text, write};
 use serde::Serialize;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -121,9 +121,11 @@ pub fn run(arguments: &Arguments) -> io::Result<Status> {
     let (earlier, file) = match command {
         Command::Summary { file } | Command::Flamegraph { file, .. } => (None, file),
         Command::Objects(selection) | Command::Retainers(selection) => (None, &selection.file),
-        Command::Diff { before, after } => (Some(with_progress(before, |step| HeapGraph::open(before, step))?), after),
+        Command::Diff { before, after } => {
+            (Some(with_progress(before, |step| read::open_snapshot(before, step))?), after)
+        }
     };
-    let analysis = with_progress(file, |step| HeapGraph::open(file, step).map(|graph| Analysis::new(graph, step)))?;
+    let analysis = with_progress(file, |step| read::open_snapshot(file, step).map(|graph| Analysis::new(graph, step)))?;
     let rows = top.unwrap_or(20);
     let diff = earlier.map(|earlier| analysis.diff(earlier, rows));
     let tree = match command {
@@ -143,7 +145,7 @@ pub fn run(arguments: &Arguments) -> io::Result<Status> {
         Command::Diff { .. } => diff.iter().try_for_each(|diff| output::show(diff, *json))?,
         Command::Flamegraph { .. } if *json => output::print(text::json(&Stacks::of(&analysis, tree)))?,
         Command::Flamegraph { .. } if out.is_empty() => {
-            output::write(|out| analysis.flame_graph(tree).write(Format::Folded, out))?;
+            output::write(|out| Format::Folded.write(&analysis.flame_graph(tree), out))?;
         }
         Command::Flamegraph { .. } => {}
     }
@@ -155,7 +157,7 @@ pub fn run(arguments: &Arguments) -> io::Result<Status> {
             let (title, heap, heap_diff) = (&output::title(&[file]), Some(&analysis), diff.as_ref());
             Page { title, heap, objects, heap_diff, ..Page::default() }.save(path, &mut Sources::default())
         } else {
-            analysis.flame_graph(tree).save(path).map(drop)
+            write::save_profile(&analysis.flame_graph(tree), path)
         };
         match saved.map_err(about(path)) {
             Ok(()) => output::wrote(path, format.how_to_open()),

@@ -2,8 +2,8 @@
 
 use crate::output::{self, about};
 use crate::status::Status;
-use pellucid_profiler::recording::Recording;
-use pellucid_profiler::{Format, Page, ProfileKind, Sources, files, text};
+use pellucid_profiler::read::Recording;
+use pellucid_profiler::{Format, Page, ProfileKind, Sources, files, report, text};
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -91,11 +91,12 @@ fn save_page(
     path: &Path,
     sources: &mut Sources,
 ) -> io::Result<()> {
-    let comparison = base.map(|base| recording.compare(base, usize::MAX)).transpose()?;
+    let comparison = base.map(|base| report::compare(recording, base, usize::MAX)).transpose()?;
     let notes: Vec<_> = base.into_iter().chain([recording]).flat_map(|side| side.notes.clone()).collect();
     let base = base.and_then(|base| base.profile.as_ref());
     let title = &output::title(inputs);
-    Page { title, notes: &notes, comparison: comparison.as_ref(), base, ..recording.page() }.save(path, sources)
+    Page { title, notes: &notes, comparison: comparison.as_ref(), base, ..Page::of_recording(recording) }
+        .save(path, sources)
 }
 
 /// The format that a file will have, which is none for counters.
@@ -110,15 +111,15 @@ fn check_output(path: &Path) -> io::Result<Option<Format>> {
 
 fn show(recording: &Recording, rows: usize, arguments: &Arguments, sources: &mut Sources) -> io::Result<()> {
     match (&arguments.function, arguments.json) {
-        (None, false) => output::print(recording.overview(rows, sources)),
+        (None, false) => output::print(report::overview(recording, rows, sources)),
         (None, true) => {
-            let mut summary = recording.summary();
+            let mut summary = report::summary(recording);
             summary.functions.truncate(rows);
             output::print(text::json(&summary))
         }
         (Some(name), json) => {
             recording.notes.iter().for_each(|note| output::note(&format!("Note: {note}")));
-            let found = recording.details(name, rows.max(1), sources)?;
+            let found = report::details(recording, name, rows.max(1), sources)?;
             if json {
                 return output::print(text::json(&BTreeMap::from([("functions", found)])));
             }
@@ -129,7 +130,7 @@ fn show(recording: &Recording, rows: usize, arguments: &Arguments, sources: &mut
 
 fn compare(recording: &Recording, base: &Recording, rows: usize, arguments: &Arguments) -> io::Result<Status> {
     base.notes.iter().chain(&recording.notes).for_each(|note| output::note(&format!("Note: {note}")));
-    let comparison = recording.compare(base, rows)?;
+    let comparison = report::compare(recording, base, rows)?;
     output::show(&comparison, arguments.json)?;
     let Some(limit) = arguments.fail_above.filter(|&limit| comparison.grew_more_than(limit)) else {
         return Ok(Status::SUCCESS);

@@ -1,0 +1,113 @@
+//! Words for a path, which leave out the engine's plumbing: scopes, backing stores and tables.
+
+use crate::model::heap_graph::{Edge, EdgeIndex, HeapGraph, NodeIndex, NodeKind, weak_map_table};
+use crate::text;
+use serde::Serialize;
+
+/// A longer path shows this many words from each end.
+const END_WORDS: usize = 6;
+
+/// A variable, or a property of a global object.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Variable {
+    pub name: String,
+    /// The id of the scope or the global object that has it.
+    pub holder_id: u32,
+}
+
+pub(super) fn word(name: &str) -> String {
+    text::clip(&text::printable(name), 60)
+}
+
+pub(super) fn is_scope(graph: &HeapGraph, node: NodeIndex) -> bool {
+    graph.kind(node) == NodeKind::Object && graph.name(node).starts_with("system / ")
+}
+
+pub(super) fn is_plumbing(graph: &HeapGraph, node: NodeIndex) -> bool {
+    matches!(graph.kind(node), NodeKind::Array | NodeKind::Hidden | NodeKind::Synthetic) || is_scope(graph, node)
+}
+
+/// `edges` lead from the root.
+pub(super) fn describe(graph: &HeapGraph, edges: &[EdgeIndex]) -> (String, Option<Variable>) {
+    let mut words: Vec<(String, u64)> = Vec::new();
+    let mut variable = None;
+    // The last node that a script could name, and the kind of root that the path starts from.
+    let (mut holder, mut subject, mut root) = (NodeIndex::ROOT, NodeIndex::ROOT, None);
+    for (position, &index) in edges.iter().enumerate() {
+        let (edge, to) = graph.edge(index);
+        let said = if holder == NodeIndex::ROOT || graph.kind(holder) == NodeKind::Synthetic {
+            root = (holder != NodeIndex::ROOT).then(|| graph.name(holder));
+            // The VM may name a root after the local variable that it is.
+            if let Edge::Context(name) = edge { Some(graph.string(name).into()) } else { None }
+        } else {
+            edge_word(graph, subject, holder, edge, to, position + 1 == edges.len())
+        };
+        if let Some(said) = said {
+            if words.is_empty() {
+                words.extend(root.map(|root| (word(root), 1)));
+                if matches!(edge, Edge::Context(_)) || root.is_none() && matches!(edge, Edge::Property(_)) {
+                    variable = Some(Variable { name: said.clone(), holder_id: graph.id(holder) });
+                } else if subject != NodeIndex::ROOT && graph.kind(subject) == NodeKind::Object {
+                    words.push((word(graph.name(subject)), 1));
+                }
+            } else if graph.kind(holder) == NodeKind::Closure && matches!(edge, Edge::Context(_)) {
+                words.push(("closure".into(), 1));
+            }
+            let said = word(&said);
+            match words.last_mut() {
+                Some((last, repeats)) if *last == said => *repeats += 1,
+                _ => words.push((said, 1)),
+            }
+        }
+        holder = to;
+        if !is_plumbing(graph, to) {
+            subject = to;
+        }
+    }
+    if words.is_empty() {
+        words.extend(root.into_iter().chain([graph.name(holder)]).map(|name| (word(name), 1)));
+    }
+    (join(words), variable)
+}
+
+fn edge_word(
+    graph: &HeapGraph,
+    subject: NodeIndex,
+    holder: NodeIndex,
+    edge: Edge,
+    to: NodeIndex,
+    is_last: bool,
+) -> Option<String> {
+    let collection = Some(graph.name(subject)).filter(|name| matches!(*name, "Map" | "Set"));
+    let slot = match edge {
+        Edge::Context(name) | Edge::Property(name) | Edge::Shortcut(name) | Edge::Weak(name) => {
+            return Some(graph.string(name).into());
+        }
+        Edge::Element(index) if holder == subject || collection.is_none() => return Some(format!("[{index}]")),
+        Edge::Element(index) | Edge::Hidden(index) => index.to_string(),
+        Edge::Internal(name) => graph.string(name).into(),
+    };
+    Some(match (graph.kind(holder), slot.as_str()) {
+        (NodeKind::Closure, "context") => "closure".into(),
+        (NodeKind::Slice, "parent") => "the string it was cut from".into(),
+        (NodeKind::Rope, "first" | "second") => "part of the string".into(),
+        _ if weak_map_table(&slot).is_some() => "WeakMap value".into(),
+        _ if is_plumbing(graph, to) && !is_last => return None,
+        (_, "key" | "value") if collection.is_some() => format!("{} {slot}", graph.name(subject)),
+        (NodeKind::Array, _) if collection.is_some() => format!("{} entry", graph.name(subject)),
+        _ if slot.parse::<u32>().is_ok() => "<slot>".into(),
+        _ => format!("<{slot}>"),
+    })
+}
+
+fn join(mut words: Vec<(String, u64)>) -> String {
+    if words.len() > 2 * END_WORDS + 1 {
+        let middle = END_WORDS..words.len() - END_WORDS;
+        let steps = words[middle.clone()].iter().map(|(_, repeats)| repeats).sum();
+        words.splice(middle, [(format!("({} more steps)", text::count(steps)), 1)]);
+    }
+    let repeated =
+        |(word, repeats)| if repeats == 1 { word } else { format!("{word} ({} times)", text::count(repeats)) };
+    words.into_iter().map(repeated).collect::<Vec<_>>().join(" -> ")
+}

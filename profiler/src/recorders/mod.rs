@@ -1,0 +1,24 @@
+//! The recorders that a running VM feeds.
+
+mod allocation_sampler;
+mod allocation_tracker;
+mod collections;
+mod cpu;
+mod history;
+pub(crate) mod interner;
+mod ticker;
+
+pub use allocation_sampler::{AllocationSampler, SampledAllocation};
+pub use allocation_tracker::{AllocationTracker, IntervalChange, ObjectId};
+pub use collections::{Collection, CollectionKind, CollectionStats};
+pub use cpu::CpuRecorder;
+pub use history::HeapHistory;
+#[cfg(feature = "analysis")]
+pub(crate) use history::HeapPoint;
+pub use interner::{MAX_DEPTH, VmFrame};
+pub use ticker::Ticker;
+
+/// The system's own words, "Resource temporarily unavailable", do not say what failed.
+pub(crate) fn thread_failure(error: std::io::Error) -> std::io::Error {
+    std::io::Error::new(error.kind(), format!("cannot start a thread for the profiler: {error}"))
+}

@@ -1,0 +1,43 @@
+use crate::model::{Function, StackIndex, Stacks};
+use serde::Serialize;
+
+/// A function as DevTools' files describe it, with a 0-based position that is -1 when unknown.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct CallFrame<'a> {
+    function_name: String,
+    script_id: String,
+    url: &'a str,
+    line_number: i64,
+    column_number: i64,
+}
+
+impl<'a> CallFrame<'a> {
+    pub fn of(function: &'a Function) -> Self {
+        let is_anonymous = function.name.is_empty() && function.class.is_none();
+        CallFrame {
+            function_name: if is_anonymous { String::new() } else { function.label() },
+            script_id: function.script_id.to_string(),
+            url: &function.url,
+            line_number: i64::from(function.line) - 1,
+            column_number: i64::from(function.column) - 1,
+        }
+    }
+}
+
+/// The JSON of each function's call frame, made once however many nodes of a tree have it.
+pub(super) struct CallFrames<'a> {
+    tree: &'a Stacks,
+    by_function: Vec<String>,
+}
+
+impl<'a> CallFrames<'a> {
+    pub fn of(tree: &'a Stacks) -> serde_json::Result<Self> {
+        let frames = tree.functions().map(|function| serde_json::to_string(&CallFrame::of(function)));
+        Ok(CallFrames { tree, by_function: frames.collect::<Result<_, _>>()? })
+    }
+
+    pub fn json(&self, node: StackIndex) -> &str {
+        &self.by_function[self.tree.frame(node).function.0 as usize]
+    }
+}

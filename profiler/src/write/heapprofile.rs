@@ -1,0 +1,31 @@
+use super::call_frame::CallFrames;
+use super::write_list;
+use crate::model::{Metric, Profile, Visit};
+use crate::text::Unit;
+use std::io::{self, Write};
+
+pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
+    let metric = if profile.shown.unit() == Unit::Bytes { profile.shown } else { Metric::LiveBytes };
+    let (tree, own) = profile.call_tree(metric);
+    let (frames, mut separator) = (CallFrames::of(&tree)?, "{\"head\":");
+    for visit in tree.walk() {
+        match visit {
+            Visit::Enter(node) => {
+                let (frame, size, id) = (frames.json(node), own[node.index()], node.file_id());
+                write!(out, "{separator}{{\"callFrame\":{frame},\"selfSize\":{size},\"id\":{id},\"children\":[")?;
+                separator = "\n";
+            }
+            Visit::Leave(_) => {
+                out.write_all(b"]}")?;
+                separator = ",\n";
+            }
+        }
+    }
+    // Single samples are not kept, so each node has one that stands for all of its own.
+    let sized = tree.iter().zip(own).filter(|&(_, size)| size != 0);
+    out.write_all(b",\n\"samples\":[")?;
+    write_list(sized, out, |(node, size), out| {
+        write!(out, r#"{{"size":{size},"nodeId":{id},"ordinal":{id}}}"#, id = node.file_id())
+    })?;
+    out.write_all(b"]}\n")
+}
