@@ -11,9 +11,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`Builder`] sets a [`Vm`]'s limits, and [`Context`] has everything that can be done with one: running scripts and
+//! [`Builder`] sets a [`Vm`]'s limits, and [`Context`] has the methods that use one: running scripts and
 //! modules, converting [`Value`]s with serde, offering host functions and [`Class`]es, and starting the instruments.
-//! A [`Control`] reaches it from another thread. A new VM has no I/O.
+//! A [`Control`] interrupts or profiles a VM from another thread. A new VM has no I/O.
 //!
 //! The default feature `cli` builds the `vm` command, and embedders can turn it off. The feature `page` adds reports
 //! as HTML, and `inspector` lets Chrome DevTools attach.

@@ -1,11 +1,12 @@
-//! `vm disasm`.
+//! `vm disasm`: compiles a script as `vm run` would, and prints its bytecode.
 
 use crate::output;
-use crate::run::{COMMONJS_PARAMETERS, Entry, EntryKind, EntryOptions};
+use crate::run::entry;
 use crate::status::Status;
 use pellucid_lang::bytecode::disassemble;
 use pellucid_lang::compiler::{Options, compile_module, compile_scoped_script, compile_script};
 use pellucid_lang::diagnostic::{DiagnosticKind, StackLimit};
+use pellucid_node::{COMMONJS_PARAMETERS, EntryKind};
 use std::io;
 use std::path::PathBuf;
 
@@ -14,12 +15,12 @@ use std::path::PathBuf;
 pub struct Arguments {
     script: PathBuf,
     #[command(flatten)]
-    entry: EntryOptions,
+    entry: entry::Options,
 }
 
 pub fn run(arguments: &Arguments) -> io::Result<Status> {
     let path = &arguments.script;
-    let entry = Entry::new(&[path.into()], std::fs::read(path).map_err(output::about(path))?, &arguments.entry)?;
+    let entry = arguments.entry.entry(&[path.into()], std::fs::read(path).map_err(output::about(path))?)?;
     let form =
         entry.form(&mut pellucid::Vm::builder().stack_bytes(crate::STACK_BYTES).build()).map_err(io::Error::other)?;
     let text = entry.source();

@@ -1,4 +1,4 @@
-//! `vm heap`.
+//! `vm heap`: answers questions about heap snapshots.
 
 use crate::output::{self, about};
 use crate::status::Status;
@@ -84,7 +84,7 @@ fn object_id(text: &str) -> Result<u32, &'static str> {
 }
 
 impl Command {
-    /// The objects that the command asks about.
+    /// Returns the objects that the command asks about.
     fn objects(&self, analysis: &Analysis) -> io::Result<Vec<NodeIndex>> {
         match self {
             Command::Objects(many) if many.id.is_none() => Ok(many.matches(analysis)),
@@ -99,7 +99,7 @@ impl Selection {
         analysis.find(&Query { class: self.class.as_deref(), field: self.field.as_deref(), site: None })
     }
 
-    /// The object with the id, or else the match that retains the most.
+    /// Returns the object with the given id or, without an id, the match that retains the most.
     fn object(&self, analysis: &Analysis) -> io::Result<NodeIndex> {
         let found = match self.id {
             Some(id) => analysis.graph().node_with_id(id).ok_or_else(|| format!("no object has the id @{id}")),
@@ -160,7 +160,7 @@ pub fn run(arguments: &Arguments) -> io::Result<Status> {
             write::save_profile(&analysis.flame_graph(tree), path)
         };
         match saved.map_err(about(path)) {
-            Ok(()) => output::wrote(path, format.how_to_open()),
+            Ok(()) => output::note_written(path, format.how_to_open()),
             Err(error) => status = output::fail(&error),
         }
     }

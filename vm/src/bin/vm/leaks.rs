@@ -1,9 +1,10 @@
-//! `vm leaks`. It reaches the engine only through the public interface.
+//! `vm leaks`: runs a script, and reports what keeps growing.
 
-use crate::run::Invocation;
+use crate::output;
+use crate::run::{Invocation, entry};
 use crate::status::Status;
-use crate::{output, stop};
 use pellucid::{LeakVerdict, Stream};
+use pellucid_node::io::stop;
 use pellucid_profiler::{Format, files};
 use std::cell::Cell;
 use std::io;
@@ -40,8 +41,8 @@ pub fn run(Arguments { invocation, json, out }: &Arguments) -> io::Result<Status
     let retainers = Rc::new(Cell::new(None));
     let at_limit = Rc::clone(&retainers);
     vm.on_heap_limit(move |heap| at_limit.set(Some(heap.summary())));
-    let outcome = entry.and_then(|entry| entry.run_printing(Stream::Error, &mut vm));
-    let status = outcome.unwrap_or_else(|error| ending.stopped_by(&error));
+    let outcome = entry.and_then(|entry| entry::run(&entry, Stream::Error, &mut vm));
+    let status = outcome.unwrap_or_else(|error| ending.report_error(&error));
     retainers.take().iter().flat_map(|summary| summary.lines()).for_each(output::note);
 
     vm.set_deadline(stop::due().map(|due| due.max(Instant::now() + SEARCH_GRACE)));
@@ -50,7 +51,11 @@ pub fn run(Arguments { invocation, json, out }: &Arguments) -> io::Result<Status
     let printed = if *json { output::write(|out| report.write_json(out)) } else { output::print(&report) };
     if let Some(path) = out {
         let title = output::title(&invocation.command[..1]);
-        output::saved(path, Format::Page.how_to_open(), output::save(path, |out| report.write_page(&title, out)));
+        output::note_outcome(
+            path,
+            Format::Page.how_to_open(),
+            output::save(path, |out| report.write_page(&title, out)),
+        );
     }
     printed?;
     Ok(if report.verdict() == LeakVerdict::Leak { Status::CHECK_FAILED } else { status })

@@ -1,24 +1,28 @@
 //! The `vm` command. Each subcommand has a file with its arguments and a `run` that returns the exit status.
+//!
+//! Scripts run only through `pellucid` and `pellucid_node`. `pellucid_profiler` is for files and reports, and
+//! `pellucid_lang` for `vm disasm`.
+#![forbid(unsafe_code)]
 
 mod disasm;
 mod heap;
 mod leaks;
-mod os;
 mod output;
 mod report;
 mod run;
-mod sink;
 mod status;
-mod stop;
 
 use clap::{Parser, Subcommand};
+use pellucid_node::io::stop;
+use pellucid_node::sys;
 use status::Status;
 use std::io;
 use std::process::ExitCode;
 
 /// How much of its thread's stack the engine may use.
 const STACK_BYTES: usize = 4 << 20;
-/// The rest is for errors and host functions, and on the main thread for the arguments and the environment.
+/// The stack that the thread needs. The part beyond `STACK_BYTES` is for making errors, for host functions, and on the
+/// main thread for the process's arguments and environment.
 const THREAD_STACK_BYTES: usize = 6 << 20;
 
 /// Pellucid: a JavaScript VM whose profiler is part of the engine
@@ -39,17 +43,17 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    os::adapt_to_memory_limit();
+    sys::adapt_to_memory_limit(Status::HEAP_LIMIT.into());
     let status = with_enough_stack(run_command).unwrap_or_else(|error| output::fail(&error));
     if let Some(signal) = stop::signal() {
-        os::die_by(signal);
+        sys::die_by(signal);
     }
     if status == Status::SUCCESS && output::is_any_lost() { Status::USAGE } else { status }.into()
 }
 
-/// Moves to another thread if the main one has a small stack.
+/// Calls `work`, on a new thread if the main thread's stack is too small.
 fn with_enough_stack(work: fn() -> io::Result<Status>) -> io::Result<Status> {
-    if os::stack_limit() >= THREAD_STACK_BYTES as u64 {
+    if sys::stack_limit() >= THREAD_STACK_BYTES as u64 {
         return work();
     }
     let thread = std::thread::Builder::new().stack_size(THREAD_STACK_BYTES).spawn(work).map_err(|error| {
@@ -58,13 +62,13 @@ fn with_enough_stack(work: fn() -> io::Result<Status>) -> io::Result<Status> {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
-// Inlined, its frame would be on the small stack too.
+// If this were inlined, its large frame would be on the main thread's stack even when that is too small.
 #[inline(never)]
 fn run_command() -> io::Result<Status> {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(usage) if usage.use_stderr() => usage.exit(),
-        Err(help) => return output::printed(help.print()).map(|()| Status::SUCCESS),
+        Err(help) => return output::check_stdout(help.print()).map(|()| Status::SUCCESS),
     };
     match cli.command {
         Command::Run(arguments) => run::run(&arguments),

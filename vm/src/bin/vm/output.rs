@@ -1,7 +1,7 @@
-//! What the subcommands print. Nothing here panics on a closed pipe, as `println!` would.
+//! Prints the subcommands' results and saves their files. Nothing here panics on a closed pipe, as `println!` would.
 
-use crate::sink::{self, Sink};
 use crate::status::Status;
+use pellucid_node::io::{Sink, standard_error, standard_output};
 use pellucid_profiler::{files, text};
 use serde::Serialize;
 use std::fmt::Display;
@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 static IS_ANY_LOST: AtomicBool = AtomicBool::new(false);
 
-/// Whether a file or a report could not be written, which fails a command that had succeeded.
+/// Whether a file or a note could not be written. If so, a command that otherwise succeeded must fail.
 pub fn is_any_lost() -> bool {
     IS_ANY_LOST.load(Ordering::Relaxed)
 }
@@ -23,18 +23,18 @@ fn buffered(sink: &mut Sink, write: impl FnOnce(&mut dyn Write) -> io::Result<()
 
 /// Writes to standard output.
 pub fn write(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    printed(buffered(&mut sink::standard_output(), write))
+    check_stdout(buffered(&mut standard_output(), write))
 }
 
-/// The outcome of a write to standard output. A reader that has left, as `head` does, is no error.
-pub fn printed(outcome: io::Result<()>) -> io::Result<()> {
+/// Checks the result of a write to standard output. A pipe that its reader closed, as `head` does, is not an error.
+pub fn check_stdout(outcome: io::Result<()>) -> io::Result<()> {
     match outcome {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         outcome => outcome.map_err(about(Path::new("standard output"))),
     }
 }
 
-/// Writes a file whole or not at all, or else a FIFO or a device in place.
+/// Saves a file. A regular file is written whole or not at all, and a FIFO or a device is written directly.
 pub fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     match Sink::special_file(path) {
         Some(mut sink) => buffered(&mut sink, write),
@@ -51,18 +51,18 @@ pub fn show(result: &(impl Serialize + Display), json: bool) -> io::Result<()> {
     if json { print(text::json(result)) } else { print(result) }
 }
 
-/// One line on standard error, made safe for a terminal.
+/// Prints one line on standard error, made safe for a terminal.
 pub fn note(line: &str) {
-    let outcome = sink::standard_error().write_all(format!("{}\n", text::printable(line)).as_bytes());
+    let outcome = standard_error().write_all(format!("{}\n", text::printable(line)).as_bytes());
     if outcome.is_err_and(|error| error.kind() != io::ErrorKind::BrokenPipe) {
         IS_ANY_LOST.store(true, Ordering::Relaxed);
     }
 }
 
-/// Says what became of a file. A failure stops nothing else.
-pub fn saved(path: &Path, how_to_open: &str, outcome: io::Result<()>) {
+/// Tells the user whether a file was saved. A failure changes the exit status, but the command goes on.
+pub fn note_outcome(path: &Path, how_to_open: &str, outcome: io::Result<()>) {
     match outcome {
-        Ok(()) => wrote(path, how_to_open),
+        Ok(()) => note_written(path, how_to_open),
         Err(error) => {
             IS_ANY_LOST.store(true, Ordering::Relaxed);
             note(&format!("error: could not write {}: {error}", path.display()));
@@ -70,11 +70,11 @@ pub fn saved(path: &Path, how_to_open: &str, outcome: io::Result<()>) {
     }
 }
 
-pub fn wrote(path: &Path, how_to_open: &str) {
+pub fn note_written(path: &Path, how_to_open: &str) {
     note(&format!("Wrote {}; {how_to_open}.", path.display()));
 }
 
-/// A page's title, from the files that it was made of.
+/// Makes a page's title from the names of its input files.
 pub fn title(inputs: &[impl AsRef<Path>]) -> String {
     let first = inputs.first().map_or(Path::new(""), AsRef::as_ref);
     let name = first.file_name().unwrap_or(first.as_os_str()).to_string_lossy();
@@ -92,5 +92,5 @@ pub fn about(path: &Path) -> impl FnOnce(io::Error) -> io::Error {
 }
 
 pub fn is_page(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending == "html")
+    path.extension().is_some_and(|extension| extension == "html")
 }

@@ -1,4 +1,4 @@
-//! `vm report`.
+//! `vm report`: shows, merges, compares and converts saved profiles, traces and counters.
 
 use crate::output::{self, about};
 use crate::status::Status;
@@ -72,7 +72,7 @@ pub fn run(arguments: &Arguments) -> io::Result<Status> {
             _ => recording.save(path),
         };
         match saved.map_err(about(path)) {
-            Ok(()) => output::wrote(path, format.map_or("read it with `vm report`", Format::how_to_open)),
+            Ok(()) => output::note_written(path, format.map_or("read it with `vm report`", Format::how_to_open)),
             Err(error) => status = output::fail(&error),
         }
     }
@@ -99,10 +99,10 @@ fn save_page(
         .save(path, sources)
 }
 
-/// The format that a file will have, which is none for counters.
+/// Checks that an output can be written, and returns its format. `None` means counters as JSON.
 fn check_output(path: &Path) -> io::Result<Option<Format>> {
     files::check_writable(path)?;
-    if path.extension().is_some_and(|ending| ending == "json") {
+    if path.extension().is_some_and(|extension| extension == "json") {
         return Ok(None);
     }
     let format = Format::for_path(path, ProfileKind::Cpu);

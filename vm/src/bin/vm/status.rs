@@ -25,6 +25,12 @@ impl Status {
     pub const CHECK_FAILED: Status = Status(5);
 }
 
+impl From<Status> for i32 {
+    fn from(status: Status) -> Self {
+        status.0.into()
+    }
+}
+
 impl From<Status> for ExitCode {
     fn from(status: Status) -> Self {
         ExitCode::from(status.0)

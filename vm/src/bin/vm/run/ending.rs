@@ -1,4 +1,4 @@
-//! How a run ended, and what became of its files.
+//! Records how a run ended and which files it wrote, and tells the user.
 
 use crate::output;
 use crate::status::Status;
@@ -7,19 +7,20 @@ use std::cell::{Cell, RefCell};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-/// Shared with the shutdown listeners, which write the files.
+/// The state that the run shares with its shutdown listeners, which write the files.
 #[derive(Default)]
 pub struct Ending {
     /// Why the script did not run to its end.
     pub reason: RefCell<Option<String>>,
     pub is_at_heap_limit: Cell<bool>,
-    /// The CPU profile and the pages that are to show it. They wait for the allocations, which stop later.
-    pub timed_pages: Cell<Option<(Profile, Vec<PathBuf>)>>,
+    /// The CPU profile, and the HTML pages that will show it. The pages also show allocations, so they are written
+    /// only after the memory instruments have stopped.
+    pub pending_pages: Cell<Option<(Profile, Vec<PathBuf>)>>,
     /// Whether the report at the heap limit must leave out the script's data.
     pub redacts: Cell<bool>,
     /// Why the heap limit is lower than the user expects.
     heap_limit_note: Option<String>,
-    /// Each file is named at the end, after every report.
+    /// Each file's path, how to open it, and whether it was saved. They are listed last, after every report.
     files: RefCell<Vec<(PathBuf, &'static str, io::Result<()>)>>,
 }
 
@@ -28,8 +29,8 @@ impl Ending {
         Ending { heap_limit_note, ..Ending::default() }
     }
 
-    /// Says why the script stopped.
-    pub fn stopped_by(&self, error: &Error) -> Status {
+    /// Prints why the script stopped, and returns the exit status for it.
+    pub fn report_error(&self, error: &Error) -> Status {
         let status = match error.kind() {
             ErrorKind::Exit(status) => return Status(status as u8),
             ErrorKind::Timeout => Status::TIMEOUT,
@@ -47,18 +48,18 @@ impl Ending {
     }
 
     pub fn save(&self, path: &Path, how_to_open: &'static str, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
-        self.saved(path, how_to_open, output::save(path, write));
+        self.add_file(path, how_to_open, output::save(path, write));
     }
 
-    /// Notes what became of a file.
-    pub fn saved(&self, path: &Path, how_to_open: &'static str, outcome: io::Result<()>) {
+    /// Remembers whether a file was saved, for `report_files`.
+    pub fn add_file(&self, path: &Path, how_to_open: &'static str, outcome: io::Result<()>) {
         self.files.borrow_mut().push((path.into(), how_to_open, outcome));
     }
 
-    pub fn name_files(&self) {
+    pub fn report_files(&self) {
         self.files
             .take()
             .into_iter()
-            .for_each(|(path, how_to_open, outcome)| output::saved(&path, how_to_open, outcome));
+            .for_each(|(path, how_to_open, outcome)| output::note_outcome(&path, how_to_open, outcome));
     }
 }

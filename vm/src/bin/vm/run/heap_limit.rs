@@ -1,30 +1,31 @@
-//! Choosing a heap limit that fits in the memory that the process may use.
+//! Chooses a heap limit that fits in the memory that the process may use.
 
-use crate::os::{self, MemoryLimit};
+use pellucid_node::sys::{self, MemoryLimit};
 use pellucid_profiler::text;
 use std::io;
 
 const DEFAULT_BYTES: u64 = if usize::BITS > 32 { 4 << 30 } else { 1 << 30 };
-/// The nursery, the stacks of the script and of the threads, and the instruments' buffers.
+/// The memory that does not grow with the heap: the nursery, the stacks, and the instruments' buffers.
 const FIXED_BYTES: u64 = 56 << 20;
-/// Of those, what even the smallest script needs without instruments.
+/// The part of `FIXED_BYTES` that even the smallest script needs, without instruments.
 const ESSENTIAL_BYTES: u64 = 36 << 20;
 const SMALLEST_BYTES: u64 = 1 << 20;
-/// A heap can reach twice its limit, and the report at the limit or a built-in's scratch space comes on top.
+/// The memory to allow for each byte of the limit. The heap can reach twice its limit, and the report at the limit or
+/// a built-in's scratch space needs more.
 const BYTES_PER_HEAP_BYTE: u64 = 4;
-/// The record of a tracked object is several times as large as a small object.
+/// The same when allocations are tracked. An object's record is several times as large as a small object.
 const BYTES_PER_TRACKED_BYTE: u64 = 12;
 
 pub struct HeapLimit {
     pub bytes: usize,
-    /// The limit of the process, if that made this one lower than was asked for.
+    /// The process's memory limit, if it forced a lower heap limit than the one requested.
     cause: Option<MemoryLimit>,
 }
 
 impl HeapLimit {
     pub fn choose(requested: Option<usize>, tracks_allocations: bool) -> io::Result<HeapLimit> {
         let requested = HeapLimit { bytes: requested.unwrap_or(DEFAULT_BYTES as usize), cause: None };
-        let Some(process) = os::memory_limit() else { return Ok(requested) };
+        let Some(process) = sys::memory_limit() else { return Ok(requested) };
         let least = if tracks_allocations { FIXED_BYTES } else { ESSENTIAL_BYTES };
         if process.free_bytes < least {
             let needed = process.bytes - process.free_bytes + least;
@@ -37,7 +38,7 @@ impl HeapLimit {
         Ok(if fits { requested } else { HeapLimit { bytes: affordable as usize, cause: Some(process) } })
     }
 
-    /// Why the limit is lower than the user expects, if it is.
+    /// Explains why the limit is lower than the one requested, if it is.
     pub fn explanation(&self) -> Option<String> {
         let MemoryLimit { name, bytes, .. } = self.cause?;
         let (limit, allowed) = (text::bytes(self.bytes as u64), text::bytes(bytes));

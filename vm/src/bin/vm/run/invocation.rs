@@ -1,24 +1,27 @@
-//! The script and its VM, which `vm run` and `vm leaks` set up alike.
+//! The options that `vm run` and `vm leaks` share, which name the script and set up its VM.
 
+use super::ending::Ending;
 use super::heap_limit::HeapLimit;
-use super::{Ending, Entry, quantities, script};
-use crate::{output, stop};
+use super::{entry, quantities};
+use crate::output;
 use clap::CommandFactory;
 use pellucid::Vm;
+use pellucid_node::Entry;
+use pellucid_node::io::{read_all, stop};
 use pellucid_profiler::SourceMaps;
 use std::ffi::OsString;
 use std::io;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-// Clap would show a doc comment as the command's own.
+// This struct has no doc comment, because clap would show it as the subcommand's description.
 #[derive(clap::Args)]
 pub struct Invocation {
     /// The script and its arguments. Without one, or with -, it is read from piped standard input
     #[arg(value_name = "SCRIPT", trailing_var_arg = true)]
     pub command: Vec<OsString>,
     #[command(flatten)]
-    entry: script::Options,
+    entry: entry::Options,
     /// Stop the script when it keeps more than this alive, as in 64M [default: 4G]
     #[arg(long, value_name = "SIZE", value_parser = quantities::size)]
     max_heap: Option<usize>,
@@ -34,39 +37,39 @@ pub struct Invocation {
 }
 
 impl Invocation {
-    /// `None` for standard input.
+    /// Returns the script's path, or `None` if it comes from standard input.
     pub fn script(&self) -> Option<&Path> {
-        self.command.first().filter(|script| *script != "-").map(Path::new)
+        entry::script_file(&self.command)
     }
 
-    /// A VM that signals interrupt, and whose time is running.
+    /// Makes the VM, has signals interrupt it, and starts the timeout.
     pub fn start_vm(&self, tracks_allocations: bool) -> io::Result<(Vm, Ending)> {
         let limit = HeapLimit::choose(self.max_heap, tracks_allocations)?;
         let builder = Vm::builder().stack_bytes(crate::STACK_BYTES).heap_limit(limit.bytes).expose_gc(self.expose_gc);
         let mut vm = self.gc_stress.into_iter().fold(builder, |builder, seed| builder.gc_stress_seed(seed)).build();
         vm.follow_source_maps(SourceMaps::read_file);
         stop::catch_signals(vm.control())?;
-        self.set_clock(true, &mut vm);
+        self.start_timeout(&mut vm);
         Ok((vm, Ending::new(limit.explanation())))
     }
 
-    /// Starts the timeout afresh, or suspends it.
-    pub fn set_clock(&self, is_running: bool, vm: &mut Vm) {
-        let deadline = self.timeout.filter(|_| is_running).and_then(|timeout| Instant::now().checked_add(timeout));
-        vm.set_deadline(deadline);
-        stop::set_deadline(deadline);
+    /// Starts counting `--timeout` from now.
+    pub fn start_timeout(&self, vm: &mut Vm) {
+        set_deadline(self.timeout.and_then(|timeout| Instant::now().checked_add(timeout)), vm);
     }
 
-    /// The inner error is a limit or a signal, which ends the run like any other.
+    /// Reads the script. The inner error is a limit or a signal during the read, which the caller reports as it would
+    /// one during the run.
     pub fn read_entry(&self, vm: &mut Vm) -> io::Result<pellucid::Result<Entry>> {
         let name = self.script().unwrap_or(Path::new("stdin"));
-        match super::host::read_all(self.script(), vm) {
-            Ok(bytes) => Entry::new(&self.command, bytes.map_err(output::about(name))?, &self.entry).map(Ok),
+        match read_all(self.script(), vm) {
+            Ok(bytes) => self.entry.entry(&self.command, bytes.map_err(output::about(name))?).map(Ok),
             Err(stopped) => Ok(Err(stopped)),
         }
     }
 
-    /// Points out options of `subcommand` that follow the script, and so go to the script. `--` says that this is meant.
+    /// Warns about options of `subcommand` that follow the script's name, since the script gets them instead. A `--`
+    /// shows that the user intends this, and turns the warning off.
     pub fn note_misplaced_options(&self, subcommand: &str) {
         let all: Vec<_> = std::env::args_os().collect();
         let (own, passed) = (&all[..all.len() - self.command.len()], self.command.get(1..).unwrap_or_default());
@@ -88,7 +91,13 @@ impl Invocation {
     }
 }
 
-/// `trace` for `--trace` and for `--trace=out.json`.
+/// Sets the deadline for both the script and blocked I/O.
+pub fn set_deadline(deadline: Option<Instant>, vm: &mut Vm) {
+    vm.set_deadline(deadline);
+    stop::set_deadline(deadline);
+}
+
+/// Returns a long option's name, such as `trace` for both `--trace` and `--trace=out.json`.
 fn long_option(argument: &OsString) -> Option<&str> {
     argument.to_str()?.strip_prefix("--")?.split('=').next()
 }

@@ -1,8 +1,9 @@
 //! The options that show where the memory went, and the report at the heap limit.
 
 use super::ending::Ending;
-use crate::{os, output};
+use crate::output;
 use pellucid::{AllocationProfile, Context, Control, LiveHeap, ProfileFormat};
+use pellucid_node::sys;
 use pellucid_profiler::{Format, ProfileKind, files};
 use std::cell::Cell;
 use std::io;
@@ -40,22 +41,26 @@ struct NumberedFiles {
 }
 
 impl NumberedFiles {
-    /// Says so at once, since whoever asked may be waiting for the file.
+    /// Writes the next snapshot and reports it at once, since whoever asked for it may be waiting.
     fn add(&self, heap: LiveHeap) {
         let number = self.count.fetch_add(1, Ordering::Relaxed) + 1;
-        let ending = self.path.extension().map(|ending| format!(".{}", ending.display())).unwrap_or_default();
-        let path = self.path.with_extension(format!("{number}{ending}"));
-        output::saved(&path, HOW_TO_OPEN, output::save(&path, |out| heap.redacted(self.redact).write_snapshot(out)));
+        let extension = self.path.extension().map(|it| format!(".{}", it.display())).unwrap_or_default();
+        let path = self.path.with_extension(format!("{number}{extension}"));
+        output::note_outcome(
+            &path,
+            HOW_TO_OPEN,
+            output::save(&path, |out| heap.redacted(self.redact).write_snapshot(out)),
+        );
     }
 }
 
 impl Options {
-    /// Every file that will be written, apart from the numbered ones.
+    /// Lists every file that will be written, apart from the numbered ones.
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
         self.heap_snapshot.iter().chain(&self.heap_profile)
     }
 
-    /// Finds out before the run what would only fail after it.
+    /// Checks the outputs before the run, so that a bad path does not waste it.
     pub fn check(&self) -> io::Result<()> {
         for path in &self.heap_profile {
             Format::for_path(path, ProfileKind::Allocations).map_err(output::about(path))?;
@@ -64,8 +69,8 @@ impl Options {
     }
 
     pub fn tracks(&self) -> bool {
-        let ending_of_snapshot = self.heap_snapshot.as_deref().and_then(Path::extension);
-        self.track_allocations || ending_of_snapshot.is_some_and(|it| it == "heaptimeline")
+        let extension = self.heap_snapshot.as_deref().and_then(Path::extension);
+        self.track_allocations || extension.is_some_and(|it| it == "heaptimeline")
     }
 
     /// Starts the instruments, and has the VM's shutdown write their files.
@@ -84,22 +89,23 @@ impl Options {
         if !self.heap_profile.is_empty() {
             vm.start_allocation_sampling();
         }
-        let run = Rc::new(Run { options: self, ending: Rc::clone(ending), report_at_limit: Cell::new(None) });
-        let at_limit = Rc::clone(&run);
+        let reporter = Rc::new(Reporter { options: self, ending: Rc::clone(ending), report_at_limit: Cell::new(None) });
+        let at_limit = Rc::clone(&reporter);
         vm.on_heap_limit(move |heap| at_limit.reach_limit(heap));
-        vm.on_shutdown(move |vm| run.finish(vm));
+        vm.on_shutdown(move |vm| reporter.finish(vm));
         Ok(())
     }
 }
 
-struct Run {
+/// Writes the memory files and reports, at the heap limit and at shutdown.
+struct Reporter {
     options: Options,
     ending: Rc<Ending>,
-    /// It waits for the end, so that it follows the error.
+    /// The heap summary taken at the limit. It is printed at the end, so that it follows the error message.
     report_at_limit: Cell<Option<String>>,
 }
 
-impl Run {
+impl Reporter {
     fn save_snapshot(&self, heap: LiveHeap) {
         if let Some(path) = &self.options.heap_snapshot {
             self.ending.save(path, HOW_TO_OPEN, |out| heap.redacted(self.options.redact).write_snapshot(out));
@@ -124,13 +130,13 @@ impl Run {
             None => {}
         }
         let redacted = |profile: AllocationProfile| profile.redacted(self.options.redact);
-        let (sampled, mut timed) = (vm.stop_allocation_sampling().map(redacted), self.ending.timed_pages.take());
+        let (sampled, mut pending) = (vm.stop_allocation_sampling().map(redacted), self.ending.pending_pages.take());
         for (path, profile) in self.options.heap_profile.iter().zip(sampled.iter().cycle()) {
             let how_to_open = Format::for_path(path, ProfileKind::Allocations).map_or("", Format::how_to_open);
-            // Of the endings that `check` allows, CPU profiles have all but this one.
+            // `for_path` knows the extensions of CPU profiles. The only other one that `check` allows is `.heapprofile`.
             let format = ProfileFormat::for_path(path).unwrap_or(ProfileFormat::HeapProfile);
-            match &mut timed {
-                // A page with the CPU profile quotes the source.
+            match &mut pending {
+                // This page also gets the CPU profile, unless `--redact` is on: such a page quotes the source.
                 Some((_, pages)) if output::is_page(path) && !self.options.redact => pages.push(path.clone()),
                 _ => self.ending.save(path, how_to_open, |out| profile.write(format, out)),
             }
@@ -138,7 +144,7 @@ impl Run {
         let exact = if self.options.track_allocations { vm.stop_allocation_tracking() } else { None };
         let allocations = exact.map(redacted).or(sampled);
         allocations.iter().map(AllocationProfile::to_string).for_each(|report| print_report(&report));
-        if let Some((mut profile, pages)) = timed {
+        if let Some((mut profile, pages)) = pending {
             allocations.into_iter().for_each(|allocations| profile.set_allocations(allocations));
             for path in &pages {
                 self.ending.save(path, Format::Page.how_to_open(), |out| profile.write(ProfileFormat::Page, out));
@@ -152,9 +158,9 @@ fn print_report(report: &str) {
 }
 
 fn watch_signal(control: Control, numbered: Arc<NumberedFiles>) -> io::Result<()> {
-    os::on_snapshot_signal(move || {
+    sys::on_snapshot_signal(move || {
         let numbered = Arc::clone(&numbered);
-        // Waiting makes one request of all the signals that arrive meanwhile.
+        // Wait for the snapshot, so that all the signals that arrive meanwhile cause only one more.
         let _ = control.live_heap(move |heap| numbered.add(heap)).recv();
     })
 }

@@ -1,24 +1,21 @@
-//! `vm run`. It reaches the engine only through the public interface.
+//! `vm run`: starts the instruments that the options ask for, runs a script, and writes their files.
 
+mod devtools;
 mod ending;
+pub mod entry;
 mod heap_limit;
-mod host;
-mod inspect;
 mod invocation;
 mod memory;
 mod quantities;
-mod script;
 mod time;
 
-pub use ending::Ending;
-pub use host::{EntryKind, PARAMETERS as COMMONJS_PARAMETERS};
 pub use invocation::Invocation;
-pub use script::{Entry, Options as EntryOptions};
 
+use crate::output;
 use crate::status::Status;
-use crate::{output, stop};
 use clap::CommandFactory;
-use pellucid::InspectorOptions;
+use pellucid::{InspectorOptions, Stream};
+use pellucid_node::io::stop;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -33,7 +30,7 @@ pub struct Arguments {
     #[command(flatten)]
     memory: memory::Options,
     #[command(flatten)]
-    inspect: inspect::Options,
+    devtools: devtools::Options,
 }
 
 pub fn run(arguments: &Arguments) -> io::Result<Status> {
@@ -47,32 +44,32 @@ pub fn run(arguments: &Arguments) -> io::Result<Status> {
     let outputs: Vec<PathBuf> = time.paths().chain(arguments.memory.paths()).cloned().collect();
     invocation.note_misplaced_options("run");
     // DevTools can start tracking allocations at any time.
-    let (mut vm, ending) = invocation.start_vm(arguments.memory.tracks() || arguments.inspect.is_on())?;
+    let (mut vm, ending) = invocation.start_vm(arguments.memory.tracks() || arguments.devtools.is_on())?;
     let (ending, entry) = (Rc::new(ending), invocation.read_entry(&mut vm)?);
     check_distinct(invocation.script(), &outputs)?;
     time.check()?;
     arguments.memory.check()?;
 
     let options = InspectorOptions::new(&name.to_string_lossy()).redact(arguments.memory.redact);
-    // First, so that a port in use leaves an earlier trace as it was.
-    let inspector = arguments.inspect.start(options, &mut vm)?;
+    // Start the server first. If its port is in use, the run then fails before it truncates an existing trace file.
+    let server = arguments.devtools.start(options, &mut vm)?;
     time.start(&name.to_string_lossy(), &ending, &mut vm)?;
     arguments.memory.clone().start(&ending, &mut vm)?;
     let outcome = entry.and_then(|entry| {
-        if let Some(inspector) = &inspector {
-            invocation.set_clock(false, &mut vm);
-            inspector.before_script(&mut vm)?;
-            invocation.set_clock(true, &mut vm);
+        if let Some(server) = &server {
+            invocation::set_deadline(None, &mut vm);
+            server.before_script(&mut vm)?;
+            invocation.start_timeout(&mut vm);
         }
-        entry.run(&mut vm)
+        entry::run(&entry, Stream::Output, &mut vm)
     });
-    let status = outcome.unwrap_or_else(|error| ending.stopped_by(&error));
-    if let Some(inspector) = inspector.as_ref().filter(|_| stop::signal().is_none()) {
-        inspector.after_script(&mut vm);
+    let status = outcome.unwrap_or_else(|error| ending.report_error(&error));
+    if let Some(server) = server.as_ref().filter(|_| stop::signal().is_none()) {
+        server.after_script(&mut vm);
     }
-    // The shutdown event, at which each instrument writes its files.
+    // Dropping the VM calls the shutdown listeners, which write the files.
     drop(vm);
-    ending.name_files();
+    ending.report_files();
     Ok(status)
 }
 
@@ -88,8 +85,8 @@ fn check_distinct(script: Option<&Path>, outputs: &[PathBuf]) -> io::Result<()> 
     let identity = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path));
     let mut taken: Vec<PathBuf> = script.and_then(|script| identity(script).ok()).into_iter().collect();
     for path in outputs.iter().filter(|path| path.is_file() || !path.exists()) {
-        // As in `--coverage app.js`, where the output's name was forgotten.
-        if path.extension().is_some_and(|ending| ["js", "mjs", "cjs"].iter().any(|it| ending == *it)) {
+        // This catches `--coverage app.js`, where the user forgot the output's name.
+        if path.extension().is_some_and(|extension| ["js", "mjs", "cjs"].iter().any(|it| extension == *it)) {
             return Err(output::about(path)(io::Error::other("an output cannot be a script; is its name missing?")));
         }
         let file = identity(path).map_err(output::about(path))?;

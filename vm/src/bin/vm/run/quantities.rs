@@ -1,8 +1,8 @@
-//! Times and sizes on the command line.
+//! Parses times and sizes on the command line.
 
 use std::time::Duration;
 
-/// A positive number and a unit, in the smallest of `units`.
+/// Parses a number and one of `units`, and returns the number times that unit's scale. The result is at least 1.
 fn quantity(text: &str, units: &[(&str, f64)]) -> Option<f64> {
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
     let (_, scale) = units.iter().find(|(name, _)| name.eq_ignore_ascii_case(unit))?;
@@ -17,9 +17,9 @@ pub fn time(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub fn size(text: &str) -> Result<usize, String> {
-    /// node's options count megabytes, and nobody means so few bytes.
+    /// A smaller number without a unit is refused. It probably means megabytes, as in node's options.
     const LEAST_WITHOUT_UNIT: f64 = (1 << 20) as f64;
-    let bare = ["iB", "B", "b"].into_iter().find_map(|ending| text.strip_suffix(ending)).unwrap_or(text);
+    let bare = ["iB", "B", "b"].into_iter().find_map(|suffix| text.strip_suffix(suffix)).unwrap_or(text);
     let units = [("", 1.0), ("K", 1024.0), ("M", 1024f64.powi(2)), ("G", 1024f64.powi(3))];
     let bytes = quantity(bare, &units).ok_or("expected a size such as 512K, 64M or 2G")?;
     if bytes < LEAST_WITHOUT_UNIT && !text.contains(char::is_alphabetic) {

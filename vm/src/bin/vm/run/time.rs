@@ -2,9 +2,10 @@
 
 use super::ending::Ending;
 use super::quantities;
-use crate::sink::Sink;
-use crate::{os, output};
+use crate::output;
 use pellucid::{Context, ProfileFormat, TraceOptions};
+use pellucid_node::io::Sink;
+use pellucid_node::sys;
 use pellucid_profiler::{Format, ProfileKind, files};
 use std::fs::{self, File};
 use std::io::{self, Seek};
@@ -13,7 +14,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Feature {
+enum TracePart {
     Samples,
     Calls,
     Gc,
@@ -45,14 +46,14 @@ pub struct Options {
     trace: Option<PathBuf>,
     /// What the trace records [default: all but calls]
     #[arg(long, value_name = "LIST", value_delimiter = ',', requires = "trace")]
-    trace_include: Vec<Feature>,
+    trace_include: Vec<TracePart>,
     /// Record samples and calls only between console.profile() and console.profileEnd()
     #[arg(long)]
     paused: bool,
 }
 
 impl Options {
-    /// The options with the default profile's name filled in.
+    /// Returns the options with the default profile's name filled in.
     pub fn for_script(&self, stem: &str) -> Options {
         let mut options = self.clone();
         if self.profile && self.profile_out.is_empty() {
@@ -61,12 +62,12 @@ impl Options {
         options
     }
 
-    /// Every file or folder that will be written.
+    /// Lists every file or folder that will be written.
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
         self.profile_out.iter().chain(&self.hotness).chain(&self.coverage).chain(&self.trace)
     }
 
-    /// Finds out before the run what would only fail after it.
+    /// Checks the outputs before the run, so that a bad path does not waste it.
     pub fn check(&self) -> io::Result<()> {
         for path in &self.profile_out {
             ProfileFormat::for_path(path).map_err(output::about(path))?;
@@ -103,7 +104,7 @@ impl Options {
         Ok(())
     }
 
-    /// Gives the file, unless the trace goes to a FIFO or a device.
+    /// Starts the trace. Returns its file, or `None` if it goes to a FIFO or a device.
     fn start_trace(&self, path: &Path, script: &str, vm: &mut Context) -> io::Result<Option<File>> {
         if let Some(sink) = Sink::special_file(path) {
             return vm.start_trace_to(sink, self.trace_options(script)).map(|()| None);
@@ -118,8 +119,8 @@ impl Options {
         if self.trace_include.is_empty() {
             return options;
         }
-        let options = options.samples(has(Feature::Samples)).calls(has(Feature::Calls));
-        options.collections(has(Feature::Gc)).memory(has(Feature::Memory)).compilation(has(Feature::Compile))
+        let options = options.samples(has(TracePart::Samples)).calls(has(TracePart::Calls));
+        options.collections(has(TracePart::Gc)).memory(has(TracePart::Memory)).compilation(has(TracePart::Compile))
     }
 
     fn finish(&self, script: &str, trace_file: Option<File>, ending: &Ending, vm: &mut Context) {
@@ -132,11 +133,11 @@ impl Options {
                 ending.save(path, how_to_open(path), |out| profile.write(ProfileFormat::for_path(path)?, out));
             }
             format!("\n{profile}").split('\n').for_each(output::note);
-            ending.timed_pages.set(Some((profile, pages)));
+            ending.pending_pages.set(Some((profile, pages)));
         }
         if let Some(path) = &self.trace {
             let traced = traced.and_then(|()| trace_file.map_or(Ok(()), |file| restore_if_removed(file, path)));
-            ending.saved(path, Format::CpuProfile.how_to_open(), traced);
+            ending.add_file(path, Format::CpuProfile.how_to_open(), traced);
         }
         if let Some((path, counters)) = self.hotness.as_ref().zip(vm.stop_counters()) {
             let saved = match Sink::special_file(path) {
@@ -144,7 +145,7 @@ impl Options {
                 None => counters.save(path),
             };
             let path = saved.as_ref().unwrap_or(path).clone();
-            ending.saved(&path, "read it with `vm report`", saved.map(drop));
+            ending.add_file(&path, "read it with `vm report`", saved.map(drop));
         }
         if let Some((path, coverage)) = self.coverage.as_ref().zip(vm.stop_coverage()) {
             ending.save(path, "turn it into pages with `genhtml`", |out| coverage.write_lcov(out));
@@ -152,10 +153,11 @@ impl Options {
     }
 }
 
-/// Writes to a file that was removed or replaced during the run still succeed, so only its path can tell.
+/// Copies the trace back to `path` if that was removed or replaced during the run. Writes to the open file succeed even
+/// then, so no error has shown it.
 fn restore_if_removed(mut file: File, path: &Path) -> io::Result<()> {
     let written = file.metadata()?;
-    if path.metadata().is_ok_and(|found| os::is_same_file(&found, &written)) {
+    if path.metadata().is_ok_and(|found| sys::is_same_file(&found, &written)) {
         return Ok(());
     }
     file.rewind()?;

@@ -1,18 +1,21 @@
-//! `import` from files and packages.
+//! Serves the engine's `import` from files, packages and built-in modules.
 //!
-//! Each query or fragment makes a module of its own. Its name is the file's path, a NUL, and that suffix.
+//! A specifier's *suffix* is its query and fragment. Each suffix makes a separate instance of a module, so the name
+//! that the engine knows such a module by is the file's path, a NUL, and the suffix.
 
 use super::commonjs::{Compiled, refuse_cycle};
-use super::files::{Format, folder_of, read_source};
-use super::resolve::{self, Failure, Request};
-use super::{Host, add_method, add_text, text_argument, throw_coded, url};
-use pellucid::{Context, ModuleLoader, ModuleSource, Result, Value};
+use super::resolve::{self, Failure, RequestKind};
+use super::source::{ModuleFormat, folder_of, read_source};
+use super::{Loader, url};
+use crate::binding::{add_method, add_text, text_argument, throw_coded};
+use crate::builtin_modules;
+use pellucid_core::{Context, ModuleLoader, ModuleSource, Result, Value};
 use std::path::Path;
 use std::rc::Rc;
 
-pub struct Imports(pub Rc<Host>);
+pub struct Imports(pub Rc<Loader>);
 
-/// The path and the suffix in a module's name.
+/// Splits a module's name into its path and its suffix.
 fn split_name(name: &str) -> (&str, &str) {
     name.split_once('\0').unwrap_or((name, ""))
 }
@@ -21,8 +24,8 @@ fn url_of(path: &str, suffix: &str) -> String {
     if path.starts_with("node:") { path.into() } else { url::of_file(path, suffix) }
 }
 
-/// The path or package that a specifier spells as a URL, and its suffix.
-fn decode(specifier: &str) -> Result<(String, &str), Failure> {
+/// Reads a specifier as a URL. Returns its decoded path or package name, and its suffix.
+fn parse_specifier(specifier: &str) -> Result<(String, &str), Failure> {
     let refuse = |code, reason: &str| Failure::Refused(code, reason.into());
     let rest = match url::split_scheme(specifier) {
         _ if specifier.starts_with('#') || specifier.starts_with("node:") => return Ok((specifier.into(), "")),
@@ -37,26 +40,26 @@ fn decode(specifier: &str) -> Result<(String, &str), Failure> {
     Ok((url::decode(path).ok_or_else(invalid)?, suffix))
 }
 
-/// Passes a specifier's decoded path to `find`, with the referrer's folder. Gives what that finds, and the suffix.
+/// Calls `find` with the decoded specifier and the referrer's folder. Returns its result and the specifier's suffix.
 fn locate<'s>(
     specifier: &'s str,
     referrer: &str,
     vm: &mut Context,
-    find: impl FnOnce(&str, &Path) -> resolve::Outcome,
+    find: impl FnOnce(&str, &Path) -> resolve::Resolution,
 ) -> Result<(String, &'s str)> {
     let referrer = split_name(referrer).0;
-    // Standard input has no folder in its name, and so resolves from the current one.
+    // A script from standard input has no folder in its name. `join` turns that into the current folder.
     let folder = resolve::join(folder_of(referrer).as_ref(), ".");
-    decode(specifier).and_then(|(path, suffix)| Ok((find(&path, &folder)?, suffix))).or_else(|failure| {
-        let (code, message) = failure.describe(Request::Import, specifier, referrer);
+    parse_specifier(specifier).and_then(|(path, suffix)| Ok((find(&path, &folder)?, suffix))).or_else(|failure| {
+        let (code, message) = failure.describe(RequestKind::Import, specifier, referrer);
         throw_coded(code, &message, vm)
     })
 }
 
 impl Imports {
-    /// Its properties by name, and itself as the default.
-    fn load_node_module(&self, name: &str, vm: &mut Context) -> Result<ModuleSource> {
-        let (module, exports) = (self.0.node_module(name, vm)?, vm.object()?);
+    /// Exports each property of a built-in module by name, and the whole module as the default.
+    fn load_builtin_module(&self, name: &str, vm: &mut Context) -> Result<ModuleSource> {
+        let (module, exports) = (builtin_modules::load(name, &self.0.env, vm)?, vm.object()?);
         for name in vm.keys(&module)? {
             let export = vm.get(&module, &name)?;
             vm.set(&exports, &name, &export)?;
@@ -67,7 +70,7 @@ impl Imports {
 
 impl ModuleLoader for Imports {
     fn resolve(&self, vm: &mut Context, specifier: &str, referrer: &str) -> Result<String> {
-        let find = |path: &str, folder: &Path| self.0.resolver.resolve(Request::Import, path, folder);
+        let find = |path: &str, folder: &Path| self.0.resolver.resolve(RequestKind::Import, path, folder);
         let (path, suffix) = locate(specifier, referrer, vm, find)?;
         Ok(if suffix.is_empty() { path } else { format!("{path}\0{}", url::encode_suffix(suffix)) })
     }
@@ -75,21 +78,21 @@ impl ModuleLoader for Imports {
     fn load(&self, vm: &mut Context, name: &str) -> Result<ModuleSource> {
         let (path, suffix) = split_name(name);
         if let Some(name) = path.strip_prefix("node:") {
-            return self.load_node_module(name, vm);
+            return self.load_builtin_module(name, vm);
         }
-        if self.0.files.format_of(path.as_ref()) == Format::Json && !suffix.starts_with('?') {
+        if self.0.formats.format_of(path.as_ref()) == ModuleFormat::Json && !suffix.starts_with('?') {
             return self.0.require(path, None, None, vm).map(ModuleSource::JsonValue);
         }
         let source = read_source(path, vm)?;
         Ok(match self.0.compile(path, &source, vm)? {
             Compiled::Module => ModuleSource::JavaScript(source),
             Compiled::Json(value) => ModuleSource::JsonValue(value),
-            // Its exports would be fixed while they are incomplete.
+            // The file is still running, so an import would capture incomplete exports.
             Compiled::CommonJs(_) if self.0.is_loading(path) => refuse_cycle(path, vm)?,
             Compiled::CommonJs(body) => {
-                let (host, path) = (Rc::clone(&self.0), path.to_owned());
+                let (loader, path) = (Rc::clone(&self.0), path.to_owned());
                 let run = move |vm: &mut Context, _: &_| {
-                    host.require(&path, None, Some(Compiled::CommonJs(body.clone())), vm)
+                    loader.require(&path, None, Some(Compiled::CommonJs(body.clone())), vm)
                 };
                 ModuleSource::CommonJs { run: vm.function("import", run)?, names: vm.linkage(&source)?.exports }
             }
@@ -104,16 +107,16 @@ impl ModuleLoader for Imports {
         let (path, suffix) = split_name(name);
         add_text(meta, "dirname", folder_of(path), vm)?;
         add_text(meta, "filename", path, vm)?;
-        vm.set(meta, "main", &(self.0.command[0] == name).into())?;
-        let (host, referrer) = (Rc::clone(&self.0), name.to_owned());
+        vm.set(meta, "main", &(self.0.env.entry_path == name).into())?;
+        let (loader, referrer) = (Rc::clone(&self.0), name.to_owned());
         add_method(meta, "resolve", vm, move |vm, call| {
             let specifier = text_argument(&call.arg(0), "specifier", vm)?;
             if url::split_scheme(&specifier).is_some_and(|(scheme, _)| !scheme.eq_ignore_ascii_case("file")) {
                 return vm.string(&specifier);
             }
             let (path, suffix) = locate(&specifier, &referrer, vm, |path, folder| match resolve::is_path(path) {
-                true => Ok(place_of(path, folder)),
-                false => host.resolver.resolve(Request::Import, path, folder),
+                true => Ok(absolute_path(path, folder)),
+                false => loader.resolver.resolve(RequestKind::Import, path, folder),
             })?;
             vm.string(&url_of(&path, suffix))
         })?;
@@ -121,8 +124,8 @@ impl ModuleLoader for Imports {
     }
 }
 
-/// Where a relative or absolute path leads, whether or not a file is there.
-fn place_of(path: &str, folder: &Path) -> String {
+/// Resolves a relative or absolute path, whether or not a file exists there.
+fn absolute_path(path: &str, folder: &Path) -> String {
     let joined = resolve::join(folder, path);
     match resolve::names_folder(path) {
         true => joined.join("").to_string_lossy().into(),

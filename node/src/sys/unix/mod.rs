@@ -1,14 +1,14 @@
-//! Linux, macOS and the BSDs.
+//! The implementation for Unix systems.
 
+mod descriptor;
 mod limits;
 mod signals;
-mod stream;
 
+pub use descriptor::{Descriptor, is_same_file};
 pub use limits::{adapt_to_memory_limit, memory_limit, stack_limit};
-pub use signals::{asks_to_quit, die_by, on_ending_signal, on_snapshot_signal};
-pub use stream::{Stream, is_same_file};
+pub use signals::{die_by, is_quit_request, on_fatal_signal, on_snapshot_signal};
 
-/// What Linux says about this process. Elsewhere it has no fields.
+/// The text of `/proc/self/status`. It is empty on systems other than Linux.
 struct ProcessStatus(String);
 
 impl ProcessStatus {
@@ -16,7 +16,7 @@ impl ProcessStatus {
         ProcessStatus(String::from_utf8_lossy(&std::fs::read("/proc/self/status").unwrap_or_default()).into())
     }
 
-    /// The value without its unit.
+    /// Returns a field's value without its unit.
     fn field(&self, name: &str) -> Option<&str> {
         self.0.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':')?.split_whitespace().next())
     }

@@ -1,4 +1,4 @@
-//! Catching signals, and dying by them.
+//! Catches signals, and ends the process with one afterwards.
 
 use super::ProcessStatus;
 use libc::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR2, SIGXFSZ};
@@ -9,8 +9,9 @@ use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::sync::Arc;
 
-/// Of the signals that end a process, those that it can go on after. A fault such as SIGSEGV would only repeat.
-fn ending_signals() -> impl Iterator<Item = i32> {
+/// The signals that end a process by default and can be handled. Faults such as SIGSEGV are left out, because they
+/// would happen again when the handler returned.
+fn fatal_signals() -> impl Iterator<Item = i32> {
     use libc::{SIGABRT, SIGALRM, SIGPROF, SIGSYS, SIGTRAP, SIGUSR1, SIGVTALRM, SIGXCPU};
     let signals = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGABRT, SIGALRM, SIGPROF, SIGSYS, SIGTRAP, SIGUSR1, SIGVTALRM];
     let signals = signals.into_iter().chain([SIGXCPU]);
@@ -20,11 +21,11 @@ fn ending_signals() -> impl Iterator<Item = i32> {
     signals
 }
 
-/// A bit for each signal that is ignored, as under `nohup`, or that has a handler already.
+/// Returns a mask of the signals that are ignored, as under `nohup`, or that have a handler already.
 fn claimed_signals() -> u128 {
     let status = ProcessStatus::read();
     let mask = |name| u128::from_str_radix(status.field(name)?, 16).ok();
-    // Where the system does not tell, `nohup` must still work.
+    // If the system does not report them, assume that SIGHUP is ignored, so that `nohup` still works.
     mask("SigIgn").zip(mask("SigCgt")).map_or(1 << (SIGHUP - 1), |(ignored, caught)| ignored | caught)
 }
 
@@ -36,30 +37,33 @@ fn listen(signals: impl Iterator<Item = i32>, mut handle: impl FnMut(i32) + Send
     listening.map(drop).map_err(|error| io::Error::other(explain(error)))
 }
 
-/// Has another thread call `handle` with each signal that would have ended the process.
-pub fn on_ending_signal(handle: impl FnMut(i32) + Send + 'static) -> io::Result<()> {
+/// Calls `handle`, on another thread, with each signal that would have ended the process.
+pub fn on_fatal_signal(handle: impl FnMut(i32) + Send + 'static) -> io::Result<()> {
     let claimed = claimed_signals();
-    // With a handler, a file that outgrows `ulimit -f` is a failed write, and a request for a snapshot is harmless.
+    // These two get a handler that does nothing. Exceeding `ulimit -f` then fails the write instead of killing the
+    // process, and a request for a snapshot is ignored if snapshots are off.
     for signal in [SIGXFSZ, SIGUSR2] {
         flag::register(signal, Arc::default())?;
     }
-    listen(ending_signals().filter(|signal| claimed >> (signal - 1) & 1 == 0), handle)
+    listen(fatal_signals().filter(|signal| claimed >> (signal - 1) & 1 == 0), handle)
 }
 
-/// Has another thread call `handle` after SIGUSR2.
+/// Calls `handle`, on another thread, after each SIGUSR2.
 pub fn on_snapshot_signal(mut handle: impl FnMut() + Send + 'static) -> io::Result<()> {
     listen([SIGUSR2].into_iter(), move |_| handle())
 }
 
-/// Whether a person or a supervisor sends this signal. Others, such as SIGXCPU, repeat by themselves.
-pub fn asks_to_quit(signal: i32) -> bool {
+/// Whether this signal comes from a person or a supervisor. The kernel repeats some others, such as SIGXCPU, so a
+/// second one of those is not a request to quit at once.
+pub fn is_quit_request(signal: i32) -> bool {
     matches!(signal, SIGINT | SIGTERM | SIGQUIT)
 }
 
 /// Ends the process as if the signal had never been caught.
 pub fn die_by(signal: i32) -> ! {
     let _ = low_level::emulate_default_handler(signal);
-    // That knows only the portable signals. Replacing the program removes the handlers of the others too.
+    // `signal_hook` emulates only the portable signals. For the rest, `exec` a shell, which resets every handler, and
+    // have it signal itself.
     let _ = Command::new("/bin/sh").args(["-c", &format!("kill -{signal} $$")]).exec();
     low_level::exit(128 + signal)
 }

@@ -1,18 +1,23 @@
 //! The `require` function of each CommonJS module: resolving its specifiers, and listing its children.
 
-use super::files::folder_of;
-use super::resolve::{Failure, Outcome, Request, first_found, is_built_in, is_path, join, package_folders};
-use super::{Host, add_text, text_argument, throw_coded};
-use pellucid::{Context, Result, Value};
+use super::Loader;
+use super::resolve::{
+    Failure, RequestKind, Resolution, first_found, is_builtin_module, is_path, join, package_folders,
+};
+use super::source::folder_of;
+use crate::binding::{add_text, text_argument, throw_coded};
+use pellucid_core::{Context, Result, Value};
 use std::path::Path;
 use std::rc::Rc;
 
-/// A module as its own `require` sees it.
+/// The module whose `require` is being called.
 pub struct Requirer<'a> {
     path: &'a str,
     pub module: Value,
-    /// An object that scripts never see. Beside `module`, it has the file of each specifier under `?specifier`, and
-    /// each child's place in `module.children` under its path. It is in the heap so that it dies with the module.
+    /// An object that scripts never see. It lives in the heap so that it is freed with the module. Its keys are:
+    /// - `module`: the module.
+    /// - `?` and a specifier: the path that the specifier resolved to.
+    /// - A child's path: the child's index in `module.children`.
     state: &'a Value,
 }
 
@@ -24,38 +29,38 @@ fn strings_in(list: &Value, vm: &mut Context) -> Result<Vec<String>> {
     (0..length_of(list, vm)?).map(|index| text_argument(&vm.get(list, &index.to_string())?, "paths", vm)).collect()
 }
 
-impl Host {
+impl Loader {
     pub(super) fn new_require(self: &Rc<Self>, module: &Value, path: &str, vm: &mut Context) -> Result<Value> {
-        type Body = fn(&Rc<Host>, &Requirer, &str, &Value, &mut Context) -> Result<Value>;
+        type Body = fn(&Rc<Loader>, &Requirer, &str, &Value, &mut Context) -> Result<Value>;
         let state = vm.object()?;
         vm.set_hidden(&state, "module", module)?;
         let mut function = |name, body: Body| {
-            let (host, path) = (Rc::clone(self), path.to_owned());
+            let (loader, path) = (Rc::clone(self), path.to_owned());
             let unbound = vm.function(name, move |vm, call| {
                 let requirer = Requirer { path: &path, module: vm.get(call.this(), "module")?, state: call.this() };
-                body(&host, &requirer, &text_argument(&call.arg(0), "id", vm)?, &call.arg(1), vm)
+                body(&loader, &requirer, &text_argument(&call.arg(0), "id", vm)?, &call.arg(1), vm)
             })?;
             vm.bind(&unbound, &state)
         };
-        let require = function("require", |host, requirer, specifier, _, vm| {
+        let require = function("require", |loader, requirer, specifier, _, vm| {
             if specifier.is_empty() {
                 return throw_coded("ERR_INVALID_ARG_VALUE", "The \"id\" argument must not be empty", vm);
             }
-            host.require(&requirer.resolve(specifier, host, vm)?, Some(requirer), None, vm)
+            loader.require(&requirer.resolve(specifier, loader, vm)?, Some(requirer), None, vm)
         })?;
-        let resolve = function("resolve", |host, requirer, specifier, options, vm| {
+        let resolve = function("resolve", |loader, requirer, specifier, options, vm| {
             let paths = if options.is_object() { vm.get(options, "paths")? } else { Value::undefined() };
             let found = match paths.is_undefined() {
-                true => requirer.resolve(specifier, host, vm)?,
-                false => requirer.resolve_from(&paths, specifier, host, vm)?,
+                true => requirer.resolve(specifier, loader, vm)?,
+                false => requirer.resolve_from(&paths, specifier, loader, vm)?,
             };
-            if found.starts_with("node:") && !is_built_in(&found) {
+            if found.starts_with("node:") && !is_builtin_module(&found) {
                 requirer.or_throw(Err(Failure::NotFound), specifier, vm)?;
             }
             vm.string(if found.strip_prefix("node:") == Some(specifier) { specifier } else { &found })
         })?;
         let paths = function("paths", |_, requirer, specifier, _, vm| match specifier {
-            _ if is_built_in(specifier) => Ok(Value::null()),
+            _ if is_builtin_module(specifier) => Ok(Value::null()),
             _ if is_path(specifier) && specifier.starts_with('.') => {
                 vm.to_value(&[folder_of(requirer.path)].as_slice())
             }
@@ -71,62 +76,65 @@ impl Requirer<'_> {
         strings_in(&vm.get(&self.module, "paths")?, vm)
     }
 
-    /// While a file stays in the cache, its specifier means it without a look at the disk.
-    fn resolve(&self, specifier: &str, host: &Host, vm: &mut Context) -> Result<String> {
+    /// Resolves a specifier. While its file is in `require.cache`, the earlier result is reused to avoid disk access.
+    fn resolve(&self, specifier: &str, loader: &Loader, vm: &mut Context) -> Result<String> {
         let key = format!("?{specifier}");
         let known = vm.get(self.state, &key)?;
         if known.is_string() {
             let path = vm.to_text(&known)?;
-            if path.starts_with("node:") || host.cached(&path, vm)?.is_some() {
+            if path.starts_with("node:") || loader.cached(&path, vm)?.is_some() {
                 return Ok(path);
             }
         }
-        let path = self.or_throw(self.search(specifier, host, vm)?, specifier, vm)?;
+        let path = self.or_throw(self.search(specifier, loader, vm)?, specifier, vm)?;
         add_text(self.state, &key, &path, vm).map(|()| path)
     }
 
-    /// Folders that the script has added to `module.paths` come before or after all the usual ones.
-    fn search(&self, specifier: &str, host: &Host, vm: &mut Context) -> Result<Outcome> {
+    /// Searches the disk. A folder that the script added to `module.paths` is searched first if it precedes all the
+    /// standard folders, and otherwise last.
+    fn search(&self, specifier: &str, loader: &Loader, vm: &mut Context) -> Result<Resolution> {
         let folder = Path::new(folder_of(self.path));
-        let usual_search = || host.resolver.resolve(Request::Require, specifier, folder);
+        let usual_search = || loader.resolver.resolve(RequestKind::Require, specifier, folder);
         if is_path(specifier) {
             return Ok(usual_search());
         }
         let (usual, listed) = (package_folders(folder), self.package_folders(vm)?);
-        if listed == usual || is_built_in(specifier) {
+        if listed == usual || is_builtin_module(specifier) {
             return Ok(usual_search());
         }
         let (before, after) = listed.split_at(listed.iter().take_while(|folder| !usual.contains(folder)).count());
         let search_added = |folder: &String| match Path::new(folder).parent() {
             Some(owner) if Path::new(folder).ends_with("node_modules") => {
-                host.resolver.resolve(Request::Require, specifier, &join(owner, "."))
+                loader.resolver.resolve(RequestKind::Require, specifier, &join(owner, "."))
             }
-            _ => host.resolver.resolve_path(Request::Require, specifier, folder.as_ref()),
+            _ => loader.resolver.resolve_path(RequestKind::Require, specifier, folder.as_ref()),
         };
         let later = after.iter().filter(|folder| !usual.contains(folder)).map(search_added);
         Ok(first_found(before.iter().map(search_added).chain(std::iter::once_with(usual_search)).chain(later)))
     }
 
-    /// `require.resolve` with the option `paths`.
-    fn resolve_from(&self, paths: &Value, specifier: &str, host: &Host, vm: &mut Context) -> Result<String> {
+    /// Implements `require.resolve` with the option `paths`.
+    fn resolve_from(&self, paths: &Value, specifier: &str, loader: &Loader, vm: &mut Context) -> Result<String> {
         if !paths.is_object() {
             return throw_coded("ERR_INVALID_ARG_VALUE", "The option \"paths\" must be an array", vm);
         }
-        if is_built_in(specifier) || Path::new(specifier).is_absolute() {
-            return self.resolve(specifier, host, vm);
+        if is_builtin_module(specifier) || Path::new(specifier).is_absolute() {
+            return self.resolve(specifier, loader, vm);
         }
-        let search = |folder: String| host.resolver.resolve(Request::Require, specifier, &join(folder.as_ref(), "."));
+        let search =
+            |folder: String| loader.resolver.resolve(RequestKind::Require, specifier, &join(folder.as_ref(), "."));
         self.or_throw(first_found(strings_in(paths, vm)?.into_iter().map(search)), specifier, vm)
     }
 
-    fn or_throw(&self, outcome: Outcome, specifier: &str, vm: &mut Context) -> Result<String> {
+    fn or_throw(&self, outcome: Resolution, specifier: &str, vm: &mut Context) -> Result<String> {
         outcome.or_else(|failure: Failure| {
-            let (code, message) = failure.describe(Request::Require, specifier, self.path);
+            let (code, message) = failure.describe(RequestKind::Require, specifier, self.path);
             throw_coded(code, &message, vm)
         })
     }
 
-    /// Where a module made from this file is among the children, which the script may have changed.
+    /// Finds the index in `children` of the module for `path`. The script may have changed the array, so the recorded
+    /// index is only tried first.
     fn find_child(&self, children: &Value, path: &str, vm: &mut Context) -> Result<Option<u32>> {
         let Some(expected) = vm.get(self.state, path)?.as_number() else { return Ok(None) };
         for index in std::iter::once(expected as u32).chain(0..length_of(children, vm)?) {
@@ -139,7 +147,7 @@ impl Requirer<'_> {
         Ok(None)
     }
 
-    /// A file that is loaded again takes the place of its earlier module, which could otherwise never be freed.
+    /// Adds to `module.children`. A reloaded file replaces its earlier module, which could otherwise never be freed.
     pub fn add_child(&self, child: &Value, path: &str, vm: &mut Context) -> Result<()> {
         let children = vm.get(&self.module, "children")?;
         if !children.is_object() {

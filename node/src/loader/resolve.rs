@@ -1,14 +1,14 @@
-//! Finding the file that a specifier means. Here `?`, `#` and `%` are ordinary characters.
+//! Resolves a specifier to a file. Specifiers are paths here, not URLs, so `?`, `#` and `%` are ordinary characters.
 
 use nodejs_built_in_modules::{BUILTINS, BUILTINS_WITH_MANDATORY_NODE_PREFIX};
 use oxc_resolver::{ResolveError, ResolveOptions};
 use std::cell::OnceCell;
 use std::path::{Component, Path, PathBuf};
 
-const ENDINGS: [&str; 2] = [".js", ".json"];
+const EXTENSIONS: [&str; 2] = [".js", ".json"];
 
 #[derive(Clone, Copy)]
-pub enum Request {
+pub enum RequestKind {
     Import,
     Require,
 }
@@ -20,20 +20,20 @@ pub enum Failure {
 }
 
 /// An absolute path without symbolic links, or a name such as `node:fs`.
-pub type Outcome = Result<String, Failure>;
+pub type Resolution = Result<String, Failure>;
 
 #[derive(Default)]
 pub struct Resolver {
-    /// By `Request`.
+    /// One resolver for each `RequestKind`, since they match different conditions in `exports`.
     packages: [OnceCell<oxc_resolver::Resolver>; 2],
 }
 
-/// Whether it is a relative or an absolute path, and not the name of a package.
+/// Whether a specifier is a relative or absolute path rather than the name of a package.
 pub fn is_path(specifier: &str) -> bool {
     !matches!(Path::new(specifier).components().next(), Some(Component::Normal(_)) | None)
 }
 
-pub fn is_built_in(specifier: &str) -> bool {
+pub fn is_builtin_module(specifier: &str) -> bool {
     match specifier.strip_prefix("node:") {
         Some(name) => BUILTINS.contains(&name) || BUILTINS_WITH_MANDATORY_NODE_PREFIX.contains(&name),
         None => BUILTINS.contains(&specifier),
@@ -44,7 +44,7 @@ pub fn names_folder(specifier: &str) -> bool {
     matches!(specifier.rsplit(std::path::is_separator).next(), Some("" | "." | ".."))
 }
 
-/// Applies each `..` to the text, as node does, and not to where a symbolic link leads.
+/// Joins paths into an absolute one. As in node, `..` removes the previous name even if that is a symbolic link.
 pub fn join(folder: &Path, specifier: &str) -> PathBuf {
     let whole = folder.join(specifier);
     let mut joined = PathBuf::new();
@@ -57,7 +57,7 @@ pub fn join(folder: &Path, specifier: &str) -> PathBuf {
     joined
 }
 
-/// Where packages are looked for from this folder, nearest first.
+/// Lists the `node_modules` folders to search from `folder`, nearest first.
 pub fn package_folders(folder: &Path) -> Vec<String> {
     let owners = folder.ancestors().filter(|owner| !owner.ends_with("node_modules"));
     owners.map(|owner| owner.join("node_modules").to_string_lossy().into()).collect()
@@ -67,19 +67,19 @@ pub fn real_file(path: &Path) -> Option<String> {
     path.is_file().then(|| path.canonicalize().ok())?.map(|path| path.to_string_lossy().into())
 }
 
-/// The first outcome other than `NotFound`.
-pub fn first_found(outcomes: impl IntoIterator<Item = Outcome>) -> Outcome {
+/// Returns the first result other than `NotFound`.
+pub fn first_found(outcomes: impl IntoIterator<Item = Resolution>) -> Resolution {
     outcomes.into_iter().find(|outcome| !matches!(outcome, Err(Failure::NotFound))).unwrap_or(Err(Failure::NotFound))
 }
 
 impl Resolver {
-    pub fn resolve(&self, request: Request, specifier: &str, folder: &Path) -> Outcome {
+    pub fn resolve(&self, request: RequestKind, specifier: &str, folder: &Path) -> Resolution {
         if is_path(specifier) {
             self.resolve_path(request, specifier, folder)
         } else if specifier.starts_with("node:") {
             Ok(specifier.into())
         } else if !specifier.starts_with('#') && (specifier.contains(['?', '#']) || specifier.starts_with("file:")) {
-            // `oxc_resolver` would take these for URLs.
+            // `oxc_resolver` would parse these specifiers as URLs, so search the folders directly.
             first_found(
                 package_folders(folder).iter().map(|folder| self.resolve_path(request, specifier, folder.as_ref())),
             )
@@ -88,41 +88,41 @@ impl Resolver {
         }
     }
 
-    /// The file itself, the file with an ending added, or a folder's main file.
-    pub fn resolve_path(&self, request: Request, specifier: &str, folder: &Path) -> Outcome {
+    /// Tries the path as it is, then with each extension added, and then as a folder with a main file.
+    pub fn resolve_path(&self, request: RequestKind, specifier: &str, folder: &Path) -> Resolution {
         let path = join(folder, specifier);
-        let with_ending = |ending: &&str| {
+        let with_extension = |extension: &&str| {
             let mut name = path.clone().into_os_string();
-            name.push(ending);
+            name.push(extension);
             real_file(name.as_ref())
         };
         if !names_folder(specifier)
-            && let Some(file) = [""].iter().chain(&ENDINGS).find_map(with_ending)
+            && let Some(file) = [""].iter().chain(&EXTENSIONS).find_map(with_extension)
         {
             return Ok(file);
         }
         if path.is_dir() { self.resolve_package(request, "./", &path) } else { Err(Failure::NotFound) }
     }
 
-    fn packages(&self, request: Request) -> &oxc_resolver::Resolver {
+    fn packages(&self, request: RequestKind) -> &oxc_resolver::Resolver {
         let condition = match request {
-            Request::Import => "import",
-            Request::Require => "require",
+            RequestKind::Import => "import",
+            RequestKind::Require => "require",
         };
         self.packages[request as usize].get_or_init(|| {
             oxc_resolver::Resolver::new(ResolveOptions {
                 condition_names: ["node", "module-sync", condition].map(String::from).into(),
-                extensions: ENDINGS.map(String::from).into(),
+                extensions: EXTENSIONS.map(String::from).into(),
                 builtin_modules: true,
                 ..ResolveOptions::default()
             })
         })
     }
 
-    fn resolve_package(&self, request: Request, specifier: &str, folder: &Path) -> Outcome {
+    fn resolve_package(&self, request: RequestKind, specifier: &str, folder: &Path) -> Resolution {
         let resolver = self.packages(request);
         let mut outcome = resolver.resolve(folder, specifier);
-        // The script may have written the file since the resolver last looked.
+        // The resolver caches missing files too, and the script may have created this one since.
         if matches!(outcome, Err(ResolveError::NotFound(_))) {
             resolver.clear_cache();
             outcome = resolver.resolve(folder, specifier);
@@ -151,26 +151,26 @@ impl Resolver {
     }
 }
 
-impl Request {
+impl RequestKind {
     pub fn code_for_not_found(self) -> &'static str {
         match self {
-            Request::Import => "ERR_MODULE_NOT_FOUND",
-            Request::Require => "MODULE_NOT_FOUND",
+            RequestKind::Import => "ERR_MODULE_NOT_FOUND",
+            RequestKind::Require => "MODULE_NOT_FOUND",
         }
     }
 }
 
 impl Failure {
-    /// The code and the message of the error to throw.
-    pub fn describe(self, request: Request, specifier: &str, referrer: &str) -> (&'static str, String) {
+    /// Returns the code and the message of the error to throw.
+    pub fn describe(self, request: RequestKind, specifier: &str, referrer: &str) -> (&'static str, String) {
         let heading = format!("Cannot find module '{specifier}'");
         match (self, request) {
             (Failure::Refused(code, reason), _) => (code, format!("{heading} from {referrer}: {reason}")),
-            (Failure::NotFound, Request::Import) => {
+            (Failure::NotFound, RequestKind::Import) => {
                 (request.code_for_not_found(), format!("{heading} from {referrer}"))
             }
             // Packages match the first line to tell a missing optional dependency from a broken one.
-            (Failure::NotFound, Request::Require) => {
+            (Failure::NotFound, RequestKind::Require) => {
                 (request.code_for_not_found(), format!("{heading}\nRequire stack:\n- {referrer}"))
             }
         }

@@ -1,24 +1,23 @@
-//! The limits that `ulimit` sets on memory.
+//! Reads the memory limits that `ulimit` sets, and adapts the process to them.
 
 use super::ProcessStatus;
-use crate::os::MemoryLimit;
-use crate::status::Status;
+use crate::sys::MemoryLimit;
 use rustix::process::{Resource, getrlimit};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::sync::Arc;
 
-/// Under a larger limit, the memory that the C library reserves for threads does not matter.
+/// With this much address space, what the C library reserves for each thread does not matter.
 const AMPLE_ADDRESS_SPACE: u64 = 16 << 30;
-/// What the process is taken to use where the system does not tell.
+/// The memory that the process is assumed to use if the system does not report it.
 const ASSUMED_USE: u64 = 32 << 20;
 
-/// The size of the main thread's stack.
+/// Returns the size of the main thread's stack.
 pub fn stack_limit() -> u64 {
     getrlimit(Resource::Stack).current.unwrap_or(u64::MAX)
 }
 
-/// The limit that leaves the least room, if there is one.
+/// Returns the limit that leaves the least memory free, if any is set.
 pub fn memory_limit() -> Option<MemoryLimit> {
     let kinds = [("ulimit -v", Resource::As, "VmSize"), ("ulimit -d", Resource::Data, "VmData")];
     let limits = kinds.into_iter().filter_map(|(name, resource, usage)| {
@@ -30,19 +29,25 @@ pub fn memory_limit() -> Option<MemoryLimit> {
     limits.min_by_key(|limit| limit.free_bytes)
 }
 
-/// Call this first of all, since it may start the program again.
-pub fn adapt_to_memory_limit() {
+/// Prepares the process to run under a memory limit, so that a failed allocation exits with `out_of_memory_status`.
+///
+/// Call this first in `main`, because it may restart the program.
+pub fn adapt_to_memory_limit(out_of_memory_status: i32) {
     if getrlimit(Resource::As).current.is_some_and(|bytes| bytes < AMPLE_ADDRESS_SPACE) {
         restart_with_one_arena();
     }
     if memory_limit().is_some() {
-        // When an allocation fails, Rust prints its size and aborts. The heap limit normally strikes long before.
-        let status = Status::HEAP_LIMIT.0.into();
-        let _ = signal_hook::flag::register_conditional_shutdown(libc::SIGABRT, status, Arc::new(true.into()));
+        // Rust aborts when an allocation fails. This is a last resort: the heap limit normally stops the script first.
+        let _ = signal_hook::flag::register_conditional_shutdown(
+            libc::SIGABRT,
+            out_of_memory_status,
+            Arc::new(true.into()),
+        );
     }
 }
 
-/// glibc reserves 64 MiB of address space for each thread that allocates, unless the environment forbids it at start.
+/// glibc reserves 64 MiB of address space for each thread that allocates. `MALLOC_ARENA_MAX` prevents that, but glibc
+/// reads it only at start-up.
 fn restart_with_one_arena() {
     const ARENAS: &str = "MALLOC_ARENA_MAX";
     if cfg!(target_env = "gnu")
@@ -50,7 +55,7 @@ fn restart_with_one_arena() {
         && let Ok(program) = std::env::current_exe()
     {
         let mut arguments = std::env::args_os();
-        // If this fails, the program goes on as it is.
+        // `exec` returns only if it fails, and the program then continues with the default arenas.
         let _ =
             Command::new(program).arg0(arguments.next().unwrap_or_default()).args(arguments).env(ARENAS, "1").exec();
     }

@@ -1,36 +1,43 @@
 //! CommonJS modules: making them, running them, and keeping them in `require.cache`.
 
-use super::files::{Format, folder_of, read_source};
+use super::Loader;
 use super::require::Requirer;
 use super::resolve::package_folders;
-use super::{Host, add_text, call_global, throw_coded};
-use pellucid::{Context, Required, Result, Value};
+use super::source::{ModuleFormat, folder_of, read_source};
+use crate::binding::{add_text, call_global, throw_coded};
+use crate::builtin_modules;
+use pellucid_core::{Context, Required, Result, Value};
 use std::path::Path;
 use std::rc::Rc;
 
-pub const PARAMETERS: [&str; 5] = ["exports", "require", "module", "__filename", "__dirname"];
+/// The name of the singleton that is the entry's `module`.
+const MAIN_MODULE: &str = "require.main";
+
+/// The names that node puts in the scope of a CommonJS file.
+pub const COMMONJS_PARAMETERS: [&str; 5] = ["exports", "require", "module", "__filename", "__dirname"];
 
 pub(super) enum Compiled {
-    /// A function of `PARAMETERS`.
+    /// The file's body, as a function that takes `COMMONJS_PARAMETERS`.
     CommonJs(Value),
+    /// An ES module, which the engine compiles when it loads it.
     Module,
     Json(Value),
 }
 
-/// The values of `PARAMETERS`.
+/// Returns the values of `COMMONJS_PARAMETERS` for a module.
 fn arguments(module: &Value, path: &str, vm: &mut Context) -> Result<[Value; 5]> {
     let (exports, require) = (vm.get(module, "exports")?, vm.get(module, "require")?);
     Ok([exports, require, module.clone(), vm.string(path)?, vm.string(folder_of(path))?])
 }
 
-impl Host {
-    /// Runs the entry as a classic script, with the names that a CommonJS file has as globals.
+impl Loader {
+    /// Runs the entry as a classic script, with `require`, `module` and the other CommonJS names as globals.
     pub fn run_classic_entry(self: &Rc<Self>, name: &str, source: &str, vm: &mut Context) -> Result<()> {
-        let (global, path) = (vm.global(), &self.command[0]);
+        let (global, path) = (vm.global(), &self.env.entry_path);
         for name in ["exports", "require", "module"] {
-            let host = Rc::clone(self);
+            let loader = Rc::clone(self);
             vm.set_lazy(&global, name, move |vm| {
-                let main = host.main_module(vm)?;
+                let main = loader.main_module(vm)?;
                 if name == "module" { Ok(main) } else { vm.get(&main, name) }
             })?;
         }
@@ -38,41 +45,41 @@ impl Host {
         add_text(&global, "__dirname", folder_of(path), vm)?;
         match self.while_loading(path, || vm.eval_script(name, source)) {
             Err(error) if error.needs_module() => {
-                PARAMETERS.iter().try_for_each(|name| vm.delete(&global, name)).and(Err(error))
+                COMMONJS_PARAMETERS.iter().try_for_each(|name| vm.delete(&global, name)).and(Err(error))
             }
             Err(error) => Err(error),
-            Ok(_) => self.if_made("main").map_or(Ok(()), |main| mark_loaded(&main, vm)),
+            Ok(_) => self.env.existing_singleton(MAIN_MODULE).map_or(Ok(()), |main| mark_loaded(&main, vm)),
         }
     }
 
-    /// Runs the entry as a CommonJS file whose top-level variables stay alive.
+    /// Runs the entry as a CommonJS file. Its top-level variables stay alive, so that heap snapshots show them.
     pub fn run_commonjs_entry(self: &Rc<Self>, name: &str, source: &str, vm: &mut Context) -> Result<()> {
-        let (main, path) = (self.main_module(vm)?, &self.command[0]);
+        let (main, path) = (self.main_module(vm)?, &self.env.entry_path);
         vm.set(&main, "loaded", &false.into())?;
-        let args: Vec<_> = PARAMETERS.into_iter().zip(arguments(&main, path, vm)?).collect();
+        let args: Vec<_> = COMMONJS_PARAMETERS.into_iter().zip(arguments(&main, path, vm)?).collect();
         match self.while_loading(path, || vm.eval_scoped_script(name, source, &args[0].1, &args)) {
             Err(error) if error.needs_module() => {
-                self.made.borrow_mut().remove("main");
-                self.forget(path, vm).and(Err(error))
+                self.env.remove_singleton(MAIN_MODULE);
+                self.uncache(path, vm).and(Err(error))
             }
             outcome => outcome.and_then(|_| mark_loaded(&main, vm)),
         }
     }
 
     fn main_module(self: &Rc<Self>, vm: &mut Context) -> Result<Value> {
-        self.once("main", || {
-            let main = self.new_module(&self.command[0], vm.object()?, &Value::null(), vm)?;
+        self.env.singleton(MAIN_MODULE, || {
+            let main = self.new_module(&self.env.entry_path, vm.object()?, &Value::null(), vm)?;
             let require = vm.get(&main, "require")?;
             add_text(&main, "id", ".", vm)?;
-            // A classic script may first ask for its module after its top level has run.
-            vm.set(&main, "loaded", &(!self.is_loading(&self.command[0])).into())?;
+            // A classic script's `module` is made on first use, which may be after its top level has finished.
+            vm.set(&main, "loaded", &(!self.is_loading(&self.env.entry_path)).into())?;
             vm.set(&require, "main", &main).map(|()| main)
         })
     }
 
-    /// `require.cache`.
+    /// Returns `require.cache`.
     fn cache(&self, vm: &mut Context) -> Result<Value> {
-        self.once("cache", || vm.object())
+        self.env.singleton("require.cache", || vm.object())
     }
 
     pub(super) fn cached(&self, path: &str, vm: &mut Context) -> Result<Option<Value>> {
@@ -80,7 +87,7 @@ impl Host {
         Ok(Some(vm.get(&cache, path)?).filter(Value::is_object))
     }
 
-    fn forget(&self, path: &str, vm: &mut Context) -> Result<()> {
+    fn uncache(&self, path: &str, vm: &mut Context) -> Result<()> {
         let cache = self.cache(vm)?;
         vm.delete(&cache, path)
     }
@@ -96,7 +103,7 @@ impl Host {
         outcome
     }
 
-    /// A module that has yet to run, which is put in the cache.
+    /// Makes the `module` object of a file that has not run yet, and puts it in the cache.
     fn new_module(self: &Rc<Self>, path: &str, exports: Value, parent: &Value, vm: &mut Context) -> Result<Value> {
         let (module, cache) = (vm.object()?, self.cache(vm)?);
         let properties = [
@@ -110,7 +117,7 @@ impl Host {
         ];
         properties.iter().try_for_each(|(name, value)| vm.set(&module, name, value))?;
         let require = self.new_require(&module, path, vm)?;
-        vm.set(&require, "main", &self.if_made("main").unwrap_or_else(Value::undefined))?;
+        vm.set(&require, "main", &self.env.existing_singleton(MAIN_MODULE).unwrap_or_else(Value::undefined))?;
         vm.set(&require, "cache", &cache)?;
         vm.set_hidden(&module, "parent", parent)?;
         vm.set_hidden(&module, "require", &require)?;
@@ -118,11 +125,11 @@ impl Host {
     }
 
     pub(super) fn compile(&self, path: &str, source: &str, vm: &mut Context) -> Result<Compiled> {
-        match self.files.format_of(Path::new(path)) {
-            Format::Module => Ok(Compiled::Module),
-            Format::Json => vm.parse_json(path, source).map(Compiled::Json),
-            format => match vm.compile_function(path, &PARAMETERS, source) {
-                Err(error) if error.needs_module() && format == Format::Either => Ok(Compiled::Module),
+        match self.formats.format_of(Path::new(path)) {
+            ModuleFormat::Module => Ok(Compiled::Module),
+            ModuleFormat::Json => vm.parse_json(path, source).map(Compiled::Json),
+            format => match vm.compile_function(path, &COMMONJS_PARAMETERS, source) {
+                Err(error) if error.needs_module() && format == ModuleFormat::Ambiguous => Ok(Compiled::Module),
                 Err(error) if error.needs_module() => {
                     let reason = error.to_string();
                     let message = vm.string(&format!("{path}: {}", reason.trim_start_matches("SyntaxError: ")))?;
@@ -133,7 +140,9 @@ impl Host {
         }
     }
 
-    /// The exports of a file or a node module. An `import` has no `requirer`, and may have compiled the file.
+    /// Returns the exports of a file or a built-in module, loading it if it is not in the cache.
+    ///
+    /// An `import` passes no `requirer`, and passes `compiled` if it has compiled the file already.
     pub(super) fn require(
         self: &Rc<Self>,
         path: &str,
@@ -142,14 +151,14 @@ impl Host {
         vm: &mut Context,
     ) -> Result<Value> {
         if let Some(name) = path.strip_prefix("node:") {
-            return self.node_module(name, vm);
+            return builtin_modules::load(name, &self.env, vm);
         }
         if let Some(module) = self.cached(path, vm)? {
             requirer.map_or(Ok(()), |requirer| requirer.add_child(&module, path, vm))?;
             return vm.get(&module, "exports");
         }
         let compiled = compiled.map_or_else(|| self.compile(path, &read_source(path, vm)?, vm), Ok)?;
-        // An ES module has no exports until it has run, so a cycle must not find it in the cache.
+        // An ES module runs before it is cached, since a cycle would otherwise find it there without its exports.
         let (body, exports) = match compiled {
             Compiled::CommonJs(body) => (Some(body), vm.object()?),
             Compiled::Module => (None, require_es_module(path, vm)?),
@@ -161,8 +170,8 @@ impl Host {
         if let Err(error) =
             added.and_then(|()| body.map_or(Ok(()), |body| self.while_loading(path, || run(&body, &module, path, vm))))
         {
-            // The module's own error matters more than a failure to tidy up.
-            _ = self.forget(path, vm);
+            // Ignore failures in this cleanup, so that the caller sees the module's own error.
+            _ = self.uncache(path, vm);
             _ = requirer.map(|requirer| requirer.remove_child(path, vm));
             return Err(error);
         }

@@ -1,15 +1,16 @@
-//! `file:` URLs, which are what `import` makes of its specifiers.
+//! Converts between paths and `file:` URLs, since `import` treats its specifiers as URLs.
 
+use crate::sys;
 use percent_encoding::percent_decode_str;
 use std::fmt::Write;
 
-/// The part before any query or fragment, and the rest.
+/// Splits a specifier before its query or fragment. An empty query or fragment counts as none.
 pub fn split_suffix(specifier: &str) -> (&str, &str) {
     let (path, suffix) = specifier.split_at(specifier.find(['?', '#']).unwrap_or(specifier.len()));
     (path, if matches!(suffix, "?" | "#" | "?#") { "" } else { suffix })
 }
 
-/// The scheme, and what follows its colon. One letter is a Windows drive instead.
+/// Splits a URL at the colon after its scheme. A single letter is a Windows drive, not a scheme.
 pub fn split_scheme(specifier: &str) -> Option<(&str, &str)> {
     specifier.split_once(':').filter(|(scheme, _)| {
         let is_valid = scheme.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte));
@@ -17,14 +18,14 @@ pub fn split_scheme(specifier: &str) -> Option<(&str, &str)> {
     })
 }
 
-/// The path in what follows `file:`, unless it is on another host.
+/// Returns the path from the text after `file:`, or `None` if the URL names another machine.
 pub fn local_path(rest: &str) -> Option<&str> {
     let path = rest.strip_prefix("//").map_or(rest, |after| after.strip_prefix("localhost").unwrap_or(after));
-    let has_drive = cfg!(windows) && path.get(2..3) == Some(":");
+    let has_drive = sys::HAS_DRIVE_LETTERS && path.get(2..3) == Some(":");
     path.starts_with('/').then(|| &path[usize::from(has_drive)..])
 }
 
-/// `None` if it has an escaped separator, or escapes that are not UTF-8.
+/// Decodes percent escapes. Returns `None` for an escaped separator or NUL, and for escapes that are not UTF-8.
 pub fn decode(path: &str) -> Option<String> {
     let lowercase = path.to_ascii_lowercase();
     if ["%2f", "%5c", "%00"].iter().any(|escape| lowercase.contains(escape)) {

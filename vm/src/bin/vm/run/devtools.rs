@@ -1,4 +1,4 @@
-//! `--inspect`, and waiting for DevTools around the script.
+//! `--inspect`: starts the DevTools server, and waits for its client before and after the script.
 
 use crate::output;
 use pellucid::{Context, Inspector, InspectorOptions};
@@ -6,8 +6,8 @@ use std::io;
 use std::time::{Duration, Instant};
 
 const DEFAULT_PORT: u16 = 9229;
-/// How often the wait for a client looks for a change.
-const GLANCE: Duration = Duration::from_millis(10);
+/// How often to check whether a client has attached or left.
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 #[derive(clap::Args)]
 #[group(id = "devtools")]
@@ -21,7 +21,7 @@ pub struct Options {
     inspect_wait: bool,
 }
 
-pub struct Inspected {
+pub struct Server {
     inspector: Inspector,
     waits: bool,
 }
@@ -32,7 +32,7 @@ impl Options {
     }
 
     /// Starts the server, if either option was given.
-    pub fn start(&self, options: InspectorOptions, vm: &mut Context) -> io::Result<Option<Inspected>> {
+    pub fn start(&self, options: InspectorOptions, vm: &mut Context) -> io::Result<Option<Server>> {
         if !self.is_on() {
             return Ok(None);
         }
@@ -49,32 +49,32 @@ impl Options {
             address if address.port() == DEFAULT_PORT => "Open chrome://inspect in Chrome.".into(),
             address => format!("Open chrome://inspect in Chrome, and add {address} under Configure."),
         });
-        Ok(Some(Inspected { inspector, waits: self.inspect_wait }))
+        Ok(Some(Server { inspector, waits: self.inspect_wait }))
     }
 }
 
-impl Inspected {
+impl Server {
     pub fn before_script(&self, vm: &mut Context) -> pellucid::Result<()> {
         idle_while(|| self.waits && !self.inspector.is_ready(), "Waiting for DevTools to attach.", vm)
     }
 
-    /// Keeps the VM for a client that still needs it. A signal or a limit ends the wait.
+    /// Keeps the VM alive while a client still needs it. A signal or a limit ends the wait.
     pub fn after_script(&self, vm: &mut Context) {
         if self.waits || self.inspector.is_recording() {
-            // The script has ended already, so nothing that cuts this short is its failure.
+            // The script has ended already, so an error that ends this wait must not change its exit status.
             let _ =
                 idle_while(|| self.inspector.has_client(), "The script has ended. Waiting for DevTools to leave.", vm);
         }
     }
 }
 
-/// The VM answers requests meanwhile.
+/// Prints `reason` and sleeps while `condition` holds. The VM answers the client's requests while it sleeps.
 fn idle_while(condition: impl Fn() -> bool, reason: &str, vm: &mut Context) -> pellucid::Result<()> {
     if condition() {
         output::note(reason);
     }
     while condition() {
-        vm.sleep_until(Instant::now() + GLANCE)?;
+        vm.sleep_until(Instant::now() + POLL_INTERVAL)?;
     }
     Ok(())
 }

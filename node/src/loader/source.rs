@@ -1,23 +1,23 @@
-//! Reading a file, and telling what kind of module it is.
+//! Reads source files, and tells each one's module format from its extension and its package.
 
-use super::read_all;
-use pellucid::{Context, Error, Result};
+use crate::io::read_all;
+use pellucid_core::{Context, Error, Result};
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Format {
+pub enum ModuleFormat {
     Module,
     CommonJs,
     Json,
-    /// A module if it has syntax that only modules may have.
-    Either,
+    /// An ES module if it has syntax that only modules allow, and otherwise CommonJS.
+    Ambiguous,
 }
 
 #[derive(Default)]
-pub struct Files {
+pub struct ModuleFormats {
     /// Whether each folder lies in a package of `"type": "module"`.
     module_folders: RefCell<HashMap<PathBuf, bool>>,
 }
@@ -37,7 +37,7 @@ pub fn folder_of(path: &str) -> &str {
     Path::new(path).parent().and_then(Path::to_str).unwrap_or(path)
 }
 
-/// The `type` of the package whose root is this folder, if it is one.
+/// Whether this folder's `package.json` has `"type": "module"`, or `None` if there is no such file.
 fn is_module_package(folder: &Path) -> Option<bool> {
     #[derive(serde::Deserialize)]
     struct Package {
@@ -48,14 +48,14 @@ fn is_module_package(folder: &Path) -> Option<bool> {
     Some(package.is_ok_and(|package| package.r#type.as_deref() == Some("module")))
 }
 
-impl Files {
-    pub fn format_of(&self, path: &Path) -> Format {
-        match path.extension().and_then(|ending| ending.to_str()) {
-            Some("mjs") => Format::Module,
-            Some("cjs") => Format::CommonJs,
-            Some("json") => Format::Json,
-            Some("js") if path.parent().is_some_and(|folder| self.is_in_module_package(folder)) => Format::Module,
-            _ => Format::Either,
+impl ModuleFormats {
+    pub fn format_of(&self, path: &Path) -> ModuleFormat {
+        match path.extension().and_then(|extension| extension.to_str()) {
+            Some("mjs") => ModuleFormat::Module,
+            Some("cjs") => ModuleFormat::CommonJs,
+            Some("json") => ModuleFormat::Json,
+            Some("js") if path.parent().is_some_and(|folder| self.is_in_module_package(folder)) => ModuleFormat::Module,
+            _ => ModuleFormat::Ambiguous,
         }
     }
 

@@ -1,9 +1,11 @@
 //! `node:path`, with POSIX rules on every system.
 
-use super::{add_method, add_text, current_folder, text_argument};
-use pellucid::{Call, Context, Result, Value};
+use crate::binding::{add_method, add_text, text_argument};
+use crate::environment::{Environment, current_folder};
+use pellucid_core::{Call, Context, Result, Value};
+use std::rc::Rc;
 
-/// A function from paths to a path, and how many of them it needs.
+/// A function from paths to a path: its name, its number of required arguments, and its body.
 type Operation = (&'static str, usize, fn(&[String]) -> Result<String>);
 
 const OPERATIONS: [Operation; 7] = [
@@ -17,7 +19,7 @@ const OPERATIONS: [Operation; 7] = [
     ("extname", 1, |paths| Ok(parse(&paths[0]).ext.into())),
     ("basename", 1, |paths| {
         let base = parse(&paths[0]).base;
-        let stem = paths.get(1).and_then(|ending| base.strip_suffix(ending));
+        let stem = paths.get(1).and_then(|suffix| base.strip_suffix(suffix));
         Ok(stem.filter(|stem| !stem.is_empty() || paths[0] == base).unwrap_or(base).into())
     }),
 ];
@@ -38,7 +40,7 @@ fn parse(path: &str) -> Parts<'_> {
     Parts { root, dir: if dir.is_empty() { root } else { dir }, base, ext, name }
 }
 
-/// The names in a path, without those that `..` cancels.
+/// Splits a path at each `/`, dropping `.` and applying `..`.
 fn segments(path: &str) -> Vec<&str> {
     let mut kept = Vec::new();
     for segment in path.split('/') {
@@ -86,11 +88,11 @@ fn format(vm: &mut Context, call: &Call) -> Result<Value> {
     vm.string(&if dir.is_empty() || dir == root { root + &base } else { format!("{dir}/{base}") })
 }
 
-pub fn module(vm: &mut Context) -> Result<Value> {
+pub fn exports(_: &Rc<Environment>, vm: &mut Context) -> Result<Value> {
     let module = vm.object()?;
     for (name, needed, operate) in OPERATIONS {
         add_method(&module, name, vm, move |vm, call| {
-            // Functions of one path are often passed to `map`, which gives them more arguments.
+            // Ignore extra arguments that are not strings, so that `paths.map(dirname)` works.
             let extra = call.args().iter().skip(needed).take_while(|it| needed == 0 || it.is_string()).count();
             let paths = (0..needed + extra).map(|index| text_argument(&call.arg(index), "path", vm));
             let result = operate(&paths.collect::<Result<Vec<_>>>()?)?;
