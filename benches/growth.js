@@ -2,7 +2,7 @@
 const range = (n) => Array.from({ length: n }, (_, i) => i);
 const scrambled = (n) => range(n).map((i) => (i * 7919) % n);
 
-// Each has its smaller size, and a function of the size.
+// Each task has the smaller of its two sizes, and a function that does the work at a given size.
 const tasks = {
   "append to a string, and read it": [1e6, (n) => { let s = ""; for (let i = 0; i < n; i++) (s += "ab").charCodeAt(i); }],
   "slice a string away": [1e6, (n) => { for (let s = "x".repeat(n); s; s = s.slice(1)) s.charCodeAt(0); }],

@@ -9,12 +9,12 @@ use std::process::ExitCode;
 
 const TOLERANCE: f64 = 4.0;
 
-/// `count` equal lines. Each needs the result of the one before, so none can overlap another in the processor.
+/// Returns `count` equal lines of code. Each needs the result of the one before, so the processor cannot overlap them.
 fn work(count: usize) -> String {
     "x = (x * 3 + 1) & 1023;\n".repeat(count)
 }
 
-/// Samples `body` for three seconds, and gives the ticks of each line of `functions`, by its number.
+/// Samples `body` for three seconds, and returns each line number of `functions` with its ticks.
 fn ticks_by_line(functions: &str, body: &str) -> Vec<(usize, f64)> {
     let driver =
         format!("for (const end = Date.now() + 3000; Date.now() < end; ) for (let i = 0; i < 999; i++) {body}");
@@ -39,16 +39,16 @@ fn main() -> ExitCode {
     if !is_selected("attribution") {
         return ExitCode::SUCCESS;
     }
-    let mut is_true = true;
+    let mut is_accurate = true;
     for short in [10, 100] {
         let (light, heavy) = (work(short), work(3 * short));
         let source = format!("function light(x) {{\n{light}return x; }}\nfunction heavy(x) {{\n{heavy}return x; }}");
         let (ticks, parts) = (ticks_by_line(&source, "heavy(light(i));"), [1..short + 3, short + 3..4 * short + 5]);
-        is_true &= check(&format!("Functions of {short} and {} lines", 3 * short), &ticks, parts);
+        is_accurate &= check(&format!("Functions of {short} and {} lines", 3 * short), &ticks, parts);
 
         let ticks = ticks_by_line(&format!("function both(x) {{\n{light}{heavy}return x; }}"), "both(i);");
         let parts = [2..short + 2, short + 2..4 * short + 2];
-        is_true &= check(&format!("Stretches of {short} and {} lines", 3 * short), &ticks, parts);
+        is_accurate &= check(&format!("Stretches of {short} and {} lines", 3 * short), &ticks, parts);
     }
-    if is_true { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if is_accurate { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -1,4 +1,4 @@
-//! The engine's parts, one at a time.
+//! Times the engine's parts one at a time: `cargo bench --bench engine`.
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use pellucid::{Value, Vm};
@@ -6,7 +6,7 @@ use pellucid_benches::SCRIPTS;
 
 const STEPS: u64 = 100_000;
 
-/// Each is a name, what it needs, and the statement that it repeats.
+/// Each kernel is a name, its set-up code, and the statement that it repeats.
 const KERNELS: [(&str, &str, &str); 8] = [
     ("calls/function", "function add(a, b) { return a + b; }", "sum = add(sum, 1)"),
     ("calls/method", "const unit = new (class { add(a) { return a + 1; } })();", "sum = unit.add(sum)"),
@@ -35,7 +35,7 @@ fn kernels(criterion: &mut Criterion) {
 }
 
 fn parsing(criterion: &mut Criterion) {
-    // Nothing calls these functions, so they are checked and not compiled.
+    // Nothing calls these functions, so they are parsed for errors but not compiled.
     let source = SCRIPTS.map(|(_, source)| format!("() => {{\n{source}\n}};\n")).concat().repeat(100);
     let (mut group, mut vm) = (criterion.benchmark_group("engine"), Vm::new());
     group.throughput(Throughput::Bytes(source.len() as u64));

@@ -1,4 +1,4 @@
-//! Each example script, with each instrument off and on.
+//! Times each example script with each instrument off and on: `cargo bench --bench instruments`.
 
 use criterion::{BatchSize, Criterion, SamplingMode, criterion_group, criterion_main};
 use pellucid_benches::{INSTRUMENTS, OFF, SCRIPTS};
@@ -18,7 +18,7 @@ fn instruments(criterion: &mut Criterion) {
     }
 }
 
-/// The first snapshot of a heap, which is the one that has to give out the ids.
+/// Times a heap's first snapshot, which also has to assign an id to every object.
 fn snapshot(criterion: &mut Criterion) {
     let filled = || {
         let mut vm = pellucid::Vm::new();

@@ -6,7 +6,7 @@ use pellucid_benches::{INSTRUMENTS, Instrument, OFF, SCRIPTS, TRACED_CALLS, is_s
 
 const CALLS: u32 = 500_000;
 
-/// The median over pairs of runs, of `compare` of the seconds with and without the instrument.
+/// Times pairs of runs, with and without the instrument, and returns the median of `compare(with, without)`.
 fn median(instrument: &Instrument, source: &str, compare: fn(f64, f64) -> f64) -> f64 {
     let pairs = std::env::var("PAIRS").ok().and_then(|pairs| pairs.parse().ok()).unwrap_or(11usize).max(1);
     let seconds = |instrument: &Instrument| instrument.time(source).as_secs_f64();
@@ -28,7 +28,7 @@ fn main() {
     }
     println!("| Instrument |{}", SCRIPTS.map(|(name, _)| format!(" {name} |")).concat());
     println!("|---|{}", "---|".repeat(SCRIPTS.len()));
-    // Off against off shows the noise.
+    // The first row compares no instrument with itself, to show the noise.
     for instrument in [&OFF].into_iter().chain(INSTRUMENTS) {
         let percents = SCRIPTS.map(|(_, source)| median(instrument, source, |on, off| 100.0 * (on / off - 1.0)));
         println!("| {} |{}", instrument.name, percents.map(|percent| format!(" {percent:+.1}% |")).concat());

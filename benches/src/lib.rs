@@ -5,7 +5,7 @@ use std::io::sink;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-/// Names and sources. They are read at run time, since a package cannot include files from outside its folder.
+/// Each script's name and source. They are read at run time, since a package cannot include files outside its folder.
 pub static SCRIPTS: LazyLock<[(&str, &str); 3]> = LazyLock::new(|| {
     ["hot-spot", "allocation", "leak"].map(|name| {
         let path = format!("{}/../scripts/{name}.js", env!("CARGO_MANIFEST_DIR"));
@@ -16,7 +16,7 @@ pub static SCRIPTS: LazyLock<[(&str, &str); 3]> = LazyLock::new(|| {
 pub struct Instrument {
     pub name: &'static str,
     start: fn(&mut Vm),
-    /// Stops it and writes its results, since a user waits for that too.
+    /// Stops the instrument and writes its results. This is timed too, since a user waits for it.
     finish: fn(&mut Vm),
 }
 
@@ -25,7 +25,7 @@ pub const OFF: Instrument = Instrument { name: "off", start: |_| {}, finish: |_|
 pub const TRACED_CALLS: Instrument =
     Instrument { name: "trace-calls", start: |vm| start_trace(vm, true), finish: |vm| vm.stop_trace().unwrap() };
 
-/// A row added here appears in both `instruments` and `overhead`.
+/// The instruments that the benchmarks `instruments` and `overhead` measure.
 pub const INSTRUMENTS: &[Instrument] = &[
     Instrument {
         name: "profile",
@@ -60,7 +60,7 @@ fn start_trace(vm: &mut Vm, calls: bool) {
     vm.start_trace(tempfile::tempfile().unwrap(), TraceOptions::new("bench").calls(calls)).unwrap();
 }
 
-/// A VM whose `console.log` prints nothing.
+/// Makes a VM whose `console.log` prints nothing.
 pub fn quiet_vm() -> Vm {
     let mut vm = Vm::new();
     let (global, console) = (vm.global(), vm.object().unwrap());
@@ -71,7 +71,7 @@ pub fn quiet_vm() -> Vm {
 }
 
 impl Instrument {
-    /// How long a script takes in a new VM, from the instrument's start to its written results.
+    /// Times a script in a new VM, from starting the instrument until its results are written.
     pub fn time(&self, source: &str) -> Duration {
         let mut vm = quiet_vm();
         let started = Instant::now();
@@ -82,7 +82,7 @@ impl Instrument {
     }
 }
 
-/// For the benchmarks without criterion: whether `cargo bench` asked for this one, by its name or by none.
+/// Whether `cargo bench` was run with no filter, or one that matches `name`. For benchmarks without criterion.
 pub fn is_selected(name: &str) -> bool {
     let (flags, filters): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word.starts_with('-'));
     flags == ["--bench"] && filters.iter().all(|filter| name.contains(filter.as_str()))

@@ -18,7 +18,7 @@ const SCRIPT: &str = "
     main();
 ";
 
-/// Stands for a call to a database.
+/// Simulates a call to a database.
 async fn look_up(item: String) -> Result<f64, Error> {
     tokio::time::sleep(Duration::from_millis(20)).await;
     match item.as_str() {

@@ -1,16 +1,18 @@
+//! Helpers that run `vm`, check its output, and hold its files in a temporary folder.
+
 use assert_cmd::assert::OutputAssertExt;
 use serde_json::Value;
 use std::path::Path;
 use std::process::Command;
 
-/// `vm`, to be run in the folder of samples.
+/// Makes a command that runs `vm` in the folder of samples.
 pub fn vm(arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_vm"));
     command.args(arguments).current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/samples"));
     command
 }
 
-/// Standard output and standard error of a run that must end with `status`.
+/// Runs `vm`, checks its exit status, and returns its standard output and standard error.
 #[track_caller]
 pub fn run(arguments: &[&str], status: i32) -> (String, String) {
     let ended = vm(arguments).assert().code(status);
@@ -28,7 +30,7 @@ pub fn assert_has(text: &str, part: &str) {
     assert!(text.contains(part), "{part:?} is not in:\n{text}");
 }
 
-/// The run must print nothing but an error that says `reason`.
+/// Checks that `vm` exits with status 2, and prints only an error that contains `reason`.
 #[track_caller]
 pub fn assert_refused(arguments: &[&str], reason: &str) {
     let (out, error) = run(arguments, 2);

@@ -1,3 +1,5 @@
+//! `vm heap`, on the sample snapshots.
+
 use crate::common::*;
 use serde_json::json as value;
 

@@ -116,7 +116,7 @@ impl Client {
         self.seen(method)
     }
 
-    /// The call frames of a profile of the next moment.
+    /// Profiles for 200 ms, and returns the call frames.
     fn profile(&mut self) -> Vec<Value> {
         self.call("Profiler.start", json!({}));
         std::thread::sleep(Duration::from_millis(200));
@@ -286,7 +286,7 @@ fn the_timeline_grows_live_and_agrees_with_its_snapshot() {
     for node in numbers(&snapshot["nodes"]).chunks(7) {
         found[ends.partition_point(|end| end["lastSeenObjectId"].as_u64() < Some(node[2]))] += node[3];
     }
-    // The snapshot also has the engine's tables, which are older than any bar.
+    // Skip the timeline's first bar. In the snapshot, that range of ids also covers the engine's own tables.
     assert_eq!(shown[1..], found[1..]);
     assert!(
         shown[1..].iter().sum::<u64>() >= 99_999 && snapshot["snapshot"]["trace_function_count"].as_u64() > Some(1)
@@ -323,7 +323,7 @@ fn a_host_serves_its_own_vm_until_it_drops_it() {
         client.call("Profiler.start", json!({}));
         let usage = client.call("Runtime.getHeapUsage", json!({}));
         control.interrupt();
-        // The VM is no longer running, so this call is still waiting when it is dropped.
+        // The VM has stopped running scripts, so this request is still unanswered when the VM is dropped.
         client.socket.send(Message::text(r#"{"id": 9, "method": "Profiler.stop"}"#)).unwrap();
         (client, usage)
     });

@@ -3,11 +3,11 @@
 use crate::common::{Scratch, assert_has, assert_refused, run, vm};
 use serde_json::Value;
 
-/// Calls `step` 400 times, and has it allocate about 50 MB. It takes the first line of each program.
+/// Line 1 of each program. `drive` calls `step` 400 times, and the run allocates about 50 MB in all.
 const DRIVER: &str = "const load = () => new Array(2000).fill(0); \
     const drive = (step) => { for (let i = 0; i < 400; i++) { new ArrayBuffer(1e5); step(i); } };\n";
 
-/// Each program, and a part of the path that holds what it leaks.
+/// Programs that leak, each with a part of the retaining path that the report must show.
 const LEAKS: [(&str, &str); 13] = [
     ("const cache = new Map();\ndrive((i) => cache.set(i, load()));", "cache (app.js:2) -> Map value"),
     ("const byName = {};\ndrive((i) => { byName['key' + i] = load(); });", "byName (app.js:2) -> key"),
@@ -118,7 +118,8 @@ fn many_waiters_of_one_promise_are_traced_to_it() {
 fn a_deadline_ends_the_search_for_holders() {
     let mut vm = pellucid::Vm::new();
     vm.start_leak_watch().unwrap();
-    // The interrupt is raised by the allocation that makes a reading due, so each search finds it waiting.
+    // The allocation that makes the watch measure the heap also interrupts the VM, so every search for holders
+    // starts with an interrupt pending.
     let control = vm.control();
     vm.on_allocation(move |allocation| {
         if allocation.size >= 100_000 {

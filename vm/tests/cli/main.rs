@@ -5,8 +5,8 @@
 
 mod common;
 mod entry;
+mod environment;
 mod heap;
-mod host;
 mod inspect;
 mod leaks;
 mod memory;

@@ -12,7 +12,8 @@ use std::time::Duration;
 
 const READY: &str = "const fs = require('fs'); fs.writeFileSync('ready', '');";
 
-/// A shell line in a folder with `app.js` and a FIFO named `fifo`. `vm` takes the shell's place.
+/// A shell command, run in a folder with `app.js` and a FIFO named `fifo`. The shell uses `exec` to start `vm`, so
+/// signals to the child reach `vm` itself.
 struct Shell {
     scratch: Scratch,
     command: Command,
@@ -27,7 +28,7 @@ impl Shell {
         Shell { scratch, command }
     }
 
-    /// Starts it, and waits for the script to run `READY`.
+    /// Starts the command, and waits for the script to run `READY`.
     fn start(&mut self) -> Child {
         let mut child = self.command.spawn().unwrap();
         while !std::fs::exists(self.scratch.path("ready")).unwrap() {
@@ -73,7 +74,7 @@ fn a_signal_that_was_ignored_stays_ignored() {
     assert_eq!(end_by(libc::SIGTERM, child).signal(), Some(libc::SIGTERM));
 }
 
-/// Redirections, and a script that then waits for ever.
+/// Pairs of a redirection and a script that blocks for ever under it.
 const WAITS: [(&str, &str); 6] = [
     ("<>fifo", "fs.readFileSync(0)"),
     ("", "fs.readFileSync('fifo')"),
@@ -141,7 +142,7 @@ fn a_non_blocking_output_loses_nothing() {
     shell.command.stdin(OwnedFd::from(theirs));
     let mut child = shell.start();
     shell.command.stdin(Stdio::null());
-    // The socket fills up meanwhile.
+    // Let the socket fill up before reading from it.
     std::thread::sleep(Duration::from_millis(300));
     let mut text = String::new();
     ours.read_to_string(&mut text).unwrap();

@@ -1,3 +1,5 @@
+//! `vm report`: reading, merging, comparing and converting profiles, traces and counters.
+
 use crate::common::*;
 
 #[test]

@@ -85,7 +85,7 @@ mod signals {
 
     #[test]
     fn a_second_interrupt_does_not_wait_for_the_files() {
-        // Nobody reads this pipe, so each file takes all the patience that the run has.
+        // Nobody reads this pipe, so writing each of the 100 files waits for the whole grace period.
         let pipes = Scratch::new();
         let stuck = pipes.path("stuck.folded");
         assert!(Command::new("mkfifo").arg(&stuck).status().unwrap().success());

@@ -4,7 +4,7 @@ use crate::common::{Scratch, assert_has, assert_refused, run, vm};
 use assert_cmd::Command;
 use serde_json::{Value, json};
 
-/// Busy for a given time, however fast or loaded the machine is.
+/// Defines `spin(ms)`, which stays busy for that long however fast or loaded the machine is.
 pub const SPIN: &str =
     "function spin(ms) { for (const end = Date.now() + ms; Date.now() < end; ) for (let i = 0; i < 999; i++); }\n";
 
@@ -12,7 +12,7 @@ pub fn read_json(scratch: &Scratch, name: &str) -> Value {
     serde_json::from_str(&scratch.read(name)).unwrap()
 }
 
-/// Runs `source` as `app.js` in a folder of its own, and gives that and standard error.
+/// Runs `source` as `app.js` in a new folder, and returns the folder and standard error.
 #[track_caller]
 pub fn run_app(source: &str, options: &[&str], status: i32) -> (Scratch, String) {
     let scratch = Scratch::new();
@@ -169,7 +169,7 @@ fn traced_calls_nest_through_exceptions_and_generators() {
 
 #[test]
 fn source_maps_reach_profiles_counters_coverage_and_errors() {
-    // `a` at line 1, column 10 is `original` at line 3, and all of line 2 is line 6.
+    // This maps `a` at line 1, column 10 to `original` at line 3, and all of line 2 to line 6.
     let map = json!({"version": 3, "sources": ["app.ts"], "names": ["original"], "mappings": "AAEA,SAASA;AAGT",
         "sourcesContent": ["\n\nfunction original(): void {\n\n\n  throw typed;\n}"]});
     let scratch = Scratch::new();

@@ -1,4 +1,4 @@
-//! What a collection gives back, and when it gives up.
+//! Which memory a collection frees, and when an interrupt cancels a collection.
 use pellucid::{ErrorKind, Vm};
 
 fn fits_in_8_mib(source: &str) -> u32 {

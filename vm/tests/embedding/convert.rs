@@ -1,4 +1,4 @@
-//! Through serde, a value arrives unchanged or the conversion fails with the path to it.
+//! Conversions through serde either keep a value unchanged, or fail with the path to the part that does not fit.
 use crate::text;
 use pellucid::{ErrorKind, FromValue, Result, Vm};
 use serde::de::DeserializeOwned;
@@ -13,7 +13,7 @@ fn read<T: FromValue>(source: &str) -> Result<T> {
     vm.read(&value)
 }
 
-/// The message of the conversion error that reading must end in.
+/// Checks that reading the script's result as `T` fails with a conversion error, and returns its message.
 #[track_caller]
 fn refusal<T: FromValue + Debug>(source: &str) -> String {
     let error = read::<T>(source).expect_err(source);

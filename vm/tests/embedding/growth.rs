@@ -1,4 +1,4 @@
-//! Loops that are linear only because of how strings and arrays are stored.
+//! Loops over strings and arrays that take linear time, and would take quadratic time with simpler storage.
 use crate::text;
 use pellucid::Vm;
 

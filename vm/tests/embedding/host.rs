@@ -1,3 +1,5 @@
+//! Host functions, host objects, and the errors and promises that pass between them and scripts.
+
 use crate::text;
 use pellucid::{Error, ErrorKind, Value, Vm};
 use std::cell::Cell;

@@ -1,8 +1,10 @@
+//! Timeouts, interrupts and the heap limit stop any script, and leave the VM usable.
+
 use crate::text;
 use pellucid::{ErrorKind, Vm};
 use std::time::Duration;
 
-/// Each would run for hours.
+/// Scripts that would run for hours if nothing stopped them.
 const ENDLESS: &[&str] = &[
     "for (;;);",
     "for (;;) try { for (;;); } catch {} finally { for (;;); }",
@@ -45,7 +47,7 @@ fn an_interrupt_carries_its_stack_and_the_vm_goes_on() {
     assert_eq!(text(&mut vm, "ran"), "false");
 }
 
-/// Each makes one more thing to keep, from `i`.
+/// Expressions of the loop counter `i`. Each allocates something for the test to keep alive.
 const GROWING: &[&str] = &[
     "{ i }",
     "new ArrayBuffer(50000)",

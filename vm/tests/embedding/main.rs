@@ -1,8 +1,14 @@
 //! The embedding interface, used as a host would use it.
+
 mod collector;
 mod convert;
+#[cfg(target_os = "linux")]
+mod footprint;
 mod growth;
 mod host;
+mod instruments;
+#[cfg(target_os = "linux")]
+mod isolated;
 mod limits;
 mod memory;
 mod modules;

@@ -1,3 +1,5 @@
+//! Snapshots, allocation profiles and allocation events agree with each other and with the heap.
+
 use pellucid::{AllocationProfile, Vm};
 use serde_json::Value;
 use std::cell::Cell;

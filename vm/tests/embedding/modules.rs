@@ -1,8 +1,8 @@
-//! Modules that are replaced, and graphs of any depth.
+//! A module that is replaced is freed, and a long chain of imports does not overflow the stack.
 use crate::text;
 use pellucid::{Context, ModuleLoader, ModuleSource, Result, Vm};
 
-/// Each version is a megabyte, so the limit ends the loop early if they pile up.
+/// Each version holds a megabyte, so the heap limit fails the test if old versions are not freed.
 fn load_many_versions(load: impl Fn(&mut Vm, &str)) {
     let mut vm = Vm::builder().heap_limit(16 << 20).build();
     for version in 0..100 {
@@ -49,7 +49,7 @@ fn a_replaced_module_still_serves_what_imported_it() {
     assert_eq!(text(&mut vm, "[waited, seen]"), "2,2,10");
 }
 
-/// Module `n` passes on what module `n - 1` exports, with this statement.
+/// A loader whose module `n` re-exports module `n - 1` with the given statement.
 struct Chain(&'static str);
 
 impl ModuleLoader for Chain {

@@ -1,11 +1,11 @@
-//! A panic in the host's code goes on from the call that caused it, and leaves later calls alone.
+//! A panic in the host's code resumes from the API call that led to it, and does not affect later calls.
 use crate::text;
 use pellucid::{Context, ErrorKind, ModuleLoader, ModuleSource, Result, Value, Vm};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
-/// Panics in whatever it is asked to do.
+/// Each method of this type panics.
 struct Faulty;
 
 impl Serialize for Faulty {

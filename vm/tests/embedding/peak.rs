@@ -1,12 +1,11 @@
-//! What built-ins make outside the heap keeps the process within twice the heap limit plus 32 MiB.
+//! The process stays within twice the heap limit plus 32 MiB, even when built-ins allocate outside the heap.
+
+use crate::isolated::{process_status, run_isolated};
 use pellucid::Vm;
-use std::process::Command;
 
 const LIMIT_MIB: usize = 32;
-/// Holds the script in the process that runs it.
-const SCRIPT_VARIABLE: &str = "PELLUCID_PEAK_SCRIPT";
 
-/// `fill(text, share)` repeats a text until it takes that share of the limit.
+/// `fill(text, share)` repeats a text until it takes that share of the heap limit.
 const SCRIPTS: &[&str] = &[
     "JSON.parse(`[${fill('[[]],', 0.48)}0]`, (key, value) => value)",
     "JSON.parse(`[${fill('{\"a\":1},', 0.48)}0]`, (key, value) => value)",
@@ -27,22 +26,13 @@ fn peak_mib_of(script: &str) -> usize {
     if let Err(error) = vm.eval(script) {
         assert!(error.kind() == pellucid::ErrorKind::HeapLimit || script.starts_with("throw"), "{error}");
     }
-    let status = std::fs::read_to_string("/proc/self/status").unwrap();
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-    peak.trim_end_matches("kB").trim().parse::<usize>().unwrap() >> 10
+    process_status("VmHWM:") >> 10
 }
 
-/// The peak belongs to the process, so this test starts itself again for each script.
 #[test]
 fn the_process_stays_within_its_bound() {
-    if let Ok(script) = std::env::var(SCRIPT_VARIABLE) {
-        let peak = peak_mib_of(&script);
-        return assert!(peak <= 2 * LIMIT_MIB + 32, "the process took {peak} MiB");
-    }
-    for script in SCRIPTS {
-        let mut child = Command::new(std::env::current_exe().unwrap());
-        child.args(["--exact", "peak::the_process_stays_within_its_bound"]).env(SCRIPT_VARIABLE, script);
-        let report = String::from_utf8(child.output().unwrap().stdout).unwrap();
-        assert!(report.contains("1 passed"), "{script}\n{report}");
-    }
+    run_isolated("peak::the_process_stays_within_its_bound", SCRIPTS, |script| {
+        let peak = peak_mib_of(script);
+        assert!(peak <= 2 * LIMIT_MIB + 32, "the process took {peak} MiB");
+    });
 }

@@ -1,3 +1,5 @@
+//! Values, errors and handles as they pass between Rust and scripts.
+
 use crate::text;
 use pellucid::{ErrorKind, Value, Vm};
 use serde::{Deserialize, Serialize};

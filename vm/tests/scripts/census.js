@@ -1,4 +1,4 @@
-// Wraps every built-in function, and gives a function that lists those that have not been called since.
+// Wraps every built-in function, and evaluates to a function that lists those that have not been called since.
 (() => {
   const { apply, construct, defineProperty, getOwnPropertyDescriptor, getPrototypeOf, ownKeys } = Reflect;
   const unreachable = {
@@ -25,7 +25,7 @@
       const descriptor = getOwnPropertyDescriptor(object, key);
       for (const part of ["value", "get", "set"]) {
         reach(descriptor[part], part === "value" ? String(key) : `${part} ${String(key)}`);
-        // Only the real `eval` can be called directly, and built-ins compare each `constructor` with the real one.
+        // These stay unwrapped: a direct eval needs the real `eval`, and built-ins compare `constructor` by identity.
         const staysReal = key === "eval" || key === "constructor" || !descriptor.configurable;
         if (typeof descriptor[part] === "function" && !staysReal) places.push({ object, key, part, real: descriptor[part] });
       }
@@ -48,7 +48,7 @@
   for (let index = 0; index < changes.length; index++) apply(defineProperty, undefined, changes[index]);
   for (let index = 0; index < all.length; index++) all[index].isCalled = false;
 
-  // Scripts may replace any built-in, so this uses none.
+  // Scripts may replace any built-in, so this function calls none.
   return () => {
     let lines = "";
     for (let index = 0; index < all.length; index++) if (!all[index].isCalled) lines += all[index].path + "\n";

@@ -14,7 +14,7 @@ fn scripts() -> impl Iterator<Item = (PathBuf, String)> {
     entries.map(|entry| entry.unwrap().path()).map(|path| (path.clone(), std::fs::read_to_string(path).unwrap()))
 }
 
-/// A VM, and what it has printed.
+/// Makes a VM, and a string that collects what it prints.
 fn start(builder: Builder) -> (Vm, Rc<RefCell<String>>) {
     let mut vm = builder.stack_bytes(1 << 20).expose_gc(true).build();
     let output = Rc::new(RefCell::new(String::new()));
@@ -28,7 +28,7 @@ fn start(builder: Builder) -> (Vm, Rc<RefCell<String>>) {
     (vm, output)
 }
 
-/// Says why the script stopped, if that was early.
+/// Runs a script and its event loop. Returns the error if it fails.
 fn run(source: &str, vm: &mut Vm) -> Option<String> {
     vm.eval_script("test.js", source).and_then(|_| vm.run_event_loop()).err().map(|error| format!("{error:#}"))
 }
@@ -69,7 +69,7 @@ fn every_built_in_is_called_by_some_script() {
     let uncalled_by = |source: &str| -> BTreeSet<String> {
         let (mut vm, _) = start(Vm::builder());
         let census = vm.eval(include_str!("census.js")).unwrap();
-        // A script that looks closely at a wrapped function may stop early. Only its calls until then count.
+        // A script may fail when it notices that a built-in is wrapped. The calls that it made until then still count.
         run(source, &mut vm);
         let lines = vm.call(&census, &pellucid::Value::undefined(), &[]).unwrap();
         vm.to_text(&lines).unwrap().lines().map(String::from).collect()

@@ -1,4 +1,4 @@
-// Every way to hold an object, each with a class of its own.
+// Holds objects in every possible way, with a different class for each way.
 class Visit {}
 class Special extends Visit {}
 const make = (name) => new ((0, eval)(`(class ${name} {})`))();

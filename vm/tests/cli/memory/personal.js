@@ -1,4 +1,4 @@
-// Each piece of data has "secret" or 4111 in it.
+// Holds data that --redact must remove. Each piece of it contains "secret" or 4111.
 class Account {
   get balance() { return new Array(9999).fill(0); }
 }
@@ -15,7 +15,7 @@ const routes = {
 const kept = Object.values(routes).map((route) => (route.prototype ? new route() : route.call?.()));
 const byNumber = { 41110003: new Account(), 4111000400050006: new Account() }, withHoles = [];
 withHoles[411100] = new Account();
-const byName = { [word + "Key"]: new Account() }; // Not made public by a comment with .secretKey in it.
+const byName = { [word + "Key"]: new Account() }; // Naming .secretKey in a comment must not stop it being redacted.
 globalThis[word + "Global"] = new Account();
 globalThis.assigned = new WeakMap(kept.filter(Array.isArray).map((list) => [list, new routes["secret class"]()]));
 const made = eval(`(function () { const ${word}Local = deliver(); return { ${word}Field: function ${word}Made() { return ${word}Local; } }; })()`);

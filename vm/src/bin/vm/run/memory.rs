@@ -133,7 +133,7 @@ impl Reporter {
         let (sampled, mut pending) = (vm.stop_allocation_sampling().map(redacted), self.ending.pending_pages.take());
         for (path, profile) in self.options.heap_profile.iter().zip(sampled.iter().cycle()) {
             let how_to_open = Format::for_path(path, ProfileKind::Allocations).map_or("", Format::how_to_open);
-            // `for_path` knows the extensions of CPU profiles. The only other one that `check` allows is `.heapprofile`.
+            // `for_path` knows the extensions of CPU profiles. `check` allows only one more, `.heapprofile`.
             let format = ProfileFormat::for_path(path).unwrap_or(ProfileFormat::HeapProfile);
             match &mut pending {
                 // This page also gets the CPU profile, unless `--redact` is on: such a page quotes the source.

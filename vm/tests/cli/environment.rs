@@ -1,4 +1,4 @@
-//! What `vm run` gives a script, and how it reads one.
+//! How `vm run` reads a script, and the streams, event loop and built-in modules that the script gets.
 
 use crate::common::{Scratch, assert_has, assert_refused, run, vm};
 use std::io::Read;
