@@ -1,4 +1,4 @@
-//! Generates the parser, then points its one call to LALRPOP's stock loop at ours. It also lists the emojis.
+//! Generates the parser, redirects its call of LALRPOP's LR loop to our driver, and writes the list of emojis.
 use std::{env, fs, path::Path};
 
 const GRAMMAR: &str = "src/parser/grammar.lalrpop";
@@ -20,7 +20,8 @@ fn main() {
     assert_eq!(code.matches(STOCK_LOOP).count(), 1, "LALRPOP's output changed shape");
     fs::write(path, code.replace(STOCK_LOOP, OUR_LOOP)).expect("OUT_DIR is writable");
 
-    // The crate's own tables are full of pointers, which every process would have to relocate as it starts.
+    // The emojis are written as plain text, because the crate's tables hold pointers that every process would have to
+    // relocate at start-up.
     let all = emojis::iter().flat_map(|emoji| emoji.skin_tones().into_iter().flatten().chain([emoji]));
     let lines: Vec<&str> = all.map(|emoji| emoji.as_str()).collect();
     fs::write(Path::new(&folder).join("emojis.txt"), lines.join("\n")).expect("OUT_DIR is writable");

@@ -1,4 +1,4 @@
-//! The error that the front end reports, and the guard that keeps its passes off the end of the stack.
+//! The error that the front end reports, and the guard that keeps its recursive passes from overflowing the stack.
 use std::fmt;
 
 use crate::span::{LineIndex, Location};
@@ -78,7 +78,8 @@ impl StackLimit {
         StackLimit(stack_address().saturating_sub(bytes))
     }
 
-    /// Fails with "nested too deeply" at `offset` if the stack has reached the limit. It also asks the watcher.
+    /// Fails with "nested too deeply" at `offset` if the stack has reached the limit. It also fails if the VM's watcher
+    /// asks to stop.
     #[inline]
     pub fn check(self, offset: u32) -> Result<(), Diagnostic> {
         if stack_address() < self.0 { Err(Diagnostic::too_deep(offset)) } else { crate::watch::step(offset, || 0) }

@@ -1,13 +1,17 @@
-//! Internal to Pellucid. The supported interface is the `pellucid` crate.
+//! Compiles JavaScript source to bytecode, and regular expressions to matcher programs. This crate is internal; the
+//! supported interface is the `pellucid` crate.
+
+#![forbid(unsafe_code)]
+
 pub mod ast;
+pub mod bytecode;
 pub mod compiler;
 pub mod diagnostic;
 mod lexer;
 pub mod parser;
+pub mod regexp;
 mod scope;
 pub mod span;
 pub mod watch;
 
 pub use bumpalo::Bump;
-pub mod bytecode;
-pub mod regexp;

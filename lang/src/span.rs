@@ -17,7 +17,7 @@ impl Span {
     }
 }
 
-/// A place as people name it. Both numbers start at 1, and the column counts UTF-16 units.
+/// A line and a column. Both start at 1, and the column counts UTF-16 units.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Location {
     pub line: u32,
@@ -89,7 +89,7 @@ impl LineIndex {
     }
 }
 
-/// Counts each character at its first byte, so the slice may begin or end inside one.
+/// The UTF-16 length of UTF-8 text. Each character counts at its first byte, so the slice may begin or end inside one.
 fn utf16_length(bytes: &[u8]) -> u32 {
     bytes.iter().map(|&byte| u32::from(byte & 0xC0 != 0x80) + u32::from(byte >= 0xF0)).sum()
 }

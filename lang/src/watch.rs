@@ -1,10 +1,10 @@
-//! Lets the VM stop a long compilation, for a timeout or for want of memory.
+//! Lets the VM stop a long compilation when it times out or runs short of memory.
 use crate::diagnostic::Diagnostic;
 use std::cell::{Cell, RefCell};
 
 const STEPS_PER_QUESTION: u32 = 4096;
 
-/// Given the bytes of the syntax tree so far, or 0 once that is complete, says whether to stop.
+/// Returns whether to stop. It gets the size of the syntax tree so far, or 0 once the tree is complete.
 pub type Watcher = Box<dyn Fn(usize) -> bool>;
 
 thread_local! {
@@ -12,7 +12,7 @@ thread_local! {
     static STEPS: Cell<u32> = const { Cell::new(0) };
 }
 
-/// Runs `work`. Any parsing and compiling in it fails once the watcher says so.
+/// Runs `work`. Any parsing or compiling in it fails once the watcher returns true.
 pub fn watched<T>(watcher: Watcher, work: impl FnOnce() -> T) -> T {
     let outer = WATCHER.replace(Some(watcher));
     let result = work();
@@ -31,7 +31,8 @@ pub(crate) fn step(offset: u32, tree_bytes: impl FnOnce() -> usize) -> Result<()
     ask(offset, tree_bytes())
 }
 
-/// After a yes, every further step asks again, so that a pass which goes on after an error ends quickly.
+/// Asks the watcher now. Once it has said to stop, every later step asks again, so that a pass which continues after an
+/// error ends quickly.
 #[cold]
 pub(crate) fn ask(offset: u32, tree_bytes: usize) -> Result<(), Diagnostic> {
     if WATCHER.with_borrow(|watcher| watcher.as_ref().is_some_and(|stops| stops(tree_bytes))) {

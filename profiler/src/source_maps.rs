@@ -1,3 +1,5 @@
+//! Maps positions and names in generated scripts back to their original sources.
+
 use crate::files::{self, invalid};
 use crate::model::Function;
 use crate::sources::{SourceText, Sources};
@@ -29,9 +31,9 @@ struct MappedScript {
     map: SourceMap,
     /// The map's sources, resolved against the map's own place.
     urls: Vec<String>,
-    /// Each name in the map with its place in the script and its spelling there, in order of place.
+    /// Each name in the map, with its position and spelling in the generated script, sorted by position.
     renamings: Vec<Renaming>,
-    /// Those of them that name a class.
+    /// The renamings that name a class.
     classes: Vec<Renaming>,
 }
 
@@ -51,7 +53,8 @@ impl SourceMaps {
         let mut references = comments.filter_map(|line| line.get(3..)?.strip_prefix(" sourceMappingURL="));
         let Some(reference) = references.next() else { return Ok(false) };
         let (decoded, map_url) = if reference.starts_with("data:") {
-            // The decoder knows one spelling of the media type, and tools add a character set to it.
+            // The decoder accepts only one spelling of the media type, but tools often add a character set. So rebuild
+            // the url.
             let (_, data) = reference.split_once(";base64,").ok_or_else(|| invalid("the inline map is not base64"))?;
             (sourcemap::decode_data_url(&format!("data:application/json;base64,{data}")), url.to_string())
         } else {
@@ -118,12 +121,12 @@ impl SourceMaps {
 }
 
 impl MappedScript {
-    /// The mapping that covers a 0-based position. One from an earlier line says nothing about this one.
+    /// The mapping that covers a 0-based position. A mapping from an earlier line does not count.
     fn token(&self, line: u32, column: u32) -> Option<Token<'_>> {
         self.map.lookup_token(line, column).filter(|token| token.get_dst_line() == line)
     }
 
-    /// Trusts only a mapping close to the function whose generated text is the function's name.
+    /// The function's original name. It comes from the nearest mapping whose generated text is the function's name.
     fn original_name(&self, function: &Function) -> Option<&str> {
         let (line, column) = (function.line.saturating_sub(1), function.column.saturating_sub(1));
         let first = self.renamings.partition_point(|(at, ..)| *at < (line, column.saturating_sub(NAME_REACH)));
@@ -133,7 +136,8 @@ impl MappedScript {
         self.map.get_name(namesakes.min_by_key(|((_, at), ..)| at.abs_diff(column))?.2)
     }
 
-    /// Minifiers reuse short names, so this takes the last class of that spelling before the method.
+    /// The original name of a method's class. Minifiers reuse short names, so this takes the last class of that
+    /// spelling before the method.
     fn original_class(&self, method: &Function) -> Option<&str> {
         let (class, place) =
             (method.class.as_deref()?, (method.line.saturating_sub(1), method.column.saturating_sub(1)));

@@ -1,16 +1,19 @@
+//! Supplies the lines of source that reports quote.
+
 use crate::files;
 use hashbrown::HashMap;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime};
 
-/// Files that are copied together get their dates in any order.
+/// A source counts as changed only if it is this much newer than the recording, because files that are copied together
+/// get their dates in any order.
 const DATE_SLACK: Duration = Duration::from_secs(1);
 
 /// A script's text, cut into lines as JavaScript counts them.
 #[derive(Debug)]
 pub(crate) struct SourceText {
     text: Arc<str>,
-    /// Found when a line is first asked for, since a report quotes from few of a run's scripts.
+    /// The offset of each line. It is computed on first use, since a report quotes from few of a run's scripts.
     starts: OnceLock<Vec<usize>>,
 }
 
@@ -67,12 +70,12 @@ impl Sources {
         self.texts.insert(url.into(), Some(SourceText::new(text.into())));
     }
 
-    /// Each url whose text is at hand, with that text.
+    /// Each url whose text is loaded, with that text.
     pub fn texts(&self) -> impl Iterator<Item = (&str, &str)> {
         self.texts.iter().filter_map(|(url, text)| Some((url.as_str(), &*text.as_ref()?.text)))
     }
 
-    /// A line of source without its indentation, or nothing when the text is not at hand.
+    /// A line of source without its indentation, or an empty string if the text is unavailable.
     pub(crate) fn quote(&mut self, url: &str, line: u32) -> String {
         crate::text::clip(self.line(url, line).unwrap_or_default().trim(), 200).replace('\t', " ")
     }

@@ -1,4 +1,4 @@
-//! Expressions.
+//! The syntax tree's expression nodes.
 use super::{Class, Function, Identifier, Name, Pattern, Text};
 use crate::span::Span;
 
@@ -21,7 +21,7 @@ pub enum ExpressionKind<'a> {
     Template(&'a Template<'a>),
     Identifier(&'a Identifier),
     This,
-    /// Only ever the base of a [`Chain`], whose first link is a plain name, index or call.
+    /// `super` appears only as the base of a [`Chain`] whose first link is a plain name, an index or a call.
     Super,
     NewTarget,
     ImportMeta,
@@ -109,7 +109,7 @@ pub enum Property<'a> {
     /// `key: value`
     Value(PropertyKey<'a>, Expression<'a>),
     Shorthand(&'a Identifier),
-    /// `__proto__: value`, which sets the prototype and names no function.
+    /// `__proto__: value`, which sets the prototype. An anonymous function as the value gets no name.
     Prototype(Expression<'a>),
     /// A method, getter or setter, as the function's kind says.
     Method(PropertyKey<'a>, &'a Function<'a>),
@@ -123,7 +123,7 @@ pub enum PropertyKey<'a> {
     Number(f64),
     BigInt(&'a BigIntLiteral<'a>),
     Computed(&'a Expression<'a>),
-    /// Only in classes.
+    /// A private name, which only a class member can have.
     Private(&'a Identifier),
 }
 
@@ -210,7 +210,8 @@ pub enum BinaryOperator {
     Instanceof,
 }
 
-/// One or more operators of equal precedence, applied from left to right. A `**` always stands alone.
+/// One or more operators of equal precedence, applied from left to right. Each `**` gets a node of its own, because it
+/// groups to the right.
 #[derive(Debug)]
 pub struct Binary<'a> {
     pub first: Expression<'a>,
@@ -262,7 +263,7 @@ pub enum AssignmentOperator {
 #[derive(Debug)]
 pub struct Assignment<'a> {
     pub operator: AssignmentOperator,
-    /// This is an array or object pattern only with the plain operator.
+    /// The target can be an array or object pattern only when the operator is `=`.
     pub target: Pattern<'a>,
     pub value: Expression<'a>,
 }

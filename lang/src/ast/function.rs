@@ -1,4 +1,4 @@
-//! Functions and classes.
+//! The syntax tree's function and class nodes.
 use std::cell::Cell;
 
 use super::{Expression, Identifier, Pattern, PatternElement, PropertyKey, Slot, Statement};
@@ -38,7 +38,7 @@ pub struct Function<'a> {
     /// An arrow function's expression body is stored as one `return` statement.
     pub body: &'a [Statement<'a>],
     pub scope: Slot,
-    /// For the separate scope that a body has when the parameters hold expressions.
+    /// The body's own scope, which exists when the parameters contain expressions.
     pub body_scope: Slot,
 }
 
@@ -58,9 +58,9 @@ pub struct Class<'a> {
     pub members: &'a [ClassMember<'a>],
     pub span: Span,
     pub scope: Slot,
-    /// For the hidden function that initialises the instance fields.
+    /// The scope of the hidden function that initialises the instance fields.
     pub instance_scope: Slot,
-    /// For the hidden function that initialises the static fields.
+    /// The scope of the hidden function that initialises the static fields.
     pub static_scope: Slot,
 }
 

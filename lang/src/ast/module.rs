@@ -1,4 +1,4 @@
-//! Imports and exports. A name written as a string is well-formed Unicode, so it is a [`Name`] too.
+//! The syntax tree's import and export nodes. A name written as a string is well-formed Unicode, so it is a [`Name`].
 use super::{Expression, Identifier, Name, Statement, Text};
 use crate::span::Span;
 

@@ -21,7 +21,7 @@ macro_rules! known_names {
 }
 
 known_names! {
-    // The names up to `AWAIT` are restricted somewhere, so one comparison clears every other name.
+    // Only the names up to `AWAIT` are restricted in some context, so one comparison shows that any other is allowed.
     IMPLEMENTS "implements" INTERFACE "interface" PACKAGE "package" PRIVATE "private" PROTECTED "protected"
     PUBLIC "public" STATIC "static" LET "let" YIELD "yield" ARGUMENTS "arguments" EVAL "eval" AWAIT "await"
 

@@ -1,4 +1,4 @@
-//! Statements and declarations.
+//! The syntax tree's statement and declaration nodes.
 use super::{Class, Export, Expression, Function, Import, Name, Pattern, Slot};
 use crate::span::Span;
 

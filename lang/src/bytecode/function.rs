@@ -46,23 +46,23 @@ pub struct Function {
     pub body: Body,
 }
 
-/// What is known of a function before its body is compiled.
+/// What is known about a function before its body is compiled.
 #[derive(Debug)]
 pub struct FunctionInfo {
     pub kind: FunctionKind,
     pub is_strict: bool,
-    /// The `name` property, where the source decides it; otherwise empty.
+    /// The `name` property, or empty if the source does not determine it.
     pub name: Text,
-    /// For profiles and stack traces, where `name` is empty: `draw` for `a.b.draw = function () {}`.
+    /// The name for profiles and stack traces when `name` is empty: `draw` for `a.b.draw = function () {}`.
     pub inferred_name: Option<Text>,
-    /// For profiles and stack traces: the class of a method, also `A` for `A.prototype.f = ...`.
+    /// A method's class, for profiles and stack traces. It is also `A` for `A.prototype.f = ...`.
     pub class_name: Option<Text>,
     /// The `length` property.
     pub length: u16,
     /// The byte range that `toString` gives.
     pub source_start: u32,
     pub source_end: u32,
-    /// The byte offset that reports give as the function's place.
+    /// The byte offset that reports give as the function's position.
     pub position: u32,
     /// For constructors, a guess at the number of properties: fields and distinct `this.x = ...`.
     pub expected_properties: u16,
@@ -73,13 +73,13 @@ pub struct FunctionInfo {
 #[derive(Clone, Debug)]
 pub struct Capture {
     pub source: CaptureSource,
-    /// Whether it is a box, and not a value that never changes.
+    /// Whether the capture is a box. Otherwise it is a copy of a value that never changes.
     pub is_box: bool,
-    /// For errors and heap snapshots.
+    /// The variable's name, for error messages and heap snapshots.
     pub name: Text,
 }
 
-/// The value or box is copied as it is.
+/// Where the enclosing function keeps the value or box that a new closure copies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CaptureSource {
     Register(Register),
@@ -92,16 +92,16 @@ pub enum CaptureSource {
 #[derive(Debug)]
 pub enum Body {
     Compiled(Box<Code>),
-    /// Checked for errors, and to be compiled from the source on the first call.
+    /// The body has passed the early error checks, and is compiled from its source on the first call.
     Deferred(Box<Deferred>),
 }
 
 /// What compiling a function later needs to know about its surroundings. The VM does not look inside.
 #[derive(Debug)]
 pub struct Deferred {
-    /// The function's own text, which for a constructor is less than `toString` gives.
+    /// The function's own text. For a constructor this is less than `toString` gives, which is the whole class.
     pub(crate) span: Span,
-    /// What must stand before and after that text for it to parse.
+    /// The prefix and suffix that make the text in `span` parse by itself.
     pub(crate) wrapper: &'static (&'static str, &'static str),
     pub(crate) is_in_strict_code: bool,
     /// Describes `FunctionInfo::captures`.
@@ -114,15 +114,15 @@ pub struct Code {
     pub constants: Vec<Constant>,
     /// One more than the highest register used, counting each call's `base` and arguments.
     pub register_count: u16,
-    /// A call sets every register below this to undefined, except `this` and the arguments passed.
-    /// It covers the parameters, and may go on over variables that must start undefined.
+    /// A call sets every register below this to undefined, except `this` and the arguments passed. The range covers the
+    /// parameters, and may also cover variables that must start as undefined.
     pub cleared_registers: u16,
-    /// Registers from here to `cleared_registers` are cleared even if arguments were passed in them.
-    /// It is one more than the number of parameters. With `NewArguments` or `NewRest` the two are equal.
+    /// One more than the number of parameters. Registers from here to `cleared_registers` are cleared even if extra
+    /// arguments were passed in them. In code with `NewArguments` or `NewRest`, that range is empty.
     pub first_variable: u16,
     /// Where the VM keeps the state of a generator or an async function.
     pub coroutine: Option<Register>,
-    /// Innermost first.
+    /// The exception handlers, innermost first.
     pub handlers: Vec<Handler>,
     /// Sorted by `offset`. An instruction has the position of the last entry at or before it.
     pub positions: Vec<Position>,
@@ -132,7 +132,7 @@ pub struct Code {
     pub variables: Vec<(Register, Text)>,
 }
 
-/// An exception thrown by an instruction in `start..end` goes to `target`, in `exception`.
+/// An exception thrown by an instruction in `start..end` is stored in `exception`, and execution goes on at `target`.
 #[derive(Clone, Copy, Debug)]
 pub struct Handler {
     pub start: u32,
@@ -145,7 +145,7 @@ pub struct Handler {
 pub struct Position {
     /// In units, from the start of the code.
     pub offset: u32,
-    /// In bytes, from the start of the source. A call or an access points at the name called or read.
+    /// In bytes, from the start of the source. For a call or a property access, this is the position of the name.
     pub source: u32,
 }
 
@@ -185,9 +185,9 @@ pub enum Literal {
 #[derive(Debug, Default)]
 pub struct GlobalDeclarations {
     pub variables: Vec<Text>,
-    /// Only checked here; `Runtime::DefineGlobalFunction` creates them.
+    /// `DeclareGlobals` only checks these names. `Runtime::DefineGlobalFunction` creates the bindings.
     pub functions: Vec<Text>,
-    /// Functions in blocks, which get a variable unless that would be an error.
+    /// The names of functions declared in blocks. Each gets a global variable, unless declaring it would be an error.
     pub block_functions: Vec<Text>,
     pub lets: Vec<Text>,
     pub constants: Vec<Text>,
@@ -195,8 +195,8 @@ pub struct GlobalDeclarations {
     pub deletable: bool,
 }
 
-/// The scope around a direct eval. The VM does not look inside: it compiles the eval code against
-/// this, and makes a closure of the result in the calling frame, like `NewClosure`.
+/// The scope around a direct eval, which is opaque to the VM. The VM compiles the eval code against it, and makes a
+/// closure of the result in the calling frame, as `NewClosure` does.
 #[derive(Debug)]
 pub struct EvalSite {
     pub(crate) is_strict: bool,
@@ -211,21 +211,21 @@ impl EvalSite {
     }
 }
 
-/// A compiled module. Every top-level binding and import is a box, called a cell here.
+/// A compiled module. Every top-level binding and import lives in a box, which the tables refer to by index.
 #[derive(Debug)]
 pub struct Module {
-    /// Its captures are the module's cells, in order; only their names matter.
+    /// The module's code. Its captures are the module's boxes, in order, and only their names are used.
     pub function: Function,
-    /// In source order, without repeats.
+    /// The modules that it requests, in source order and without repeats.
     pub requests: Vec<ModuleRequest>,
-    /// These cells are shared with the exporting module. The VM makes the others, empty.
+    /// An import shares its box with the exporting module. The VM creates all other boxes, empty.
     pub imports: Vec<Import>,
     pub exports: Vec<Export>,
     /// The requests of `export * from`.
     pub star_exports: Vec<u32>,
-    /// Cells of `var`s, which start undefined.
+    /// The boxes of `var`s, which start as undefined.
     pub variables: Vec<u32>,
-    /// Cells that get a closure when the module is linked. Such functions capture only cells.
+    /// The boxes that get a closure when the module is linked. Such functions capture only the module's boxes.
     pub hoisted_functions: Vec<(u32, ConstantIndex)>,
 }
 

@@ -40,7 +40,7 @@ macro_rules! for_each_opcode {
             GetBox { dst: Register, cell: Register, name: NameIndex }
             /// Stores without any check.
             SetBox { cell: Register, value: Register }
-            /// Loads a capture as it is: a value that never changes, or a box.
+            /// Loads a capture itself, which is a constant value or a box. A box is not read.
             GetCapture { dst: Register, index: u32 }
             /// Reads through a captured box, and throws a ReferenceError if it is empty.
             GetCapturedBox { dst: Register, index: u32 }
@@ -75,7 +75,7 @@ macro_rules! for_each_opcode {
             ShiftRightUnsigned { dst: Register, a: Register, b: Register }
             AddInt { dst: Register, a: Register, b: i32 }
             SubtractInt { dst: Register, a: Register, b: i32 }
-            /// Also serves `2 * x`, as `BitAndInt`, `BitOrInt` and `BitXorInt` serve their mirror images.
+            /// Also used for `2 * x`, with the operands swapped. So are `BitAndInt`, `BitOrInt` and `BitXorInt`.
             MultiplyInt { dst: Register, a: Register, b: i32 }
             DivideInt { dst: Register, a: Register, b: i32 }
             RemainderInt { dst: Register, a: Register, b: i32 }
@@ -99,7 +99,7 @@ macro_rules! for_each_opcode {
             /// Converts to a string, a symbol or an integer, so that later uses run no script.
             ToPropertyKey { dst: Register, src: Register }
             ToText { dst: Register, src: Register }
-            /// Converts `count` registers to strings, in order, and joins them. It may overwrite them.
+            /// Converts `count` registers to strings, in order, and joins them. It may overwrite those registers.
             Concatenate { dst: Register, first: Register, count: u16 }
 
             // ---- Comparisons as values
@@ -156,8 +156,8 @@ macro_rules! for_each_opcode {
             /// Strict comparison with a string literal.
             JumpIfText { value: Register, text: NameIndex, target: Offset }
             JumpIfNotText { value: Register, text: NameIndex, target: Offset }
-            /// Followed by `count` `JumpUncounted` instructions. If `value` is the number `low + i`, it
-            /// goes where the i-th of them leads; otherwise to `target`.
+            /// A jump table, followed by `count` `JumpUncounted` instructions. If `value` is the number `low + i`, it
+            /// jumps to the target of the i-th of them, and otherwise to `target`.
             Switch { value: Register, low: i32, count: u32, target: Offset }
 
             // ---- Properties. Whether a failed store throws follows the function's strictness.
@@ -175,8 +175,8 @@ macro_rules! for_each_opcode {
             Delete { dst: Register, object: Register, key: Register }
             /// Defines a method or one half of an accessor. It does not name the function.
             DefineMethod { object: Register, key: Register, function: Register, kind: MethodKind, enumerable: bool }
-            /// Reads the field that the private name in `key` names, or throws a TypeError. A class with
-            /// private methods gives its instances one more field, the brand, and checks that.
+            /// Reads the private field named by `key`, or throws a TypeError. A class with private methods gives its
+            /// instances an extra field, the brand, which is read to check access to those methods.
             GetPrivate { dst: Register, object: Register, key: Register }
             SetPrivate { object: Register, value: Register, key: Register }
             DefinePrivate { object: Register, value: Register, key: Register }
@@ -221,7 +221,7 @@ macro_rules! for_each_opcode {
             New1 { dst: Register, base: Register, callee: Register, args: [Register; 1] }
             New2 { dst: Register, base: Register, callee: Register, args: [Register; 2] }
             New3 { dst: Register, base: Register, callee: Register, args: [Register; 3] }
-            /// Also serves `super(...)`, where `new_target` is not `callee`.
+            /// Also used for `super(...)`, where `new_target` differs from `callee`.
             New { dst: Register, base: Register, callee: Register, new_target: Register, count: u16 }
             NewSpread { dst: Register, base: Register, callee: Register, new_target: Register, arguments: Register }
             /// Jumps unless `callee` is the realm's own `eval`.
@@ -230,7 +230,7 @@ macro_rules! for_each_opcode {
             DirectEval { dst: Register, arguments: Register, site: ConstantIndex }
             /// Calls a rare operation with `count` registers, starting at `first`.
             CallRuntime { dst: Register, function: Runtime, first: Register, count: u16 }
-            /// Under `new`, a result that is no object is replaced by register 0.
+            /// Under `new`, a result that is not an object is replaced by register 0.
             Return { value: Register }
             ReturnUndefined {}
             Throw { value: Register }
@@ -239,9 +239,9 @@ macro_rules! for_each_opcode {
             // ---- Prologue, in this order, before anything else runs
             /// Makes register 0 a sloppy function's `this`. Calls skip it when `this` is an object.
             CoerceThis {}
-            /// Arguments beyond the parameters lie where the variables will, so no register above the
-            /// parameters may be written before this or `NewRest`. A function has at most one of the two.
-            /// With `sloppy`, `callee` is the function; `Runtime::MapArguments` adds the aliasing.
+            /// Extra arguments arrive in the registers of variables, so no register above the parameters may be written
+            /// before this or `NewRest`. A function has at most one of the two. With `sloppy`, the object's `callee` is
+            /// the function; `Runtime::MapArguments` adds the aliasing.
             NewArguments { dst: Register, sloppy: bool }
             NewRest { dst: Register, skip: u16 }
             /// Valid only before the function's first call or slow operation.
@@ -254,13 +254,14 @@ macro_rules! for_each_opcode {
             ForInNext { dst: Register, record: Register, target: Offset }
             /// Starts iterating. Plain arrays get no iterator object.
             IteratorStart { record: Register, iterable: Register }
-            /// Writes the next value and jumps, or falls through at the end. The record counts as
-            /// finished after the end, and after this instruction or the next two have thrown.
+            /// Writes the next value and jumps, or falls through at the end. The record is marked as finished at the
+            /// end, and also if this instruction, `IteratorTake` or `IteratorRest` throws.
             IteratorNext { dst: Register, record: Register, target: Offset }
             /// The next value, or undefined once finished. With `skip`, for an elision, `value` is not read.
             IteratorTake { dst: Register, record: Register, skip: bool }
             IteratorRest { dst: Register, record: Register }
-            /// Closes an unfinished record and finishes it. With `throwing`, its own errors are dropped.
+            /// Closes the iterator unless the record is finished, and marks it so. With `throwing`, errors from closing
+            /// are dropped.
             IteratorClose { record: Register, throwing: bool }
             /// Puts a real iterator in `record` and its `next` method in `record + 1`, for `yield*` and
             /// `for await`, which drive it with ordinary calls.
@@ -269,15 +270,15 @@ macro_rules! for_each_opcode {
             RequireIteratorResult { value: Register }
 
             // ---- Suspension. `live` registers, from 0, are kept; they include `Code::coroutine`.
-            /// Follows the parameters' initialisation: makes the generator or async generator, and
-            /// returns it. A generator's body ends with a plain `Return` or by throwing.
+            /// Runs after the parameters are initialised. It makes the generator or async generator and returns it. A
+            /// generator's body ends with a plain `Return` or by throwing.
             StartGenerator { live: u16 }
-            /// Precedes the parameters' initialisation: makes an async function's promise.
+            /// Runs before the parameters are initialised, and makes an async function's promise.
             StartAsync {}
             /// Settles the promise and returns it. The compiler's outermost handler leads here with
             /// `rejected`.
             FinishAsync { value: Register, rejected: bool }
-            /// A rejection is thrown from this instruction.
+            /// Suspends until `value` settles. A rejection is thrown from this instruction.
             Await { dst: Register, value: Register, live: u16 }
             /// `next(x)` goes on with x in `dst`, `throw(x)` throws from here, and `return(x)` jumps with
             /// x in `dst`. In an async generator the compiler adds the awaits before and after.
@@ -289,7 +290,7 @@ macro_rules! for_each_opcode {
             /// Increments one of `Code::coverage`'s counters.
             CountCoverage { counter: u32 }
 
-            // ---- What the VM rewrites an instruction to once its cache is filled
+            // ---- Quickened opcodes: the VM rewrites an instruction to one of these once its cache is filled
             GetInlineSlot { dst: Register, object: Register, name: NameIndex, cache: Cache }
             GetExtraSlot { dst: Register, object: Register, name: NameIndex, cache: Cache }
             GetInherited { dst: Register, object: Register, name: NameIndex, cache: Cache }

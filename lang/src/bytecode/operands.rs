@@ -1,12 +1,12 @@
 //! The kinds of operand, and how each is stored in 16-bit units.
 use std::fmt;
 
-/// Registers below a call's `base` that hold the callee's return address, caller, link and function.
+/// The number of registers below a call's `base`. They hold the callee's return address, caller, flags and function.
 pub const FRAME_HEADER: u16 = 4;
 
-/// Where operands are read from: a slice, or the interpreter's pointer, which loads a wide one at once.
+/// Where operands are read from: a slice, or the interpreter's pointer, which reads a wide operand in one load.
 pub trait Source: Copy {
-    /// `count` units from `at`, the first of them lowest. The count is 1, 2 or 4.
+    /// Reads `count` units from `at` as one number, lowest unit first. `count` is 1, 2 or 4.
     fn bits(self, at: usize, count: usize) -> u64;
 }
 
@@ -27,7 +27,7 @@ pub trait Operand: Copy {
     fn show(self) -> Shown;
 }
 
-/// An operand as the disassembler and the linker see it.
+/// An operand in a generic form, for disassembling and preparing bytecode.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shown {
     Text(String),
@@ -79,12 +79,12 @@ impl Register {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ConstantIndex(pub u32);
 
-/// The index of a `Constant::String`. As a property name it is never an array index. The VM
-/// replaces it with an atom when it links the code.
+/// The index of a `Constant::String`. As a property name it is never an array index. The VM replaces it with an atom
+/// when it prepares the code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NameIndex(pub u32);
 
-/// The index of a `Constant::String`. The VM replaces it with the global's slot when it links.
+/// The index of a `Constant::String`. The VM replaces it with the global's slot when it prepares the code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct GlobalName(pub u32);
 
@@ -173,7 +173,7 @@ enum_operands! {
         ToObject,
         /// `()`: the global `this`.
         GlobalThis,
-        /// `(object, name)`: whether a `with` object binds the name, minding `Symbol.unscopables`.
+        /// `(object, name)`: whether a `with` object binds the name, taking `Symbol.unscopables` into account.
         WithHas,
         /// `(object, name, strict)`: `GetBindingValue` of an object environment.
         WithGet,
@@ -202,7 +202,7 @@ enum_operands! {
         DerivedResult,
         /// `(box)`: the box's contents, even when empty.
         PeekBox,
-        /// `(constructor, heritage or empty)`: links a class to its parent, and gives its new prototype.
+        /// `(constructor, heritage or empty)`: makes a class inherit from its parent, and gives its new prototype.
         DefineClass,
         /// `(function, key, prefix or undefined)`: `SetFunctionName`, for keys known only at run time.
         SetFunctionName,

@@ -19,7 +19,7 @@ struct Jump {
     label: Label,
 }
 
-/// It drops the instructions that nothing can reach.
+/// Builds a [`Code`], and drops unreachable instructions as they are emitted.
 #[derive(Default)]
 pub struct Writer {
     pub code: Code,
@@ -40,7 +40,7 @@ impl Writer {
         !self.is_dead
     }
 
-    /// Says whether what follows can be reached in a way that the writer cannot see, such as a later jump.
+    /// With `true`, marks the next instruction as reachable by a path that the writer cannot see, such as a later jump.
     pub fn assume_reachable(&mut self, is_reachable: bool) {
         self.is_dead &= !is_reachable;
     }
@@ -67,12 +67,12 @@ impl Writer {
     #[inline]
     pub fn jump<I: Instruction>(&mut self, label: Label, instruction: I) {
         if !self.is_dead {
-            self.link(label, I::UNITS);
+            self.note_jump(label, I::UNITS);
             self.emit(instruction);
         }
     }
 
-    fn link(&mut self, label: Label, length: usize) {
+    fn note_jump(&mut self, label: Label, length: usize) {
         self.labels[label.0 as usize].is_used = true;
         self.jumps.push(Jump { start: self.offset(), end: self.offset() + length as u32, label });
     }
@@ -91,7 +91,7 @@ impl Writer {
         self.assume_reachable(self.is_used(label));
     }
 
-    /// Starts the code that takes the exceptions of `start..end`. Inner handlers must come first.
+    /// Starts the handler for exceptions thrown in `start..end`. Inner handlers must be started before outer ones.
     pub fn handler(&mut self, start: u32, end: u32, exception: Register) {
         if start < end {
             self.code.handlers.push(Handler { start, end, target: self.offset(), exception });

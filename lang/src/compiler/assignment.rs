@@ -1,4 +1,4 @@
-//! Assignments, increments and decrements.
+//! Compiles assignments, increments and decrements.
 use super::emitter::Emitter;
 use super::naming::Naming;
 use super::reference::Reference;
@@ -25,12 +25,12 @@ impl Emitter<'_> {
         Some((binding, self.home_register(binding.variable).filter(|_| may_write)?))
     }
 
-    /// `None` if writing to the reference takes more than filling a register.
+    /// The register to compute into directly, or `None` if a store to the reference does more than fill a register.
     pub fn direct(&self, reference: Reference) -> Option<Direct> {
         self.direct_during(reference, Span::default())
     }
 
-    /// `direct`, for a value whose source is `span`.
+    /// Like `direct`, but also considers assignments to the variable inside `span`, the source of the new value.
     pub fn direct_during(&self, reference: Reference, span: Span) -> Option<Direct> {
         let (binding, register) = self.local(reference)?;
         let is_observable = !binding.is_early
@@ -67,7 +67,7 @@ impl Emitter<'_> {
         register
     }
 
-    /// A register for a value on its way to `dst`, if it goes anywhere.
+    /// A register for intermediate results: the scratch register for `dst`, or a temporary if there is no `dst`.
     fn partial(&mut self, dst: Option<Register>) -> Register {
         match dst {
             Some(dst) => self.scratch(dst),

@@ -1,4 +1,4 @@
-//! Files that are the body of a function, as CommonJS files are.
+//! Compiles a file as the body of a function, as CommonJS needs.
 use std::cell::Cell;
 
 use bumpalo::Bump;
@@ -19,8 +19,8 @@ pub fn compile_function_body(source: &str, parameters: &[&str], options: Options
     compile(source, parameters, |function| Root::Function(function), options)
 }
 
-/// `compile_function_body`, for a function whose top-level variables outlive its call. They are its captures, and
-/// each closure of it needs an empty box for every one.
+/// Like `compile_function_body`, but the top-level variables outlive the call. They become the function's captures, so
+/// a closure of it needs an empty box for each.
 pub fn compile_scoped_script(source: &str, parameters: &[&str], options: Options) -> Result<Function, Diagnostic> {
     compile(source, parameters, |function| Root::ScopedScript(function), options)
 }
@@ -43,7 +43,7 @@ fn compile(
     let (function, names) = if parameters.iter().all(is_name) {
         parse(&unit, parameters, &arena)?
     } else {
-        // Defaults, patterns and a rest parameter need the parser, and so a function's text around the body.
+        // Defaults, patterns and a rest parameter must be parsed, so the body is wrapped in the text of a function.
         let head = format!("function anonymous({}\n", parameters.join(","));
         let text = arena.alloc_str(&[&head, ") {\n", source, "\n}"].concat());
         unit = Unit::wrapped(text, head.len() + ") {\n".len(), unit.origin, options);
@@ -60,7 +60,7 @@ fn compile(
     })
 }
 
-/// Each parameter is a name. The function has no text around its body, so every position is the file's own.
+/// Parses a body whose parameters are plain names. No text is added around it, so positions match the file.
 fn parse<'a>(
     unit: &Unit<'a>,
     parameters: &[&'a str],
@@ -91,7 +91,8 @@ fn parse<'a>(
     Ok((function, program.names))
 }
 
-/// A `let`, `const` or `class` may not take a parameter's name. In a module it may, so that counts as module syntax.
+/// Refuses a `let`, `const` or `class` that has a parameter's name. A module has no such parameters, so the error is
+/// marked as module syntax if the file parses as one.
 fn refuse_redeclaration<'a>(
     unit: &Unit<'a>,
     program: &ast::Program,
@@ -107,7 +108,7 @@ fn refuse_redeclaration<'a>(
     });
     let Some((text, offset)) = first else { return Ok(()) };
     let error = Diagnostic::new(offset, format!("`{text}` has already been declared"));
-    // As a module, a file that relies on `require` would only fail with a more puzzling error.
+    // A file that uses `require` is not retried as a module, where it would fail with a more puzzling error.
     let needs_require = text != "require" && program.names.find("require").is_some();
     let is_module = !needs_require && unit.parse(arena, Goal::Module).is_ok();
     Err(if is_module { error.with_kind(DiagnosticKind::ModuleSyntax) } else { error })

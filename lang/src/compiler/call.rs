@@ -1,4 +1,4 @@
-//! Calls, `new`, `super()` and direct eval.
+//! Compiles calls, `new`, `super()` and direct eval.
 use std::rc::Rc;
 
 use super::constant::owned;
@@ -8,7 +8,7 @@ use super::naming::Naming;
 use crate::ast::{ExpressionKind as E, *};
 use crate::bytecode::{Constant, EvalSite, FRAME_HEADER, Register, Runtime};
 
-/// What is called. Its registers lie below the header that precedes `base`, or `function` lies just below `base`.
+/// The registers of a call. `function` and `this` are below the frame header, or `function` is at `base - 1`.
 #[derive(Clone, Copy)]
 pub struct Callee {
     pub base: Register,
@@ -22,7 +22,7 @@ pub struct Arguments<'a> {
     /// A tagged template, which stands in for `elements`.
     pub template: Option<&'a Template<'a>>,
     pub end: u32,
-    /// The callee is written in place, so the functions passed to it are likely to run at once too.
+    /// The callee is a function expression, so functions passed to it are likely to be called immediately too.
     pub runs_at_once: bool,
 }
 
@@ -41,15 +41,15 @@ impl<'a> Arguments<'a> {
 /// Where a call finds its arguments.
 #[derive(Clone, Copy)]
 enum Passed {
-    /// Up to three, anywhere.
+    /// Up to three arguments, in any registers.
     Few([Register; 3], usize),
-    /// This many, after `base`.
+    /// This many arguments, in the registers after `base`.
     InPlace(u16),
     Array(Register),
 }
 
 impl Emitter<'_> {
-    /// Takes the registers for a call's header, and returns its `base`. The arguments are to follow.
+    /// Allocates the registers for a call's header, and returns its `base`. The arguments must be allocated next.
     pub fn open_call(&mut self) -> Register {
         self.registers(usize::from(FRAME_HEADER) + 1).plus(FRAME_HEADER)
     }
@@ -127,7 +127,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// A call that the source does not spell out.
+    /// Emits an implicit method call, such as that of an iterator's `next`.
     pub fn call_method(&mut self, dst: Register, callee: Register, this: Register, argument: Option<Register>) {
         self.releasing(|emitter| {
             let base = emitter.open_call();
@@ -153,7 +153,7 @@ impl Emitter<'_> {
         self.construct(dst, base, callee, callee, passed);
     }
 
-    /// `Passed::Few` needs `new_target` to be the callee.
+    /// With `Passed::Few`, `new_target` must be the callee, because `New0` to `New3` have no operand for it.
     fn construct(&mut self, dst: Register, base: Register, callee: Register, new_target: Register, passed: Passed) {
         match passed {
             Passed::Few(_, 0) => emit!(self, New0 { dst, base, callee, args: [] }),
@@ -183,7 +183,8 @@ impl Emitter<'_> {
         else {
             return Register::THIS;
         };
-        // The only `super()` of a constructor, outside every loop, cannot find `this` bound already.
+        // A constructor's only `super()`, outside any loop, cannot find `this` already bound. So it needs no check, and
+        // writes to the register of `this` directly.
         let direct = self.home_register(this).filter(|_| !self.scopes[this].is_assigned_again);
         let instance = direct.unwrap_or_else(|| self.temporary());
         self.at(position);
@@ -217,7 +218,7 @@ impl Emitter<'_> {
         });
     }
 
-    /// A call of the name `eval`, which is a direct eval if it means the realm's own.
+    /// Emits a call of the name `eval`. It is a direct eval if the callee turns out to be the realm's own `eval`.
     #[inline(never)]
     pub fn maybe_eval(&mut self, name: &Identifier, arguments: Arguments, dst: Register) {
         let (callee, this) = self.name_and_receiver(name);

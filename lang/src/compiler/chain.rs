@@ -1,4 +1,4 @@
-//! Chains of member accesses and calls.
+//! Compiles chains of member accesses and calls.
 use super::call::{Arguments, Callee};
 use super::emitter::Emitter;
 use super::expression::after;
@@ -15,7 +15,8 @@ impl Chain<'_> {
     }
 }
 
-/// Where the source ends that needs the value before `links`: a member's object also serves a call of it.
+/// The source offset up to which the value before `links` is needed. In a method call, the object is needed until the
+/// call ends, because it becomes `this`.
 fn end_of_use(links: &[Link]) -> u32 {
     match links {
         [member, call, ..] if Arguments::of(member).is_none() && Arguments::of(call).is_some() => call.span.end,
@@ -23,14 +24,14 @@ fn end_of_use(links: &[Link]) -> u32 {
     }
 }
 
-/// One evaluation of a chain.
+/// The registers and the label that the links of one chain share.
 #[derive(Clone, Copy)]
 struct Walk {
-    /// Takes the value between links.
+    /// Holds the value between links.
     partial: Register,
-    /// Takes the value after the last link.
+    /// Receives the value after the last link.
     dst: Register,
-    /// Where an optional link leads if it meets null or undefined.
+    /// Where an optional link jumps if it meets null or undefined.
     skipped: Label,
 }
 
@@ -48,7 +49,7 @@ impl Emitter<'_> {
         self.when_skipped(walk.skipped, |this| emit!(this, LoadUndefined { dst }));
     }
 
-    /// Emits the code for an optional chain that was cut short, if it can be.
+    /// Emits the code that runs when an optional chain short-circuits, if any link jumps to `skipped`.
     pub fn when_skipped(&mut self, skipped: Label, emit: impl FnOnce(&mut Self)) {
         if self.frame.writer.is_used(skipped) {
             let end = self.label();
@@ -167,7 +168,7 @@ impl Emitter<'_> {
         self.call_link(callee, link, position, rest, walk)
     }
 
-    /// Reads a member, and calls it if the next link says so.
+    /// Reads a member, and calls it if the next link is a call.
     fn access<'l, 'a>(&mut self, member: Member, rest: &'l [Link<'a>], walk: Walk) -> &'l [Link<'a>] {
         match rest {
             [call, others @ ..] if Arguments::of(call).is_some() => {

@@ -1,4 +1,4 @@
-//! Classes, and the hidden functions that construct and initialise them.
+//! Compiles classes, and the hidden functions that construct and initialise them.
 use super::constant::text_of;
 use super::emitter::Emitter;
 use super::function::Outline;
@@ -80,8 +80,8 @@ impl Emitter<'_> {
         }
     }
 
-    /// Makes a private name for each field, and one brand for the methods of instances and one for those of the class.
-    /// Returns the variable that holds the second.
+    /// Creates a private name for each field, one brand for the private instance methods, and one for the static ones.
+    /// Returns the variable that holds the static brand.
     fn private_names(&mut self, class: &Class) -> Option<VariableId> {
         let mut brands = [None; 2];
         let mut unnamed = VariableId(0);
@@ -90,7 +90,7 @@ impl Emitter<'_> {
             else {
                 continue;
             };
-            // The variables are in source order, so a lower one is the other half of an accessor.
+            // Variables are numbered in source order, so a lower number means the second half of an accessor pair.
             let Some(Binding { variable, .. }) = Binding::of(name).filter(|own| own.variable >= unnamed) else {
                 continue;
             };
@@ -171,7 +171,8 @@ impl Emitter<'_> {
         Box::new(bytecode::Function { info, body: Body::Compiled(self.code(outline, body)) })
     }
 
-    /// Makes the function that defines the fields of an instance, or those of the class and runs its static blocks.
+    /// Makes the function that defines the instance fields or, with `is_static`, the one that defines the static fields
+    /// and runs the static blocks.
     #[inline(never)]
     fn initializer(&mut self, class: &Class, id: FunctionId, owner: &Naming, is_static: bool, dst: Register) {
         let info = &self.scopes[ClassId(class.scope.get())];

@@ -1,4 +1,4 @@
-//! Expressions that steer control: tests, and the logical and conditional operators.
+//! Compiles tests as jumps, and the logical and conditional operators.
 use super::constant::{Known, is_name, owned};
 use super::emitter::Emitter;
 use super::expression::after;
@@ -14,7 +14,7 @@ macro_rules! jump_when {
     };
 }
 
-/// The comparisons that have jumps. An inequality is an equality with the opposite outcome.
+/// The comparisons that have jump instructions. An inequality is compiled as an equality with the outcome negated.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Relation {
     Equal,
@@ -26,7 +26,7 @@ pub enum Relation {
 }
 
 impl Relation {
-    /// Also says whether the operator asks that the relation holds.
+    /// The operator's relation, and `false` if the operator negates it.
     fn of(operator: B) -> Option<(Relation, bool)> {
         Some(match operator {
             B::Equal | B::NotEqual => (Relation::Equal, operator == B::Equal),
@@ -50,7 +50,7 @@ impl Relation {
     }
 }
 
-/// Asks for a jump to `label` if whether `relation` holds equals `when`.
+/// A jump to `label`, taken when the result of `relation` equals `when`.
 #[derive(Clone, Copy)]
 pub struct Comparison {
     pub relation: Relation,
@@ -180,7 +180,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// Jumps if `value` is the result of the logical operator, whatever its next operand.
+    /// Jumps if the logical operator short-circuits on `value`.
     pub fn jump_if_deciding(&mut self, operator: L, value: Register, label: Label) {
         match operator {
             L::And => jump!(self, label, JumpIfFalse { value }),
@@ -189,7 +189,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// The same for an operand whose value is not needed.
+    /// Like `jump_if_deciding`, for an operand whose value is not needed afterwards.
     pub fn short_circuit(&mut self, operator: L, operand: &Expression, label: Label) {
         if operator != L::Coalesce {
             return self.branch(operand, operator == L::Or, label);
@@ -202,7 +202,7 @@ impl Emitter<'_> {
     #[inline(never)]
     pub fn logical(&mut self, &Logical { operator, operands }: &Logical, dst: Register) {
         let [before @ .., last] = operands else { return };
-        // `x = x || y` needs no partial result.
+        // In `x = x || y` the first operand is already in `dst`, so no scratch register is needed.
         let is_default =
             matches!(before, [only] if self.is_inert(only) && self.in_place(only, Span::default()) == Some(dst));
         let (result, end) = (if is_default { dst } else { self.scratch(dst) }, self.label());

@@ -1,10 +1,10 @@
-//! Values that are known at compile time.
+//! Folds expressions whose values are known at compile time.
 use super::emitter::Emitter;
 use crate::ast::{self, BigIntLiteral, BinaryOperator as B, Expression, ExpressionKind as E, Name, UnaryOperator as U};
 use crate::bytecode::{Constant, Literal, Register, Text};
 use crate::scope::Binding;
 
-/// Every level of an expression asks whether it is constant, so the look down must be short.
+/// How many levels of an expression are searched for a constant. Every level starts a search, so it must be shallow.
 const FOLDING_DEPTH: u32 = 4;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -64,7 +64,7 @@ pub fn text_from_units(units: Vec<u16>) -> Text {
     }
 }
 
-/// Whether a string can be a `NameIndex`, which must not be taken for an array index.
+/// Whether a string can be a `NameIndex`. A string of only digits cannot, because it may be an array index.
 pub fn is_name(text: ast::Text) -> bool {
     text.units().any(|unit| !(u16::from(b'0')..=u16::from(b'9')).contains(&unit))
 }
@@ -143,7 +143,7 @@ impl Emitter<'_> {
             }
             _ => return None,
         })
-        // A NaN's sign and payload depend on how it arose, and the VM keeps other values in those bits.
+        // Every NaN becomes the standard one, because the VM encodes other values in a NaN's sign and payload.
         .map(|known| {
             if matches!(known, Known::Number(value) if value.is_nan()) { Known::Number(f64::NAN) } else { known }
         })

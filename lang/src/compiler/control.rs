@@ -1,16 +1,16 @@
 //! Jumps out of statements, and the code that must run on the way: `finally` blocks and the closing of iterators.
 //!
-//! Such code is emitted once, after the range that it guards, so that no handler inside the range sees its errors. An
-//! exit jumps to it and goes on from there.
+//! Cleanup code is emitted once, after the range that it guards, so that handlers inside the range do not catch its
+//! errors. An exit from the range jumps to the cleanup code, which then continues the exit.
 use super::emitter::Emitter;
 use crate::ast::{Name, StatementKind as S, Try};
 use crate::bytecode::writer::Label;
 use crate::bytecode::{FunctionKind, Register};
 use crate::scope::ScopeId;
 
-/// One thing around the code being emitted.
+/// A construct around the code being emitted, which a `break`, `continue` or `return` may target or cross.
 pub enum Control {
-    /// A labelled statement, or without a name a loop or a switch.
+    /// A labelled statement or, if it has no name, a loop or a switch.
     Break(Option<Name>, Label),
     Continue(Label),
     Guard(Guard),
@@ -18,7 +18,7 @@ pub enum Control {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Exit {
-    /// To the label of the control at this index.
+    /// A jump to a label of the control at this index.
     Jump(usize, Label),
     Return,
 }
@@ -26,12 +26,12 @@ pub enum Exit {
 pub struct Guard {
     start: u32,
     end: u32,
-    /// Takes what is thrown or returned.
+    /// Receives the value that is thrown or returned.
     value: Register,
     exits: Vec<(Exit, Label)>,
 }
 
-/// The reason for running a `finally` block. The numbers after these stand for its exits.
+/// The reasons for entering a `finally` block. Numbers from `FIRST_EXIT` on identify the guard's exits.
 const NORMAL: i32 = 0;
 pub const THROWN: i32 = 1;
 const FIRST_EXIT: i32 = 2;
@@ -64,13 +64,13 @@ impl Emitter<'_> {
         }
     }
 
-    /// The label of a `break` or a `continue` that has nothing to do on its way.
+    /// The target of a `break` or a `continue`, unless cleanup code must run on the way there.
     pub fn unguarded_target(&self, statement: S) -> Option<Label> {
         let (index, label) = self.target_of(statement)?;
         self.frame.controls[index..].iter().all(|control| !matches!(control, Control::Guard(_))).then_some(label)
     }
 
-    /// Returns `value`, or undefined, through every guard.
+    /// Emits a return of `value`, or of undefined, that runs the cleanup code of every enclosing guard.
     pub fn return_value(&mut self, value: Option<Register>) {
         self.releasing(|this| this.leave(Exit::Return, value));
     }
@@ -119,7 +119,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// Emits code whose exceptions and exits the caller then deals with. It takes one register.
+    /// Emits guarded code, whose exceptions and exits the caller must then handle. It allocates one register.
     pub fn guard(&mut self, emit: impl FnOnce(&mut Self)) -> Guard {
         let value = self.temporary();
         self.guard_into(value, emit)
@@ -133,7 +133,7 @@ impl Emitter<'_> {
         Guard { end: self.offset(), ..guard }
     }
 
-    /// Emits `close` once for an exception and once for each exit. It is told whether an exception is on its way.
+    /// Emits `close` once for an exception and once for each exit. Its flag is true for the exception.
     pub fn close_on_exits(&mut self, guard: Guard, close: impl Fn(&mut Self, bool)) {
         self.frame.writer.handler(guard.start, guard.end, guard.value);
         self.releasing(|this| close(this, true));
@@ -145,8 +145,8 @@ impl Emitter<'_> {
         }
     }
 
-    /// Emits `body`, and `finalizer` for however that ends. The finaliser gets the registers that hold the reason and
-    /// the value, and may change them to `THROWN` and an error.
+    /// Emits `body`, then `finalizer`, which runs however the body ends. The finaliser gets the registers that hold the
+    /// reason and the value, and may change them to `THROWN` and an error.
     pub fn with_finalizer(
         &mut self,
         position: u32,
@@ -198,7 +198,7 @@ impl Emitter<'_> {
     pub fn try_statement(&mut self, node: &Try) {
         let Some(finalizer) = node.finalizer else { return self.try_and_catch(node) };
         let finalize = |this: &mut Self, _, _| {
-            // The block's own completion value counts only if it jumps out.
+            // A `finally` block that ends normally must not change the completion value, so save and restore it.
             let saved = this.frame.completion.map(|completion| (completion, this.temporary()));
             saved.into_iter().for_each(|(completion, saved)| this.copy(saved, completion));
             this.reset_completion();

@@ -1,10 +1,10 @@
-//! `await`, `yield`, `yield*`, and the iterators that are driven by ordinary calls.
+//! Compiles `await`, `yield`, `yield*`, and iteration that is driven by ordinary calls.
 use super::constant::text_of;
 use super::emitter::Emitter;
 use crate::ast::Expression;
 use crate::bytecode::{Cache, ErrorKind, FunctionKind, Register};
 
-/// How `YieldDelegated` says that it was resumed.
+/// The values of `YieldDelegated`'s `mode`, which tell how the generator was resumed.
 const NEXT: i32 = 0;
 const THROW: i32 = 1;
 const RETURN: i32 = 2;
@@ -45,7 +45,7 @@ impl Emitter<'_> {
         self.copy(dst, received);
     }
 
-    /// Awaits what an iterator's method gave if the iterator is async, and requires an object.
+    /// Awaits an iterator's result if the iterator is async, then checks that the result is an object.
     pub fn iterator_result(&mut self, result: Register, is_async: bool) {
         if is_async {
             self.await_value(result, result);

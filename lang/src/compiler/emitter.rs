@@ -1,7 +1,8 @@
 //! The emitter's state, and its registers.
 //!
-//! Registers form a stack: a scope's variables first, and temporaries above them. Each statement and expression gives
-//! back what it took. An error does not unwind: it is kept, nothing deeper is entered, and the code is thrown away.
+//! Registers are allocated as a stack: a scope's variables first, and temporaries above them. Each statement and
+//! expression frees the registers that it allocated. An error does not unwind: the emitter stores it, stops descending,
+//! and discards the code at the end.
 use std::rc::Rc;
 
 use hashbrown::HashMap;
@@ -33,12 +34,12 @@ macro_rules! jump {
 
 /// Variables that would lie above this register go to the overflow list.
 pub const MAX_VARIABLE_REGISTER: u16 = 20_000;
-/// Above this, lists of values are built one by one, which leaves the remaining registers for nesting.
+/// Above this register, lists of values are built one item at a time, to leave registers for nested expressions.
 const MAX_LIST_REGISTER: usize = 30_000;
 const MAX_REGISTER: usize = 65_000;
 /// The longest list of values that is put in consecutive registers.
 pub const MAX_LIST_LENGTH: usize = 256;
-/// Keeps every jump's distance within its operand.
+/// The limit on a function's length, which keeps every jump's distance within its operand.
 const MAX_CODE_UNITS: u32 = 1 << 30;
 
 /// The function being emitted.
@@ -47,17 +48,18 @@ pub struct Frame {
     pub function: FunctionId,
     pub kind: FunctionKind,
     pub is_strict: bool,
-    /// This differs from `is_strict` in the parts of a class that run in a sloppy function.
+    /// Differs from `is_strict` while emitting the parts of a class, which are strict, inside a sloppy function.
     pub is_in_strict_code: bool,
     pub scope: ScopeId,
     pub next_register: u16,
     /// The overflow list, and how many of its slots are taken.
     pub overflow: Option<(Register, u32)>,
-    /// The variable that the expression being emitted goes to. It must keep its old value until the last instruction.
+    /// The register of the variable that is being assigned. It must keep its old value until the expression's last
+    /// instruction.
     pub assigning: Option<Register>,
     /// The completion value of a script or of eval code.
     pub completion: Option<Register>,
-    /// Where a derived constructor's `return` takes its value, outside every handler.
+    /// The label and the register to which a derived constructor's `return` passes its value, outside every handler.
     pub derived_return: Option<(Label, Register)>,
     /// The registers for the next `using` declaration.
     pub next_resource: Register,
@@ -88,12 +90,12 @@ pub struct Emitter<'s> {
     pub unit: Unit<'s>,
     pub scopes: &'s Scopes<'s>,
     pub frame: Box<Frame>,
-    /// By variable: where the current function finds it.
+    /// Where the current function finds each variable, indexed by variable.
     pub places: Vec<Option<Place>>,
     pub eval_sites: HashMap<(FunctionId, ScopeId), Rc<EvalSite>>,
     pub is_eval: bool,
     pub empty_text: Text,
-    /// By name.
+    /// The text of each name, indexed by name.
     texts: Vec<Option<Text>>,
     budget: Budget,
     pub error: Option<Diagnostic>,
@@ -138,7 +140,7 @@ impl<'s> Emitter<'s> {
         self.error.get_or_insert(error.with_kind(DiagnosticKind::TooDeep));
     }
 
-    /// Accounts for output that does not stem from the source one for one. Returns false after an error.
+    /// Charges the budget for output that can grow faster than the source. Returns false after an error.
     pub fn spend(&mut self, amount: usize) -> bool {
         if !self.budget.spend(amount) {
             self.too_large();
@@ -156,7 +158,7 @@ impl<'s> Emitter<'s> {
         self.frame.writer.offset()
     }
 
-    /// Takes `count` consecutive registers, and returns the first.
+    /// Allocates `count` consecutive registers, and returns the first.
     #[inline]
     pub fn registers(&mut self, count: usize) -> Register {
         let first = self.frame.next_register;
@@ -175,7 +177,7 @@ impl<'s> Emitter<'s> {
         self.registers(1)
     }
 
-    /// The register that will be taken next.
+    /// The register that will be allocated next.
     pub fn top(&self) -> Register {
         Register(self.frame.next_register)
     }
@@ -185,7 +187,7 @@ impl<'s> Emitter<'s> {
         MAX_LIST_REGISTER.saturating_sub(self.frame.next_register.into()).min(MAX_LIST_LENGTH)
     }
 
-    /// Gives back the registers that `emit` takes.
+    /// Runs `emit`, then frees the registers that it allocated.
     #[inline(always)]
     pub fn releasing<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> T {
         let mark = self.frame.next_register;
@@ -194,7 +196,8 @@ impl<'s> Emitter<'s> {
         result
     }
 
-    /// A register for the partial results of a value that goes to `dst`: `dst` itself, unless that would show.
+    /// A register for the intermediate results of a value that goes to `dst`. It is `dst` itself, unless that is a
+    /// variable whose old value may still be read.
     pub fn scratch(&mut self, dst: Register) -> Register {
         if self.frame.assigning == Some(dst) { self.temporary() } else { dst }
     }
@@ -263,7 +266,8 @@ impl<'s> Emitter<'s> {
         if value { emit!(self, LoadTrue { dst }) } else { emit!(self, LoadFalse { dst }) }
     }
 
-    /// Copies the arguments to consecutive registers, unless they lie so already.
+    /// Emits a `CallRuntime`. The arguments are first copied to consecutive registers, unless they already are
+    /// consecutive.
     pub fn runtime(&mut self, dst: Register, function: Runtime, arguments: &[Register]) {
         self.releasing(|this| {
             let mut first = arguments.first().copied().unwrap_or(Register::THIS);
@@ -275,7 +279,7 @@ impl<'s> Emitter<'s> {
         });
     }
 
-    /// Calls an operation for its effect.
+    /// Like `runtime`, but discards the result.
     pub fn perform(&mut self, function: Runtime, arguments: &[Register]) {
         self.releasing(|this| {
             let dst = this.temporary();
@@ -287,7 +291,7 @@ impl<'s> Emitter<'s> {
         emit!(self, ThrowError { kind, message: self.frame.writer.string(text_of(message)) });
     }
 
-    /// Throws an error that quotes `name` and goes on with `complaint`.
+    /// Emits a throw of an error whose message is the quoted `name` followed by `complaint`.
     pub fn throw_about(&mut self, kind: ErrorKind, name: Name, complaint: &str) {
         self.throw_error(kind, &format!("`{}` {complaint}", self.scopes.names.text(name)));
     }

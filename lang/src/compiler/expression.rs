@@ -23,7 +23,7 @@ impl Emitter<'_> {
         self.in_place(expression, during).unwrap_or_else(|| self.new_value(expression))
     }
 
-    /// Like `value_during`, but `spare` serves if a temporary is needed.
+    /// Like `value_during`, but uses `spare` in place of a new temporary.
     pub fn value_or(&mut self, expression: &Expression, during: Span, spare: Register) -> Register {
         self.in_place(expression, during).unwrap_or_else(|| {
             self.load(expression, spare);
@@ -52,7 +52,8 @@ impl Emitter<'_> {
         self.static_binding(identifier).filter(|binding| self.scopes[binding.variable].kind.is_mutable())
     }
 
-    /// Evaluates an expression whose value can stay in a variable's register. It emits nothing for any other.
+    /// Evaluates an expression whose value can stay in a variable's register. For any other, it emits nothing and
+    /// returns `None`.
     pub fn in_place(&mut self, expression: &Expression, during: Span) -> Option<Register> {
         let binding = self.resulting_variable(expression)?;
         let register = self.home_register(binding.variable)?;
@@ -68,7 +69,7 @@ impl Emitter<'_> {
         Some(register)
     }
 
-    /// Whether evaluating it can neither run code, nor throw, nor see what other code has done.
+    /// Whether evaluating the expression cannot run code, throw, or observe the effects of other code.
     pub fn is_inert(&self, expression: &Expression) -> bool {
         let is_plain = |binding: Binding| !self.scopes[binding.variable].is_boxed && !self.needs_check(binding);
         matches!(expression.kind, E::This | E::Identifier(_))
@@ -76,7 +77,7 @@ impl Emitter<'_> {
             || self.known(expression).is_some()
     }
 
-    /// Whether converting its value to a string or a key can neither run code nor throw.
+    /// Whether the value is known to be a primitive whose conversion to a string or a key cannot run code or throw.
     pub fn is_primitive(&self, expression: &Expression) -> bool {
         expression.is_primitive()
             || self.resulting_variable(expression).is_some_and(|binding| !self.scopes[binding.variable].may_be_object)
@@ -108,7 +109,7 @@ impl Emitter<'_> {
         });
     }
 
-    /// Evaluates into `dst`, which may also take partial results unless it is `Frame::assigning`.
+    /// Evaluates into `dst`. Intermediate results may go there too, unless `dst` is `Frame::assigning`.
     pub fn load(&mut self, expression: &Expression, dst: Register) {
         let start = expression.span.start;
         self.at(start);

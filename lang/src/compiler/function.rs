@@ -1,4 +1,4 @@
-//! Functions: their descriptions, their closures and the frames in which their code is emitted.
+//! Compiles functions: their descriptions, their closures and the frames in which their code is emitted.
 use super::emitter::{Emitter, Frame};
 use super::naming::{Naming, accessor_prefix, prefixed};
 use super::variable::Place;
@@ -7,7 +7,7 @@ use crate::bytecode::{Body, Code, Constant, ConstantIndex, Deferred, Function, F
 use crate::scope::{Binding, FunctionId, Kind, ScopeId, VariableId};
 use crate::span::Span;
 
-/// What every function has, whether the source spells it out or not.
+/// The basic facts about a function, whether it is in the source or is one that the compiler adds.
 #[derive(Clone, Copy)]
 pub struct Outline {
     pub id: FunctionId,
@@ -123,7 +123,7 @@ impl Emitter<'_> {
         self.code(Outline::of(function), |this| this.function_body(function))
     }
 
-    /// Runs `body` in a new frame. That must begin with the prologue.
+    /// Emits a function's code by running `body` in a new frame. `body` must emit the prologue first.
     pub fn code(&mut self, outline: Outline, body: impl FnOnce(&mut Self)) -> Box<Code> {
         if !self.may_descend(outline.span.start) {
             return Box::default();
@@ -140,7 +140,7 @@ impl Emitter<'_> {
     }
 }
 
-/// Kept out of line, so that the recursion through functions does not carry a `Code` in each frame.
+/// Kept out of line, so that recursing through nested functions does not put a `Code` in each native stack frame.
 #[inline(never)]
 fn finish(frame: Box<Frame>) -> Box<Code> {
     Box::new(frame.writer.finish())

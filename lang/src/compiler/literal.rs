@@ -1,4 +1,4 @@
-//! Array, object, template and regular expression literals.
+//! Compiles array, object, template and regular expression literals.
 use super::constant::{is_name, owned};
 use super::emitter::Emitter;
 use super::naming::{Naming, takes_naming};
@@ -16,7 +16,8 @@ impl Emitter<'_> {
 
     #[inline(never)]
     pub fn template(&mut self, template: &Template, start: u32, dst: Register) {
-        // A value is converted before the next is evaluated, which shows only if that does something.
+        // Each value must be converted before the next is evaluated. After the last substitution that can have an
+        // effect, that order cannot be observed.
         let last_active = template.substitutions.iter().rposition(|value| !self.is_inert(value)).unwrap_or(0);
         let (first, room) = (self.top(), self.list_room().max(2));
         let count = |this: &Self| this.top().0 - first.0;
@@ -101,7 +102,7 @@ impl Emitter<'_> {
         home.filter(|&home| self.scopes[home].is_used)
     }
 
-    /// The keys of the first properties, as far as those are plain values under distinct names.
+    /// The keys of the leading properties, up to the first that is not a plain value under a new name.
     fn leading_keys(&mut self, properties: &[Property], allows_methods: bool) -> Vec<bytecode::Text> {
         let mut keys = Vec::new();
         for property in properties.iter().take(self.list_room().min(MAX_LITERAL_KEYS)) {
@@ -154,7 +155,7 @@ impl Emitter<'_> {
         match *property {
             Property::Value(key, ref value) if takes_naming(value) => {
                 let mut naming = self.naming_after_key(key, evaluated, owner);
-                // An object inside a prototype is not itself one.
+                // Only a function inherits the class name. An object literal nested in a prototype is not a prototype.
                 naming.class.take_if(|_| !matches!(value.kind, E::Function(_)));
                 self.load_named(value, dst, &naming);
             }

@@ -1,4 +1,4 @@
-//! Loops. Each has its test at the bottom, so every entry into the body but a `CountLoop` is one backward jump.
+//! Compiles loops. The test is at the bottom, so each entry into the body is one backward jump or one `CountLoop`.
 use super::control::Control;
 use super::emitter::Emitter;
 use super::reference::Reference;
@@ -8,7 +8,7 @@ use crate::bytecode::Register;
 use crate::bytecode::writer::Label;
 use crate::scope::{Binding, Kind, ScopeId};
 
-/// A loop that has been entered.
+/// The labels of the loop being emitted.
 #[derive(Clone, Copy)]
 struct Loop {
     body: Label,
@@ -16,7 +16,7 @@ struct Loop {
 }
 
 impl Emitter<'_> {
-    /// Runs `emit` where a plain `break` leaves it.
+    /// Runs `emit` as the target of an unlabelled `break`.
     pub fn breakable(&mut self, emit: impl FnOnce(&mut Self, Label)) {
         let end = self.label();
         self.within(Control::Break(None, end), |this| emit(this, end));

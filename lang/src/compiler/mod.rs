@@ -42,13 +42,13 @@ pub struct Options {
     pub stack_limit: StackLimit,
     /// The source came from [`encode_source`](crate::parser::encode_source).
     pub is_encoded: bool,
-    /// Counts each statement. Nothing is deferred then, so that code which never runs has counters too.
+    /// Adds a counter to each statement. No function is deferred then, so that code which never runs has counters too.
     pub coverage: bool,
     /// Leaves inner functions to [`compile_deferred`], unless they are tiny or likely to run at once.
     pub lazy: bool,
 }
 
-/// The code expects the global object in register 0.
+/// Compiles a script. Its code expects the global object in register 0.
 pub fn compile_script(source: &str, options: Options) -> Result<Function, Diagnostic> {
     compile_global_code(source, Goal::Script, options)
 }
@@ -68,8 +68,8 @@ pub fn compile_module(source: &str, options: Options) -> Result<Module, Diagnost
     unit.emit(&scopes, |emitter| emitter.module(program.body, program.has_top_level_await))
 }
 
-/// Without a site the eval is indirect, and expects the global object in register 0. With one, the function's
-/// captures refer to the calling frame.
+/// Compiles eval code. Without a site the eval is indirect, and expects the global object in register 0. With a site,
+/// the function's captures refer to the calling frame.
 pub fn compile_eval(source: &str, site: Option<&EvalSite>, options: Options) -> Result<Function, Diagnostic> {
     let (arena, unit, nothing) = (Bump::new(), Unit::whole(source, options), Environment::default());
     let (captures, environment) = site.map_or((&[][..], &nothing), |site| (&site.captures, &site.environment));
@@ -99,7 +99,7 @@ pub fn compile_dynamic_function(source: &str, parameters_end: u32, options: Opti
     Ok(script)
 }
 
-/// `source` and `options` are those that the enclosing code was compiled with.
+/// Compiles a deferred function. `source` and `options` must be those of the enclosing code.
 pub fn compile_deferred(
     source: &str,
     info: &FunctionInfo,
@@ -109,7 +109,7 @@ pub fn compile_deferred(
     let (before, after) = *deferred.wrapper;
     let (arena, text) = (Bump::new(), [before, deferred.span.text(source), after].concat());
     let unit = Unit::wrapped(&text, before.len(), deferred.span, options);
-    // The function has passed its checks once, so it may do whatever it does.
+    // The function passed the early error checks in its real context, so this second parse allows everything.
     let context = EvalContext {
         is_strict: deferred.is_in_strict_code,
         allows_new_target: true,

@@ -1,4 +1,4 @@
-//! Modules: their code, and the tables by which the VM links them.
+//! Compiles modules: their code, and the tables by which the VM links them.
 use hashbrown::HashMap;
 
 use super::constant::owned;
@@ -13,10 +13,10 @@ use crate::scope::{Binding, FunctionId, Kind, declaration_of};
 struct Links {
     requests: Vec<ModuleRequest>,
     request_indexes: HashMap<(Text, Vec<(Text, Text)>), u32>,
-    /// By name, the number of each cell.
-    cells: HashMap<Name, u32>,
+    /// The index of each top-level name's box.
+    boxes: HashMap<Name, u32>,
     imports: Vec<Import>,
-    /// By cell, its place in `imports`.
+    /// The index in `imports` of each imported box.
     imported: HashMap<u32, usize>,
     exports: Vec<Export>,
     star_exports: Vec<u32>,
@@ -35,12 +35,12 @@ impl Links {
         })
     }
 
-    /// An import that is exported again leads straight to its own module.
+    /// A re-exported import becomes an indirect export of the module that it came from.
     fn export_local(&mut self, local: &ast::Identifier, name: Text) {
-        let cell = self.cells[&local.name];
-        let source = match self.imported.get(&cell).map(|&index| &self.imports[index]) {
+        let box_index = self.boxes[&local.name];
+        let source = match self.imported.get(&box_index).map(|&index| &self.imports[index]) {
             Some(import) => ExportSource::Indirect { request: import.request, name: import.name.clone() },
-            None => ExportSource::Cell(cell),
+            None => ExportSource::Cell(box_index),
         };
         self.exports.push(Export { name, source, position: local.span.start });
     }
@@ -48,15 +48,19 @@ impl Links {
 
 impl Emitter<'_> {
     pub fn module(&mut self, body: &[Statement], has_await: bool) -> Module {
-        let cells = &self.scopes[FunctionId::ROOT].captures;
-        cells.iter().for_each(|cell| self.places[cell.0 as usize] = Some(Place::Outer(cell.0)));
+        let boxes = &self.scopes[FunctionId::ROOT].captures;
+        boxes.iter().for_each(|id| self.places[id.0 as usize] = Some(Place::Outer(id.0)));
         let outline = self.root_outline(if has_await { FunctionKind::Async } else { FunctionKind::Module }, true);
         let mut hoisted_functions = Vec::new();
         let code = self.code(outline, |this| {
             this.prologue(0, false);
             for function in &this.scopes[this.frame.scope].functions {
-                let cell = function.name.and_then(Binding::of).map(|binding| binding.variable.0);
-                hoisted_functions.extend(cell.zip(Some(this.function_constant(function, None, &Naming::default()))));
+                let box_index = function.name.and_then(Binding::of).map(|binding| binding.variable.0);
+                hoisted_functions.extend(box_index.zip(Some(this.function_constant(
+                    function,
+                    None,
+                    &Naming::default(),
+                ))));
             }
             this.settling_promise(|this| {
                 this.block_body(body);
@@ -65,7 +69,7 @@ impl Emitter<'_> {
             });
         });
         let mut links =
-            Links { cells: cells.iter().map(|&cell| (self.scopes[cell].name, cell.0)).collect(), ..Links::default() };
+            Links { boxes: boxes.iter().map(|&id| (self.scopes[id].name, id.0)).collect(), ..Links::default() };
         body.iter().for_each(|statement| self.link_import(statement, &mut links));
         body.iter().for_each(|statement| self.link_export(statement, &mut links));
         Module {
@@ -74,20 +78,20 @@ impl Emitter<'_> {
             imports: links.imports,
             exports: links.exports,
             star_exports: links.star_exports,
-            variables: cells.iter().filter(|&&cell| self.scopes[cell].kind == Kind::Var).map(|cell| cell.0).collect(),
+            variables: boxes.iter().filter(|&&id| self.scopes[id].kind == Kind::Var).map(|id| id.0).collect(),
             hoisted_functions,
         }
     }
 
-    /// This also numbers the requests of exports, so that all are in source order.
+    /// Adds a statement's imports. It also numbers the requests of exports, so that all requests are in source order.
     fn link_import(&mut self, statement: &Statement, links: &mut Links) {
         match statement.kind {
             S::Import(import) => {
                 let request = links.request(import.request);
                 for ast::ImportBinding { imported, local } in import.bindings {
-                    let (cell, name) = (links.cells[&local.name], imported.map(|name| self.text(name)));
-                    links.imported.insert(cell, links.imports.len());
-                    links.imports.push(Import { cell, request, name, position: local.span.start });
+                    let (box_index, name) = (links.boxes[&local.name], imported.map(|name| self.text(name)));
+                    links.imported.insert(box_index, links.imports.len());
+                    links.imports.push(Import { cell: box_index, request, name, position: local.span.start });
                 }
             }
             S::Export(ast::Export::From(_, request) | ast::Export::All(_, request)) => _ = links.request(request),

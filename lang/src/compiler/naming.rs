@@ -1,4 +1,4 @@
-//! The names that functions and classes take from where they stand.
+//! Derives the names of functions and classes from their context.
 use super::constant::{exact_integer, owned, text_from_units, text_of};
 use super::emitter::Emitter;
 use super::reference::Key;
@@ -9,11 +9,11 @@ use crate::bytecode::{self, Register, Runtime};
 pub struct Naming {
     /// The `name` of an anonymous function.
     pub name: Option<bytecode::Text>,
-    /// Holds a key that gives the name at run time.
+    /// The register of a computed key, which gives the name at run time.
     pub key: Option<Register>,
-    /// The name for reports, where the language gives none.
+    /// The name that reports show when the language leaves the function anonymous.
     pub inferred: Option<bytecode::Text>,
-    /// The class that a function belongs to, or the methods of an object literal do.
+    /// The class that the function belongs to or, for an object literal, that its methods belong to.
     pub class: Option<bytecode::Text>,
     pub runs_at_once: bool,
 }
@@ -45,7 +45,7 @@ pub fn takes_naming(value: &Expression) -> bool {
     matches!(value.kind, E::Function(_) | E::Class(_) | E::Object(_))
 }
 
-/// The name that a link reads, or that stands before the first link.
+/// The name that the link at `index` reads or, with `None`, the identifier at the base of the chain.
 fn name_at(chain: &Chain, index: Option<usize>) -> Option<Name> {
     match index.map(|index| chain.links[index].kind) {
         Some(LinkKind::Name(name) | LinkKind::Private(&Identifier { name, .. })) => Some(name),
@@ -96,7 +96,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// `evaluated` is what `property_key` made of the key.
+    /// The naming for a property's value. `evaluated` is the result of `property_key`.
     pub fn naming_after_key(&mut self, key: PropertyKey, evaluated: Option<Key>, owner: &Naming) -> Naming {
         let name = match key {
             PropertyKey::Name(name) | PropertyKey::Private(&Identifier { name, .. }) => Some(self.text(name)),
@@ -113,7 +113,8 @@ impl Emitter<'_> {
         Naming { name, key: register, inferred, class: owner.class.clone(), runs_at_once: false }
     }
 
-    /// A computed key that is a short chain of names, such as `[Symbol.iterator]`. Any other could give away a literal.
+    /// The text of a computed key that is a short chain of names, such as `[Symbol.iterator]`. Other keys are not
+    /// quoted, because a literal in them could leak into reports.
     fn describe_computed_key(&self, key: &Expression) -> Option<bytecode::Text> {
         const MAX_LENGTH: usize = 40;
         let text = key.span.text(self.unit.text);

@@ -1,4 +1,4 @@
-//! Unary and binary operators.
+//! Compiles unary and binary operators.
 use super::emitter::Emitter;
 use super::expression::after;
 use crate::ast::{BinaryOperator as B, ExpressionKind as E, UnaryOperator as U, *};
@@ -34,7 +34,7 @@ impl Emitter<'_> {
         emit(self, dst, src);
     }
 
-    /// Evaluates the operand of `typeof`, which may be an unknown name.
+    /// Evaluates the operand of `typeof`, where an undeclared name gives undefined instead of throwing.
     pub fn probe(&mut self, operand: &Expression) -> Register {
         let E::Identifier(identifier) = operand.kind else { return self.value(operand) };
         self.in_place(operand, Span::default()).unwrap_or_else(|| {
@@ -99,7 +99,7 @@ impl Emitter<'_> {
         );
     }
 
-    /// Returns false if the operator has no such form.
+    /// Emits the form of the operator that takes an integer constant. Returns false if there is none.
     fn operate_with_integer(&mut self, operator: B, dst: Register, a: Register, b: i32) -> bool {
         emit_operator!(self, operator, { dst, a, b },
             Add => AddInt,

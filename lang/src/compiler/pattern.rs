@@ -1,4 +1,4 @@
-//! Destructuring.
+//! Compiles destructuring.
 use super::assignment::Direct;
 use super::constant::{Known, is_name, owned};
 use super::emitter::Emitter;
@@ -11,7 +11,7 @@ fn plain(target: Pattern) -> PatternElement {
 }
 
 impl Emitter<'_> {
-    /// Evaluates a target that is no nested pattern. With `declares`, a name is about to get its first value.
+    /// Evaluates a target that is not a nested pattern. With `declares`, a name is initialised rather than assigned.
     pub fn target<'a>(&mut self, target: Pattern<'a>, declares: bool, until: u32) -> Reference<'a> {
         match target {
             Pattern::Identifier(name) if declares => Reference::Declaration(name),
@@ -34,7 +34,7 @@ impl Emitter<'_> {
         });
     }
 
-    /// Evaluates the target, then lets `fetch` load the value, and stores that or the default.
+    /// Evaluates the target, calls `fetch` to load the value, and stores that value or the default.
     fn element(&mut self, element: &PatternElement, declares: bool, fetch: impl FnOnce(&mut Self, Register)) {
         self.releasing(|this| {
             let span = element.target.span();
@@ -110,7 +110,8 @@ impl Emitter<'_> {
 
     #[inline(never)]
     fn object_pattern(&mut self, pattern: &ObjectPattern, object: Register, declares: bool) {
-        // The first read checks too, if nothing can be seen to come before it.
+        // Reading the first property throws for null and undefined too. So the explicit check is left out if nothing
+        // observable comes before that read.
         let checks_itself = pattern.properties.first().is_some_and(|first| {
             matches!((first.key, first.value.target), (PropertyKey::Name(_), Pattern::Identifier(name)) if !self.is_dynamic(name))
         });
@@ -155,7 +156,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// The same into a given register.
+    /// Like `property_key`, but loads the key into `dst`.
     pub fn load_key(&mut self, key: PropertyKey, dst: Register) -> Key<'static> {
         match key {
             PropertyKey::Name(name) | PropertyKey::Private(&Identifier { name, .. }) => {

@@ -1,4 +1,4 @@
-//! The top level of scripts and eval code, whose `var`s and functions belong to a scope outside them.
+//! Compiles the top level of scripts and eval code, whose `var`s and functions belong to a scope outside them.
 use super::emitter::Emitter;
 use super::function::Outline;
 use super::naming::Naming;
@@ -42,7 +42,7 @@ impl Emitter<'_> {
         self.instantiate_functions(scope);
     }
 
-    /// The object that takes the `var`s of sloppy eval code inside a function.
+    /// The object that holds the `var`s of sloppy eval code inside a function.
     fn variable_object(&mut self) -> Option<Register> {
         let object = self.scopes[self.scopes[self.frame.scope].var_scope?].object?;
         Some(self.hidden_value(object))
@@ -102,7 +102,7 @@ impl Emitter<'_> {
         });
     }
 
-    /// In sloppy code, passing the declaration of a function in a block copies it to a `var`.
+    /// In sloppy code, a function declared in a block is copied to a `var` when execution reaches the declaration.
     #[inline(never)]
     pub fn copy_block_function(&mut self, name: &Identifier) {
         let (Some(&target), Some(own)) = (self.scopes.block_functions.get(&name.span.start), Binding::of(name)) else {

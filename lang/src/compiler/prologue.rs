@@ -1,4 +1,4 @@
-//! What runs before and after a function's statements.
+//! Emits the code that runs before and after a function's statements.
 use super::emitter::{Emitter, MAX_VARIABLE_REGISTER};
 use crate::ast::{Function, Pattern, PatternElement};
 use crate::bytecode::{FunctionKind as K, Register, Runtime};
@@ -56,7 +56,8 @@ impl Emitter<'_> {
         rest
     }
 
-    /// A call clears the registers just after the parameters, so the `var`s that must start undefined go there.
+    /// Allocates the `var`s that must start as undefined just after the parameters, because a call clears those
+    /// registers.
     fn allocate_cleared_variables(&mut self) {
         for id in self.scopes[self.function_scope().body].variables() {
             let variable = &self.scopes[id];
@@ -118,7 +119,7 @@ impl Emitter<'_> {
         });
     }
 
-    /// Emits a body, which for an async function is inside the handler that rejects its promise.
+    /// Emits `body`. In an async function, it is wrapped in the handler that rejects the function's promise.
     pub fn settling_promise(&mut self, body: impl FnOnce(&mut Self)) {
         if self.frame.kind != K::Async {
             return body(self);
@@ -137,7 +138,8 @@ impl Emitter<'_> {
         let count = usize::from(self.frame.writer.code.first_variable).saturating_sub(1);
         let given = (1..).map(Register).zip(function.parameters.iter().copied()).take(count);
         let all = given.chain(rest.zip(function.rest.map(|target| PatternElement { target, default: None })));
-        // A name stays where its argument arrived, unless it has to be empty first. Of two alike, the last one counts.
+        // A named parameter stays in its argument's register, unless it must start empty for a dead zone check. If two
+        // parameters have the same name, the last one wins.
         for (register, parameter) in all.clone() {
             if let Some(id) = named_variable(&parameter).filter(|&id| !self.scopes[id].is_read_early) {
                 self.put(id, register);
@@ -192,8 +194,8 @@ impl Emitter<'_> {
         self.bind(label);
         let mut instance = self.place_register(this.variable);
         if self.scopes[this.variable].is_boxed {
-            let cell = std::mem::replace(&mut instance, self.temporary());
-            self.runtime(instance, Runtime::PeekBox, &[cell]);
+            let this_box = std::mem::replace(&mut instance, self.temporary());
+            self.runtime(instance, Runtime::PeekBox, &[this_box]);
         }
         self.runtime(result, Runtime::DerivedResult, &[result, instance]);
         emit!(self, Return { value: result });

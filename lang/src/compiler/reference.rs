@@ -12,7 +12,7 @@ pub enum Key<'a> {
     Name(NameIndex),
     Length(NameIndex),
     Index(u32),
-    /// With whether it is known to be a primitive.
+    /// A computed key's register, and whether the key is known to be a primitive.
     Value(Register, bool),
     Private(&'a Identifier),
 }
@@ -31,10 +31,10 @@ pub enum Reference<'a> {
     /// A declaration that is about to get its first value.
     Declaration(&'a Identifier),
     Name(&'a Identifier),
-    /// A name that an object may hide. The register holds the object that has it, or undefined.
+    /// A name that a `with` or variable object may shadow. The register holds the object that has it, or undefined.
     Dynamic(&'a Identifier, Register),
     Member(Member<'a>),
-    /// A call, after which the code is unreachable.
+    /// A call used as a target. It throws, so the code after it is unreachable.
     Invalid,
 }
 
@@ -44,19 +44,19 @@ impl<'s> Emitter<'s> {
         self.scopes.objects_above(self.frame.scope, depth)
     }
 
-    /// Whether a `with` object or a variable made by eval code may hide what the name means.
+    /// Whether a `with` object, or a variable that eval code declares, may shadow the name.
     #[inline]
     pub fn is_dynamic(&self, identifier: &Identifier) -> bool {
         self.objects_hiding(identifier).next().is_some()
     }
 
-    /// The variable that the name certainly means.
+    /// The variable that the name refers to, unless the name is global or may be shadowed at run time.
     #[inline]
     pub fn static_binding(&self, identifier: &Identifier) -> Option<Binding> {
         Binding::of(identifier).filter(|_| !self.is_dynamic(identifier))
     }
 
-    /// Also puts in `this` what a call of the name gets, if the name is dynamic.
+    /// Resolves a name. If the name is dynamic, it also loads the receiver for a call of it into `this`.
     pub fn name_reference<'a>(&mut self, identifier: &'a Identifier, this: Option<Register>) -> Reference<'a> {
         if !self.is_dynamic(identifier) {
             return Reference::Name(identifier);
@@ -84,7 +84,7 @@ impl<'s> Emitter<'s> {
         Reference::Dynamic(identifier, holder)
     }
 
-    /// Emits one use of a dynamic name for when an object has it, and another for when none does.
+    /// Emits both paths for a dynamic name: `on_object` if an object has the name, and `otherwise` if none does.
     fn either(&mut self, holder: Register, on_object: impl FnOnce(&mut Self), otherwise: impl FnOnce(&mut Self)) {
         let (absent, end) = (self.label(), self.label());
         jump!(self, absent, JumpIfUndefined { value: holder });
@@ -95,13 +95,13 @@ impl<'s> Emitter<'s> {
         self.bind(end);
     }
 
-    /// With `is_probe`, an unknown name gives undefined.
+    /// Loads a name. With `is_probe`, an undeclared name gives undefined instead of throwing.
     pub fn identifier(&mut self, identifier: &Identifier, dst: Register, is_probe: bool) {
         let reference = self.name_reference(identifier, None);
         self.read(reference, dst, is_probe);
     }
 
-    /// Evaluates a target. It stays valid while the source up to `until` runs.
+    /// Evaluates a target. Its registers keep their values while the source up to `until` runs.
     pub fn reference<'a>(&mut self, target: Pattern<'a>, until: u32) -> Reference<'a> {
         match target {
             Pattern::Identifier(name) | Pattern::Expression(&Expression { kind: E::Identifier(name), .. }) => {
@@ -152,7 +152,7 @@ impl<'s> Emitter<'s> {
         let Reference::Member(member @ Member { key: Key::Value(_, false), .. }) = reference else { return };
         let (src, dst, convert) = (self.key_register(member.key), self.temporary(), self.label());
         self.at(member.position);
-        // The error for a missing object comes before the conversion, and the read throws it.
+        // A null or undefined object must throw before the key is converted. In that case, read the member to throw.
         jump!(self, convert, JumpIfNotNullish { value: member.object });
         self.get_member(*member, dst);
         self.bind(convert);
@@ -179,7 +179,7 @@ impl<'s> Emitter<'s> {
         }
     }
 
-    /// `was_read` says that a read has checked for the dead zone.
+    /// Stores `value` in the reference. With `was_read`, an earlier read has already checked for the dead zone.
     pub fn write(&mut self, reference: Reference, value: Register, was_read: bool) {
         if let Reference::Declaration(name) | Reference::Name(name) | Reference::Dynamic(name, _) = reference {
             self.at(name.span.start);

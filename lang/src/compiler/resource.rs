@@ -1,6 +1,6 @@
-//! `using` and `await using`. Each declaration has two registers, for its value and the method that disposes of it.
+//! Compiles `using` and `await using`. Each declaration has two registers: its value and its dispose method.
 //!
-//! The second is undefined until the declaration has run, and null if the value needs no disposal.
+//! The method's register is undefined until the declaration has run, and null if the value needs no disposal.
 use super::control::THROWN;
 use super::emitter::Emitter;
 use crate::ast::{Statement, StatementKind, VariableKind, Variables};
@@ -35,12 +35,12 @@ pub fn resources_in<'a>(body: impl Iterator<Item = &'a Statement<'a>>) -> Vec<Re
     resources
 }
 
-/// The registers of a scope that is being left.
+/// The registers used while disposing of a scope's resources.
 #[derive(Clone, Copy)]
 struct Disposal {
     reason: Register,
     error: Register,
-    /// Whether an `await using` had nothing to dispose of, which still costs one turn unless something is awaited.
+    /// Whether an `await using` had nothing to dispose of. The scope must then await once, unless another disposal did.
     needs_await: Register,
     has_awaited: Register,
 }

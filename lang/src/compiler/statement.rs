@@ -1,4 +1,4 @@
-//! Statements and declarations.
+//! Compiles statements and declarations.
 use super::condition::{Comparison, Relation};
 use super::control::Control;
 use super::emitter::Emitter;
@@ -11,9 +11,9 @@ use crate::bytecode::writer::Label;
 use crate::bytecode::{Register, Runtime};
 use crate::scope::ScopeId;
 
-/// Fewer cases are compared one by one.
+/// A switch with fewer cases than this compares them one by one instead of using a jump table.
 const MIN_TABLE_CASES: usize = 3;
-/// A table may have this many entries for each case.
+/// A jump table may have at most this many entries for each case.
 const MAX_TABLE_SPARSENESS: i64 = 24;
 
 impl Emitter<'_> {
@@ -158,7 +158,7 @@ impl Emitter<'_> {
         });
     }
 
-    /// The jump that a statement is, if it is nothing more.
+    /// The target of a statement that is only a `break` or a `continue` with no cleanup code on the way.
     fn plain_jump(&self, statement: &Statement) -> Option<Label> {
         let only = if let S::Block(Block { body: [only], .. }) = statement.kind { only } else { statement };
         self.unguarded_target(only.kind).filter(|_| !self.unit.options.coverage)

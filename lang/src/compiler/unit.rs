@@ -1,4 +1,4 @@
-//! The text of one compilation, and its way through the parser, the analysis and the emitter.
+//! Holds the text of one compilation, and passes it through the parser, scope analysis and the emitter.
 use bumpalo::Bump;
 
 use super::Options;
@@ -16,7 +16,7 @@ pub struct Unit<'t> {
     pub text: &'t str,
     /// Where that part starts in `text`.
     pub start: u32,
-    /// Where it lies in the source.
+    /// The range of that part in the whole source.
     pub origin: Span,
     pub is_module: bool,
     pub options: Options,
@@ -46,7 +46,7 @@ impl<'t> Unit<'t> {
         parse(arena, self.text, &ParseOptions { goal, is_encoded, stack_limit }).map_err(|error| self.relocate(error))
     }
 
-    /// Parses code that can use `captures`, and also returns their names.
+    /// Parses code that can use `captures`, and also returns the captures' names.
     pub fn parse_among(
         &self,
         arena: &'t Bump,
@@ -88,15 +88,15 @@ impl<'t> Unit<'t> {
         function: &Function,
         key: Option<PropertyKey>,
     ) -> Option<&'static (&'static str, &'static str)> {
-        /// Starting the parser again costs more than compiling this many bytes.
+        /// For a function of at most this many bytes, restarting the parser costs more than compiling it now.
         const TINY: usize = 100;
         let text = function.span.text(self.text);
-        // Each parse at least halves the text, so no byte is parsed more than a few times.
+        // A deferred function is at most half of the text around it, so no byte is parsed more than a few times.
         let is_worthwhile = text.len() > TINY && text.len() <= self.text.len() / 2;
         if !self.options.lazy || self.options.coverage || !is_worthwhile {
             return None;
         }
-        // The later parse is a script's, to which this starts a comment.
+        // A deferred function is parsed again as a script, where `<!--` would start a comment.
         if self.is_module && memchr::memmem::find(text.as_bytes(), b"<!--").is_some() {
             return None;
         }

@@ -4,11 +4,11 @@ use crate::ast::{Identifier, Name};
 use crate::bytecode::{Capture, CaptureSource, ErrorKind, Register, Runtime};
 use crate::scope::{Binding, Kind, ScopeId, VariableId};
 
-/// Holds a variable's value, or its box.
+/// Where a variable's value, or its box, is stored.
 pub type Place = CaptureSource;
 
 impl Emitter<'_> {
-    /// A variable lacks a place only after an error.
+    /// The variable's place. One is missing only after an error, when the code will be discarded.
     pub fn place(&self, id: VariableId) -> Place {
         self.places[id.0 as usize].unwrap_or(Place::Register(Register::THIS))
     }
@@ -37,7 +37,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// Gives a variable that never changes a place, and the value that `load` makes.
+    /// Allocates a place for a variable that never changes, and initialises it with `load`.
     pub fn define(&mut self, id: VariableId, load: impl FnOnce(&mut Self, Register)) {
         self.allocate(id);
         self.initialize_with(id, load);
@@ -54,7 +54,7 @@ impl Emitter<'_> {
             .collect()
     }
 
-    /// Runs `emit` inside a scope whose variables are ready, and whose functions are made.
+    /// Enters the scope, initialises its variables and hoisted functions, and runs `emit` inside it.
     pub fn in_scope(&mut self, scope: ScopeId, emit: impl FnOnce(&mut Self)) {
         let outer = self.frame.scope;
         self.releasing(|this| {
@@ -78,7 +78,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// Prepares the variables that may be used before they get a value. The others are not touched until they do.
+    /// Gives a starting value to the variables that may be used before they are initialised. The others need none.
     pub fn reset_scope(&mut self, scope: ScopeId) {
         let cleared = Register(self.frame.writer.code.cleared_registers);
         let mark = self.frame.next_register;
@@ -107,7 +107,7 @@ impl Emitter<'_> {
         self.frame.next_register = mark;
     }
 
-    /// Writes the variable's place itself, and not what a box there holds.
+    /// Writes to the variable's place itself. For a boxed variable, this replaces the box and not its contents.
     pub fn fill_place(&mut self, id: VariableId, load: impl FnOnce(&mut Self, Register)) {
         self.releasing(|this| match this.place(id) {
             Place::Register(register) => load(this, register),
@@ -135,7 +135,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// The register that holds what the variable's place does, which may be a new one.
+    /// A register with the contents of the variable's place, which is a new temporary unless the place is a register.
     pub fn place_register(&mut self, id: VariableId) -> Register {
         if let Place::Register(register) = self.place(id) {
             return register;
@@ -145,7 +145,7 @@ impl Emitter<'_> {
         dst
     }
 
-    /// The register in which the variable's value lives, if it does live in one.
+    /// The register that holds the variable's value, unless the variable is boxed or stored elsewhere.
     #[inline]
     pub fn home_register(&self, id: VariableId) -> Option<Register> {
         match self.place(id) {
@@ -170,8 +170,8 @@ impl Emitter<'_> {
         self.releasing(|this| match (this.place(id), this.scopes[id].is_boxed) {
             (Place::Outer(index), true) => emit!(this, GetCapturedBox { dst, index }),
             (_, true) => {
-                let cell = this.place_register(id);
-                emit!(this, GetBox { dst, cell, name: this.name_index(this.scopes[id].name) });
+                let boxed = this.place_register(id);
+                emit!(this, GetBox { dst, cell: boxed, name: this.name_index(this.scopes[id].name) });
             }
             _ if this.needs_check(binding) => {
                 let value = this.place_register(id);
@@ -182,7 +182,7 @@ impl Emitter<'_> {
         });
     }
 
-    /// The value of a variable that the compiler made, in its own register or a new one.
+    /// The value of a compiler-made variable, in its own register or in a new temporary.
     pub fn hidden_value(&mut self, variable: VariableId) -> Register {
         self.home_register(variable).unwrap_or_else(|| {
             let dst = self.temporary();
@@ -191,7 +191,7 @@ impl Emitter<'_> {
         })
     }
 
-    /// Stores without any check, into a box that exists already if the variable has one.
+    /// Stores without any check. If the variable is boxed, its box must already exist.
     pub fn store_variable(&mut self, id: VariableId, value: Register) {
         if !self.scopes[id].is_boxed || matches!(self.place(id), Place::Outer(_)) {
             return self.write_place(id, value);
@@ -210,7 +210,8 @@ impl Emitter<'_> {
         }
     }
 
-    /// `load` must write its register only once.
+    /// Initialises a variable with `load`, which must write its register only once, because that may be the variable's
+    /// own.
     pub fn initialize_with(&mut self, id: VariableId, load: impl FnOnce(&mut Self, Register)) {
         self.releasing(|this| {
             let value = this.home_register(id).unwrap_or_else(|| this.temporary());
@@ -219,7 +220,7 @@ impl Emitter<'_> {
         });
     }
 
-    /// Assigns to a name that no object hides. `was_read` says that the dead zone has been checked for.
+    /// Assigns to a name that no object can shadow. With `was_read`, an earlier read has checked for the dead zone.
     pub fn assign_name(&mut self, identifier: &Identifier, value: Register, was_read: bool) {
         let Some(binding) = Binding::of(identifier) else { return self.assign_global(identifier.name, value) };
         if self.needs_check(binding) && !was_read {
@@ -237,13 +238,14 @@ impl Emitter<'_> {
 
     fn assign_global(&mut self, name: Name, value: Register) {
         if self.frame.is_in_strict_code != self.frame.is_strict {
-            // A sloppy frame would create the global, so a read throws first if it is missing.
+            // In a sloppy function, `SetGlobal` would create a missing global. Read it first, so that strict code
+            // throws.
             self.releasing(|this| emit!(this, GetGlobal { dst: this.temporary(), name: this.global_name(name) }));
         }
         emit!(self, SetGlobal { name: self.global_name(name), value });
     }
 
-    /// Loads a name that no object hides. With `is_probe`, an unknown global gives undefined.
+    /// Loads a name that no object can shadow. With `is_probe`, an undeclared global gives undefined.
     pub fn load_name(&mut self, identifier: &Identifier, dst: Register, is_probe: bool) {
         match Binding::of(identifier) {
             Some(binding) => self.load_variable(binding, dst),
@@ -252,7 +254,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// `this` as the source uses it at `offset`, unless it is a module's.
+    /// The binding of `this` at `offset`, or `None` at the top level of a module.
     pub fn this_binding(&self, offset: u32) -> Option<Binding> {
         let variable = self.function_scope().receiver.this?;
         let is_early = self.scopes[variable].has_dead_zone && self.scopes.early_this.contains(&offset);

@@ -1,7 +1,8 @@
 //! Carries UTF-16 source that may hold lone surrogates through the UTF-8 lexer.
 //!
 //! The last 2,048 code points, which are for private use, stand in for the 2,048 surrogates. A real character in that
-//! range is written as the stand-ins of its two halves, so every source round-trips. Neither can be part of a name.
+//! range is written as the stand-ins of its two surrogates, so every source round-trips. Neither surrogates nor
+//! private-use characters can be part of a name.
 
 const FIRST_STAND_IN: u32 = 0x10_F800;
 const FIRST_SURROGATE: u32 = 0xD800;

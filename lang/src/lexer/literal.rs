@@ -1,4 +1,4 @@
-//! The values of names, numbers, strings and templates, from text that the lexer has matched.
+//! Decodes the values of names, numbers, strings and templates from text that the lexer has matched.
 use std::borrow::Cow;
 use std::str::Chars;
 
@@ -44,7 +44,7 @@ pub fn number_value(text: &str) -> f64 {
     if radix == 10 {
         return digits.parse().unwrap_or(f64::NAN);
     }
-    // Digits that do not fit only matter as a sticky bit, which keeps the one rounding below correct.
+    // Digits that do not fit are folded into one sticky bit, so that the final conversion rounds correctly.
     let bits = radix.trailing_zeros();
     let (mut leading, mut scale) = (0u64, 1.0);
     for digit in digits.chars().filter_map(|c| c.to_digit(radix)) {
@@ -58,7 +58,7 @@ pub fn number_value(text: &str) -> f64 {
     leading as f64 * scale
 }
 
-/// The offsets of the first escapes in a literal's text that some or all code refuses.
+/// The offsets of the first escapes in a literal that are invalid, or are allowed only in sloppy code.
 #[derive(Default)]
 pub struct EscapeProblems {
     pub invalid: Option<usize>,

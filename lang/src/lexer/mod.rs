@@ -56,7 +56,8 @@ impl<'s> Scanner<'s> {
         }
     }
 
-    /// The next token, or the end of the input in place of an error, which is reported when it is reached.
+    /// Like reading the next token, but gives the end of the input for an error. The error is reported when the parser
+    /// reaches it.
     pub fn next_or_end(&mut self) -> Token {
         self.next_token().unwrap_or(Token::bare(T::Eof))
     }
@@ -102,7 +103,8 @@ impl<'s> Scanner<'s> {
         &self.lexer.source()[token.start as usize + 1..]
     }
 
-    /// logos cannot step back, but a fresh lexer bumped to an offset costs nothing.
+    /// Changes a token's kind and length. logos cannot rewind, so this starts a new lexer at the token's end, which is
+    /// cheap.
     fn resize(&mut self, token: Token, kind: T, length: usize) -> Token {
         self.lexer = T::lexer(self.lexer.source());
         self.lexer.bump(token.start as usize + length);

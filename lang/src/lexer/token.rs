@@ -33,7 +33,7 @@ type SawNewline = bool;
 #[logos(skip r"[ \t\x0B\x0C\u{FEFF}\p{Zs}]+")]
 #[logos(skip(r"[\n\r\u{2028}\u{2029}][ \t]*", newline))]
 #[logos(subpattern escape = r"\\u([0-9a-fA-F]{4}|\{[0-9a-fA-F]+\})")]
-// Any non-ASCII character but a space may be in a name, and the scanner looks closer:
+// The name pattern accepts any non-ASCII character except spaces, and the scanner then validates the name. Using
 // \p{ID_Continue} here would make the lexer the slowest part of the build.
 #[logos(subpattern wide = r"[^\x00-\x7F\p{Zs}\u{2028}\u{2029}\u{FEFF}]")]
 #[logos(subpattern name = r"([a-zA-Z$_]|(?&wide)|(?&escape))([a-zA-Z0-9$_]|(?&wide)|(?&escape))*")]
@@ -84,7 +84,7 @@ pub enum TokenKind {
     #[regex(r"([-+*%&|^]|\*\*|<<|>>|>>>)=")] CompoundAssign,
     #[regex(r"(&&|\|\||\?\?)=")] LogicalAssign,
 
-    // Terminals without a pattern: readings that only the driver produces.
+    // Terminals without a pattern. Only the driver produces them, as alternative readings of other tokens.
     GoalScript, GoalModule, GoalFunction, Eof, AutoSemi, DoWhileSemi, ReservedName, AwaitUsing,
     BlockBrace, FunctionDecl, ClassDecl, AsyncDecl, AsyncArrow, AsyncMethod, ForIn, PostfixStep, BareYield,
     Regex, Template, TemplateHead, TemplateMiddle, TemplateTail,

@@ -1,5 +1,5 @@
-//! The LR loop. Every token has a short list of readings, and the first one that the parser can shift wins. If there
-//! is none, a semicolon is inserted where the language allows one.
+//! The LR parsing loop. Each token has a short list of terminals that it can be read as, and the first one that the
+//! parser can shift is used. If there is none, a semicolon is inserted where the language allows one.
 use lalrpop_util::ParseError;
 use lalrpop_util::state_machine::{self as lr, ParserAction, ParserDefinition, SimulatedReduce};
 
@@ -9,7 +9,7 @@ use crate::ast::MAX_HEIGHT;
 use crate::diagnostic::Diagnostic;
 use crate::lexer::{Scanner, Token, TokenKind as T};
 
-/// Refuses `((((...` early, instead of stacking it all before the first node is made.
+/// The limit on the parser's stack, which refuses `((((...` before the whole input has been pushed.
 const MAX_STACK: usize = 8 * MAX_HEIGHT as usize;
 
 pub trait Tables: ParserDefinition<Token = Token, Location = (), Error = Diagnostic, StateIndex = i16> {}
@@ -73,7 +73,7 @@ impl<D: Tables> Driver<'_, '_, D> {
         self.shift(token)
     }
 
-    /// Returns the reading that `before` has after the semicolon.
+    /// Inserts a semicolon, and returns the terminal that `before` is read as after it.
     #[inline(never)]
     fn insert_semicolon(&mut self, before: Token) -> Result<T, Diagnostic> {
         let is_allowed = before.after_newline || matches!(before.kind, T::RBrace | T::Eof);
@@ -85,7 +85,7 @@ impl<D: Tables> Driver<'_, '_, D> {
         self.choose(before).ok_or_else(|| self.unexpected(before))
     }
 
-    /// All of JavaScript's context sensitivity is in this table and in `choose_word`.
+    /// Picks the terminal for a token. All of JavaScript's context sensitivity is here and in `choose_word`.
     #[inline(always)]
     fn choose(&self, token: Token) -> Option<T> {
         use T::*;
@@ -96,7 +96,8 @@ impl<D: Tables> Driver<'_, '_, D> {
             Step if !token.after_newline => self.first(&[PostfixStep, Step]),
             Arrow if token.after_newline => None,
             kind if kind < Name => self.choose_word(kind),
-            // No statement starts with these, so a semicolon would not help. If one is wrong, `shift` says so.
+            // No statement starts with these, so inserting a semicolon cannot help. `shift` reports one that is
+            // misplaced.
             kind @ (Semi | Comma | Dot | RParen | RBracket) => Some(kind),
             kind if !token.after_newline && kind != Eof && self.previous.kind != RParen => Some(kind),
             kind => self.first(&[kind]),
@@ -105,7 +106,7 @@ impl<D: Tables> Driver<'_, '_, D> {
 
     fn choose_word(&self, word: T) -> Option<T> {
         use T::*;
-        // A word is a keyword if the parser takes it as one and the token after it agrees.
+        // A word is a keyword if the parser can shift it as one and the next token fits that reading.
         let keyword_if = |agrees: fn(Token) -> bool| {
             if self.accepts(word) && agrees(self.peek(1)) { Some(word) } else { self.first(&[Name]) }
         };
@@ -159,11 +160,11 @@ impl<D: Tables> Driver<'_, '_, D> {
         scanner.next_or_end()
     }
 
-    /// Would this terminal be shifted? Merged LR states reduce on lookaheads that later fail, so one table cell is
-    /// not an answer. This plays the reductions on state numbers only.
+    /// Whether the parser would shift this terminal. Merged LR states reduce on lookaheads that later fail, so one
+    /// table entry cannot tell. This simulates the reductions on state numbers, without running actions.
     fn accepts(&self, kind: T) -> bool {
         let Some(terminal) = self.tables.token_to_index(&Token::bare(kind)) else { return false };
-        // The pretend stack is `self.states[..kept]` followed by `pushed[..count]`.
+        // The simulated stack is `self.states[..kept]` followed by `pushed[..count]`.
         let (mut kept, mut pushed, mut count) = (self.states.len(), [0; 8], 0);
         let mut top = self.top();
         loop {
@@ -177,7 +178,7 @@ impl<D: Tables> Driver<'_, '_, D> {
             count = count.saturating_sub(states_to_pop);
             let below = if count > 0 { pushed[count - 1] } else { self.states[kept - 1] };
             top = self.tables.goto(below, nonterminal_produced);
-            // This grows only by the grammar's longest run of empty rules.
+            // `pushed` cannot overflow: it grows only by the grammar's longest run of empty rules.
             pushed[count] = top;
             count += 1;
         }

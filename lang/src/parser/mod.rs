@@ -1,7 +1,7 @@
 //! Turns source text into a syntax tree that has passed every early error check.
 //!
-//! The `driver` feeds tokens to LALRPOP's tables, whose actions in `build` make the tree and refuse what is wrong
-//! wherever it stands. Then `check` walks the tree once for the errors that depend on context.
+//! The `driver` feeds tokens to LALRPOP's tables. Their actions, in `build`, make the tree and report the errors that
+//! do not depend on context. Then `check` walks the tree once for the errors that do.
 mod build;
 mod check;
 mod driver;
@@ -84,7 +84,8 @@ pub fn parse<'a>(arena: &'a Bump, source: &'a str, options: &ParseOptions) -> Re
         Err(ParseError::User { error }) => error,
         Err(_) => unreachable!("the driver makes only its own errors"),
     };
-    // A script reads `await /x/` or `await (a) => b` as something else and fails later, so only a trial can tell.
+    // In a script, `await /x/` and `await (a) => b` fail at a later token. Only parsing again as a module can show
+    // whether they were top-level awaits.
     let may_be_module =
         error.kind() == DiagnosticKind::Syntax && builder.is_script && builder.saw_top_level_await.get();
     if may_be_module && parse(arena, source, &ParseOptions { goal: Goal::Module, ..*options }).is_ok() {

@@ -4,11 +4,11 @@ use super::ast::Node;
 use super::char_set::CharSet;
 use super::program::{Assertion, Filter, UNBOUNDED};
 
-/// What the input must hold where a node starts to match.
+/// Which code units can come first in a match of a node.
 #[derive(Clone, Copy, Default)]
 pub struct First {
     pub filter: Filter,
-    /// Whether the node may instead leave the question to whatever follows it.
+    /// Whether the node may consume nothing, so that the first unit comes from whatever follows it.
     defers: bool,
 }
 
@@ -105,7 +105,8 @@ pub struct RequiredText {
 }
 
 impl RequiredText {
-    /// A longer text would not find fewer false starts, and a more distant one would rule out few.
+    /// The limit on the text's length and offset. A longer or more distant text would rule out few more start
+    /// positions.
     const REACH: u32 = 32;
 
     pub fn of(node: &Node) -> Self {
@@ -114,7 +115,7 @@ impl RequiredText {
         text
     }
 
-    /// Says whether the text may go on after the node.
+    /// Appends the node's required text, and returns whether the following nodes may extend it.
     fn extend(&mut self, node: &Node) -> bool {
         match node {
             &Node::Char(character @ ..=0xFF) => {

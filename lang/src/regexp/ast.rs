@@ -6,14 +6,14 @@ use std::ops::Range;
 
 pub struct Pattern {
     pub root: Node,
-    /// Includes the whole match.
+    /// The number of captures, including the whole match.
     pub capture_count: u32,
     pub names: Vec<GroupName>,
     pub has_references: bool,
 }
 
 pub enum Node {
-    /// Never a surrogate in Unicode mode, where it must not match half of a pair.
+    /// A code point. In Unicode mode it is never a surrogate, because that could match half of a pair.
     Char(u32),
     Set(CharSet),
     Sequence(Vec<Node>),

@@ -1,4 +1,5 @@
-//! Case-insensitive matching. Sets are widened when compiled, so only backreferences fold while matching.
+//! Case-insensitive matching. Sets get all their case variants at compile time, so only backreferences fold at run
+//! time.
 
 use super::char_set::CharSet;
 use icu_casemap::CaseMapper;
@@ -22,7 +23,7 @@ pub fn canonicalize(code_point: u32, unicode: bool) -> u32 {
 pub fn close(set: &CharSet, unicode: bool) -> CharSet {
     static ASCII: [OnceLock<Vec<(u32, u32)>>; 2] = [const { OnceLock::new() }; 2];
     static ALL: [OnceLock<Vec<(u32, u32)>>; 2] = [const { OnceLock::new() }; 2];
-    // Most programs never need the large table, which is slow to build.
+    // An ASCII set uses a small table, because the full one is slow to build and most programs never need it.
     let pairs = if set.ranges().last().is_none_or(|range| range.1 < 0x80) {
         ASCII[usize::from(unicode)].get_or_init(|| equivalent_pairs((0x41..=0x7A).chain([0x17F, 0x212A]), unicode))
     } else {

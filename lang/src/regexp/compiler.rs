@@ -36,7 +36,7 @@ pub fn compile(Pattern { root, capture_count, names, has_references }: Pattern, 
     let anchored = analysis::is_anchored(&root);
     let filter = First::of(&root).before(Filter::ANYTHING);
     let RequiredText { bytes, max_offset } = RequiredText::of(&root);
-    // The filter already finds a single leading character.
+    // One character at the very start is not worth a landmark, because the filter already finds it.
     let has_landmark = !anchored && bytes.len() > usize::from(max_offset == 0);
     let start = Start {
         anchored,
@@ -44,7 +44,7 @@ pub fn compile(Pattern { root, capture_count, names, has_references }: Pattern, 
         filter,
         needles: filter.needles(true),
         landmark: has_landmark.then(|| Box::new(Landmark { finder: Finder::new(&bytes).into_owned(), max_offset })),
-        // A backreference could make the outcome depend on where the run began.
+        // Skipping the rest of a failed run is unsafe with backreferences, which may depend on where the run began.
         leading_run: analysis::leading_run(&root).filter(|_| !has_references).map(|set| compiler.class(set)),
     };
     let mut name_order: Box<[_]> = (0..names.len() as u32).map(NameIndex).collect();
@@ -95,7 +95,8 @@ impl Compiler {
         })
     }
 
-    /// Filters describe the input to the right, so leftward code goes without.
+    /// Interns a filter. Filters describe the input to the right, so code in a lookbehind gets one that admits
+    /// anything.
     fn filter(&mut self, filter: &Filter) -> FilterIndex {
         let filter = if self.backward { Filter::ANYTHING } else { *filter };
         *self.filter_indices.entry(filter).or_insert_with(|| {
@@ -205,7 +206,7 @@ impl Compiler {
     }
 
     fn span(&mut self, set: CharSet, repeat: &Repeat, follow: &Filter) {
-        // If no member can start what follows, only the longest run can lead to a match.
+        // If no member of the set can start what follows, only the longest run can match, so nothing backtracks.
         let has_choices = repeat.min < repeat.max && Filter::of(set.ranges()).overlaps(*follow);
         let span = Span { class: self.class(set), min: repeat.min, max: repeat.max, follow: self.filter(follow) };
         self.emit(match (has_choices, repeat.greedy) {

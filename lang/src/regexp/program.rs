@@ -4,7 +4,7 @@ use super::Flags;
 use super::char_set::CharSet;
 use memchr::memmem::Finder;
 
-/// The maximum of a repeat that has none.
+/// The `max` of a repeat that has no upper bound.
 pub const UNBOUNDED: u32 = u32::MAX;
 
 macro_rules! indices {
@@ -50,11 +50,11 @@ pub enum Op {
     Class(ClassIndex),
     /// Consumes one member of a class leftwards, in a lookbehind.
     ClassBackward(ClassIndex),
-    /// Consumes as many members as it can and gives none back.
+    /// Consumes as many members as it can, and never backtracks.
     Possessive(Span),
-    /// Consumes as many members as it can, then gives them back.
+    /// Consumes as many members as it can, and one fewer each time it backtracks.
     Greedy(Span),
-    /// Consumes as few members as it can, then takes more.
+    /// Consumes as few members as it can, and one more each time it backtracks.
     Lazy(Span),
     Assert(Assertion),
     /// Consumes the text of a capture again.
@@ -110,7 +110,7 @@ pub struct Span {
     pub class: ClassIndex,
     pub min: u32,
     pub max: u32,
-    /// Where the rest of the pattern could match.
+    /// The filter for what follows the loop, which shows where the rest of the pattern could match.
     pub follow: FilterIndex,
 }
 
@@ -243,7 +243,8 @@ pub struct Start {
     /// The Latin-1 units that `filter` admits.
     pub needles: Needles,
     pub landmark: Option<Box<Landmark>>,
-    /// The class of a leading unbounded loop such as `.*`. A failed attempt rules out the rest of its run.
+    /// The class of a leading unbounded loop such as `.*`. After a failed attempt, no match can start in the same run
+    /// of members.
     pub leading_run: Option<ClassIndex>,
 }
 

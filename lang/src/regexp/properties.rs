@@ -107,7 +107,8 @@ impl Property {
     }
 }
 
-/// Walking ICU's trie costs far more than compiling a pattern, so it is done once.
+/// The members of a general category. They are cached, because walking ICU's trie costs far more than compiling a
+/// pattern.
 fn category_members(group: GeneralCategoryGroup) -> CharSet {
     static RUNS: LazyLock<Vec<(RangeInclusive<u32>, GeneralCategory)>> = LazyLock::new(|| {
         CodePointMapData::<GeneralCategory>::new().iter_ranges().map(|run| (run.range, run.value)).collect()
@@ -115,7 +116,7 @@ fn category_members(group: GeneralCategoryGroup) -> CharSet {
     RUNS.iter().filter(|(_, category)| group.contains(*category)).map(|(range, _)| range.clone()).collect()
 }
 
-/// Remembered for the same reason, one script at a time.
+/// The members of a script, cached for each script because walking ICU's trie is slow.
 fn script_members(script: Script, extended: bool) -> CharSet {
     static LOADED: Mutex<BTreeMap<(Script, bool), CharSet>> = Mutex::new(BTreeMap::new());
     let load = || match extended {

@@ -1,9 +1,9 @@
-//! The state of the walk, and what it concludes from each read, write and capture.
+//! The state of scope analysis, and what it concludes from each read, write and capture.
 use super::linkage::LinkageNotes;
 use super::*;
 use crate::diagnostic::{Diagnostic, StackLimit};
 
-/// One stretch of code among those that enclose the walk: its place in their stack, and a number that is never reused.
+/// A branch or loop that encloses the walk: its index in the stack of open ones, and a number that is never reused.
 #[derive(Clone, Copy, PartialEq)]
 struct Stretch {
     height: u32,
@@ -39,14 +39,15 @@ impl Stretches {
 #[derive(Default)]
 struct History {
     shadowed: Option<VariableId>,
-    /// The variable has a value from some point of this branch to its end.
+    /// The branch in which the variable was given a value. It certainly has one until that branch ends.
     settled_in: Option<Stretch>,
     /// The number of loops around its scope.
     loop_height: u32,
     /// The outermost loop inside its scope that holds the latest write.
     written_in: Option<Stretch>,
     is_captured: bool,
-    /// Functions are numbered as they open, so an open one has captured the variable unless its number is higher.
+    /// The highest-numbered function that has captured the variable. Functions are numbered as they open, so an open
+    /// function has captured it unless its number is higher than this.
     latest_capturer: FunctionId,
     escapes: bool,
 }
@@ -57,12 +58,12 @@ pub(super) struct Analyzer<'a> {
     pub function: FunctionId,
     pub is_strict: bool,
     pub with_depth: u32,
-    /// By name: the innermost variable.
+    /// The innermost variable of each name.
     bindings: Vec<Option<VariableId>>,
-    /// By name: how many blocks around the search for `var`s declare it.
+    /// For each name, how many of the blocks that enclose the search for `var`s declare it.
     pub block_names: Vec<u32>,
     histories: Vec<History>,
-    /// Code that may be skipped, or left before its end.
+    /// The enclosing branches: code that may be skipped, or left before its end.
     branches: Stretches,
     loops: Stretches,
     stack_limit: StackLimit,
@@ -95,7 +96,7 @@ impl<'a> Analyzer<'a> {
         }
     }
 
-    /// Whether the walk may go one level deeper. After an error it only unwinds.
+    /// Whether the walk may go one level deeper. After an error it never may.
     #[inline]
     pub fn may_descend(&mut self, offset: u32) -> bool {
         if let Err(error) = self.stack_limit.check(offset) {
@@ -123,7 +124,7 @@ impl<'a> Analyzer<'a> {
         self.loops.open.pop();
     }
 
-    /// The scope's variables must be declared before any other variable is made.
+    /// Opens a scope. Its variables must be declared before any other is made, so that their ids are consecutive.
     pub fn open_scope(&mut self) -> ScopeId {
         let Scope { depth, var_scope, .. } = self.result[self.scope];
         let next = self.result.variables.len() as u32;
@@ -149,7 +150,7 @@ impl<'a> Analyzer<'a> {
         self.scope = self.result[self.scope].parent.unwrap_or_default();
     }
 
-    /// Makes a variable that no scope lists.
+    /// Makes a variable without adding it to a scope.
     pub fn new_variable(&mut self, name: Name, kind: Kind) -> VariableId {
         let id = VariableId(self.result.variables.len() as u32);
         self.result[self.function].variable_count += 1;
@@ -170,7 +171,7 @@ impl<'a> Analyzer<'a> {
         id
     }
 
-    /// Makes a variable that no scope lists, and that has its value already.
+    /// Like `new_variable`, for one that has its value from the start.
     pub fn new_settled(&mut self, name: Name, kind: Kind) -> VariableId {
         let id = self.new_variable(name, kind);
         self.settle(id);
@@ -255,7 +256,8 @@ impl<'a> Analyzer<'a> {
         self.history(id).latest_capturer = latest.max(self.function);
     }
 
-    /// Notes that a closure or eval code copies the variable here. A write earlier in the same loop may follow it.
+    /// Notes that a closure or eval code copies the variable here. If the enclosing loop has already written to it,
+    /// that write can run again after the copy, so the variable needs a box.
     pub fn note_copy(&mut self, id: VariableId) {
         let history = self.history(id);
         history.is_captured = true;
@@ -291,7 +293,7 @@ impl<'a> Analyzer<'a> {
 
     pub fn assign(&mut self, id: VariableId, offset: u32) -> Binding {
         let kind = self.result[id].kind;
-        // The other kinds need a check for the dead zone, or a box that exists already.
+        // Other kinds count as a read too, because a write to them checks the dead zone or needs an existing box.
         let binding = if matches!(kind, Kind::Var | Kind::This) { self.binding(id) } else { self.read(id) };
         if kind.is_mutable() || kind == Kind::This {
             self.write(id);
@@ -306,7 +308,8 @@ impl<'a> Analyzer<'a> {
     }
 
     pub fn finish(mut self, has_fixed_captures: bool) -> Result<Scopes<'a>, Diagnostic> {
-        // A function gets its variable object from an eval that may come after the closures that must search it.
+        // This is done last, because the eval that gives a function its variable object may come after closures that
+        // must search that object.
         for id in (0..self.result.scopes.len() as u32).map(ScopeId) {
             let outer = self.result[id].parent.and_then(|parent| self.result[parent].nearest_object);
             self.result[id].nearest_object = self.result[id].object.map(|_| id).or(outer);

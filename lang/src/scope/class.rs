@@ -1,4 +1,4 @@
-//! Classes. The walk follows the order in which the compiler makes their parts.
+//! Analyses the scopes of classes, in the order in which the compiler evaluates their parts.
 use super::analyzer::Analyzer;
 use super::*;
 use crate::ast::{Class, ClassMember, ClassMemberKind as M, FunctionKind as F, PropertyKey};
@@ -148,7 +148,8 @@ impl<'a> Analyzer<'a> {
         })
     }
 
-    /// A deferred function finds a private method by its place after the name, so they are captured together.
+    /// Captures a private name's methods along with it, because a deferred function finds them by their position after
+    /// the name.
     pub(super) fn read_private_functions(&mut self, name: VariableId) {
         if let Kind::Private(kind) = self.result[name].kind {
             (1..=kind.function_count()).for_each(|index| _ = self.read(VariableId(name.0 + index)));

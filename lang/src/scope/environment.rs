@@ -2,14 +2,14 @@
 use super::analyzer::Analyzer;
 use super::*;
 
-/// It describes a list of captures, which holds the names.
+/// Describes each variable in a list of captures. The names are in that list.
 #[derive(Debug, Default)]
 pub struct Environment {
     /// Outermost first.
     variables: Box<[OuterVariable]>,
-    /// The ids are places in `variables`.
+    /// The receiver's ids are indexes into `variables`.
     pub receiver: Receiver,
-    /// The depth of the scope that takes an eval's `var`s, unless that is the global one.
+    /// The depth of the scope that gets an eval's `var`s, or `None` for the global scope.
     var_depth: Option<u32>,
     is_in_parameter_list: bool,
 }
@@ -41,7 +41,7 @@ impl Scopes<'_> {
 }
 
 impl Analyzer<'_> {
-    /// Declares the environment's variables. They are the first, so their ids are their places in it.
+    /// Declares the environment's variables. They are declared first, so their ids equal their indexes in it.
     pub(super) fn enter_environment(&mut self, environment: &Environment, names: &[Name]) {
         for (outer, &name) in environment.variables.iter().zip(names) {
             if outer.depth != self.result[self.scope].depth {

@@ -1,4 +1,4 @@
-//! The walk over expressions and patterns.
+//! Analyses the variables that expressions and patterns use.
 use super::analyzer::Analyzer;
 use super::{Kind, Receiver};
 use crate::ast::{ExpressionKind as E, *};
@@ -10,7 +10,7 @@ pub(super) enum Store {
     /// Gives a declaration or a parameter its first value.
     Initialize,
     Assign,
-    /// An assignment that the rest of the branch can rely on.
+    /// An assignment that certainly runs, so the variable has a value for the rest of the branch.
     Settle,
 }
 
@@ -192,8 +192,8 @@ impl<'a> Analyzer<'a> {
         }
     }
 
-    /// A sloppy function may read its arguments as `f.arguments`. Only an `arguments` object keeps those that have no
-    /// parameter, so it gets one if the name could be its own.
+    /// A sloppy function may read its arguments as `f.arguments`. Extra arguments survive only in an `arguments`
+    /// object, so the function gets one if `f` could be the function itself.
     fn arguments_property(&mut self, base: &Expression) {
         let (E::Identifier(name), false) = (base.kind, self.is_strict) else { return };
         let kind = self.lookup(name.name).map(|id| self.result[id].kind);
@@ -208,7 +208,7 @@ impl<'a> Analyzer<'a> {
         this.into_iter().for_each(|this| _ = self.assign(this, offset));
     }
 
-    /// Walks what is evaluated of a target before the value. Returns the target's name, if it is one.
+    /// Walks the parts of a target that are evaluated before the value. Returns the target if it is an identifier.
     fn target(&mut self, target: Pattern<'a>) -> Option<&'a Identifier> {
         match target {
             Pattern::Identifier(name) | Pattern::Expression(&Expression { kind: E::Identifier(name), .. }) => {

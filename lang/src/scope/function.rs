@@ -1,4 +1,4 @@
-//! Functions: their parameters, hidden variables and top-level declarations.
+//! Analyses functions: their parameters, hidden variables and top-level declarations.
 use super::analyzer::Analyzer;
 use super::expression::Store;
 use super::*;
@@ -50,7 +50,7 @@ impl<'a> Analyzer<'a> {
         id
     }
 
-    /// Gives the current function its own `this` and `new.target`. The rest comes from its class or object.
+    /// Gives the current function its own `this` and `new.target`. The other hidden variables come from `member`.
     pub(super) fn own_receiver(&mut self, member: Receiver, is_derived: bool) {
         let this = self.new_variable(Name::THIS, Kind::This);
         let new_target = Some(self.new_settled(Name::NEW_TARGET, Kind::Hidden));
@@ -165,7 +165,8 @@ impl<'a> Analyzer<'a> {
         }
     }
 
-    /// The aliasing shows only if a parameter is assigned, or if `arguments` is used for more than reading from it.
+    /// Decides whether `arguments` must alias the parameters. A script can tell only if a parameter is assigned, or if
+    /// `arguments` is used for more than reading from it.
     fn map_arguments(&mut self) {
         let FunctionScope { arguments: Some(arguments), parameters, .. } = self.result[self.function] else { return };
         if !self.result[arguments].is_used {
@@ -179,7 +180,7 @@ impl<'a> Analyzer<'a> {
         }
     }
 
-    /// Eval code may read anything in sight, assign to it, and in sloppy code add variables.
+    /// Notes a direct eval, whose code may read or assign any visible variable and, in sloppy code, add variables.
     pub(super) fn direct_eval(&mut self, offset: u32) {
         self.result[self.function].needs_surroundings = true;
         let visible = self.result.visible_from(self.scope, self.receiver());

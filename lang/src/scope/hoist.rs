@@ -59,11 +59,11 @@ pub(super) fn distinct_functions<'a>(bodies: impl Iterator<Item = &'a [Statement
     functions
 }
 
-/// What rises from nested statements to the top of a function.
+/// The declarations that are hoisted from nested statements to the top of a function.
 #[derive(Default)]
 pub(super) struct Hoisted<'a> {
     pub variables: Vec<&'a Identifier>,
-    /// The names of functions in blocks that no enclosing block, nor the top level, declares lexically.
+    /// The names of functions in blocks, except those that an enclosing block or the top level declares lexically.
     pub block_functions: Vec<&'a Identifier>,
 }
 
@@ -78,7 +78,7 @@ impl<'a> Analyzer<'a> {
         found
     }
 
-    /// Searches statements around which `names` are declared lexically.
+    /// Collects the hoisted declarations of `body`, whose enclosing block declares `names` lexically.
     fn hoist_past(&mut self, names: &[Name], body: impl Iterator<Item = &'a Statement<'a>>, found: &mut Hoisted<'a>) {
         names.iter().for_each(|name| self.block_names[name.index()] += 1);
         body.for_each(|statement| self.hoist(statement, found));

@@ -1,4 +1,5 @@
-//! What a script or a CommonJS file loads and exports. The analysis notes it, since it knows which names are free.
+//! Finds what a script or a CommonJS file loads and exports. Scope analysis does this, as it knows which names are
+//! free.
 use super::analyzer::Analyzer;
 use crate::ast::{ExpressionKind as E, *};
 
@@ -13,9 +14,9 @@ pub struct Linkage {
 #[derive(Default)]
 pub(super) struct LinkageNotes {
     found: Linkage,
-    /// The offset of the next identifier, if the expression around it has already accounted for it.
+    /// The offset of an identifier that the enclosing expression has already noted, so that it is not noted again.
     explained: Option<u32>,
-    /// `module` is used as a value, so a property named `require` may be its own.
+    /// Whether `module` is used as a value. Any property named `require` may then be `module.require`.
     module_escapes: bool,
     reads_require_property: bool,
 }
@@ -61,7 +62,8 @@ fn is_named(expression: &Expression, text: &str, names: &Names) -> bool {
     matches!(expression.kind, E::Identifier(name) if names.text(name.name) == text)
 }
 
-/// Scopes do not matter here, because wrappers pass `exports` on under the same name.
+/// Whether the chain is `exports` or `module.exports`. Scopes are ignored, because wrapper functions pass `exports` on
+/// under the same name.
 fn is_exports(base: &Expression, links: &[Link], names: &Names) -> bool {
     match (base.kind, links) {
         (E::Chain(chain), []) => !chain.links.is_empty() && is_exports(&chain.base, chain.links, names),

@@ -1,8 +1,8 @@
 //! Scope analysis: which variable each name means, and how each variable must be stored.
 //!
-//! Closures are flat: each one copies what it uses when it is made. A variable that may change after such a copy lives
-//! in a box, and the box is copied instead. One walk over the tree, in the order of evaluation, finds out which those
-//! are, and which reads may come before a variable has a value.
+//! Closures are flat: each one copies the variables that it uses when it is made. A variable that may change after such
+//! a copy lives in a box, and the closure copies a reference to the box. One walk over the tree, in the order of
+//! evaluation, finds those variables, and the reads that may come before a variable has a value.
 mod analyzer;
 mod class;
 mod environment;
@@ -53,7 +53,8 @@ tables! {
 }
 
 impl FunctionId {
-    /// Owns what the code takes from elsewhere: a module's cells, or the surroundings of eval code or deferred code.
+    /// The owner of variables from outside the code: a module's boxes, or the surroundings of eval code or deferred
+    /// code.
     pub const OUTSIDE: FunctionId = FunctionId(0);
     pub const ROOT: FunctionId = FunctionId(1);
 }
@@ -70,10 +71,11 @@ pub struct Scopes<'a> {
     assignments: Vec<(VariableId, u32)>,
     /// The offsets at which a derived constructor's `this` may be used before `super()`.
     pub early_this: HashSet<u32>,
-    /// The functions in blocks that are also copied to a `var`, by offset. `None` stands for a property.
+    /// The functions in blocks that are also copied to a `var`, by offset. `None` means that the `var` is a property of
+    /// the global object or of a variable object.
     pub block_functions: HashMap<u32, Option<VariableId>>,
     pub properties: TopLevelProperties,
-    /// Only for [`Root::Linkage`].
+    /// Filled in only for [`Root::Linkage`].
     pub linkage: Linkage,
 }
 
@@ -101,7 +103,7 @@ pub enum Kind {
     This,
     /// Made by the compiler, and given its value once.
     Hidden,
-    /// Holds a private name: its own for a field, and otherwise the brand of its class.
+    /// Holds a private name: a unique one for a field, or the class's brand for a method or an accessor.
     Private(PrivateKind),
     /// A private method, getter or setter. These directly follow their `Private` variable, the getter first.
     PrivateFunction,
@@ -156,7 +158,7 @@ pub struct Variable {
     /// It may be read or captured before it has a value.
     pub is_read_early: bool,
     pub is_assigned: bool,
-    /// An assignment to it may run when another has run before, or the same one.
+    /// The variable may be assigned more than once: by several assignments, or by one that runs again.
     pub is_assigned_again: bool,
     pub may_be_object: bool,
 }
@@ -188,13 +190,13 @@ pub struct Scope<'a> {
     variables: Range<u32>,
     /// The declarations to instantiate on entry, without those that a later one replaces.
     pub functions: Vec<&'a Function<'a>>,
-    /// An object whose properties hide the variables of outer scopes.
+    /// A `with` or variable object, whose properties shadow the variables of outer scopes.
     pub object: Option<VariableId>,
     /// The innermost scope that has an `object`, which may be this one.
     nearest_object: Option<ScopeId>,
     /// Where a `var` here belongs. `None` is the global scope.
     pub var_scope: Option<ScopeId>,
-    /// It holds parameters apart from the function's body, so eval code may not redeclare them.
+    /// Whether this scope holds only parameters, apart from the function's body. Eval code may not redeclare them.
     is_parameter_list: bool,
 }
 
@@ -238,10 +240,10 @@ impl<T: Copy> Receiver<T> {
 #[derive(Default)]
 pub struct FunctionScope {
     parent: FunctionId,
-    /// The scope in which its closures are made.
+    /// The scope in which closures of this function are made.
     surroundings: ScopeId,
     pub parameters: ScopeId,
-    /// The same as `parameters`, unless those hold expressions.
+    /// The body's scope. It is the same as `parameters`, unless those contain expressions.
     pub body: ScopeId,
     pub callee: Option<VariableId>,
     pub arguments: Option<VariableId>,
@@ -249,13 +251,13 @@ pub struct FunctionScope {
     /// Outermost first.
     pub captures: Vec<VariableId>,
     pub variable_count: u32,
-    /// Each parameter that gives its value to a `var` of the same name in a separate body.
+    /// Pairs of a parameter and the `var` of the same name in a separate body scope, which starts with its value.
     pub copied_parameters: Vec<(VariableId, VariableId)>,
     /// The function is sloppy and has simple parameters.
     pub has_sloppy_arguments: bool,
-    /// A script could tell if `arguments` did not alias the parameters.
+    /// Whether `arguments` must alias the parameters, because a script could observe the difference.
     pub maps_arguments: bool,
-    /// It holds a direct eval or `import.meta`, so it cannot be parsed apart from its surroundings.
+    /// The function contains a direct eval or `import.meta`, so it cannot be deferred and parsed by itself.
     pub needs_surroundings: bool,
     /// The first few names in `this.name = ...`.
     pub assigned_properties: Vec<Name>,
@@ -263,7 +265,7 @@ pub struct FunctionScope {
 
 #[derive(Default)]
 pub struct ClassScope {
-    /// Holds the inner binding of the name, which the heritage can see too.
+    /// The scope of the class name's inner binding, which the heritage can see too.
     pub name_scope: ScopeId,
     pub member_scope: ScopeId,
     pub name: Option<VariableId>,
@@ -320,7 +322,7 @@ impl Budget {
         Budget(length.saturating_mul(4).saturating_add(1 << 22))
     }
 
-    /// Returns false once it has run out.
+    /// Charges `amount`, and returns false once the budget has run out.
     pub fn spend(&mut self, amount: usize) -> bool {
         self.0 = self.0.saturating_sub(amount);
         self.0 > 0

@@ -1,4 +1,4 @@
-//! The top level of each kind of code.
+//! Analyses the top level of scripts, modules, eval code and deferred functions.
 use super::analyzer::Analyzer;
 use super::hoist::distinct_functions;
 use super::*;
@@ -17,9 +17,9 @@ pub enum Root<'a> {
         is_strict: bool,
         is_direct: bool,
     },
-    /// Its captures are its cells.
+    /// A module, whose captures are its top-level boxes.
     Module(&'a [Statement<'a>]),
-    /// Its captures are the whole environment.
+    /// A function, whose captures are the whole environment.
     Function(&'a Function<'a>),
     /// A function without surroundings, whose captures are its own top-level variables.
     ScopedScript(&'a Function<'a>),
@@ -93,7 +93,7 @@ impl<'a> Analyzer<'a> {
         });
     }
 
-    /// Returns the top-level variables, which it puts in boxes.
+    /// Boxes the top-level variables, and returns them.
     fn scoped_script(&mut self, function: &'a Function<'a>) -> Vec<VariableId> {
         self.function(function, Receiver::default());
         if self.error.is_some() {
@@ -107,18 +107,18 @@ impl<'a> Analyzer<'a> {
         declared
     }
 
-    /// Returns the number of cells.
+    /// Returns the number of the module's boxes.
     fn module(&mut self, body: &'a [Statement<'a>]) -> u32 {
         self.is_strict = true;
-        let cells = self.open_scope();
+        let scope = self.open_scope();
         self.declare_top_level(body);
-        for id in self.result[cells].variables() {
-            let cell = &mut self.result[id];
-            (cell.is_boxed, cell.may_be_object) = (true, true);
+        for id in self.result[scope].variables() {
+            let variable = &mut self.result[id];
+            (variable.is_boxed, variable.may_be_object) = (true, true);
         }
-        let functions = std::mem::take(&mut self.result[cells].functions);
+        let functions = std::mem::take(&mut self.result[scope].functions);
         self.top_level(body, true, false, |this| this.result[this.scope].functions = functions);
-        self.result[cells].variables.end
+        self.result[scope].variables.end
     }
 
     /// Declares the `var`s and functions of a script or of sloppy eval code, which belong to a scope outside it.
@@ -154,7 +154,7 @@ impl<'a> Analyzer<'a> {
         })
     }
 
-    /// The variable of the calling function that a `var` in eval code repeats, if any.
+    /// The variable of the calling function that a `var` in eval code redeclares, if any.
     fn outer_variable(&self, name: &Identifier) -> Result<Option<VariableId>, Diagnostic> {
         let var_scope = self.result[self.scope].var_scope.map(|scope| &self.result[scope]);
         let (depth, is_parameter_list) = var_scope.map_or((0, false), |scope| (scope.depth, scope.is_parameter_list));

@@ -1,4 +1,4 @@
-//! The walk over statements.
+//! Analyses the scopes of statements.
 use super::Kind;
 use super::analyzer::Analyzer;
 use super::expression::Store;
@@ -64,7 +64,7 @@ impl<'a> Analyzer<'a> {
         }
     }
 
-    /// Walks an expression that certainly runs, so that its outermost assignments count as settled.
+    /// Walks an expression that certainly runs, so the variables that it assigns outermost have a value afterwards.
     fn effect(&mut self, expression: &'a Expression<'a>) {
         let parts = match expression.kind {
             E::Sequence(sequence) => sequence.expressions,
@@ -114,7 +114,7 @@ impl<'a> Analyzer<'a> {
         }
     }
 
-    /// In sloppy code, passing the declaration of a function in a block copies it to a `var`.
+    /// In sloppy code, a function declared in a block is copied to a `var` when execution reaches the declaration.
     fn copy_block_function(&mut self, name: &Identifier) {
         let Some(&target) = self.result.block_functions.get(&name.span.start) else { return };
         self.reference(name);
@@ -124,8 +124,8 @@ impl<'a> Analyzer<'a> {
         }
     }
 
-    /// Each iteration has its own copy of a `let`, and begins with the update. So the update is walked first, and a
-    /// closure in the body needs no box for it.
+    /// Each iteration gets its own copy of a `let`, and starts by running the update on that copy. So the update is
+    /// walked before the body, and does not force a box on a variable that the body's closures capture.
     fn for_loop(&mut self, node: &'a For<'a>) {
         node.scope.set(self.open_scope().0);
         match node.init {

@@ -1,4 +1,4 @@
-//! What the compiler says about functions and modules, beside their code.
+//! Tests the descriptions that the compiler gives of functions and modules, apart from their code.
 use pellucid_lang::bytecode::{ExportSource, FunctionKind, Text};
 use pellucid_lang::compiler::*;
 use pellucid_lang::diagnostic::DiagnosticKind;
@@ -66,14 +66,14 @@ fn a_module_lists_its_links() {
         var v = await c; export default function () { return v }";
     let module = compile_module(source, eager()).unwrap();
     assert_eq!(check(&module.function, source, eager()).err(), None);
-    let cell = |index: u32| module.function.info.captures[index as usize].name.to_string();
+    let box_name = |index: u32| module.function.info.captures[index as usize].name.to_string();
     let exports = module.exports.iter().map(|export| match &export.source {
-        ExportSource::Cell(index) => format!("{} = {}", export.name, cell(*index)),
+        ExportSource::Cell(index) => format!("{} = {}", export.name, box_name(*index)),
         ExportSource::Indirect { request, name } => format!("{} = {request}.{}", export.name, name.as_ref().unwrap()),
     });
     assert_eq!(exports.collect::<Vec<_>>(), ["b = 1.default", "w = v", "x = 0.x", "default = *default*"]);
     assert_eq!((module.requests.len(), &module.star_exports[..]), (2, &[0][..]));
-    assert_eq!(module.imports.iter().map(|import| cell(import.cell)).collect::<Vec<_>>(), ["b", "c"]);
-    assert_eq!([module.variables[0], module.hoisted_functions[0].0].map(cell), ["v", "*default*"]);
+    assert_eq!(module.imports.iter().map(|import| box_name(import.cell)).collect::<Vec<_>>(), ["b", "c"]);
+    assert_eq!([module.variables[0], module.hoisted_functions[0].0].map(box_name), ["v", "*default*"]);
     assert_eq!(module.function.info.kind, FunctionKind::Async);
 }

@@ -37,7 +37,7 @@ fn code(function: &Function) -> Option<&Code> {
     if let Body::Compiled(code) = &function.body { Some(code) } else { None }
 }
 
-/// The constants of a function and of those inside it, each function before its own.
+/// The constants of a function and of those nested in it. A nested function comes before its own constants.
 fn constants(function: &Function) -> Vec<&Constant> {
     let own = code(function).into_iter().flat_map(|code| &code.constants);
     own.flat_map(|constant| {

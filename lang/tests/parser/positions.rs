@@ -1,4 +1,4 @@
-//! Lines and columns.
+//! Tests the translation of offsets to lines and columns.
 use pellucid_lang::span::{LineIndex, Location};
 
 #[test]

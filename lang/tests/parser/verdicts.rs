@@ -1,4 +1,4 @@
-//! Which sources are accepted, and what is said about the others.
+//! Tests which sources are accepted, and the error messages for the others.
 use pellucid_lang::diagnostic::DiagnosticKind;
 use pellucid_lang::parser::{EvalContext, Goal};
 

@@ -58,7 +58,7 @@ pub fn path_of(url: &str) -> PathBuf {
     }
 }
 
-/// Reads a file that some other file named. Devices and pipes are refused, since they may never end.
+/// Reads a file whose path came from another file. Devices and pipes are refused, since they may never end.
 pub(crate) fn read_regular(path: &Path) -> io::Result<Vec<u8>> {
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {

@@ -1,3 +1,5 @@
+//! A byte buffer that moves to a temporary file as it grows.
+
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 
@@ -5,13 +7,13 @@ const SPILL_BYTES: usize = 1 << 20;
 
 /// Bytes that are appended and later read in order. All but the last mebibyte lives in an unnamed temporary file.
 ///
-/// When the disk refuses, the bytes stay in memory: a larger process is better than a lost profile.
+/// If writing to disk fails, the bytes stay in memory, so that the profile is not lost.
 #[derive(Debug, Default)]
 pub(crate) struct SpillBuffer {
     file: Option<File>,
     spilled: u64,
     recent: Vec<u8>,
-    /// The length of `recent` at the last failure, so that a full disk is tried ever more seldom.
+    /// The length of `recent` when a write last failed. Each failure doubles the wait before the next attempt.
     refused: usize,
 }
 

@@ -1,3 +1,5 @@
+//! Computes a heap graph's classes, dominators and retained sizes.
+
 use super::classes::Classes;
 use super::dominators::Dominators;
 use super::paths::PathTree;
@@ -20,7 +22,7 @@ pub struct Analysis {
     paths: OnceCell<PathTree>,
 }
 
-/// A column of sizes in four bytes each. The few that need more are kept aside.
+/// A column of sizes, at four bytes each. The high bits of the few larger sizes are kept in a map.
 #[derive(Debug)]
 struct Sizes {
     low: Vec<u32>,
@@ -105,9 +107,10 @@ impl Analysis {
         self.paths.get_or_init(|| PathTree::of(&self.graph))
     }
 
-    /// Walks the dominator tree by links to first children and next siblings, which needs no stack.
+    /// Sums each class's retained size. It walks the dominator tree by first-child and next-sibling links, which needs
+    /// no stack.
     fn sum_outermost_instances(&self) -> Vec<u64> {
-        // The root is nobody's child or sibling, so it stands for none.
+        // The root is never a child or a sibling, so its index can mean "none".
         let none = NodeIndex::ROOT;
         let mut first_children = vec![none; self.graph.node_count()];
         let link = |node| {
@@ -117,7 +120,7 @@ impl Analysis {
 
         let mut sums = vec![0; self.classes.count()];
         let mut open = vec![0u32; self.classes.count()];
-        // As in DevTools, a node without a size is no instance.
+        // As in DevTools, a node of size 0 does not count as an instance.
         let class_of = |node| (self.graph.size(node) != 0).then(|| self.classes.class(node).0 as usize);
         let mut node = NodeIndex::ROOT;
         loop {

@@ -78,7 +78,7 @@ pub struct Census {
 }
 
 impl Census {
-    /// The largest class first. Nothing is known of what a class retains beyond its own size.
+    /// The classes, largest first. A census has no edges, so retained sizes are unknown.
     pub fn classes(&self) -> Vec<ClassSummary> {
         let rows = self.totals.iter().map(|(&(kind, name), &(count, own))| {
             let name = class_name(kind, name.map_or("", |name| self.names.list.get(name.0))).into_owned();

@@ -1,10 +1,12 @@
+//! Groups nodes into the classes that DevTools shows.
+
 use super::shapes::{Shape, ShapeMatcher, is_plain_object};
 use crate::model::IndexSet;
 use crate::model::heap_graph::{HeapGraph, Location, NODE_KINDS, NodeIndex, NodeKind};
 use hashbrown::HashMap;
 use std::borrow::Cow;
 
-/// The name that DevTools files a node under.
+/// The class name that DevTools gives a node.
 pub(super) fn class_name(kind: NodeKind, name: &str) -> Cow<'_, str> {
     match kind {
         NodeKind::Object | NodeKind::Native => {
@@ -26,7 +28,7 @@ pub(super) fn class_name(kind: NodeKind, name: &str) -> Cow<'_, str> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct ClassIndex(pub u32);
 
-/// Every node's class. Namesakes whose constructors are in different places are different classes.
+/// Every node's class. Objects of the same name are in different classes if their constructors are in different places.
 #[derive(Debug)]
 pub(super) struct Classes {
     keys: IndexSet<(String, Option<Location>)>,

@@ -1,3 +1,5 @@
+//! Compares two snapshots by class and by allocation site.
+
 use super::Analysis;
 use super::classes::{ClassIndex, Classes};
 use crate::model::heap_graph::{HeapGraph, NodeIndex, NodeKind};
@@ -18,7 +20,7 @@ pub struct Diff {
     pub unrelated: bool,
     /// The largest growth first.
     pub classes: Vec<Growth>,
-    /// The same by allocating line, for tracked objects.
+    /// The growth by allocating line, for tracked objects.
     pub sites: Vec<Growth>,
     #[serde(skip)]
     limit: usize,
@@ -32,7 +34,7 @@ pub struct Growth {
     pub added_size: u64,
     pub freed: u64,
     pub freed_size: u64,
-    /// The change in all, which includes survivors that grew or shrank, as an array does.
+    /// The net change, which includes survivors that grew or shrank, such as arrays.
     pub size_delta: i64,
 }
 

@@ -1,6 +1,6 @@
 //! Dominators by the semi-NCA algorithm, in O(m log n) time on any graph and without recursion.
 //!
-//! Inside this file a node goes by its rank: the order in which a depth-first search first reached it.
+//! In this file a node is identified by its rank: the order in which a depth-first search first reached it.
 
 use crate::model::heap_graph::{Bits, Edge, EdgeIndex, HeapGraph, NONE, NodeIndex};
 
@@ -25,7 +25,7 @@ impl Dominators {
         let (mut semis, later) = search.sort_edges();
         drop(search.ranks);
         semidominators(search.parents, &mut semis, later);
-        // This is the peak of the whole analysis, so searching again is better than keeping the first result.
+        // Memory use peaks here, so the search is repeated instead of keeping its first result.
         let Search { ranks, mut parents, .. } = Search::of(graph, owning);
         nearest_common_ancestors(&mut parents, semis);
         let mut order = vec![NodeIndex::ROOT; ranks.len()];
@@ -39,9 +39,9 @@ impl Dominators {
 struct Search<'a> {
     graph: &'a HeapGraph,
     owning: &'a Bits,
-    /// By node.
+    /// Each node's rank.
     ranks: Vec<u32>,
-    /// By rank.
+    /// The rank of each rank's parent in the search tree.
     parents: Vec<u32>,
 }
 
@@ -53,7 +53,8 @@ impl<'a> Search<'a> {
         search
     }
 
-    /// What the root does not reach hangs under it too: as whole trees where nothing holds the top, else one by one.
+    /// Searches from the root. Unreachable nodes become children of the root too: first each node that nothing holds,
+    /// with all that it reaches, and then the rest one by one.
     fn run(&mut self) {
         let graph = self.graph;
         self.descend(NodeIndex::ROOT);
@@ -107,7 +108,8 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// An edge from an earlier node is a candidate semidominator as it stands, so only the others are stored.
+    /// Returns the initial semidominators, and the edges from later nodes. An edge from an earlier node is itself a
+    /// candidate semidominator, so it need not be stored.
     fn sort_edges(&self) -> (Vec<u32>, LaterSources) {
         let mut semis = self.parents.clone();
         let mut cursors = vec![0u32; semis.len()];
@@ -119,7 +121,7 @@ impl<'a> Search<'a> {
         let mut has_group = Bits::new(semis.len());
         let mut total = 0;
         for (rank, cursor) in cursors.iter_mut().enumerate() {
-            // Nothing can improve on the root.
+            // If the semidominator is already the root, no edge can lower it, so those edges are dropped.
             if *cursor != 0 && semis[rank] != 0 {
                 has_group.insert(rank as u32);
                 total += *cursor;
@@ -170,7 +172,7 @@ fn semidominators(mut ancestors: Vec<u32>, semis: &mut [u32], mut later: LaterSo
 /// Climbing one step at a time is quadratic on a long list whose tail holds many shared objects, so each node also
 /// keeps a jump pointer, of a length that follows the skew binary numbers.
 fn nearest_common_ancestors(parents: &mut [u32], semis: Vec<u32>) {
-    // A node's semidominator is read once, and its depth then takes that place.
+    // Each semidominator is read only once, so its entry is then reused for the node's depth.
     let mut depths = semis;
     let mut jumps = vec![0u32; parents.len()];
     for rank in 1..parents.len() {

@@ -1,10 +1,12 @@
+//! Folds a heap graph into a tree of classes, for flame graphs.
+
 use super::Analysis;
 use super::classes::ClassIndex;
 use super::paths::PathTree;
 use crate::model::heap_graph::{NodeIndex, NodeKind};
 use crate::model::{Frame, Function, FunctionIndex, LabelSet, Profile, ProfileKind, StackIndex};
 
-/// What lies deeper is added to a last frame, `(deeper)`.
+/// Nodes deeper than this are counted in one last frame, `(deeper)`.
 const MAX_DEPTH: u32 = 64;
 
 /// Which tree a heap's flame graph follows.
@@ -61,7 +63,7 @@ impl Folder<'_> {
         } else if graph.kind(node) == NodeKind::Synthetic {
             Some(stacks.intern(Function::builtin(graph.name(node))))
         } else if graph.size(node) == 0 {
-            // This is a backing store, whose size is its owner's now.
+            // A backing store gets no frame, because its size has been moved to its owner.
             None
         } else {
             let ClassIndex(class) = self.analysis.classes.class(node);

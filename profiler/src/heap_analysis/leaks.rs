@@ -1,4 +1,4 @@
-//! The judgement of `vm leaks`: which lines' objects keep piling up, and what holds them.
+//! Decides which lines' objects keep piling up, and finds what holds them, for `vm leaks`.
 
 use super::trend::{FEWEST_READINGS, LEAST_GROWTH, Trend};
 use super::{Analysis, Query, Variable};
@@ -14,7 +14,7 @@ use std::time::Duration;
 const MAX_READINGS: usize = 64;
 /// The most sites that a report explains.
 const MAX_LEAKS: usize = 20;
-/// Growth that no one line shows counts from this many bytes on.
+/// Growth that is spread over many lines counts as a leak from this many bytes on.
 const LEAST_SCATTERED_GROWTH: i64 = 256 << 10;
 
 /// A file and a line.
@@ -31,7 +31,7 @@ pub struct LeakWatch {
 
 #[derive(Debug, Default)]
 struct Site {
-    /// One for each of the times.
+    /// One reading for each of [`LeakWatch::times`].
     readings: Vec<Reading>,
     objects: u64,
 }
@@ -39,7 +39,7 @@ struct Site {
 #[derive(Clone, Copy, Debug, Default)]
 struct Reading {
     live: u64,
-    /// Without the room that arrays and tables have taken in advance, so that it grows evenly.
+    /// The live bytes without the spare capacity of arrays and tables. Unlike `live`, this grows evenly.
     filled: u64,
 }
 
@@ -53,14 +53,14 @@ impl Site {
         &self.readings[self.readings.len() / 4..]
     }
 
-    /// Negative if it has shrunk.
+    /// The growth in bytes since the warm-up, which is negative if the site has shrunk.
     fn growth(&self) -> i64 {
         let warm = self.warm();
         warm[warm.len() - 1].filled as i64 - warm[0].filled as i64
     }
 
     fn trend(&self) -> Trend {
-        // Filling room that was taken at the start is no growth.
+        // Filling capacity that was allocated at the start is not growth, so the live bytes must have grown too.
         let live = || self.warm().iter().map(|reading| reading.live);
         let has_grown = live().next_back() >= live().min().map(|least| least + LEAST_GROWTH);
         if has_grown { Trend::of(&filled(&self.readings)) } else { Trend::Level }
@@ -82,7 +82,7 @@ pub enum Verdict {
 #[derive(Debug, Serialize)]
 pub struct LeakReport {
     pub verdict: Verdict,
-    /// The grounds, in a sentence.
+    /// The reason for the verdict, in a sentence.
     pub reason: String,
     /// The largest growth first. With an inconclusive verdict these are suspects.
     pub leaks: Vec<Leak>,
@@ -98,7 +98,7 @@ pub struct Leak {
     pub source: String,
     pub live: u64,
     pub objects: u64,
-    /// Since the end of the run's first quarter, which is left for warming up.
+    /// The growth since the end of the run's first quarter, which is left for warming up.
     pub growth: u64,
     pub bytes_per_second: u64,
     /// The path that holds most of the objects. It is printable.
@@ -107,7 +107,7 @@ pub struct Leak {
 }
 
 impl LeakWatch {
-    /// Whether the next reading would be kept. If not, call [`LeakWatch::skip`] and save the collection.
+    /// Whether the next reading would be kept. If not, call [`LeakWatch::skip`] instead, which needs no collection.
     pub fn wants_reading(&self) -> bool {
         self.offered.trailing_zeros() >= self.halvings
     }
@@ -191,7 +191,7 @@ impl LeakWatch {
     /// The worst trend, and the sites that have it.
     fn suspects(&self) -> (Trend, Vec<(&Place, &Site)>) {
         let worst = self.sites.values().map(Site::trend).max().unwrap_or(Trend::Level);
-        // Many lines may each add a little, or take turns at enlarging one array.
+        // Check the total too: many lines may each add a little, or take turns at enlarging one array.
         let sum = |at: usize, part: fn(Reading) -> u64| self.sites.values().map(|site| part(site.readings[at])).sum();
         let readings =
             (0..self.times.len()).map(|at| Reading { live: sum(at, |it| it.live), filled: sum(at, |it| it.filled) });

@@ -1,4 +1,4 @@
-//! Everything behind `vm heap`: a heap as a compact graph, and the questions to ask of it. Nothing here recurses.
+//! The analyses behind `vm heap` and `vm leaks`. None of them recurses, so a deep heap cannot overflow the stack.
 //!
 //! A [`HeapGraph`] comes from a file, ours or V8's, by [`crate::read::open_snapshot`], or straight from the VM by
 //! [`GraphBuilder`]. [`Analysis`] adds classes, dominators and retained sizes as DevTools defines them.

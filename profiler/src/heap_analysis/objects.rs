@@ -1,3 +1,5 @@
+//! Finds objects in a heap, and describes them.
+
 use super::{Analysis, Step};
 use crate::model::heap_graph::{Edge, EdgeIndex, NodeIndex, NodeKind};
 use crate::text::table::Column::{Number, Path, Text};
@@ -40,7 +42,7 @@ pub struct ObjectList {
     pub count: u64,
     #[serde(rename = "self")]
     pub own: u64,
-    /// Those that retain the most.
+    /// The matching objects that retain the most.
     pub objects: Vec<ObjectSummary>,
 }
 
@@ -64,7 +66,7 @@ pub struct Field {
     pub retained: u64,
 }
 
-/// The `limit` items with the largest keys, in falling order; of equal ones the first.
+/// The `limit` items with the largest keys, largest first. Among equal keys, earlier items win.
 pub(super) fn largest(items: impl Iterator<Item = (u64, u32)>, limit: usize) -> impl Iterator<Item = u32> {
     let mut kept = BinaryHeap::new();
     for (key, item) in items {
@@ -95,7 +97,8 @@ impl Analysis {
             )
         };
         let matches = |&node: &NodeIndex| {
-            // A backing store has handed its size to its owner, but a line may have made nothing else.
+            // A backing store has size 0, because its owner counts it. A search by site still includes stores, since a
+            // line may have allocated nothing else.
             (graph.size(node) != 0 || at_site.is_some())
                 && query.class.is_none_or(|class| is_instance(node, class))
                 && query.field.is_none_or(|field| has_field(node, field))

@@ -1,4 +1,4 @@
-//! Words for a path, which leave out the engine's plumbing: scopes, backing stores and tables.
+//! Writes a retaining path as text, leaving out the engine's plumbing: scopes, backing stores and tables.
 
 use crate::model::heap_graph::{Edge, EdgeIndex, HeapGraph, NodeIndex, NodeKind, weak_map_table};
 use crate::text;
@@ -28,7 +28,7 @@ pub(super) fn is_plumbing(graph: &HeapGraph, node: NodeIndex) -> bool {
     matches!(graph.kind(node), NodeKind::Array | NodeKind::Hidden | NodeKind::Synthetic) || is_scope(graph, node)
 }
 
-/// `edges` lead from the root.
+/// The text of the path whose `edges` lead from the root, and the variable that it starts with.
 pub(super) fn describe(graph: &HeapGraph, edges: &[EdgeIndex]) -> (String, Option<Variable>) {
     let mut words: Vec<(String, u64)> = Vec::new();
     let mut variable = None;
@@ -38,7 +38,7 @@ pub(super) fn describe(graph: &HeapGraph, edges: &[EdgeIndex]) -> (String, Optio
         let (edge, to) = graph.edge(index);
         let said = if holder == NodeIndex::ROOT || graph.kind(holder) == NodeKind::Synthetic {
             root = (holder != NodeIndex::ROOT).then(|| graph.name(holder));
-            // The VM may name a root after the local variable that it is.
+            // A root that is a local variable has a context edge with that variable's name.
             if let Edge::Context(name) = edge { Some(graph.string(name).into()) } else { None }
         } else {
             edge_word(graph, subject, holder, edge, to, position + 1 == edges.len())

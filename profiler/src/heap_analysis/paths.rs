@@ -1,3 +1,5 @@
+//! Finds the paths by which roots retain objects.
+
 use super::path_text::{Variable, describe};
 use super::{Analysis, ObjectSummary};
 use crate::model::IndexMap;
@@ -12,7 +14,7 @@ use std::fmt;
 const END_STEPS: usize = 50;
 /// [`Analysis::common_path`] looks at no more objects than this.
 const VOTERS: u64 = 32;
-/// It also stops once their paths add up to this length.
+/// [`Analysis::common_path`] also stops once the paths that it has looked at add up to this many steps.
 const MAX_VOTING_STEPS: usize = 1 << 20;
 
 /// A shortest path to every node that the roots hold. Paths from the program's own roots win over the VM's.
@@ -28,7 +30,7 @@ impl PathTree {
         PathTree { last_edges }
     }
 
-    /// Gives each reachable node once, nearest first, with its holder. Nothing is followed out of `dead_end`.
+    /// Visits each reachable node once, nearest first, with its holder. The edges out of `dead_end` are not followed.
     pub fn search(
         graph: &HeapGraph,
         dead_end: Option<NodeIndex>,
@@ -114,7 +116,8 @@ impl Analysis {
 
     /// Replaces each backing store with the object that has taken over its size.
     pub(super) fn replace_stores_with_owners(&self, nodes: &mut [NodeIndex]) {
-        // Stores can form a long chain, as the reactions of one promise do, which must be climbed only once.
+        // Stores can form a long chain, such as the reactions of one promise. Owners are cached, so each chain is
+        // climbed once.
         let (mut owners, mut climbed) = (HashMap::new(), Vec::new());
         for node in nodes {
             while self.graph.size(*node) == 0 && *node != NodeIndex::ROOT && self.paths().reaches(*node) {
@@ -126,7 +129,8 @@ impl Analysis {
         }
     }
 
-    /// The path that holds most of the bytes of `nodes`, judged from an even sample and without regard to indexes.
+    /// The path that holds most of the bytes of `nodes`. An even sample of the nodes votes, and paths that differ only
+    /// in numbers count as one.
     pub fn common_path(&self, nodes: &[NodeIndex]) -> Option<RetainingPath> {
         let weight = |node| self.graph.size(node).max(1);
         let bytes_per_vote = nodes.iter().map(|&node| weight(node)).sum::<u64>().div_ceil(VOTERS);
@@ -137,7 +141,8 @@ impl Analysis {
             (node, passed.div_ceil(bytes_per_vote) - before)
         });
         let mut voters: Vec<_> = voters.filter(|(_, count)| *count != 0).enumerate().collect();
-        // Very long paths use up the steps early. In this order, the voters that were heard are still spread evenly.
+        // Very long paths may exhaust the step limit. In bit-reversed order, the nodes that get to vote are still
+        // spread evenly.
         voters.sort_by_key(|&(place, (_, count))| (std::cmp::Reverse(count), place.reverse_bits()));
         let (mut ballots, mut steps) = (Vec::new(), 0);
         for (place, (node, count)) in voters {
@@ -154,7 +159,8 @@ impl Analysis {
         votes.into_values().rev().max_by_key(|(count, _)| *count).map(|(_, path)| path)
     }
 
-    /// The shortest path through each of a node's nearest `limit` holders. What it alone keeps alive is no holder.
+    /// The shortest path through each of a node's nearest `limit` holders. Objects that are reachable only through the
+    /// node itself do not count as holders.
     pub fn retainers(&self, node: NodeIndex, limit: usize) -> Retainers {
         let graph = &self.graph;
         let holding = |holder| {

@@ -25,7 +25,7 @@ fn properties(graph: &HeapGraph, node: NodeIndex) -> impl Iterator<Item = Name> 
     graph.edges(node).filter_map(|(edge, _)| if let Edge::Property(name) = edge { Some(name) } else { None })
 }
 
-/// Writes the name of an object's own shape, and gives the properties that fitted into it.
+/// Writes the name of an object's shape to `name`, and the properties that fit in that name to `listed`.
 fn describe<'g>(graph: &'g HeapGraph, node: NodeIndex, name: &mut String, listed: &mut Vec<&'g str>) {
     name.clear();
     listed.clear();
@@ -48,7 +48,8 @@ fn describe<'g>(graph: &'g HeapGraph, node: NodeIndex, name: &mut String, listed
 
 /// The shapes that enough plain objects have, commonest first.
 pub(super) fn common_shapes(graph: &HeapGraph) -> Vec<Shape> {
-    // Names are counted by their hashes, since a heap of dictionaries has as many names as objects.
+    // Shapes are counted by the hashes of their names, to save memory: a heap of dictionaries has one name for each
+    // object.
     let hasher = DefaultHashBuilder::default();
     let mut tallies = HashMap::<u64, (u32, NodeIndex)>::new();
     let (mut name, mut listed, mut objects) = (String::new(), Vec::new(), 0usize);
@@ -69,7 +70,7 @@ pub(super) fn common_shapes(graph: &HeapGraph) -> Vec<Shape> {
     shapes.collect()
 }
 
-/// Finds the largest shape whose properties an object has, and of equally large ones the commonest.
+/// Finds the largest shape whose properties an object has. Among equally large shapes, the most common wins.
 pub(super) struct ShapeMatcher<'a> {
     graph: &'a HeapGraph,
     shapes: &'a [Shape],
@@ -99,7 +100,7 @@ impl<'a> ShapeMatcher<'a> {
         let mut names: Vec<_> = self.list.iter().map(|&name| self.graph.string(Name(name))).collect();
         names.sort_unstable();
         let mut present = vec![0; self.shapes.len()];
-        // Redacting gives an object, and so a shape, one name many times.
+        // Redaction can give several properties the same name, so each name is matched as often as it occurs.
         for had in names.chunk_by(PartialEq::eq) {
             for wanted in self.shapes_with[had[0]].chunk_by(PartialEq::eq) {
                 present[wanted[0]] += wanted.len().min(had.len());

@@ -1,3 +1,5 @@
+//! Summarises a heap by class and by largest retainer.
+
 use super::classes::ClassIndex;
 use super::objects::largest;
 use super::path_text::is_plumbing;
@@ -16,7 +18,7 @@ pub struct Summary {
     pub nodes: u64,
     pub edges: u64,
     pub total: u64,
-    /// What no root holds, other than weakly. It is counted in the classes too, as DevTools does.
+    /// The nodes that no root holds strongly. As in DevTools, they are counted in their classes too.
     pub unreachable_nodes: u64,
     pub unreachable_size: u64,
     /// Every class, with the one that retains the most first.
@@ -80,14 +82,14 @@ impl Analysis {
         }
     }
 
-    /// The objects where memory gathers, so that one big structure does not fill the list with its every link.
+    /// The objects that retain the most, chosen so that one big structure does not fill the whole list.
     ///
-    /// Left out are the links of a list or tree, and an object that passes nearly everything on to another.
+    /// It leaves out the inner links of a list or a tree, and an object whose retained size is nearly all one child's.
     fn largest_retainers(&self, limit: usize) -> impl Iterator<Item = NodeIndex> {
         let graph = &self.graph;
         let mut left_out = Bits::new(graph.node_count());
         for node in graph.nodes().filter(|&node| !is_plumbing(graph, node)) {
-            // Scopes and stores come between an object and what it holds, but never many in a row.
+            // Skip the scopes and stores between an object and its holder. There are never many in a row.
             let mut above = std::iter::successors(Some(node), |&node| Some(self.dominator(node))).skip(1).take(4);
             let Some(holder) = above.find(|&above| !is_plumbing(graph, above)) else { continue };
             let is_link = self.classes.class(holder) == self.classes.class(node);

@@ -1,3 +1,5 @@
+//! Exact call and loop counts by function, and their JSON form.
+
 use super::{Function, IndexMap};
 use crate::files;
 use serde::{Deserialize, Serialize};
@@ -114,7 +116,7 @@ impl Counters {
             let stem = Path::new(&self.app).file_stem().unwrap_or_default().to_string_lossy();
             let stem: String = stem.chars().filter(|&c| c.is_alphanumeric() || c == '-' || c == '_').take(40).collect();
             let seconds = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
-            // Containers that share a folder can share a pid too, hence the random part.
+            // Containers that share a folder can have the same pid, so the name also has a random part.
             let random = fastrand::u64(..);
             path.push(format!("{stem}-{seconds}-{}-{random:016x}.json", self.pid));
         }

@@ -1,3 +1,5 @@
+//! Identifies the functions and activities that samples are charged to.
+
 use crate::text;
 use serde::{Deserialize, Serialize};
 use std::hash::{Hash, Hasher};
@@ -11,7 +13,7 @@ pub struct FunctionId(pub u32);
 
 /// A function's name and where it is defined. Lines and columns are 1-based, and 0 when unknown.
 ///
-/// The script id takes no part in equality, so code that is compiled again, or met in another run, is one function.
+/// Equality ignores the script id, so code that is compiled again, or in another run, counts as the same function.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Function {
     /// Empty for an anonymous function.
@@ -54,7 +56,8 @@ impl Function {
         text::location(&self.url, self.line)
     }
 
-    /// The function as a file without a field for classes gives it back, for matching one source with another.
+    /// The function with its class folded into its name, as in files that have no field for classes. This lets
+    /// functions from different kinds of file be matched.
     #[cfg(feature = "analysis")]
     pub(crate) fn flattened(&self) -> Function {
         Function { name: self.label(), class: None, ..self.clone() }
@@ -87,7 +90,7 @@ impl Hash for Function {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Activity {
     GarbageCollector,
-    /// Waiting, for a timer say. Reports leave it out of their percentages.
+    /// Waiting, such as for a timer. Reports leave it out of their percentages.
     Idle,
     /// Working in the VM with an empty stack.
     Program,

@@ -1,4 +1,4 @@
-//! The one model behind every output: functions, a prefix tree of stacks, and values for each stack.
+//! The data behind every output: functions, a prefix tree of stacks, values for each stack, and the heap graph.
 
 mod counters;
 mod function;

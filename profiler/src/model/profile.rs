@@ -1,3 +1,5 @@
+//! A profile: values by stack, for time, allocations or a heap.
+
 use super::timeline::Timeline;
 use super::{Frame, IndexMap, IndexSet, StackIndex, Stacks};
 use crate::text::Unit;
@@ -67,14 +69,15 @@ impl LabelSet {
     pub const NONE: LabelSet = LabelSet(0);
 }
 
-/// Labels often hold request ids, which would otherwise grow for ever.
+/// The limit on distinct label sets. Labels often hold request ids, so the table would otherwise grow for ever.
 const MAX_LABEL_SETS: usize = 4096;
 
 /// Values by stack, and for a CPU profile the order in which the samples came.
 #[derive(Debug)]
 pub struct Profile {
     pub stacks: Stacks,
-    /// The metric of the formats that hold only one. It starts as time, or as live bytes.
+    /// The metric to write in formats that hold only one. The default is time for a CPU profile, and otherwise live
+    /// bytes.
     pub shown: Metric,
     /// Nanoseconds between samples, or the mean of bytes between them; 0 for exact values.
     pub period: u64,
@@ -174,7 +177,8 @@ impl Profile {
             let labels = self.intern_labels(other.labels(labels).to_vec());
             self.add(moved[stack.index()], labels, *values);
         }
-        // Joining at the other's first sample keeps its start-up from being charged to this profile's last sample.
+        // Skip the time before the other profile's first sample. Otherwise it would be charged to this one's last
+        // sample.
         let offset = self.duration.as_micros() as u64;
         let mut first = None;
         other.timeline.for_each(other.period / 1000, |stack, micros| {

@@ -1,3 +1,5 @@
+//! Interns functions, and stores stacks as a prefix tree.
+
 use super::{Function, IndexSet};
 
 /// A function's place in one [`Stacks`].
@@ -47,7 +49,7 @@ impl Default for Stacks {
     fn default() -> Self {
         let mut stacks = Stacks { functions: IndexSet::default(), nodes: IndexSet::default() };
         let function = stacks.intern(Function::builtin("(root)"));
-        // No real stack has this parent, so a script's own `(root)` cannot be mistaken for the root.
+        // The root gets a parent that no real stack has, so a script function named `(root)` cannot be mistaken for it.
         stacks.nodes.insert((StackIndex(u32::MAX), Frame { function, line: 0, column: 0 }));
         stacks
     }
@@ -110,12 +112,12 @@ impl Stacks {
             .map(|stack| self.frame(stack))
     }
 
-    /// The innermost frame that has source, which answers for what its built-ins do.
+    /// The innermost frame that has source. Work done by built-ins is charged to it.
     pub fn site(&self, stack: StackIndex) -> Option<Frame> {
         self.frames(stack).find(|frame| self.function(frame.function).has_source())
     }
 
-    /// Adds every stack of `other`, with each frame passed through `convert`. The result says where each one went.
+    /// Adds every stack of `other`, with each frame passed through `convert`. Returns each stack's new index.
     pub(crate) fn import(
         &mut self,
         other: &Stacks,
@@ -158,7 +160,7 @@ impl Stacks {
         })
     }
 
-    /// Turns each stack's own value into the sum over everything above it.
+    /// Turns each stack's own value into a total that includes its descendants.
     pub(crate) fn accumulate(&self, mut values: Vec<u64>) -> Vec<u64> {
         for stack in self.iter().skip(1).rev() {
             let parent = self.parent(stack).index();

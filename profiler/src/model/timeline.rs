@@ -1,3 +1,5 @@
+//! Keeps the order and times of a CPU profile's samples.
+
 use super::StackIndex;
 use crate::files::spill::SpillBuffer;
 use std::io::{self, Read};
@@ -7,7 +9,8 @@ use std::io::{self, Read};
 pub(crate) struct Timeline {
     entries: SpillBuffer,
     count: u64,
-    /// Records are never rewritten. X.
+    /// Stored entries are never rewritten. Each item here maps the stack indexes of that many leading entries, and is
+    /// applied when they are read.
     renumberings: Vec<(u64, Vec<StackIndex>)>,
 }
 
@@ -22,7 +25,7 @@ impl Timeline {
         self.renumberings.push((self.count, moved));
     }
 
-    /// Gives one sample for each tick, with times that never fall.
+    /// Visits one sample for each tick, with times that never decrease.
     pub fn for_each(
         &self,
         interval_micros: u64,

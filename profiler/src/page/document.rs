@@ -76,7 +76,7 @@ impl From<Unit> for Kind {
 pub(super) struct Column {
     pub title: &'static str,
     pub kind: Kind,
-    /// What a value is shown as a share of, unless it is 0.
+    /// The total that each value is shown as a percentage of, or 0 for no percentages.
     pub whole: u64,
     pub signed: bool,
 }
@@ -100,14 +100,14 @@ pub(super) struct Table {
     pub title: &'static str,
     pub about: &'static str,
     pub columns: Vec<Column>,
-    /// A cell is null where nothing was recorded.
+    /// An entry is null where nothing was recorded.
     pub rows: Vec<Vec<Value>>,
 }
 
 #[derive(Serialize)]
 pub(super) struct Listing {
     pub name: String,
-    /// Number, text if it is at hand, and a value for each margin or none at all.
+    /// Each line's number, its text if available, and either one value for each margin or no values.
     pub lines: Vec<(u32, Option<String>, Vec<u64>)>,
 }
 
@@ -169,7 +169,7 @@ fn graft<'a>(
     own
 }
 
-/// Text that a script chose, in a form that cannot reorder or swamp what is around it.
+/// Escapes and shortens text from a script, so that it cannot reorder or crowd out the text around it.
 pub(super) fn name(text: &str) -> String {
     text::printable(&text::clip(text, 400))
 }

@@ -122,7 +122,7 @@ impl Writer<'_> {
         if let Some(change) = comparison.functions.first() {
             let (before, after) = (text::quantity(change.base, unit), text::quantity(change.value, unit));
             let sentence = format!("{} went from {before} to {after}.", change.function.label());
-            // A function that is gone may have stood where other code is now.
+            // A function that no longer runs gets no link, because other code may be at its old position.
             let place = self.document.place(&change.function.url, change.function.line).filter(|_| change.value != 0);
             self.say("Largest change", text::change(change.base, change.value, unit), sentence).place = place;
         }
@@ -135,7 +135,7 @@ impl Writer<'_> {
             let sentence = format!("{}: {}, by self size.", class.name, counted(class.count, "instance"));
             self.say("Largest class", bytes(class.own), sentence);
         }
-        // That the global object, whose path is its own name, holds nearly everything is no news.
+        // Skip the global object, whose path is its own name. It retains nearly everything in any heap.
         let mut retainers = summary.largest_retainers.iter();
         if let Some(largest) = retainers.find(|it| it.path.trim() != it.object.class.trim()) {
             let (object, share) = (&largest.object, percent(largest.object.retained, summary.total));

@@ -9,12 +9,12 @@ use hashbrown::HashMap;
 
 /// A file with more lines than this is shown in excerpts.
 const WHOLE_FILE: u32 = 2000;
-/// An excerpt's lines on each side of one that matters.
+/// The number of lines that an excerpt shows on each side of a linked line.
 const CONTEXT: u32 = 6;
 
-/// Call it last, when every link to a line has been made.
+/// Adds the source listings. Call it last, after every link to a line has been made.
 pub(super) fn add(page: &Page, document: &mut Document, sources: &mut Sources) {
-    // A profile that was read from a file knows only its leaves' lines, from which totals would be too low.
+    // Totals by line need the lines of call sites. A profile that was read from a file has only its leaves' lines.
     let with_call_sites =
         page.cpu.filter(|cpu| cpu.stacks.iter().any(|at| cpu.stacks.frame(cpu.stacks.parent(at)).line != 0));
     let margins = [
@@ -28,8 +28,8 @@ pub(super) fn add(page: &Page, document: &mut Document, sources: &mut Sources) {
     for (profile, metric, title, is_total) in margins {
         let Some(profile) = profile else { continue };
         for (at, totals) in profile.by_line(metric) {
-            let cells = values.entry(document.place(at.url, at.line)).or_insert_with(|| vec![0; width]);
-            cells[document.margins.len()] = if is_total { totals.total } else { totals.own };
+            let entries = values.entry(document.place(at.url, at.line)).or_insert_with(|| vec![0; width]);
+            entries[document.margins.len()] = if is_total { totals.total } else { totals.own };
         }
         document.margins.push(Column::share(title, metric.unit().into(), profile.busy(metric)));
     }
@@ -42,8 +42,8 @@ pub(super) fn add(page: &Page, document: &mut Document, sources: &mut Sources) {
         }
         let lines = shown.into_iter().filter_map(|line| {
             let source = sources.line(url, line).map(|source| name(&source.replace('\t', "    ")));
-            let cells = values.remove(&Some((file, line))).unwrap_or_default();
-            (source.is_some() || linked.contains(&line)).then_some((line, source, cells))
+            let entries = values.remove(&Some((file, line))).unwrap_or_default();
+            (source.is_some() || linked.contains(&line)).then_some((line, source, entries))
         });
         document.files.push(Listing { name: name(&text::location(url, 0)), lines: lines.collect() });
     }

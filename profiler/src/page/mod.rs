@@ -80,7 +80,7 @@ impl<'a> Page<'a> {
                 _ if position % 2 == 0 => out.write_all(part.as_bytes())?,
                 "style" => out.write_all(STYLE.as_bytes())?,
                 "scripts" => out.write_all(SCRIPTS.join("\n").as_bytes())?,
-                // Without a `<`, nothing in the data can end its element or open a comment.
+                // Escape every `<`, so that the data cannot close its script element or open a comment.
                 _ => out.write_all(serde_json::to_string(&document)?.replace('<', "\\u003c").as_bytes())?,
             }
         }

@@ -9,7 +9,7 @@ use crate::report::Comparison;
 use serde_json::{Value, json};
 
 macro_rules! row {
-    ($($cell:expr),*) => { vec![$(json!($cell)),*] };
+    ($($entry:expr),*) => { vec![$(json!($entry)),*] };
 }
 
 pub(super) fn add(page: &Page, summary: Option<&Summary>, document: &mut Document) {
@@ -29,9 +29,9 @@ fn functions(page: &Page, document: &mut Document) -> Table {
     let mut rows = IndexMap::<Function, Vec<Value>>::default();
     let mut add = |column: Column, values: &mut dyn Iterator<Item = (&Function, u64)>| {
         for (function, value) in values.filter(|(function, _)| !function.is(Activity::Idle)) {
-            let cells = rows.entry(function.flattened()).or_default();
-            cells.resize(columns.len(), Value::Null);
-            cells.push(value.into());
+            let entries = rows.entry(function.flattened()).or_default();
+            entries.resize(columns.len(), Value::Null);
+            entries.push(value.into());
         }
         columns.push(column);
     };
@@ -57,9 +57,9 @@ fn functions(page: &Page, document: &mut Document) -> Table {
             add(Column::share(title, Kind::Bytes, profile.total(metric)), &mut values);
         }
     }
-    let rows = rows.into_iter().map(|(function, mut cells)| {
-        cells.resize(columns.len(), Value::Null);
-        [row![name(&function.label()), document.place(&function.url, function.line)], cells].concat()
+    let rows = rows.into_iter().map(|(function, mut entries)| {
+        entries.resize(columns.len(), Value::Null);
+        [row![name(&function.label()), document.place(&function.url, function.line)], entries].concat()
     });
     let rows = rows.collect();
     columns.splice(..0, [Column::new("Function", Kind::Text), Column::new("Where", Kind::Place)]);
@@ -114,7 +114,7 @@ fn retainers(summary: &Summary) -> Table {
     Table { title: "Retainers", about, columns: path_columns(summary.total), rows: rows.collect() }
 }
 
-/// One object gets several paths, and several get one each.
+/// The table of requested objects. A single object gets several retaining paths; otherwise each gets one.
 fn objects(heap: &Analysis, nodes: &[NodeIndex]) -> Table {
     let mut largest = nodes.to_vec();
     largest.sort_by_key(|&node| std::cmp::Reverse(heap.retained(node)));

@@ -1,4 +1,4 @@
-//! V8's tree of nodes and list of samples, which both `.cpuprofile` files and traces hold.
+//! Reads V8's tree of nodes and list of samples, which both `.cpuprofile` files and traces hold.
 
 use crate::files::invalid;
 use crate::model::{Frame, Function, LabelSet, Profile, ProfileKind, StackIndex};
@@ -77,7 +77,8 @@ pub(super) fn read(json: &[u8]) -> io::Result<Profile> {
 }
 
 impl Samples {
-    /// A sample lasts until the next one, and the last for the usual interval, much as DevTools has it.
+    /// Builds the profile. Much as in DevTools, a sample lasts until the next one, and the last one for the median
+    /// interval.
     pub fn into_profile(self) -> io::Result<Profile> {
         if self.ids.len() != self.deltas.len() {
             return Err(invalid(format!("there are {} samples but {} time deltas", self.ids.len(), self.deltas.len())));
@@ -120,7 +121,7 @@ impl Samples {
         Ok(profile)
     }
 
-    /// Gives the stack of each node that the first one, the root, leads to.
+    /// Adds the stack of each node that is reachable from the first node, the root. Returns the stacks by node id.
     fn add_stacks(&self, profile: &mut Profile) -> io::Result<HashMap<u64, StackIndex>> {
         let by_id: HashMap<u64, &Node> = self.nodes.iter().map(|node| (node.id, node)).collect();
         let mut children = HashMap::<u64, Vec<u64>>::new();
@@ -128,7 +129,7 @@ impl Samples {
             if let Some(parent) = node.parent {
                 children.entry(parent).or_default().push(node.id);
             }
-            // A file may state a link from both of its ends.
+            // A file may give a link both as `parent` and in `children`. Count it once.
             let unstated = node.children.iter().filter(|&id| by_id.get(id).is_none_or(|child| child.parent.is_none()));
             children.entry(node.id).or_default().extend(unstated);
         }

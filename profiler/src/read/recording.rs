@@ -82,7 +82,7 @@ impl Recording {
         Ok(())
     }
 
-    /// Converts: to counters for a name that ends in `.json`, and otherwise to the profile format of its ending.
+    /// Writes the counters if the name ends in `.json`, and otherwise the profile, in the format that the ending picks.
     pub fn save(&self, path: &Path) -> io::Result<()> {
         if path.extension().is_some_and(|ending| ending == "json") {
             let counters = self.counters.as_ref().ok_or_else(|| invalid("there are no counters to write"))?;

@@ -1,3 +1,5 @@
+//! Repairs the lone surrogates that V8 writes in JSON and Rust's strings cannot hold.
+
 /// Rewrites each JSON escape of a lone surrogate as `\ufffd`, which has the same length.
 pub(crate) fn replace_lone(json: &mut [u8]) {
     let unit_at = |json: &[u8], at: usize| {

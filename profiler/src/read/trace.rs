@@ -1,4 +1,4 @@
-//! Reads the samples and the calls out of Chrome trace events, as far as the file is whole.
+//! Reads the samples and calls of a Chrome trace. If the file is cut short, it reads the events before the cut.
 
 use super::Recording;
 use super::cpuprofile::{Node, Samples};
@@ -130,7 +130,7 @@ impl<'a> Contents<'a> {
     fn add(&mut self, event: Event<'a>) -> serde_json::Result<()> {
         let raw = |value: Option<&'a RawValue>| value.map_or("", RawValue::get);
         let [at, pause] = [event.ts, event.dur].map(|micros| Duration::from_nanos((micros * 1e3) as u64));
-        // Metadata is dated 0.
+        // Metadata events have a time of 0, which is not the start of the trace.
         if !at.is_zero() {
             self.earliest = Some(at.min(self.earliest.unwrap_or(at)));
         }
@@ -169,7 +169,7 @@ impl<'a> Contents<'a> {
         Ok(())
     }
 
-    /// The sizes of several processes' heaps make no one line, so only a trace of one has a history.
+    /// The heap's history, if the trace has exactly one process. The heaps of several cannot be drawn as one line.
     fn history(&mut self) -> Option<HeapHistory> {
         let (_, mut points) = self.collections.pop().filter(|_| self.collections.is_empty())?;
         points.sort_by_key(|point| point.at);

@@ -1,3 +1,5 @@
+//! Estimates allocations by stack from a random sample.
+
 use super::interner::{StackInterner, VmFrame};
 use crate::model::{Activity, Function, FunctionId, LabelSet, Profile, ProfileKind, StackIndex, Stacks};
 
@@ -10,8 +12,8 @@ pub struct SampledAllocation {
 
 /// Samples allocations as a Poisson process over bytes, and scales the samples back up without bias.
 ///
-/// Count down [`AllocationSampler::next_gap`] bytes. Sample the object that holds the last of them, once however
-/// large it is, and count a fresh gap from that object's end.
+/// The VM counts down [`AllocationSampler::next_gap`] bytes, and samples the object that contains the last of them. It
+/// samples that object once, however large it is, and counts a new gap from the object's end.
 #[derive(Debug)]
 pub struct AllocationSampler {
     stacks: Stacks,
@@ -64,14 +66,15 @@ impl AllocationSampler {
         *live_bytes -= bytes;
     }
 
-    /// A sample stands for the inverse of the chance that an object of its size is picked.
+    /// The objects and bytes that one sample represents: the inverse of the chance that an object of its size is
+    /// picked.
     fn stands_for(&self, size: u64) -> (f64, f64) {
         let size = size.max(1) as f64;
         let objects = -1.0 / (-size / self.mean_gap as f64).exp_m1();
         (objects, objects * size)
     }
 
-    /// The estimates so far. Collect first, or garbage that has not been freed yet counts as live.
+    /// The estimates so far. Collect garbage first, or objects that are dead but not yet freed count as live.
     pub fn profile(&self) -> Profile {
         let values = self.estimates.iter().map(|estimates| estimates.map(|estimate| estimate.round() as u64));
         let mut profile = allocation_profile(&self.stacks, values);
@@ -80,7 +83,7 @@ impl AllocationSampler {
     }
 }
 
-/// What is allocated with no script running belongs to `(program)`.
+/// Interns an allocation's stack. An allocation with no script running is charged to `(program)`.
 pub(super) fn allocation_stack(
     interner: &mut StackInterner,
     stacks: &mut Stacks,

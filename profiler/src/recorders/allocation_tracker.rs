@@ -1,3 +1,5 @@
+//! Counts every allocation by stack, and keeps the allocation timeline.
+
 use super::allocation_sampler::{allocation_profile, allocation_stack};
 use super::interner::{StackInterner, VmFrame};
 use crate::model::{Function, FunctionId, Profile, StackIndex, Stacks, Values};
@@ -23,7 +25,8 @@ pub struct IntervalChange {
 struct Mark {
     at: Duration,
     last_object: ObjectId,
-    /// The highest file id among the survivors up to `last_object`, once a later survivor has been seen.
+    /// The highest file id of any survivor up to `last_object`. It is known once a later survivor has been given its
+    /// id.
     last_file_id: Option<u32>,
 }
 
@@ -102,10 +105,10 @@ impl AllocationTracker {
         IntervalChange { at, objects: std::mem::take(objects), bytes: std::mem::take(bytes) }
     }
 
-    /// Learns the 32-bit id that files use for a survivor. Call it once for each, in order of allocation.
+    /// Notes the 32-bit id that files use for a survivor. Call it once for each, in order of allocation.
     pub fn assign_file_id(&mut self, object: ObjectId, file_id: u32) {
         if self.last_file_id == 0 {
-            // Whatever was numbered before the first tracked survivor is older than the timeline.
+            // Ids below the first tracked survivor's belong to objects that were allocated before tracking began.
             self.last_file_id = file_id.saturating_sub(1);
         }
         while let Some(mark) = self.marks.get_mut(self.settled_marks).filter(|mark| mark.last_object < object) {

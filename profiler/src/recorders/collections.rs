@@ -1,3 +1,5 @@
+//! Describes garbage collections, and sums them over a run.
+
 use std::time::{Duration, Instant};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +43,7 @@ impl CollectionStats {
         self.peak_heap = self.peak_heap.max(collection.used_before);
     }
 
-    /// Takes the heap's own running total and present size. Call it before reporting, since a run may never collect.
+    /// Notes the heap's allocation total and current size. Call it before reporting, since a run may never collect.
     pub fn observe_heap(&mut self, allocated_so_far: u64, used: u64) {
         self.allocated = allocated_so_far;
         self.peak_heap = self.peak_heap.max(used);

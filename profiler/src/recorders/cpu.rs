@@ -1,9 +1,11 @@
+//! Builds a CPU profile from stack samples.
+
 use super::interner::{StackInterner, VmFrame};
 use crate::model::{Activity, Function, FunctionId, LabelSet, Profile, ProfileKind, StackIndex};
 use crate::text::nanoseconds;
 use std::time::{Duration, Instant, SystemTime};
 
-/// Collects the samples that the VM takes at safepoints. Each weighs as many intervals as ticks had passed.
+/// Collects the samples that the VM takes at safepoints. A sample's weight is the number of ticks since the last one.
 #[derive(Debug)]
 pub struct CpuRecorder {
     profile: Profile,

@@ -1,14 +1,16 @@
+//! Records the heap's size over a run.
+
 use super::{Collection, CollectionKind};
 use std::time::{Duration, Instant};
 
-/// Beyond this many points, neighbours are merged. No chart is wider.
+/// Beyond this many points, neighbours are merged, since no chart is wide enough to show them.
 const MAX_POINTS: usize = 2048;
 
 /// The heap's size over a run, in bounded memory, for the report page.
 #[derive(Clone, Debug)]
 pub struct HeapHistory {
     start: Instant,
-    /// Points closer together than this are one.
+    /// Points closer together than this are merged.
     resolution: Duration,
     points: Vec<HeapPoint>,
 }
@@ -50,7 +52,7 @@ impl HeapHistory {
         self.push(HeapPoint::of_collection(at, kind, pause, used_before, used_after));
     }
 
-    /// Takes the bytes in use between collections. Call it at the start and at the end, since a run may never collect.
+    /// Notes the bytes in use between collections. Call it at the start and at the end, since a run may never collect.
     pub fn observe(&mut self, now: Instant, used: u64) {
         let at = now.saturating_duration_since(self.start);
         self.push(HeapPoint { at, highest: used, lowest: used, ..HeapPoint::default() });

@@ -1,3 +1,5 @@
+//! Turns the VM's stack walks into interned stacks, in bounded memory.
+
 use crate::model::{Frame, Function, FunctionId, FunctionIndex, StackIndex, Stacks};
 use hashbrown::HashMap;
 
@@ -6,10 +8,11 @@ pub const MAX_DEPTH: usize = 256;
 const ROOT_FRAMES: usize = 64;
 const LEAF_FRAMES: usize = MAX_DEPTH - ROOT_FRAMES - 1;
 
-/// Past this many nodes, the unknown middle of a new stack is cut. Past twice as many, only its leaf is kept.
+/// Once the tree has this many nodes, a new stack keeps only its known prefix and its leaf. At twice as many, it keeps
+/// only its leaf.
 const MAX_STACKS: usize = 400_000;
 
-/// Ids of dead functions would pile up, so the table of ids starts afresh at this size.
+/// The table of ids is cleared at this size, because the ids of dead functions would pile up in it.
 const MAX_KNOWN_IDS: usize = 1 << 17;
 
 /// One frame as the VM's stack walk gives it: a function and the 1-based position reached, or 0 in a built-in.
@@ -20,7 +23,7 @@ pub struct VmFrame {
     pub column: u32,
 }
 
-/// Finds what a table calls each of the VM's functions, asking for a description only of new ones.
+/// Maps the VM's function ids to indexes in a [`Stacks`]. It asks the VM to describe only new functions.
 #[derive(Debug, Default)]
 pub(crate) struct KnownFunctions(HashMap<FunctionId, FunctionIndex>);
 
@@ -78,7 +81,8 @@ impl StackInterner {
         self.insert(stacks)
     }
 
-    /// With two recursive call sites the paths double at each level, so inner ones lose their position.
+    /// Drops the positions of inner recursive calls. With two recursive call sites, the number of distinct stacks would
+    /// otherwise double at each level.
     fn forget_recursive_call_sites(&mut self, stacks: &Stacks) {
         self.walks += 1;
         let site = self.frames.iter().rposition(|frame| stacks.function(frame.function).has_source());
@@ -113,7 +117,8 @@ impl StackInterner {
         stack
     }
 
-    /// Keeps the innermost script frame and its built-ins, so that self time and lines stay right in a full table.
+    /// Inserts a shortened stack into a full tree. It keeps the innermost script frame and its built-ins, so that self
+    /// time and lines stay right.
     fn insert_abridged(&self, stacks: &mut Stacks, known: StackIndex, known_depth: usize) -> StackIndex {
         let site = self.frames.iter().rposition(|frame| stacks.function(frame.function).has_source()).unwrap_or(0);
         let (mut stack, depth) =

@@ -18,7 +18,7 @@ pub(crate) use history::HeapPoint;
 pub use interner::{MAX_DEPTH, VmFrame};
 pub use ticker::Ticker;
 
-/// The system's own words, "Resource temporarily unavailable", do not say what failed.
+/// Adds context, because the system's message, "Resource temporarily unavailable", does not say what failed.
 pub(crate) fn thread_failure(error: std::io::Error) -> std::io::Error {
     std::io::Error::new(error.kind(), format!("cannot start a thread for the profiler: {error}"))
 }

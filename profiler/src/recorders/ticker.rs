@@ -1,3 +1,5 @@
+//! A thread that ticks at a fixed interval.
+
 use std::io;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};

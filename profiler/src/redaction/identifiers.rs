@@ -1,4 +1,4 @@
-//! Finding the words of a JavaScript source that lie outside its comments and literals.
+//! Finds the words of a JavaScript source that lie outside its comments and literals.
 
 use std::ops::Range;
 
@@ -6,7 +6,8 @@ use std::ops::Range;
 const KEYWORDS_BEFORE_OPERANDS: [&str; 13] =
     ["await", "case", "delete", "do", "else", "in", "instanceof", "of", "return", "throw", "typeof", "void", "yield"];
 
-/// Keywords count too. Without a parser, a regular expression right after `)` or `}` is taken for code.
+/// The ranges of the identifiers and keywords. There is no parser here, so a regular expression right after `)` or `}`
+/// is mistaken for code.
 pub(super) fn identifiers(source: &str) -> impl Iterator<Item = Range<usize>> {
     let mut scanner = Scanner { source, at: 0, follows_operand: false, open_braces: Vec::new() };
     std::iter::from_fn(move || scanner.next_identifier())
@@ -16,7 +17,7 @@ struct Scanner<'s> {
     source: &'s str,
     at: usize,
     follows_operand: bool,
-    /// For each, whether it is the `${` of a template.
+    /// For each open brace, whether it is the `${` of a template.
     open_braces: Vec<bool>,
 }
 

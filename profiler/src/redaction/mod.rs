@@ -1,4 +1,4 @@
-//! Telling a program's own names from its users' data.
+//! Tells a program's own names from its users' data, so that the data can be left out of files.
 
 mod identifiers;
 
@@ -6,19 +6,19 @@ use crate::model::{Frame, Function, Profile, TOP_LEVEL};
 use hashbrown::HashSet;
 use identifiers::identifiers;
 
-/// What stands in the place of data.
+/// The text that replaces redacted data.
 pub const REDACTED: &str = "(redacted)";
 
 /// The names that a program spells out in its code. Any other name may have been made from data.
 #[derive(Debug, Default)]
 pub struct Vocabulary {
     identifiers: HashSet<Box<str>>,
-    /// Those that are written as `.name`, `#name` or `name:`.
+    /// The identifiers that are written as `.name`, `#name` or `name:`.
     properties: HashSet<Box<str>>,
 }
 
 impl Vocabulary {
-    /// Adds a file's identifiers. Code that a script made itself may hold data, so it does not belong here.
+    /// Adds a file's identifiers. Do not add code that a script generated, since it may contain data.
     pub fn add_source(&mut self, source: &str) {
         for range in identifiers(source) {
             let name = &source[range.clone()];

@@ -1,3 +1,5 @@
+//! The report of the sites that allocate the most.
+
 use crate::model::{IndexMap, Metric, Profile, Values};
 use crate::sources::Sources;
 use crate::text::table::Column::{Number, Path, Text};

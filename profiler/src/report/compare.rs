@@ -1,3 +1,5 @@
+//! Compares two recordings, function by function.
+
 use crate::files::invalid;
 use crate::model::{Activity, Function, IndexMap, Metric};
 use crate::read::Recording;
@@ -26,7 +28,7 @@ pub struct Comparison {
     pub growth_percent: f64,
     /// The largest changes first.
     pub functions: Vec<FunctionChange>,
-    /// What each function of the base has become.
+    /// Maps each function of the base to its match in the new recording.
     #[serde(skip)]
     successors: IndexMap<Function, Function>,
 }
@@ -41,7 +43,8 @@ pub struct FunctionChange {
 
 /// Compares time where both sides have a profile, and otherwise counters. Merged runs are summed, not averaged.
 ///
-/// Edits move functions, so they are matched by file name, by name, and then by their order among namesakes.
+/// Edits move functions, so they are matched by file name, by name, and then by their order among those of the same
+/// name.
 pub fn compare(recording: &Recording, base: &Recording, limit: usize) -> io::Result<Comparison> {
     let both = |measure| Some((measure, values(base, measure)?, values(recording, measure)?));
     let (measure, before, after) = both(Measure::Nanoseconds)
@@ -80,7 +83,7 @@ fn values(recording: &Recording, measure: Measure) -> Option<Vec<(Function, u64)
     Some(rows.filter(|(function, _)| !function.is(Activity::Idle)).collect())
 }
 
-/// Pairs namesakes in order when each side has as many, and otherwise only those whose position is the same.
+/// Pairs up functions of the same name: in order if both sides have equally many, and otherwise by equal position.
 fn pair(
     before: Vec<(Function, u64)>,
     after: Vec<(Function, u64)>,
@@ -115,7 +118,7 @@ impl Measure {
 }
 
 impl Comparison {
-    /// A function of the base as it is now, or as it was if it is gone.
+    /// The match of a function of the base, or that function itself if it has none.
     pub(crate) fn successor<'a>(&'a self, function: &'a Function) -> &'a Function {
         self.successors.get(function).unwrap_or(function)
     }

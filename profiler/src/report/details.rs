@@ -1,3 +1,5 @@
+//! Shows one function's callers, callees and annotated source.
+
 use super::summary::milliseconds;
 use crate::files::invalid;
 use crate::model::{Function, FunctionIndex, Metric, Profile, StackIndex, Totals};

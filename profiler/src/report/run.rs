@@ -1,3 +1,5 @@
+//! The report of a run's hottest functions and lines, and of its collections.
+
 use crate::model::{Activity, Counters, Metric, Profile};
 use crate::recorders::CollectionStats;
 use crate::sources::Sources;

@@ -1,3 +1,5 @@
+//! Summarises a recording's hottest functions, as text and as JSON.
+
 use crate::model::{Activity, Counts, Function, IndexMap, Metric};
 use crate::read::Recording;
 use crate::report::RunReport;

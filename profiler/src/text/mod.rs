@@ -1,4 +1,4 @@
-//! Text for people: safe names, and numbers with their units.
+//! Formats text for reports: escaped names, and numbers with their units.
 
 pub(crate) mod table;
 
@@ -45,7 +45,7 @@ pub fn clip(text: &str, width: usize) -> String {
     text.chars().take(width.saturating_sub(1)).chain(['…']).collect()
 }
 
-/// At most `width` characters from the end, which is the telling part of a path.
+/// At most `width` characters from the end, which is the most useful part of a path.
 pub(crate) fn clip_start(text: &str, width: usize) -> String {
     let length = text.chars().count();
     if length <= width {

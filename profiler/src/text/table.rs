@@ -1,3 +1,5 @@
+//! Lays out aligned tables for a terminal.
+
 use crate::text;
 
 #[derive(Clone, Copy)]
@@ -10,7 +12,7 @@ pub(crate) enum Column {
     Path(&'static str, usize),
 }
 
-/// Aligned columns for a terminal. Every cell is made printable here, so no report can forget to.
+/// A table that escapes control characters in every entry, so that no report has to.
 pub(crate) struct Table {
     columns: Vec<Column>,
     rows: Vec<Vec<String>>,
@@ -21,13 +23,13 @@ impl Table {
         Table { columns: columns.to_vec(), rows: Vec::new() }
     }
 
-    pub fn row(&mut self, cells: impl IntoIterator<Item = String>) {
-        let cells = self.columns.iter().zip(cells).map(|(column, cell)| match *column {
-            Column::Number(_) => text::printable(&cell),
-            Column::Text(_, width) => text::clip(&text::printable(&cell), width),
-            Column::Path(_, width) => text::clip_start(&text::printable(&cell), width),
+    pub fn row(&mut self, entries: impl IntoIterator<Item = String>) {
+        let entries = self.columns.iter().zip(entries).map(|(column, entry)| match *column {
+            Column::Number(_) => text::printable(&entry),
+            Column::Text(_, width) => text::clip(&text::printable(&entry), width),
+            Column::Path(_, width) => text::clip_start(&text::printable(&entry), width),
         });
-        self.rows.push(cells.collect());
+        self.rows.push(entries.collect());
     }
 
     /// The table after a blank line and a title, or nothing if it has no rows. Empty columns are left out.
@@ -42,15 +44,15 @@ impl Table {
         let headings: Vec<_> = self.columns.iter().map(heading).collect();
         let mut lines = vec![String::new(); self.rows.len() + 1];
         for (index, column) in self.columns.iter().enumerate() {
-            let cells = std::iter::once(&headings).chain(&self.rows).map(|row| row[index].as_str());
-            if cells.clone().skip(1).all(str::is_empty) {
+            let entries = std::iter::once(&headings).chain(&self.rows).map(|row| row[index].as_str());
+            if entries.clone().skip(1).all(str::is_empty) {
                 continue;
             }
-            let width = cells.clone().map(|cell| cell.chars().count()).max().unwrap_or(0);
-            for (line, cell) in lines.iter_mut().zip(cells) {
+            let width = entries.clone().map(|entry| entry.chars().count()).max().unwrap_or(0);
+            for (line, entry) in lines.iter_mut().zip(entries) {
                 *line += &match column {
-                    Column::Number(_) => format!("  {cell:>width$}"),
-                    Column::Text(..) | Column::Path(..) => format!("  {cell:<width$}"),
+                    Column::Number(_) => format!("  {entry:>width$}"),
+                    Column::Text(..) | Column::Path(..) => format!("  {entry:<width$}"),
                 };
             }
         }

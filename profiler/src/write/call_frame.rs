@@ -1,3 +1,5 @@
+//! The `callFrame` objects that DevTools' formats share.
+
 use crate::model::{Function, StackIndex, Stacks};
 use serde::Serialize;
 
@@ -25,7 +27,7 @@ impl<'a> CallFrame<'a> {
     }
 }
 
-/// The JSON of each function's call frame, made once however many nodes of a tree have it.
+/// The JSON of each function's call frame. It is serialised once, however many nodes of the tree use it.
 pub(super) struct CallFrames<'a> {
     tree: &'a Stacks,
     by_function: Vec<String>,

@@ -1,3 +1,5 @@
+//! Writes `.cpuprofile` files.
+
 use super::call_frame::CallFrames;
 use super::{START_MICROS, write_list};
 use crate::model::{Metric, Profile};

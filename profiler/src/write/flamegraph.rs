@@ -10,7 +10,7 @@ const MARGIN: f64 = 10.0;
 const HEADING_HEIGHT: usize = 34;
 const ROW_HEIGHT: usize = 17;
 const CHARACTER_WIDTH: f64 = 7.3;
-/// Narrower frames cannot be seen, and still count in the width of their parents.
+/// Frames narrower than this are too small to see. They are not drawn, but still count in their parents' width.
 const NARROWEST: f64 = 0.2;
 
 pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
@@ -66,7 +66,8 @@ pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "</svg>")
 }
 
-/// Time is warm, memory is green, and what is not the script's own is blue. A name always gets the same shade.
+/// Time gets warm colours, memory green, and frames that are not the script's own blue. A name always gets the same
+/// shade.
 fn colour(function: &Function, kind: ProfileKind) -> String {
     let hash = function.name.bytes().fold(0u32, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
     let is_own = if kind == ProfileKind::Heap { !function.name.starts_with('(') } else { function.has_source() };

@@ -1,8 +1,10 @@
+//! Writes folded stacks: one line for each stack, with its value.
+
 use crate::model::{Function, Metric, Profile};
 use crate::text;
 use std::io::{self, Write};
 
-/// A frame's name with its place, so that namesakes stay apart.
+/// A frame's name with its location, so that functions of the same name stay apart.
 pub(super) fn frame_name(function: &Function) -> String {
     let label = function.label();
     text::printable(&if function.has_source() { format!("{label} ({})", function.location()) } else { label })

@@ -1,3 +1,5 @@
+//! Writes `.heapprofile` files.
+
 use super::call_frame::CallFrames;
 use super::write_list;
 use crate::model::{Metric, Profile, Visit};
@@ -21,7 +23,7 @@ pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
             }
         }
     }
-    // Single samples are not kept, so each node has one that stands for all of its own.
+    // Individual samples are not kept, so each node gets one sample with its whole self size.
     let sized = tree.iter().zip(own).filter(|&(_, size)| size != 0);
     out.write_all(b",\n\"samples\":[")?;
     write_list(sized, out, |(node, size), out| {

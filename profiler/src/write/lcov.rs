@@ -1,3 +1,5 @@
+//! Collects line and function coverage, and writes it as lcov.
+
 use crate::model::Function;
 use crate::{files, text};
 use hashbrown::HashSet;
@@ -45,7 +47,8 @@ impl Coverage {
             let mut lines = file.lines.clone();
             let mut call_counts = Vec::new();
             for ((line, column, label), &calls) in &file.functions {
-                // lcov merges namesakes and splits at commas.
+                // lcov merges functions of the same name and splits at commas, so make each name unique and free of
+                // commas.
                 let mut name = text::printable(label).replace(',', "_");
                 while !taken.insert(name.clone()) {
                     name = format!("{name}:{line}:{column}");

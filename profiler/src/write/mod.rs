@@ -77,7 +77,7 @@ impl Format {
         }
     }
 
-    /// A few words for the end of a report.
+    /// A hint on how to open the file, for the end of a report.
     pub fn how_to_open(self) -> &'static str {
         match self {
             Format::CpuProfile => "load it in the Performance panel of Chrome DevTools",

@@ -43,7 +43,7 @@ impl Message {
 struct Strings(IndexSet<String>);
 
 impl Strings {
-    /// pprof prints its strings to terminals as they are.
+    /// Interns a string with its control characters escaped, because pprof prints strings to terminals unchanged.
     fn index(&mut self, text: &str) -> u64 {
         self.0.insert_full(text::printable(text)).0 as u64
     }

@@ -1,3 +1,5 @@
+//! Tests the allocation sampler and the allocation tracker.
+
 use crate::common::*;
 use pellucid_profiler::snapshot::*;
 use pellucid_profiler::*;

@@ -1,3 +1,5 @@
+//! The functions, profiles and checks that the tests share.
+
 use pellucid_profiler::*;
 use std::time::{Duration, Instant};
 

@@ -1,3 +1,5 @@
+//! Tests CPU profiles, from the ticker and the recorder to reports and files.
+
 use crate::common::*;
 use pellucid_profiler::*;
 use serde_json::{Value, json};

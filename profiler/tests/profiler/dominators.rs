@@ -1,3 +1,5 @@
+//! Tests dominators and retained sizes.
+
 use crate::heap_model::*;
 use pellucid_profiler::Metric;
 use pellucid_profiler::heap_analysis::*;

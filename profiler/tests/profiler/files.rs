@@ -1,3 +1,5 @@
+//! Tests whole-file writes, and the files of counters and coverage.
+
 use crate::common::*;
 use pellucid_profiler::*;
 use serde_json::json;

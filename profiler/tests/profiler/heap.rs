@@ -1,3 +1,5 @@
+//! Tests writing, reading and analysing heap snapshots.
+
 use crate::common::*;
 use crate::heap_model::*;
 use pellucid_profiler::heap_analysis::*;

@@ -1,3 +1,5 @@
+//! A small heap that tests build and describe to a sink.
+
 use pellucid_profiler::heap_analysis::*;
 use pellucid_profiler::snapshot::*;
 use pellucid_profiler::{AllocationTracker, StackIndex};

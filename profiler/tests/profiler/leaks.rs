@@ -1,3 +1,5 @@
+//! Tests the leak verdicts for different patterns of growth.
+
 use crate::common::*;
 use pellucid_profiler::heap_analysis::{LeakReport, LeakWatch, Verdict};
 use pellucid_profiler::*;

@@ -1,3 +1,5 @@
+//! Tests the data that the report page embeds.
+
 use crate::common::*;
 use pellucid_profiler::*;
 use serde_json::json;

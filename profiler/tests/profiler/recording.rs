@@ -1,3 +1,5 @@
+//! Tests reading, merging and comparing recordings.
+
 use crate::common::*;
 use crate::trace::start_trace;
 use pellucid_profiler::read::Recording;

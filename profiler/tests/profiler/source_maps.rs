@@ -1,3 +1,5 @@
+//! Tests mapping positions and names through source maps.
+
 use pellucid_profiler::*;
 use std::path::Path;
 

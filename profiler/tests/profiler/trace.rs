@@ -1,3 +1,5 @@
+//! Tests that traces are valid after each flush, and readable when cut short.
+
 use crate::common::*;
 use pellucid_profiler::*;
 use serde_json::Value;

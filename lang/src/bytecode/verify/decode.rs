@@ -27,7 +27,7 @@ impl<'c> Decoded<'c> {
         operands.flat_map(|(operand, units)| units.iter().map(|&unit| (operand.name, usize::from(unit))))
     }
 
-    /// The index of the constant that it uses. No instruction has two.
+    /// The index of the constant that the instruction uses. No instruction uses two.
     pub fn constant(self) -> Option<(Role, usize)> {
         let is_constant = |role| matches!(role, Role::Constant | Role::Name | Role::Global);
         let (operand, units) = self.operands().find(|(operand, _)| is_constant(operand.role))?;
@@ -57,7 +57,8 @@ impl<'c> Instructions<'c> {
     pub fn decode(units: &'c [u16]) -> Verdict<Self> {
         let (mut all, mut offset) = (Vec::new(), 0);
         while let Some(&unit) = units.get(offset) {
-            // The opcodes from here on are the VM's own, and rely on a filled cache.
+            // Opcodes from `GetInlineSlot` on are quickened forms. They rely on a filled cache, so only the VM writes
+            // them.
             require(unit < Opcode::GetInlineSlot as u16, "an opcode is not one that the compiler may write")?;
             let opcode = Opcode::from_unit(unit);
             let units = units.get(offset..offset + opcode.units()).ok_or("the last instruction is cut short")?;
@@ -75,7 +76,8 @@ impl<'c> Instructions<'c> {
         self.0.binary_search_by_key(&offset, |instruction| instruction.offset).ok()
     }
 
-    /// The jumps that follow the instruction with this index if it is a `Switch`. `None` if the code ends first.
+    /// The jump table after the instruction at `index`, which is empty unless that is a `Switch`. `None` if the code
+    /// ends inside the table.
     pub fn switch_table(&self, index: usize) -> Option<&[Decoded<'c>]> {
         let count = self.0[index].number("count").filter(|_| self.0[index].opcode == Opcode::Switch);
         self.0[index + 1..].get(..count.unwrap_or(0))

@@ -1,11 +1,11 @@
-//! Follows every path through the code, and checks that each operand holds what its instruction takes it for.
+//! Follows every path through the code, and checks that each operand holds the type that its instruction expects.
 use super::decode::Decoded;
 use super::types::{Registers, Type};
 use super::{Verdict, Verifier, require};
 use crate::bytecode::{Capture, CaptureSource, Constant, FRAME_HEADER, FunctionKind, Instruction, Opcode, Runtime, op};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// What is known before an instruction.
+/// The types of the registers and overflow slots before an instruction.
 #[derive(Clone, Default)]
 struct State {
     registers: Registers,
@@ -20,7 +20,7 @@ impl State {
     }
 
     fn overflow_slot(&self, index: usize) -> Type {
-        // Slots start undefined.
+        // Overflow slots start as undefined, so an unwritten one holds a value.
         let held = self.overflow.get(index);
         if held.outside(Type::WRITTEN).is_some() { held.without(Type::UNWRITTEN) | Type::VALUE } else { held }
     }
@@ -49,7 +49,7 @@ fn runtime_function(instruction: Decoded) -> Option<Runtime> {
     (instruction.opcode == Opcode::CallRuntime).then(|| op::CallRuntime::read(instruction.units).function)
 }
 
-/// What the register at `position` of a run that starts at `first` may hold.
+/// The type allowed at `position` in the consecutive registers that start at the operand `first`.
 fn item_type(instruction: Decoded, position: usize) -> Type {
     use Runtime::*;
     match (runtime_function(instruction), position) {
@@ -94,7 +94,7 @@ impl Verifier<'_> {
                     caught.registers.set(handler.exception.0.into(), Type::VALUE);
                     blocks.reach(handler.target as usize, &caught);
                 }
-                // These two write their result only when they jump.
+                // `ForInNext` and `IteratorNext` write their result only when they jump.
                 let at_end =
                     matches!(instruction.opcode, Opcode::ForInNext | Opcode::IteratorNext).then(|| state.clone());
                 self.write(instruction, result, &mut state).map_err(|rule| instruction.locate(rule))?;
@@ -124,7 +124,7 @@ impl Verifier<'_> {
             (_, "array" | "arguments") => Type::ARRAY_LITERAL,
             (Opcode::SetOverflow, _) => Type::VALUE | Type::EMPTY | Type::BOX,
             (Opcode::CheckInitialized | Opcode::NewBox | Opcode::Append, _) => Type::VALUE | Type::EMPTY,
-            // Any other value could be replaced by register 0, which may still be empty.
+            // `Return` replaces a primitive with register 0, which may still be empty in a derived constructor.
             (Opcode::Return, _) if self.info.kind == FunctionKind::DerivedConstructor && register != 0 => {
                 Type::DERIVED_RESULT
             }
@@ -173,7 +173,8 @@ impl Verifier<'_> {
                 state.overflow_slot(index as usize)
             }
         };
-        // Which reads of a copied variable need a check depends on where its closure is made, so those are trusted.
+        // A captured value may be empty. Whether its reads need a check depends on where the closure is made, so the
+        // verifier trusts those reads.
         let allowed = if capture.is_box { Type::BOX } else { Type::VALUE | Type::EMPTY };
         held.outside(allowed).map_or(Ok(()), |wrong| Err(format!("{} may hold {wrong}", capture.name)))
     }

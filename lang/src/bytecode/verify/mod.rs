@@ -22,7 +22,7 @@ struct Verifier<'c> {
     instructions: Instructions<'c>,
 }
 
-/// Checks one function's code. Each function inside it needs a call of its own.
+/// Checks one function's code. It does not check the functions nested inside it.
 pub fn verify(info: &FunctionInfo, code: &Code, source: &str) -> Result<(), String> {
     let verdict = Instructions::decode(&code.units).and_then(|instructions| {
         let verifier = Verifier { info, code, instructions };

@@ -1,4 +1,4 @@
-//! The rules that each instruction must keep by itself, whatever ran before it.
+//! Checks each instruction's operands against the rules that do not depend on control flow.
 use super::decode::Decoded;
 use super::{Verdict, Verifier, require};
 use crate::bytecode::{
@@ -9,7 +9,7 @@ fn is_prologue(opcode: Opcode) -> bool {
     matches!(opcode, Opcode::CoerceThis | Opcode::NewArguments | Opcode::NewRest | Opcode::LoadNewTarget)
 }
 
-/// The VM takes a name for an atom, and an index has none.
+/// Whether the text is not an integer index. The VM turns each name into an atom, and indexes have no atoms.
 fn is_name(text: &Text) -> bool {
     let text = text.to_string();
     !text.parse::<u64>().is_ok_and(|index| index < 1 << 53 && index.to_string() == text)
@@ -64,7 +64,7 @@ fn allows(kind: FunctionKind, opcode: Opcode) -> bool {
         Opcode::StartGenerator | Opcode::Yield | Opcode::YieldDelegated => matches!(kind, Generator | AsyncGenerator),
         Opcode::StartAsync | Opcode::FinishAsync => kind == Async,
         Opcode::Await => matches!(kind, Async | AsyncGenerator),
-        // Register 0 may still be empty, and `new` would give that.
+        // In a derived constructor this would return register 0, which may still be empty.
         Opcode::ReturnUndefined => kind != DerivedConstructor,
         _ => true,
     }
@@ -105,7 +105,7 @@ impl Verifier<'_> {
         instruction.number("base").map_or(Ok(()), |base| self.check_call(instruction, base))
     }
 
-    /// An operand lies below the callee's frame, or just where the call would copy it to.
+    /// Each operand must be below the callee's frame, or already in the register that the call would copy it to.
     fn check_call(&self, call: Decoded, base: usize) -> Verdict {
         let header = base.checked_sub(FRAME_HEADER.into()).ok_or("the callee's header has no room")?;
         let mut last_argument = base;
@@ -121,7 +121,7 @@ impl Verifier<'_> {
             };
             require(register < header || own_place == Some(register), "an operand lies in the callee's frame")?;
         }
-        // A spread call checks for room as it runs.
+        // A spread call checks for stack space at run time.
         let fits = last_argument < self.code.register_count.into() || call.number("arguments").is_some();
         require(fits, "the arguments have no room")
     }

@@ -30,7 +30,7 @@ impl Type {
         Type(self.0 & !other.0)
     }
 
-    /// Names one of the things in this set that is not in `allowed`.
+    /// The name of one type in this set that is not in `allowed`, if there is one.
     pub fn outside(self, allowed: Type) -> Option<&'static str> {
         const NAMES: [&str; 8] = [
             "nothing yet",
@@ -79,7 +79,7 @@ impl Registers {
         self.0.truncate(first.div_ceil(GROUP));
     }
 
-    /// Adds what `other` may hold, and says whether that was anything new.
+    /// Adds the types that `other` may hold, and returns whether anything changed.
     pub fn merge(&mut self, other: &Registers) -> bool {
         let address = |it: &Registers, group: usize| it.0.get(group).and_then(Option::as_ref).map(Rc::as_ptr);
         let mut has_changed = false;

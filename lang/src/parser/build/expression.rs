@@ -1,4 +1,4 @@
-//! Primary expressions and chains.
+//! Builds the nodes of primary expressions and chains.
 use super::{Builder, Key, List};
 use crate::ast::{ExpressionKind as E, *};
 use crate::lexer::Token;
@@ -10,7 +10,8 @@ pub struct OpenChain<'a> {
     links: List<Link<'a>>,
 }
 
-/// Makes a node for an inlined rule, whose action runs after later tokens have moved [`Builder::end`].
+/// Makes a node that spans `first` to `last`. An inlined rule needs this, because its action runs after later tokens
+/// have moved [`Builder::end`].
 pub(super) fn spanning<'a>(first: Expression<'a>, last: Expression<'a>, kind: E<'a>) -> Expression<'a> {
     Expression { kind, span: Span::new(first.span.start, last.span.end), is_parenthesized: false }
 }
@@ -94,7 +95,7 @@ impl<'a> Builder<'a> {
         OpenChain { base: chain.base, links: self.push(chain.links, link) }
     }
 
-    /// The grammar may finish a chain only after it has read further, so the last link says where the chain ends.
+    /// Finishes a chain. The parser may have read past it by now, so the end is taken from the last link.
     pub fn chain(&self, OpenChain { base, links }: OpenChain<'a>) -> Expression<'a> {
         let links = self.slice(links);
         let span = Span::new(base.span.start, links[links.len() - 1].span.end);

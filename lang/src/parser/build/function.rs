@@ -1,4 +1,4 @@
-//! Functions and classes.
+//! Builds the nodes of functions and classes.
 use std::cell::Cell;
 
 use super::pattern::Purpose;
@@ -44,7 +44,7 @@ pub fn has_use_strict(body: &[Statement]) -> bool {
         }
         _ => None,
     });
-    // An escape would make the literal longer.
+    // Compare the length too: a directive that is written with an escape does not count.
     directives
         .any(|(text, span)| text.equals_ascii(DIRECTIVE) && (span.end - span.start) as usize == DIRECTIVE.len() + 2)
 }
@@ -104,7 +104,8 @@ impl<'a> Builder<'a> {
         self.expression(head.start, E::Function(self.function(head, parameters, body)))
     }
 
-    /// The grammar makes the body whole, and the place of `close` does the same for the parameters.
+    /// Builds the function of `new Function`. `close` must be at the expected offset, so that the parameters' text
+    /// cannot close the list itself.
     pub fn dynamic_function(
         &self,
         head: Head<'a>,
@@ -207,7 +208,7 @@ impl<'a> Builder<'a> {
         (key, self.function(head, parameters, body))
     }
 
-    /// `await` is a keyword in the block so that every use of it can be refused.
+    /// Starts a static block. `await` is a keyword in it, so that every use of `await` can be refused.
     pub fn static_block_head(&self, keyword: Token) -> Head<'a> {
         self.enter(Keywords { has_await: true, has_yield: false }, Head::new(F::StaticBlock, keyword.start))
     }

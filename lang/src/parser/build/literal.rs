@@ -1,4 +1,4 @@
-//! Names, keys and literals.
+//! Builds the nodes of names, keys and literals.
 use super::{Builder, List, unresolved};
 use crate::ast::{ExpressionKind as E, *};
 use crate::diagnostic::Diagnostic;

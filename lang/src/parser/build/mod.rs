@@ -1,4 +1,4 @@
-//! The grammar's actions. They do not fail: they leave the first error here, and the driver stops after the token.
+//! The grammar's actions. They return no errors: the first error is stored, and the driver stops after that token.
 mod expression;
 mod function;
 mod list;
@@ -31,7 +31,7 @@ pub struct Keywords {
     pub has_yield: bool,
 }
 
-/// What the early error pass needs to know that the tree does not say.
+/// Facts that the early error pass needs and the tree does not hold.
 #[derive(Default)]
 pub struct Notes<'a> {
     pub names: Names<'a>,
@@ -58,9 +58,10 @@ pub struct Builder<'a> {
     /// A buffer for decoding literals.
     units: RefCell<Vec<u16>>,
     notes: RefCell<Notes<'a>>,
-    /// Errors that a later rule may withdraw, by the start of their node: `{a = 1}` by becoming a pattern, `#x` by `in`.
+    /// Errors that a later rule may withdraw, keyed by the start of their node. `{a = 1}` is valid if it becomes a
+    /// pattern, and `#x` is valid if `in` follows.
     provisional: RefCell<BTreeMap<u32, (u32, &'static str)>>,
-    /// What the latest parentheses held, as it was before they were applied. An arrow function's parameters need it.
+    /// The expression inside the latest parentheses, without them. It becomes the parameters if `=>` follows.
     latest_parenthesized: Cell<Option<Expression<'a>>>,
     /// A script used `await` as a name outside every function.
     pub saw_top_level_await: Cell<bool>,
@@ -73,7 +74,7 @@ pub fn unresolved() -> Slot {
 
 impl<'a> Builder<'a> {
     pub fn tree_bytes(&self) -> usize {
-        // The items of an open list are yet to be copied into the arena, and then into bytecode.
+        // Items of open lists count three times, because they will be copied into the arena and then into bytecode.
         self.arena.allocated_bytes() + 3 * self.stacks.bytes()
     }
 
@@ -121,7 +122,7 @@ impl<'a> Builder<'a> {
         Scanner::new(self.source, offset, !self.is_module)
     }
 
-    /// Reads a token again, to answer a rare question that the tree cannot.
+    /// Lexes the token at `offset` again, for the rare checks that need more than the tree holds.
     fn token_at(&self, offset: u32) -> Token {
         self.scanner_at(offset).next_or_end()
     }

@@ -1,4 +1,4 @@
-//! Imports and exports.
+//! Builds the nodes of imports and exports.
 use hashbrown::HashSet;
 
 use super::{Builder, List};

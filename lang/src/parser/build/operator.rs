@@ -1,4 +1,4 @@
-//! Unary, binary and assignment operators.
+//! Builds the nodes of unary, binary and assignment operators, and applies precedence.
 use super::expression::spanning;
 use super::{Builder, List};
 use crate::ast::{BinaryOperator as B, ExpressionKind as E, LogicalOperator as L, *};

@@ -108,7 +108,7 @@ impl<'a> Builder<'a> {
             Property::Value(key, value) => (key, value),
             Property::Prototype(value) => (PropertyKey::Name(Name::PROTO), value),
             Property::Shorthand(name) => return plain(PropertyKey::Name(name.name), Pattern::Identifier(name)),
-            // The next two are refused as they are converted.
+            // A spread and a method are invalid here. Converting them to patterns reports the error.
             Property::Spread(rest) => return plain(PropertyKey::Name(Name::EMPTY), self.rest(rest, purpose)),
             Property::Method(key, method) => (key, self.expression(method.span.start, E::Function(method))),
         };
@@ -132,7 +132,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Checks that a pattern first taken for an assignment's can be a binding's.
+    /// Checks that a pattern which was first converted for an assignment is also valid as a binding pattern.
     fn require_only_names(&self, pattern: Pattern<'a>) {
         pattern.for_each_target(|target| {
             self.require(matches!(target, Pattern::Identifier(_)), target.span().start, INVALID_BINDING);

@@ -1,9 +1,9 @@
-//! Statements.
+//! Builds the nodes of statements.
 use super::{Builder, List, unresolved};
 use crate::ast::{StatementKind as S, *};
 use crate::lexer::{Token, TokenKind as T};
 
-/// The one kind of declaration that sloppy code may put after a label or in a branch.
+/// Whether this is a plain function declaration, the only kind that sloppy code allows after a label or as a branch.
 fn is_plain_function(statement: Statement) -> bool {
     matches!(statement.kind, S::Function(function) if !function.is_async && !function.is_generator)
 }

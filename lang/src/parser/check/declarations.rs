@@ -1,7 +1,7 @@
 //! Finds conflicting declarations in constant time for each name.
 //!
-//! Scopes are numbered as they open, so a scope that is still open contains exactly those with a number at least as
-//! high. Each name remembers the scope of its innermost lexical declaration and of its latest `var`.
+//! Scopes are numbered as they open, so an open scope contains exactly the scopes with a number at least as high as its
+//! own. For each name, the tables hold the scope of its innermost lexical declaration and of its latest `var`.
 use crate::ast::Name;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,7 +51,7 @@ pub struct Declarations {
     latest: ScopeNumber,
     lexicals: Vec<Lexical>,
     vars: Vec<ScopeNumber>,
-    /// Earlier entries of the two tables, to put back when a scope or a function ends.
+    /// The table entries that were overwritten, to restore when a scope or a function ends.
     lexical_log: Vec<(Name, Lexical)>,
     var_log: Vec<(Name, ScopeNumber)>,
 }
@@ -95,7 +95,7 @@ impl Declarations {
         self.current.kind
     }
 
-    /// Whether the current scope itself has the name, given that it is a function's or a module's.
+    /// Whether the current scope itself declares the name. The scope must be a function's or a module's.
     pub fn has(&self, name: Name) -> bool {
         self.lexicals[name.index()].scope.max(self.vars[name.index()]) >= self.current.number
     }

@@ -1,4 +1,4 @@
-//! Expressions and patterns.
+//! Checks the early errors of expressions and patterns.
 use super::declarations::Binding;
 use super::{Checked, Checker, require};
 use crate::ast::{ExpressionKind as E, *};

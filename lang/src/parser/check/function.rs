@@ -1,4 +1,4 @@
-//! Functions and classes.
+//! Checks the early errors of functions and classes.
 use hashbrown::HashMap;
 
 use super::declarations::{Binding, ScopeKind};
@@ -8,7 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::span::Span;
 
 impl Context {
-    /// The context of the body of a function that is written here.
+    /// The context for the body of a function that is nested in this context.
     fn inside(self, kind: F, is_async: bool, is_generator: bool) -> Context {
         let is_arrow = kind == F::Arrow;
         Context {
@@ -33,7 +33,7 @@ impl Context {
     }
 }
 
-/// The parameters and the body, without a method's key, which a directive does not reach.
+/// The span of the parameters and the body. It excludes a method's key, which `"use strict"` does not affect.
 fn own_code(function: &Function) -> Span {
     let first_parameter = function.parameters.first().map(|parameter| parameter.target).or(function.rest);
     let start = first_parameter.map(Pattern::span).or(function.body.first().map(|statement| statement.span));
@@ -52,7 +52,7 @@ impl Checker<'_> {
             }
             function.strict.set(this.context.is_strict);
             if let Some(name) = function.name {
-                // A declaration's name belongs to the code around it, except in how strict it is.
+                // A declaration's name is checked in the enclosing context, but with the function's own strictness.
                 let owner = if function.kind == F::Declaration { outer } else { this.context };
                 this.within(Context { is_strict: this.context.is_strict, ..owner }, |this| this.target(name))?;
             }

@@ -149,7 +149,7 @@ impl Checker<'_> {
         if self.is_script { error.with_kind(DiagnosticKind::ModuleSyntax) } else { error }
     }
 
-    /// An error that quotes `name` and goes on with `complaint`.
+    /// An error whose message is the quoted `name` followed by `complaint`.
     #[cold]
     fn about(&self, name: Name, offset: u32, complaint: &str) -> Diagnostic {
         Diagnostic::new(offset, format!("`{}` {complaint}", self.notes.names.text(name)))

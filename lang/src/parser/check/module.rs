@@ -1,4 +1,4 @@
-//! Exports.
+//! Checks the early errors of exports.
 use super::{Checked, Checker};
 use crate::ast::{StatementKind as S, *};
 

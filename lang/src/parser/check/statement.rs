@@ -1,4 +1,4 @@
-//! Statements and what they declare.
+//! Checks the early errors of statements and declarations.
 use super::declarations::{Binding, ScopeKind};
 use super::{Checked, Checker, Context, require};
 use crate::ast::{StatementKind as S, *};
@@ -113,7 +113,7 @@ impl Checker<'_> {
         verdict
     }
 
-    /// The declaration starts before the function if it had labels.
+    /// `start` is the start of the statement, which is before the function if the function has labels.
     #[inline(never)]
     fn function_declaration(&mut self, function: &Function, start: u32) -> Checked {
         if start < function.span.start {

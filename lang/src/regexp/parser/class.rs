@@ -1,6 +1,6 @@
 //! Character classes, and the set operations of the `v` flag.
 //!
-//! Operands are closed under case folding as they are read, and every set operation keeps them so.
+//! Operands are closed under case folding as they are read, and every set operation preserves that.
 
 use super::{Goal, MAX_SIZE, Parser};
 use crate::regexp::ast::Node;
@@ -78,7 +78,7 @@ impl Parser<'_> {
         Ok(self.class_node(set))
     }
 
-    /// Longer members are tried first.
+    /// The node that matches a class. Its longer members are tried first.
     pub(super) fn class_node(&self, set: ClassSet) -> Node {
         let mut strings = Vec::from_iter(set.strings);
         strings.sort_by_key(|string| std::cmp::Reverse(string.len()));
@@ -98,7 +98,7 @@ impl Parser<'_> {
         }
     }
 
-    /// Bounds time and memory, since a few characters of source can name thousands of members.
+    /// Counts a set against the size limit, because a few characters of source can name thousands of members.
     pub(super) fn account_for(&mut self, set: &ClassSet) -> Result<(), Error> {
         self.class_size += set.characters.ranges().len() + set.strings.iter().map(Vec::len).sum::<usize>();
         crate::watch::ask(0, self.tree_bytes()).map_err(|_| Error::TooLarge)?;

@@ -1,4 +1,4 @@
-//! Everything that follows a backslash.
+//! Parses the escapes of a pattern: everything that follows a backslash.
 
 use super::class::ClassSet;
 use super::{Goal, Parser};
@@ -88,7 +88,7 @@ impl Parser<'_> {
         if self.goal == Goal::Validate {
             return Ok(ClassSet { may_have_strings, ..ClassSet::default() });
         }
-        // The two Unicode modes disagree on whether folding comes before negation.
+        // With `v`, a property is case-folded before it is negated. With `u`, it is negated first.
         let characters = match (negated, unicode_sets) {
             (false, _) => self.case_closed(property.characters()),
             (true, true) => self.case_closed(property.characters()).complement(),

@@ -18,7 +18,7 @@ const MAX_SIZE: usize = 1 << 23;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Goal {
-    /// Only errors matter, so properties and case folding are left out of the tree.
+    /// Only look for errors. Unicode properties and case folding are left out of the tree.
     Validate,
     Compile,
 }
@@ -67,7 +67,7 @@ pub fn parse(source: &[u16], flags: Flags, goal: Goal) -> Result<Pattern, Error>
 }
 
 impl Parser<'_> {
-    /// Looks ahead for syntax, all of which is ASCII, so a surrogate may read as anything else.
+    /// Looks ahead for syntax characters. All of those are ASCII, so a surrogate is returned as U+FFFD.
     fn peek_at(&self, offset: usize) -> Option<char> {
         self.source.get(self.position + offset).map(|&unit| char::from_u32(unit.into()).unwrap_or('\u{FFFD}'))
     }
@@ -119,7 +119,7 @@ impl Parser<'_> {
         result
     }
 
-    /// A rough figure, with room for the program that is made from the tree.
+    /// Estimates the memory of the tree, and of the program that will be made from it.
     fn tree_bytes(&self) -> usize {
         self.position * 2 * size_of::<Node>() + self.class_size * 16
     }
@@ -129,7 +129,7 @@ impl Parser<'_> {
         if self.depth > MAX_DEPTH { Err(Error::TooDeep) } else { Ok(()) }
     }
 
-    /// The meanings of `\1` and `\k` depend on groups that may come later.
+    /// Counts the groups in advance, because the meanings of `\1` and `\k` depend on groups that may come later.
     fn count_groups(&mut self) {
         let mut in_class = false;
         while let Some(character) = self.peek() {

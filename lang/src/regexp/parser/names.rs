@@ -39,7 +39,8 @@ impl Names {
     pub fn declare(&mut self, name: String, group: GroupIndex, position: usize) -> Result<(), Error> {
         let index = self.mention(name);
         let (entry, latest) = &mut self.entries[index.0 as usize];
-        // Earlier groups exclude the latest one, so whatever excludes it from later on excludes them too.
+        // Checking the latest group of this name is enough. The earlier ones are in other alternatives than it, so a
+        // new group that is in another alternative than it cannot match together with them either.
         if let Some(previous) = latest.replace(position)
             && !self.finished_alternatives.iter().any(|finished| finished.contains(&previous))
         {

@@ -17,17 +17,17 @@ use std::io;
 use std::ops::Range;
 use strings::StringList;
 
-/// A node's kind shares a word with its name, and an edge's with its name or index.
+/// A label is one word. The kind is in the high bits, and the name or the element's index is in this many low bits.
 const LABEL_BITS: u32 = 28;
 const LABEL_MASK: u32 = (1 << LABEL_BITS) - 1;
 
-/// Stands for no node in a table of node numbers.
+/// Means "no node" in a table of node numbers.
 pub(crate) const NONE: u32 = u32::MAX;
 
 /// How far a long job has come. `done` and `total` are bytes while reading, and steps after that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Progress {
-    /// Words for the user, such as `reading`.
+    /// The text to show, such as `reading`.
     pub task: &'static str,
     pub done: u64,
     /// 0 when unknown.
@@ -57,7 +57,8 @@ pub struct HeapGraph {
     /// The objects that have a location, each with an index into `locations`. Validation empties it.
     located: Vec<(NodeIndex, u32)>,
     locations: IndexSet<Location>,
-    /// Objects with a location get a copy of their name for it, so that it takes no room for each of them.
+    /// The location of each name that has one. Objects get a separate copy of their name for each location, so that no
+    /// location is stored for each object.
     pub(crate) name_locations: HashMap<Name, Location>,
     check: StreamCheck,
 }
@@ -165,7 +166,8 @@ impl HeapGraph {
         reached
     }
 
-    /// Makes room for what a header announces. Counts that cannot be true are left for [`HeapGraph::validate`].
+    /// An empty graph with room for the counts in a header. Impossible counts are left for [`HeapGraph::validate`] to
+    /// report.
     pub(crate) fn announced(nodes: u32, edges: u32) -> Self {
         let room = |count: u32| {
             let mut column = Vec::new();
@@ -221,7 +223,7 @@ impl HeapGraph {
         self.targets.push(to.0);
     }
 
-    /// Checks every index, so that the rest of the module can trust them.
+    /// Checks every index, so that the analyses can trust them.
     pub(crate) fn validate(mut self) -> io::Result<Self> {
         self.check.finish()?;
         let strings = self.strings.count();

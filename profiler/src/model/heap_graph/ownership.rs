@@ -8,7 +8,7 @@ pub(crate) fn weak_map_table(name: &str) -> Option<u32> {
 }
 
 impl HeapGraph {
-    /// Whether an edge can be blamed for its target. A WeakMap's value is blamed on its key, and not on the table.
+    /// Whether an edge retains its target. A WeakMap's value counts as retained by its key, and not by the table.
     #[inline]
     pub(crate) fn is_strong(&self, owner: NodeIndex, edge: Edge) -> bool {
         match edge {
@@ -18,12 +18,13 @@ impl HeapGraph {
         }
     }
 
-    /// Whether this child of the root belongs to the program, as a global object does and the stack does not.
+    /// Whether this child of the root belongs to the program, like a global object, or to the VM, like the stack.
     pub(crate) fn is_user_root(&self, node: NodeIndex) -> bool {
         self.kind(node) != NodeKind::Synthetic || self.name(node) == DOM_TREES
     }
 
-    /// The edges that dominators follow. The VM's hold on what the program also holds is no second owner.
+    /// The edges that dominators follow. A reference from the VM's roots is ignored if the program reaches the target
+    /// too.
     pub(crate) fn owning_edges(&self) -> Bits {
         let starts = self.edges(NodeIndex::ROOT).filter(|&(edge, to)| match edge {
             Edge::Element(_) => self.name(to) == DOM_TREES,
@@ -80,5 +81,5 @@ impl HeapGraph {
     }
 }
 
-/// The root under which Chrome hangs a page's elements.
+/// The name of the root that holds a page's elements in Chrome's snapshots.
 const DOM_TREES: &str = "(Document DOM trees)";

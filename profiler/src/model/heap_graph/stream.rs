@@ -1,20 +1,23 @@
+//! The stream of nodes and edges by which the VM describes its heap.
+
 use crate::files::invalid;
 use crate::model::StackIndex;
 use std::io;
 
-/// Takes a heap's description. Nothing fails on the way; each sink's `finish` reports what went wrong.
+/// Receives a heap's description. These methods cannot fail; each sink's `finish` reports any error.
 pub trait HeapSink {
-    /// Comes first, with exact counts.
+    /// Must be called first, with exact counts.
     fn begin(&mut self, nodes: u32, edges: u32);
 
     /// Interns the name of a class, function, property or variable. Cache the result where that is easy.
     fn name(&mut self, name: &str) -> Name;
 
-    /// Takes the script's data: a string's contents, a pattern, a dictionary's key. It is cut to at most 1,024 bytes,
-    /// may be redacted, and takes a writer bounded memory. Never use it for a class's name.
+    /// Adds the script's data: a string's contents, a pattern or a dictionary's key. The text is cut to at most 1,024
+    /// bytes and may be redacted, and a writer keeps only a bounded amount in memory. Never use this for a class's
+    /// name.
     fn text(&mut self, text: &str) -> Name;
 
-    /// The name of both internal edges to a WeakMap's value. Like text, it takes a writer no memory.
+    /// The name of both internal edges to a WeakMap's value. A writer does not keep it in memory.
     fn weak_map_entry(&mut self, entry: WeakMapEntry) -> Name {
         self.name(&entry.edge_name())
     }
@@ -88,7 +91,8 @@ pub struct Node {
     pub edge_count: u32,
     /// A stack of the allocation tracker that the sink was given.
     pub allocation_stack: Option<StackIndex>,
-    /// Objects of one name and different locations are different classes, so give it for all instances or none.
+    /// Objects with the same name and different locations count as different classes, so set this for all instances or
+    /// none.
     pub location: Option<Location>,
 }
 
@@ -160,7 +164,7 @@ pub struct WeakMapEntry<'a> {
 }
 
 impl WeakMapEntry<'_> {
-    /// The wording by which DevTools knows that the key retains the value.
+    /// The edge name that tells DevTools that the key retains the value.
     pub fn edge_name(&self) -> String {
         let part = |(class, id)| format!("({} @{id})", crate::text::clip(&crate::text::printable(class), 100));
         let (key, value) = (part(self.key), part(self.value));
@@ -168,7 +172,8 @@ impl WeakMapEntry<'_> {
     }
 }
 
-/// Holds a stream to its counts, so that a fault in the VM's walk is an error and not a misleading snapshot.
+/// Checks a stream against its announced counts, so that a bug in the VM's walk gives an error and not a wrong
+/// snapshot.
 #[derive(Debug, Default)]
 pub(crate) struct StreamCheck {
     announced_nodes: u64,

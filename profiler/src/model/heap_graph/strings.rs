@@ -1,3 +1,5 @@
+//! Compact string tables for heap snapshots.
+
 use hashbrown::{DefaultHashBuilder, HashTable};
 use std::hash::BuildHasher;
 
@@ -5,7 +7,7 @@ use std::hash::BuildHasher;
 #[derive(Debug, Default)]
 pub(crate) struct StringList {
     text: String,
-    /// The low halves of the places where the strings end.
+    /// The low 32 bits of each string's end offset.
     ends: Vec<u32>,
     /// For each 4 GiB of text, the first string that ends beyond it.
     carries: Vec<u32>,
@@ -40,7 +42,7 @@ impl StringList {
     }
 }
 
-/// A [`StringList`] that can find its strings again.
+/// A [`StringList`] with a hash index, for interning.
 #[derive(Debug, Default)]
 pub(crate) struct StringSet {
     pub list: StringList,

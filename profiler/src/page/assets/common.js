@@ -1,3 +1,4 @@
+// The page's data, and the helpers that its scripts share.
 // The scripts are joined into one module, with this one first and main.js last.
 
 const data = JSON.parse(document.getElementById('data').textContent);

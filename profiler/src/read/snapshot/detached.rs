@@ -1,3 +1,5 @@
+//! Marks the detached DOM nodes in Chrome's snapshots.
+
 use crate::model::heap_graph::{Bits, Edge, HeapGraph, Name, NodeIndex, NodeKind};
 use hashbrown::HashMap;
 

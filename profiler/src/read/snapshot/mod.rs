@@ -134,7 +134,7 @@ impl Reader<'_> {
         let [kind, name, id, size, edges] = columns(fields, ["type", "name", "id", "self_size", "edge_count"])?;
         let stack = columns(fields, ["trace_node_id"]).ok();
         let detachedness = columns(fields, ["detachedness"]).ok();
-        // A kind from a later V8 is one of its internals.
+        // An unknown kind, from a later V8, is treated as one of the engine's internal nodes.
         let known = |name| NODE_KINDS.iter().find(|kind| kind.1 == name).map_or(NodeKind::Hidden, |kind| kind.0);
         let kinds: Vec<_> = type_names(&self.meta.node_types, kind).map(known).collect();
         self.scanner.rows(fields.len(), |row| {
@@ -144,7 +144,7 @@ impl Reader<'_> {
             }
             self.graph.push_node(kind, Name(narrow(row[name])?), narrow(row[id])?, row[size], narrow(row[edges])?);
             if let Some([column]) = stack.filter(|&[column]| row[column] != 0) {
-                // This holds the file's id until the stacks are known.
+                // Store the file's id for now. `resolve_stacks` replaces it once the stacks have been read.
                 self.graph.set_allocation_stack(StackIndex(narrow(row[column])?));
             }
             Ok(())

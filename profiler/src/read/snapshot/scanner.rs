@@ -1,4 +1,4 @@
-//! The little of JSON that a snapshot uses, read from a stream one buffer at a time.
+//! Scans the subset of JSON that a snapshot uses, one buffer at a time.
 
 use crate::files::invalid;
 use crate::model::heap_graph::Progress;
@@ -102,7 +102,8 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Reads a flat array of numbers, and hands over each `width` of them. `take` may refuse a row with a reason.
+    /// Reads a flat array of numbers, and passes each row of `width` numbers to `take`, which may refuse it with a
+    /// reason.
     pub fn rows(&mut self, width: usize, mut take: impl FnMut(&[u64]) -> Result<(), String>) -> io::Result<()> {
         let mut row = vec![0; width];
         self.expect(b'[')?;

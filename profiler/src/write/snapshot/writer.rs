@@ -1,3 +1,5 @@
+//! Streams a heap's description into a `.heapsnapshot` file.
+
 use super::allocations;
 use crate::files::spill::SpillBuffer;
 use crate::model::heap_graph::strings::StringSet;
@@ -28,7 +30,8 @@ const MAX_INTERNED_BYTES: usize = 4 << 20;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SnapshotOptions<'a> {
-    /// Leaves out everything that is given to [`HeapSink::text`], and the tracker's functions that have other names.
+    /// Leaves out everything that is given to [`HeapSink::text`], and the names of the tracker's functions that are not
+    /// in this vocabulary.
     pub redact: Option<&'a Vocabulary>,
     /// Adds allocation stacks and the timeline, which DevTools shows for a file named `.heaptimeline`.
     pub tracker: Option<&'a AllocationTracker>,
@@ -133,14 +136,15 @@ impl<'a> SnapshotWriter<'a> {
     }
 }
 
-/// Files refer to a node by the place of its first field.
+/// Files refer to a node by the index of its first field in the flat array of nodes.
 fn offset(node: u64) -> u64 {
     node * NODE_FIELDS.len() as u64
 }
 
 #[inline]
 fn push_row<const N: usize>(out: &mut Vec<u8>, is_first: bool, row: [u64; N]) {
-    // Rows are most of a file. Filling one from its end needs no count of digits, and only one copy.
+    // Rows make up most of the file. Each is formatted backwards into a buffer, which avoids counting digits and needs
+    // only one copy.
     let mut text = [0; MAX_ROW_BYTES];
     let mut start = MAX_ROW_BYTES;
     for mut number in row.into_iter().rev() {

@@ -1,3 +1,5 @@
+//! Logs function entries and exits, and prints them as trace spans.
+
 use super::{CALL_THREAD, push_event};
 use crate::model::{Function, FunctionId, FunctionIndex, Stacks};
 use crate::recorders::interner::{KnownFunctions, MAX_DEPTH};
@@ -73,7 +75,8 @@ impl CallLog {
 pub(super) struct CallPrinter {
     start: Instant,
     pid: u32,
-    /// Each function's event up to its time stamp, so that a call copies bytes and formats two numbers.
+    /// The text of each function's event up to its time stamp, so that printing a call only copies bytes and formats
+    /// two numbers.
     prefixes: Vec<String>,
     open: Vec<(FunctionIndex, u64)>,
     latest: u64,
@@ -105,7 +108,7 @@ impl CallPrinter {
         }
     }
 
-    /// Prints the outermost running calls as if they ended now, for a trace that is never finished.
+    /// Prints the outermost running calls as if they ended now, so that they appear even if the process is killed.
     pub fn print_running(&self, out: &mut Vec<u8>, now: Instant) {
         let ends = self.elapsed(now).max(self.latest) + 1..;
         for (&(function, start), end) in self.open.iter().take(MAX_DEPTH).rev().zip(ends) {
@@ -132,7 +135,8 @@ impl CallPrinter {
         nanoseconds(time.saturating_duration_since(self.start))
     }
 
-    /// No two times are equal, so spans still nest after a reader has added them up as floating-point numbers.
+    /// Converts a time, and makes it later than the previous one. With equal times, spans might not nest after a reader
+    /// has added them up in floating point.
     fn advance(&mut self, time: Instant) -> u64 {
         self.latest = self.elapsed(time).max(self.latest + 1);
         self.latest

@@ -21,7 +21,8 @@ use std::time::{Duration, Instant};
 const MAIN_THREAD: u32 = 1;
 const CALL_THREAD: u32 = 2;
 const FLUSH_BYTES: usize = 256 << 10;
-/// Enough entries and exits to be worth handing to another thread, and few enough that their text stays in the cache.
+/// The entries and exits in a batch: enough to be worth a handover to another thread, and few enough that their text
+/// stays in the processor's cache.
 const FLUSH_STEPS: usize = 16 << 10;
 const TIMELINE: &str = "devtools.timeline";
 const HIDDEN_TIMELINE: &str = "disabled-by-default-devtools.timeline";
@@ -45,7 +46,8 @@ pub struct HeapUsage {
     pub large_objects: u64,
 }
 
-/// Writes a trace that is a complete JSON array after every flush, so it opens even after `kill -9`.
+/// Writes a trace that is a complete JSON array between writes. If the process is killed during a write, the file is
+/// cut short, but every event before the cut is intact.
 ///
 /// Recording never fails. After a failed write the file keeps what it had, and [`TraceWriter::finish`] has the error.
 #[derive(Debug)]
@@ -82,7 +84,7 @@ impl TraceWriter {
             let kind = format!(r#""name":"TracingStartedInBrowser","cat":"{HIDDEN_TIMELINE}","ph":"I","s":"t""#);
             head.extend(format!("\n,{{{kind},{place},\"args\":{args}}}").bytes());
         }
-        // Without a span around everything, each collection would cut the sampled frames in two.
+        // One span encloses the whole run. Without it, DevTools would split the sampled frames at each collection.
         let args = json!({"data": {"url": url, "lineNumber": 1, "columnNumber": 1}});
         let kind = format!(r#""name":"EvaluateScript","cat":"{TIMELINE}","ph":"X""#);
         head.extend(format!("\n,{{{kind},{place},\"args\":{args},\"dur\":{:DURATION_WIDTH$}}}", 1).bytes());
@@ -99,13 +101,14 @@ impl TraceWriter {
         })
     }
 
-    /// Takes what [`crate::recorders::CpuRecorder::sample`] takes.
+    /// Adds a sample. The arguments are those of [`crate::recorders::CpuRecorder::sample`].
     pub fn sample(&mut self, now: Instant, ticks: u32, walk: &[VmFrame], describe: impl FnMut(FunctionId) -> Function) {
         let micros = self.micros(now);
         self.samples.add(micros, ticks, walk, describe);
     }
 
-    /// Also call this with one idle tick when sampling pauses, or the last stack is drawn across the gap.
+    /// Adds a sample of an activity. When sampling pauses, add one idle tick, or viewers draw the last stack across the
+    /// gap.
     pub fn sample_activity(&mut self, now: Instant, ticks: u32, activity: Activity) {
         let micros = self.micros(now);
         self.samples.add_activity(micros, ticks, activity);

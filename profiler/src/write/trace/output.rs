@@ -1,3 +1,5 @@
+//! Writes batches of trace events, on the VM's thread or in the background.
+
 use super::calls::{CallBatch, CallPrinter};
 use super::file::TraceFile;
 use std::io;
@@ -5,7 +7,7 @@ use std::sync::mpsc::{self, SyncSender};
 use std::thread::{self, JoinHandle};
 use std::time::Instant;
 
-/// Past this many, the script waits, so that a slow disk cannot fill the memory.
+/// When this many batches are queued, the script waits, so that a slow disk cannot fill the memory.
 const MAX_QUEUED_BATCHES: usize = 4;
 
 /// What one write adds to the trace.
@@ -67,7 +69,7 @@ impl Output {
 
 impl Drop for Output {
     fn drop(&mut self) {
-        // No thread outlives the trace. Only `finish` has someone to tell of an error.
+        // Join the thread, so that it does not outlive the trace. Only `finish` can report its error.
         let _ = self.wait();
     }
 }

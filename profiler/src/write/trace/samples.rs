@@ -1,3 +1,5 @@
+//! Groups a trace's samples into `ProfileChunk` events.
+
 use crate::model::timeline::Backdater;
 use crate::model::{Activity, Function, FunctionId, StackIndex, Stacks};
 use crate::recorders::interner::{StackInterner, VmFrame};
@@ -66,7 +68,7 @@ impl SampleChunks {
         self.nodes_sent == 0
     }
 
-    /// The arguments of the next chunk, unless nothing waits.
+    /// The arguments of the next chunk, or `None` if there are no new samples.
     pub fn take(&mut self) -> Option<Value> {
         if self.samples.is_empty() {
             return None;
