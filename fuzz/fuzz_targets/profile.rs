@@ -8,7 +8,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         report::overview(&recording, 20, &mut Sources::default()).to_string();
         let _ = report::compare(&recording, &recording, 20);
         for format in [Format::Folded, Format::Pprof, Format::FlameGraph] {
-            let _ = recording.profile.as_ref().map(|profile| format.write(&profile, &mut std::io::sink()));
+            let _ = recording.profile.as_ref().map(|profile| format.write(profile, &mut std::io::sink()));
         }
     }
 });

@@ -56,11 +56,8 @@ impl Emitter<'_> {
             this.prologue(0, false);
             for function in &this.scopes[this.frame.scope].functions {
                 let box_index = function.name.and_then(Binding::of).map(|binding| binding.variable.0);
-                hoisted_functions.extend(box_index.zip(Some(this.function_constant(
-                    function,
-                    None,
-                    &Naming::default(),
-                ))));
+                let constant = this.function_constant(function, None, &Naming::default());
+                hoisted_functions.extend(box_index.zip(Some(constant)));
             }
             this.settling_promise(|this| {
                 this.block_body(body);

@@ -56,8 +56,7 @@ impl<'s> Scanner<'s> {
         }
     }
 
-    /// Like reading the next token, but gives the end of the input for an error. The error is reported when the parser
-    /// reaches it.
+    /// Like `next_token`, but an error gives the end of the input. The error is reported when the parser reaches it.
     pub fn next_or_end(&mut self) -> Token {
         self.next_token().unwrap_or(Token::bare(T::Eof))
     }
