@@ -134,6 +134,7 @@ impl Edge {
     }
 
     /// The reverse of [`Edge::encode`].
+    #[cfg(feature = "analysis")]
     #[inline]
     pub(crate) fn decode(kind: u32, label: u32) -> Edge {
         match kind {
