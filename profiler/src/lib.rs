@@ -118,8 +118,6 @@ mod sources;
 pub mod text;
 pub mod write;
 
-#[cfg(feature = "analysis")]
-pub use heap_analysis as heap;
 pub use model::{
     Activity, Counters, Counts, Frame, Function, FunctionId, FunctionIndex, LabelSet, Metric, Profile, ProfileKind,
     SourceLine, StackIndex, Stacks, TOP_LEVEL, Totals, Values,

@@ -1,18 +1,64 @@
 //! The engine of Pellucid. The crate `pellucid` exports all that is public here, and is the one to depend on.
+//!
+//! The modules are layers, listed from the bottom up. Each may use only those before it, and `upcalls`.
+//! docs/architecture.md describes them.
 #![deny(unsafe_code)]
 
-mod api;
-mod builtins;
-mod heap;
-mod host;
-#[cfg(feature = "inspector")]
-mod inspector;
-mod instruments;
-mod interpreter;
-mod module;
-mod object;
+#[forbid(unsafe_code)]
+mod interrupts;
+
+mod gc;
+
+mod cells;
+
+mod code;
+
+#[forbid(unsafe_code)]
+mod realm;
+
+mod agent;
+
+#[forbid(unsafe_code)]
 mod regexp;
-mod runtime;
+
+#[forbid(unsafe_code)]
 mod string;
 
+#[forbid(unsafe_code)]
+mod object;
+
+#[forbid(unsafe_code)]
+mod abstract_ops;
+
+mod interpreter;
+
+#[forbid(unsafe_code)]
+mod builtins;
+
+#[forbid(unsafe_code)]
+mod module;
+
+#[forbid(unsafe_code)]
+mod web;
+
+#[forbid(unsafe_code)]
+mod instruments;
+
+#[forbid(unsafe_code)]
+mod vm;
+
+mod api;
+
+#[cfg(feature = "inspector")]
+#[forbid(unsafe_code)]
+mod devtools;
+
+#[forbid(unsafe_code)]
+mod upcalls;
+
+#[cfg(misuse)]
+mod misuse;
+
 pub use api::*;
+#[cfg(feature = "inspector")]
+pub use devtools::{Inspector, InspectorOptions};

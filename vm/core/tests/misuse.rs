@@ -9,7 +9,7 @@ fn the_compiler_refuses_each_misuse_of_the_rooting_types() {
         .output()
         .unwrap();
     let errors = String::from_utf8_lossy(&output.stderr);
-    let lines = (1..).zip(include_str!("../src/heap/misuse.rs").lines());
+    let lines = (1..).zip(include_str!("../src/misuse.rs").lines());
     let cases: Vec<_> = lines.filter_map(|(line, text)| Some((line, text.split_once("// refused: ")?.1))).collect();
     assert!(cases.len() >= 10);
     for (line, code) in cases {

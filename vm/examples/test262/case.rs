@@ -4,8 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 /// Standard features that Pellucid does not have, by prefix. `IsHTMLDDA` needs a browser's `document.all`.
-const LEFT_OUT: [&str; 7] =
-    ["Intl", "Temporal", "SharedArrayBuffer", "Atomics", "tail-call-optimization", "cross-realm", "IsHTMLDDA"];
+const LEFT_OUT: [&str; 6] = ["Intl", "Temporal", "SharedArrayBuffer", "Atomics", "tail-call-optimization", "IsHTMLDDA"];
 
 /// Proposals that Pellucid has, and is therefore tested on.
 const IMPLEMENTED_PROPOSALS: [&str; 1] = ["legacy-regexp"];
@@ -15,7 +14,6 @@ pub struct Case {
     pub name: String,
     pub path: PathBuf,
     front_matter: String,
-    needs_realm: bool,
 }
 
 /// `LEFT_OUT`, and the proposals that `features.txt` lists.
@@ -31,8 +29,7 @@ impl Case {
         let source = std::fs::read_to_string(&path)?;
         let front_matter =
             source.split_once("/*---").and_then(|(_, rest)| rest.split_once("---*/")).unwrap_or_default().0;
-        let needs_realm = source.contains("$262.createRealm");
-        Ok(Case { name: name.into(), path, front_matter: front_matter.replace('\r', "\n"), needs_realm })
+        Ok(Case { name: name.into(), path, front_matter: front_matter.replace('\r', "\n") })
     }
 
     fn after(&self, key: &str) -> Option<&str> {
@@ -59,6 +56,6 @@ impl Case {
     }
 
     pub fn is_left_out(&self, left_out: &[String]) -> bool {
-        self.needs_realm || self.list("features").iter().any(|used| left_out.iter().any(|it| used.starts_with(it)))
+        self.list("features").iter().any(|used| left_out.iter().any(|it| used.starts_with(it)))
     }
 }

@@ -25,13 +25,21 @@ pub struct Conditions {
     repeat: Option<usize>,
 }
 
+/// Makes `$262`. In another realm, `evalScript` is that realm's indirect `eval`.
 const HOST_OBJECT: &str = "
-    var $262 = ((transfer, apply) => ({
-        global: globalThis,
-        gc,
-        detachArrayBuffer(buffer) { if (!buffer.detached) apply(transfer, buffer, []); return null; },
-    }))(ArrayBuffer.prototype.transfer, Reflect.apply);
-    $262";
+    (function define(gc, newRealm, evalScript) {
+        const { transfer } = ArrayBuffer.prototype, { apply } = Reflect, source = `(${define})`;
+        return globalThis.$262 = {
+            global: globalThis,
+            gc,
+            evalScript,
+            detachArrayBuffer(buffer) { if (!buffer.detached) apply(transfer, buffer, []); return null; },
+            createRealm() {
+                const global = newRealm();
+                return global.eval(source)(gc, newRealm, global.eval);
+            },
+        };
+    })";
 
 struct Fixtures;
 
@@ -57,9 +65,10 @@ fn prepare(case: &Case, harness: &Path, printed: Rc<RefCell<String>>, vm: &mut C
         Ok(Value::undefined())
     })?;
     let eval_script = vm.function("evalScript", |vm, call| vm.to_text(&call.arg(0)).and_then(|text| vm.eval(&text)))?;
-    let (global, host_object) = (vm.global(), vm.eval(HOST_OBJECT)?);
-    vm.set(&global, "print", &print)?;
-    vm.set(&host_object, "evalScript", &eval_script)?;
+    let new_realm = vm.function("newRealm", |vm, _| vm.create_realm())?;
+    let (gc, define) = (vm.eval("gc")?, vm.eval(HOST_OBJECT)?);
+    vm.call(&define, &Value::undefined(), &[gc, new_realm, eval_script])?;
+    vm.set_global("print", &print)?;
     vm.set_module_loader(Fixtures);
     let always = ["assert.js", "sta.js"].into_iter().filter(|_| !case.has_flag("raw"));
     let mut files = always.chain(case.has_flag("async").then_some("doneprintHandle.js")).chain(case.list("includes"));

@@ -1,8 +1,8 @@
 //! Allocation profiles, and the events of tracked objects.
 use super::boundary::contain_panic;
 use super::{Context, ProfileFormat, SourceFunction};
-use crate::instruments::Instruments;
-use crate::runtime::Script;
+use crate::code::Script;
+use crate::instruments::{Allocation, Instruments, ObjectMove, TimelineStep};
 use pellucid_profiler::redaction::Vocabulary;
 use pellucid_profiler::{Format, Profile, ProfileKind, Sources, allocation_report, files};
 use std::collections::BTreeMap;
@@ -10,48 +10,8 @@ use std::fmt;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
 const REPORTED_SITES: usize = 8;
-
-/// A new object, or one of the engine's own cells, such as an array's storage.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Allocation {
-    /// Counts from 1 in order of allocation. Snapshots number only the survivors, in the same order.
-    pub id: u64,
-    /// Bytes, with what it owns outside the heap.
-    pub size: u64,
-}
-
-/// A part of the heap.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Space {
-    Young,
-    Old,
-}
-
-/// What a collection did to a tracked object.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct ObjectMove {
-    pub id: u64,
-    pub size: u64,
-    pub from: Space,
-    /// `None` if it was freed.
-    pub to: Option<Space>,
-}
-
-/// How the tracked objects have changed since the step before. Garbage counts until it is collected.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct TimelineStep {
-    /// The time since tracking began.
-    pub at: Duration,
-    pub objects: i64,
-    pub bytes: i64,
-}
 
 /// What one line allocated, itself or through built-ins, and how much of that is still live.
 #[derive(Clone, Debug)]

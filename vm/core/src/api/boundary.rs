@@ -1,20 +1,21 @@
 //! Crossing between the host's code and the engine. A panic must not unwind through the interpreter or the
 //! collector, whose state it would leave half changed.
+use super::engine::as_context_mut;
 use super::thrown::release_dropped;
 use super::{Context, Error, Result};
-use crate::heap::{Heap, lend_context_mut};
-use crate::instruments::Deadline;
-use crate::runtime::{Js, Termination, Throw, Vm};
+use crate::abstract_ops::RunningJobs;
+use crate::agent::{Completion, Termination, Throw};
+use crate::vm::Vm as Engine;
+use crate::web::Tasks;
 use std::any::Any;
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::rc::Rc;
 
 type Panic = Box<dyn Any + Send>;
 
 /// The first panic of the call in progress, kept until the script has unwound.
 #[derive(Default)]
-struct PendingPanic(RefCell<Option<Panic>>);
+pub(super) struct PendingPanic(RefCell<Option<Panic>>);
 
 impl PendingPanic {
     fn keep(&self, panic: Panic) {
@@ -28,39 +29,43 @@ impl PendingPanic {
 
 /// Runs a call that no other is beneath. However it ends, it leaves nothing behind that could strike the next.
 pub(super) fn outermost_call<T>(context: &mut Context, work: impl FnOnce(&mut Context) -> Result<T>) -> Result<T> {
-    let deadline = begin_call(context.engine())?;
+    begin_call(context.engine())?;
     // The work can be the host's own code, such as a `Serialize`.
     let outcome = catch_unwind(AssertUnwindSafe(|| work(context)));
-    let pending = end_call(&deadline, context.engine());
+    let pending = end_call(context.engine());
     match (outcome, pending) {
         (Ok(outcome), None) => outcome,
         (_, Some(panic)) | (Err(panic), None) => resume_unwind(panic),
     }
 }
 
-fn begin_call(heap: &Heap) -> Result<Rc<Deadline>> {
-    let deadline = heap.local::<Deadline>();
-    deadline.arm(&heap.requests).map_err(|error| Error::usage(&format!("The time limit cannot be kept: {error}")))?;
-    heap.stack.anchor();
-    heap.settle_ticks();
-    heap.is_entered.set(true);
-    Ok(deadline)
+fn begin_call(vm: &Engine) -> Result<()> {
+    vm.deadline
+        .arm(&vm.interrupts)
+        .map_err(|error| Error::usage(&format!("The time limit cannot be kept: {error}")))?;
+    vm.stack.anchor();
+    vm.settle_ticks();
+    vm.is_entered.set(true);
+    Ok(())
 }
 
-fn end_call(deadline: &Deadline, heap: &Heap) -> Option<Panic> {
-    deadline.disarm(&heap.requests);
-    heap.settle_ticks();
-    heap.is_entered.set(false);
-    heap.release_if_turn_is_over();
+fn end_call(vm: &Engine) -> Option<Panic> {
+    vm.deadline.disarm(&vm.interrupts);
+    vm.settle_ticks();
+    vm.is_entered.set(false);
+    // Unless microtasks or ticks are still to come, the turn is over too.
+    if !vm.has_jobs() && !vm.has_ticks() {
+        vm.release_turn();
+    }
     // A pending panic always comes with a termination.
-    heap.end_termination().then(|| heap.local::<PendingPanic>().0.take()).flatten()
+    vm.end_termination().then(|| vm.host.pending_panic.0.take()).flatten()
 }
 
 /// An error is thrown in the script. A panic stops the script, and goes on from the host's outermost call.
-pub(crate) fn in_host<T>(vm: &mut Vm, work: impl FnOnce(&mut Context) -> Result<T>) -> Js<T> {
-    let outcome = match catch_unwind(AssertUnwindSafe(|| work(lend_context_mut(vm)))) {
+pub(crate) fn in_host<T>(vm: &mut Engine, work: impl FnOnce(&mut Context) -> Result<T>) -> Completion<T> {
+    let outcome = match catch_unwind(AssertUnwindSafe(|| work(as_context_mut(vm)))) {
         Err(panic) => {
-            vm.local::<PendingPanic>().keep(panic);
+            vm.host.pending_panic.keep(panic);
             Err(vm.terminate(Termination::Interrupt))
         }
         Ok(_) if vm.termination.get().is_some() => Err(Throw::in_flight()),

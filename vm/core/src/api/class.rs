@@ -1,9 +1,10 @@
 //! Objects that hold the host's data.
 use super::boundary::HostOwned;
-use super::typed::Method;
+use super::typed_function::sealed::Method;
 use super::{Call, Context, Error, Result, TypedMethod, Value};
-use crate::heap::{External, HostObject, Payload, RawObject};
-use crate::object::{Attributes, Descriptor};
+use crate::cells::{Attributes, HostObject, RawObject};
+use crate::gc::{External, Payload};
+use crate::object::{Descriptor, InternalMethods, Keys, TypeChecks};
 use std::any::Any;
 use std::cell::RefCell;
 use std::marker::PhantomData;
@@ -17,7 +18,7 @@ pub(crate) struct HostData {
 impl Payload for HostData {
     const NAME: &'static str = "system / HostData";
 
-    fn outside_bytes(&self) -> usize {
+    fn external_bytes(&self) -> usize {
         self.bytes
     }
 }
@@ -67,7 +68,7 @@ impl<T: 'static> Class<T> {
         context.enter(|vm| {
             prototype.require_object(vm)?.define(
                 &vm.key(name),
-                &Descriptor::data(value.dup(vm), Attributes::HIDDEN),
+                &Descriptor::data(value.dup(vm), Attributes::NON_ENUMERABLE),
                 vm,
             )
         })
@@ -80,7 +81,7 @@ impl<T: 'static> Class<T> {
         context.produce(|vm| {
             vm.reserve(bytes)?;
             let data = External::new(HostData { data: HostOwned::new(Rc::new(RefCell::new(data))), bytes }, vm);
-            Ok(HostObject::new(prototype.cast::<RawObject>(vm), data, vm).root(vm))
+            Ok(HostObject::new(prototype.cast::<RawObject>(vm), data.raw(), vm).root(vm))
         })
     }
 }
@@ -99,7 +100,7 @@ impl Context {
         let data = object
             .inner(self)?
             .cast::<HostObject>(self.engine())
-            .map(|object| Rc::clone(object.data().get().get().data.get()));
+            .map(|object| Rc::clone(object.data().get().expect::<External<HostData>>().get().data.get()));
         data.and_then(|data| data.downcast().ok())
             .ok_or_else(|| Error::conversion("the object is not of the expected class".into()))
     }

@@ -1,6 +1,9 @@
 //! What a host needs to run CommonJS beside ES modules.
 use super::{Context, Result, Value};
+use crate::abstract_ops::Compiling;
+use crate::agent::Safepoints;
 use crate::module;
+use crate::module::{LoadingModules, RequiringModules};
 use pellucid_lang::compiler::{Options, find_linkage};
 
 /// What the source of a script or a CommonJS file shows of its ties to other files.

@@ -2,32 +2,37 @@
 use super::boundary::outermost_call;
 use super::thrown::release_dropped;
 use super::{Control, Error, Result, Value};
-use crate::heap;
-use crate::runtime::{self, Js, Script};
+use crate::abstract_ops::{Compiling, RunningJobs};
+use crate::agent::{Completion, Safepoints, Throw};
+use crate::code::{Closure, Script};
+use crate::gc;
+use crate::object::{Calling, Conversions, Functions, GlobalScope, Instantiating, Keys, PropertyAccess};
+use crate::string::Strings;
+use crate::vm::Vm as Engine;
 use pellucid_lang::compiler::compile_script;
 
 /// A borrowed [`Vm`](super::Vm). Host functions get one too.
 #[repr(transparent)]
-pub struct Context([runtime::Vm]);
+pub struct Context([Engine]);
 
 impl Context {
-    pub(crate) fn engine(&self) -> &runtime::Vm {
+    pub(crate) fn engine(&self) -> &Engine {
         &self.0[0]
     }
 
-    pub(crate) fn engine_mut(&mut self) -> &mut runtime::Vm {
+    pub(crate) fn engine_mut(&mut self) -> &mut Engine {
         &mut self.0[0]
     }
 
     /// Every call into the engine that can fail passes through here.
-    pub(crate) fn enter<T>(&mut self, work: impl FnOnce(&mut runtime::Vm) -> Js<T>) -> Result<T> {
+    pub(crate) fn enter<T>(&mut self, work: impl FnOnce(&mut Engine) -> Completion<T>) -> Result<T> {
         let is_nested = self.engine().is_entered.get();
         self.as_one_call(|context| {
             let vm = context.engine_mut();
             release_dropped(vm);
             let outcome = if vm.termination.get().is_some() {
                 // A host function that ignores a termination must not let scripts run on.
-                Err(runtime::Throw::in_flight())
+                Err(Throw::in_flight())
             } else {
                 // The host's code can recurse through here without ever calling a script.
                 let has_room = if is_nested { vm.check_stack() } else { Ok(()) };
@@ -39,7 +44,7 @@ impl Context {
 
     /// Runs `work` under one time limit and one stack allowance, however often it enters the engine.
     pub(crate) fn as_one_call<T>(&mut self, work: impl FnOnce(&mut Context) -> Result<T>) -> Result<T> {
-        if self.engine().is_lent.get() {
+        if self.engine().scripts_forbidden.get() {
             Err(Error::usage("Only instruments can be used inside Control::run"))
         } else if self.engine().is_entered.get() {
             work(self)
@@ -49,9 +54,9 @@ impl Context {
     }
 
     /// `enter`, for work that gives a value.
-    pub(crate) fn produce<T: Into<heap::Value>>(
+    pub(crate) fn produce<T: Into<gc::Value>>(
         &mut self,
-        work: impl FnOnce(&mut runtime::Vm) -> Js<T>,
+        work: impl FnOnce(&mut Engine) -> Completion<T>,
     ) -> Result<Value> {
         self.enter(|vm| Ok(Value::new(work(vm)?.into(), vm)))
     }
@@ -68,7 +73,7 @@ impl Context {
             let compiled = context.enter(|vm| vm.run_compiler(&script, source.len(), compile_script))?;
             let function = compiled.map_err(|diagnostic| Error::syntax(&diagnostic, &script))?;
             context.produce(|vm| {
-                let closure = vm.root(vm.new_closure(vm.new_code(function, &script), |_| heap::Raw::UNDEFINED));
+                let closure = vm.root(Closure::new(vm.new_code(function, &script), |_| gc::Raw::UNDEFINED, vm));
                 closure.call(&vm.root(vm.global_object()), &[], vm)
             })
         })
@@ -76,7 +81,26 @@ impl Context {
 
     /// Runs promise callbacks and other microtasks until none is left.
     pub fn run_jobs(&mut self) -> Result<()> {
-        self.enter(runtime::Vm::run_jobs)
+        self.enter(Engine::run_jobs)
+    }
+
+    /// Makes another realm in this VM, and gives its global object. The realm has its own standard library, and lives
+    /// as long as the VM. Objects can pass freely between realms, and its `eval` runs code in it.
+    ///
+    /// ```
+    /// let mut vm = pellucid::Vm::new();
+    /// let other = vm.create_realm()?;
+    /// vm.set_global("other", &other)?;
+    /// assert_eq!(vm.eval("other.eval('[]') instanceof Array")?.as_bool(), Some(false));
+    /// # Ok::<(), pellucid::Error>(())
+    /// ```
+    pub fn create_realm(&mut self) -> Result<Value> {
+        self.produce(|vm| {
+            Ok(vm.in_realm(vm.add_realm(), || {
+                vm.add_global_table(&crate::web::PURE_GLOBALS);
+                vm.root(vm.global_object())
+            }))
+        })
     }
 
     /// `globalThis`.
@@ -108,14 +132,14 @@ impl Context {
     /// `function.call(this, ...args)`.
     pub fn call(&mut self, function: &Value, this: &Value, args: &[Value]) -> Result<Value> {
         let (function, this) = (function.inner(self)?, this.inner(self)?);
-        let args: Vec<&heap::Value> = args.iter().map(|argument| argument.inner(self)).collect::<Result<_>>()?;
+        let args: Vec<&gc::Value> = args.iter().map(|argument| argument.inner(self)).collect::<Result<_>>()?;
         self.produce(|vm| function.call(this, &args, vm))
     }
 
     /// `new constructor(...args)`.
     pub fn construct(&mut self, constructor: &Value, args: &[Value]) -> Result<Value> {
         let constructor = constructor.inner(self)?;
-        let args: Vec<&heap::Value> = args.iter().map(|argument| argument.inner(self)).collect::<Result<_>>()?;
+        let args: Vec<&gc::Value> = args.iter().map(|argument| argument.inner(self)).collect::<Result<_>>()?;
         self.produce(|vm| constructor.construct(&args, constructor, vm))
     }
 

@@ -1,8 +1,9 @@
 //! Reaching a running VM from another thread.
+use super::engine::as_context_mut;
 use super::{Context, Profile};
-use crate::heap::{Heap, lend_context_mut};
 use crate::instruments::{Instruments, Recipient, Task};
-use crate::runtime::{self, Request, Requests};
+use crate::interrupts::{Interrupt, Interrupts};
+use crate::vm::Vm as Engine;
 use pellucid_profiler::Activity;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -12,18 +13,18 @@ use std::time::{Duration, Instant};
 /// A handle to a VM that any thread may hold. It does nothing once the VM is gone.
 #[derive(Clone)]
 pub struct Control {
-    requests: Arc<Requests>,
+    interrupts: Arc<Interrupts>,
     tasks: Weak<Mutex<Vec<Task>>>,
 }
 
 impl Control {
-    pub(super) fn new(heap: &Heap) -> Control {
-        Control { requests: Arc::clone(&heap.requests), tasks: Arc::downgrade(&Instruments::of(heap).tasks) }
+    pub(super) fn new(vm: &Engine) -> Control {
+        Control { interrupts: Arc::clone(&vm.interrupts), tasks: Arc::downgrade(&Instruments::of(vm).tasks) }
     }
 
     /// Stops the script that is running, or else the next one, with [`ErrorKind::Interrupt`](super::ErrorKind).
     pub fn interrupt(&self) {
-        self.requests.raise(Request::INTERRUPT);
+        self.interrupts.raise(Interrupt::CANCEL);
     }
 
     /// Asks for a profile of the next `duration`, beside any other that is being recorded.
@@ -72,18 +73,18 @@ impl Control {
     /// ```
     pub fn run<T: Send + 'static>(&self, work: impl FnOnce(&mut Context) -> T + Send + 'static) -> Receiver<T> {
         self.ask(|answer, vm| {
-            let was_lent = vm.is_lent.replace(true);
+            let was_lent = vm.scripts_forbidden.replace(true);
             // A panic must not unwind through the interpreter, and neither must one in dropping its payload.
-            let _ = catch_unwind(AssertUnwindSafe(|| drop(answer.send(work(lend_context_mut(vm))))))
+            let _ = catch_unwind(AssertUnwindSafe(|| drop(answer.send(work(as_context_mut(vm))))))
                 .map_err(std::mem::forget);
-            vm.is_lent.set(was_lent);
+            vm.scripts_forbidden.set(was_lent);
         })
     }
 
     /// Has the VM's own thread do `work` at its next safepoint. It must run no script.
     pub(crate) fn ask<T: Send + 'static>(
         &self,
-        work: impl FnOnce(Sender<T>, &mut runtime::Vm) + Send + 'static,
+        work: impl FnOnce(Sender<T>, &mut Engine) + Send + 'static,
     ) -> Receiver<T> {
         let (answer, receiver) = mpsc::channel();
         if let Some(tasks) = self.tasks.upgrade()
@@ -94,7 +95,7 @@ impl Control {
                 // A snapshot can take seconds, which are not those of the line that happened to be running.
                 vm.take_sample(Some(Activity::Program));
             }));
-            self.requests.raise(Request::SERVICE);
+            self.interrupts.raise(Interrupt::SERVICE);
         }
         receiver
     }

@@ -1,9 +1,15 @@
 //! Why a call into the VM failed.
 use super::thrown::Thrown;
+use crate::abstract_ops::{Compiling, StackTraces, TraceEntry, throw_new_error};
+use crate::agent::{Termination, Throw};
 use crate::builtins::error;
-use crate::heap::{self, ErrorObject, Heap, List, Named, Raw, RawObject, RawString};
-use crate::runtime::{Script, Termination, Throw, TraceEntry};
-use crate::string::names;
+use crate::cells::{ErrorObject, RawObject, RawString, names};
+use crate::code::Script;
+use crate::gc;
+use crate::gc::{List, Raw};
+use crate::object::{Describing, Peek};
+use crate::string::{Ropes, StringOps};
+use crate::vm::Vm as Engine;
 use pellucid_lang::diagnostic::{Diagnostic, DiagnosticKind};
 use pellucid_lang::span::Location;
 use std::fmt::{self, Write};
@@ -68,18 +74,18 @@ fn excerpt(script: &Script, location: Location) -> String {
 }
 
 /// `Name: message` for an error, and a description for anything else. It runs no script.
-fn headline<'h>(thrown: Raw<'h>, heap: &'h Heap) -> String {
+fn headline<'h>(thrown: Raw<'h>, vm: &'h Engine) -> String {
     let object = thrown.cast::<RawObject>();
     let quote = |string: RawString<'h>| match string.len() {
-        ..=MAX_MESSAGE_UNITS => string.to_rust(heap),
-        _ => format!("{}...", string.units(heap).slice(0..MAX_MESSAGE_UNITS)),
+        ..=MAX_MESSAGE_UNITS => string.to_rust(vm),
+        _ => format!("{}...", string.units(vm).slice(0..MAX_MESSAGE_UNITS)),
     };
-    let text = |key| Some(quote(object?.peek(key, heap)?.cast()?)).filter(|text| !text.is_empty());
-    let name = text(names::name).or_else(|| heap.constructor_name(object?));
+    let text = |key| Some(quote(object?.peek(key, vm)?.cast()?)).filter(|text| !text.is_empty());
+    let name = text(names::name).or_else(|| vm.constructor_name(object?));
     match (name, text(names::message)) {
         (Some(name), Some(message)) => format!("{name}: {message}"),
         (Some(name), None) if thrown.cast::<ErrorObject>().is_some() => name,
-        _ => format!("Uncaught {}", thrown.cast::<RawString>().map_or_else(|| heap.describe(thrown), quote)),
+        _ => format!("Uncaught {}", thrown.cast::<RawString>().map_or_else(|| vm.describe(thrown), quote)),
     }
 }
 
@@ -120,14 +126,14 @@ impl Error {
     }
 
     /// Takes the exception in flight, or describes the termination.
-    pub(crate) fn caught(throw: Throw, heap: &Heap) -> Error {
-        let trace = heap.named(Named::ThrowTrace).cast::<List>();
-        let entries: Vec<TraceEntry> = trace.into_iter().flat_map(|trace| heap.trace_entries(trace)).collect();
-        let thrown = heap.catch(throw).ok();
-        let bad_source = thrown.as_ref().and_then(|thrown| heap.place_of_syntax_error(thrown));
-        let (kind, message) = match (&thrown, heap.termination.get()) {
-            (Some(thrown), _) if bad_source.is_some() => (ErrorKind::Syntax, headline(thrown.raw(heap), heap)),
-            (Some(thrown), _) => (ErrorKind::Thrown, headline(thrown.raw(heap), heap)),
+    pub(crate) fn caught(throw: Throw, vm: &Engine) -> Error {
+        let trace = vm.throw_site.get(vm).cast::<List>();
+        let entries: Vec<TraceEntry> = trace.into_iter().flat_map(|trace| vm.trace_entries(trace)).collect();
+        let thrown = vm.catch(throw).ok();
+        let bad_source = thrown.as_ref().and_then(|thrown| vm.place_of_syntax_error(thrown));
+        let (kind, message) = match (&thrown, vm.termination.get()) {
+            (Some(thrown), _) if bad_source.is_some() => (ErrorKind::Syntax, headline(thrown.raw(vm), vm)),
+            (Some(thrown), _) => (ErrorKind::Thrown, headline(thrown.raw(vm), vm)),
             (_, Some(Termination::Timeout)) => (ErrorKind::Timeout, "The script ran out of time".into()),
             (_, Some(Termination::HeapLimit)) => (ErrorKind::HeapLimit, "The script reached the heap limit".into()),
             (_, Some(Termination::Exit(status))) => {
@@ -143,23 +149,23 @@ impl Error {
             excerpt,
             stack: entries.iter().map(ToString::to_string).collect(),
             needs_module: false,
-            thrown: thrown.map(|value| Thrown::new(value, heap)),
+            thrown: thrown.map(|value| Thrown::new(value, vm)),
         }))
     }
 
     /// The value that was thrown, if it was in this VM.
-    pub(crate) fn thrown_in(&self, heap: &Heap) -> Option<heap::Value> {
-        self.0.thrown.as_ref()?.value(heap)
+    pub(crate) fn thrown_in(&self, vm: &Engine) -> Option<gc::Value> {
+        self.0.thrown.as_ref()?.value(vm)
     }
 
     /// Throws it in the script that called a host function.
-    pub(crate) fn throw(&self, heap: &Heap) -> Throw {
-        match (self.kind(), self.thrown_in(heap)) {
-            (_, Some(thrown)) => heap.throw(thrown.raw(heap)),
-            (ErrorKind::Exit(status), _) => heap.terminate(Termination::Exit(status)),
-            (ErrorKind::Syntax, _) => heap.syntax_error(self.0.message.trim_start_matches("SyntaxError: ")),
-            (ErrorKind::Usage | ErrorKind::Conversion, _) => heap.type_error(&self.0.message),
-            _ => heap.throw_error(&error::PROTOTYPE, &self.0.message),
+    pub(crate) fn throw(&self, vm: &Engine) -> Throw {
+        match (self.kind(), self.thrown_in(vm)) {
+            (_, Some(thrown)) => vm.throw(thrown.raw(vm)),
+            (ErrorKind::Exit(status), _) => vm.terminate(Termination::Exit(status)),
+            (ErrorKind::Syntax, _) => vm.syntax_error(self.0.message.trim_start_matches("SyntaxError: ")),
+            (ErrorKind::Usage | ErrorKind::Conversion, _) => vm.type_error(&self.0.message),
+            _ => throw_new_error(&error::PROTOTYPE, &self.0.message, vm),
         }
     }
 

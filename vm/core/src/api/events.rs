@@ -1,8 +1,8 @@
 //! Listeners for what happens to a VM.
 use super::Context;
 use super::boundary::contain_panic;
-use crate::heap::lend_context_mut;
-use crate::instruments::{Instruments, Scripts};
+use super::engine::as_context_mut;
+use crate::instruments::Instruments;
 use pellucid_profiler::CollectionKind;
 use std::time::{Duration, Instant};
 
@@ -50,13 +50,13 @@ impl Context {
     /// ```
     pub fn on_script(&mut self, mut listener: impl FnMut(u32, &str, &str) + 'static) {
         let listener = move |id: u32, name: &str, source: &str| contain_panic(|| listener(id, name, source));
-        self.engine().local::<Scripts>().listeners.borrow_mut().push(Box::new(listener));
+        self.engine().scripts.listeners.borrow_mut().push(Box::new(listener));
     }
 
     /// Calls `listener` when the VM is dropped, however its scripts ended. The VM still works then, without time
     /// limits, so this is the place to stop instruments and write their results. Listeners run in the order given.
     pub fn on_shutdown(&mut self, listener: impl FnOnce(&mut Context) + 'static) {
         let instruments = Instruments::of(self.engine());
-        instruments.shutdown_listeners.borrow_mut().push(Box::new(|vm| listener(lend_context_mut(vm))));
+        instruments.shutdown_listeners.borrow_mut().push(Box::new(|vm| listener(as_context_mut(vm))));
     }
 }

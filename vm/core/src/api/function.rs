@@ -1,10 +1,12 @@
 //! Functions that the host writes in Rust.
 use super::boundary::{HostOwned, in_host};
 use super::{Context, Result, Value};
-use crate::heap::{self, External, NativeFunction, Payload};
-use crate::object::{Args, Native};
-use crate::runtime::{self, Js};
-use pellucid_profiler::FunctionId;
+use crate::agent::Completion;
+use crate::gc;
+use crate::gc::External;
+use crate::object::{Args, FunctionProperties, Functions, HostFunction, Native};
+use crate::string::Strings;
+use crate::vm::Vm as Engine;
 use std::rc::Rc;
 
 /// What a script passed to a host function.
@@ -30,32 +32,12 @@ impl Call {
 
 type Body = dyn Fn(&mut Context, &Call) -> Result<Value>;
 
-pub(crate) struct HostFunction {
-    body: HostOwned<Rc<Body>>,
-    /// What profiles know it by, whatever a script does to its `name`.
-    pub name: Box<str>,
-    pub id: FunctionId,
-}
-
-impl HostFunction {
-    pub fn behind(function: NativeFunction<'_>) -> Option<&HostFunction> {
-        function.data().get().cast::<External<HostFunction>>().map(External::get)
-    }
-}
-
-impl Payload for HostFunction {
-    const NAME: &'static str = "system / HostFunction";
-
-    fn outside_bytes(&self) -> usize {
-        size_of_val(&**self.body.get()) + self.name.len()
-    }
-}
-
 static HOST_FUNCTION: Native = Native::new("", 0, call_host);
 
-fn call_host(this: &heap::Value, args: &Args, vm: &mut runtime::Vm) -> Js {
-    let body = Rc::clone(vm.callee_data().expect::<External<HostFunction>>().get().body.get());
-    let handle = |value: &heap::Value| Value::new(value.dup(vm), vm);
+fn call_host(this: &gc::Value, args: &Args, vm: &mut Engine) -> Completion {
+    let body = vm.callee_data().expect::<External<HostFunction>>().get().body.downcast_ref::<HostOwned<Rc<Body>>>();
+    let body = Rc::clone(body.expect("this file makes every host function").get());
+    let handle = |value: &gc::Value| Value::new(value.dup(vm), vm);
     let call = Call { this: handle(this), args: args.from(0).iter().map(handle).collect() };
     in_host(vm, |context| Ok(body(context, &call)?.inner(context)?.dup(context.engine())))
 }
@@ -69,8 +51,8 @@ impl Context {
         body: impl Fn(&mut Context, &Call) -> Result<Value> + 'static,
     ) -> Result<Value> {
         self.produce(|vm| {
-            let host =
-                HostFunction { body: HostOwned::new(Rc::new(body)), name: name.into(), id: vm.new_function_id() };
+            let (body_bytes, body) = (size_of_val(&body), Box::new(HostOwned::<Rc<Body>>::new(Rc::new(body))));
+            let host = HostFunction { name: name.into(), id: vm.new_function_id(), body, body_bytes };
             let function = vm.native_closure(&HOST_FUNCTION, External::new(host, vm));
             function.put_length_and_name(0.into(), vm.try_string(name)?, vm);
             Ok(function.root(vm))

@@ -1,9 +1,11 @@
 //! The live heap: snapshots of it, and a summary.
 use super::boundary::contain_panic;
 use super::{Context, Control};
-use crate::heap::Heap;
+use crate::agent::Safepoints;
 use crate::instruments::Instruments;
 use crate::instruments::memory::{HeapListener, collect_all};
+use crate::object::GlobalScope;
+use crate::vm::Vm as Engine;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::mpsc::Receiver;
@@ -11,18 +13,18 @@ use std::sync::mpsc::Receiver;
 /// A VM's heap just after a full collection. No script can run while this exists.
 #[derive(Clone, Copy)]
 pub struct LiveHeap<'a> {
-    heap: &'a Heap,
+    vm: &'a Engine,
     redact: bool,
 }
 
 impl<'a> LiveHeap<'a> {
-    pub(crate) fn after_collection(heap: &'a Heap) -> Self {
-        LiveHeap { heap, redact: false }
+    pub(crate) fn after_collection(vm: &'a Engine) -> Self {
+        LiveHeap { vm, redact: false }
     }
 
     /// The bytes that count against the heap limit. The sizes in a snapshot add up to this.
     pub fn size(&self) -> u64 {
-        self.heap.used_bytes() as u64
+        self.vm.used_bytes() as u64
     }
 
     /// Leaves out the contents of strings, symbols and patterns, and every key or name that may have come from data.
@@ -34,13 +36,13 @@ impl<'a> LiveHeap<'a> {
     /// Streams a `.heapsnapshot`, for Chrome DevTools and `vm heap`. An object has the same id in every snapshot.
     /// While [allocations are tracked](Context::start_allocation_tracking) it is also a `.heaptimeline`.
     pub fn write_snapshot(&self, mut out: impl Write) -> io::Result<()> {
-        Instruments::of(self.heap).memory.write_snapshot(self.redact, &mut out, self.heap)
+        Instruments::of(self.vm).memory.write_snapshot(self.redact, &mut out, self.vm)
     }
 
     /// Calls `visit` with the id and the size that each object has in snapshots, the engine's own cells included.
     /// An object gets its id when this or a snapshot first sees it, so it is higher than all ids seen before.
     pub fn for_each_object(&self, visit: impl FnMut(u32, u64)) {
-        Instruments::of(self.heap).memory.for_each_object(visit, self.heap);
+        Instruments::of(self.vm).memory.for_each_object(visit, self.vm);
     }
 
     /// Writes a snapshot to a file, whole or not at all.
@@ -52,12 +54,12 @@ impl<'a> LiveHeap<'a> {
     /// leaves out the retainers if they would need more, or at an interrupt or a time limit. It needs the `analysis` feature.
     #[cfg(feature = "analysis")]
     pub fn summary(&self) -> String {
-        Instruments::of(self.heap).memory.summary(self.redact, self.heap)
+        Instruments::of(self.vm).memory.summary(self.redact, self.vm)
     }
 }
 
 fn contained(mut listener: impl FnMut(LiveHeap) + 'static) -> HeapListener {
-    Box::new(move |heap| contain_panic(|| listener(heap)))
+    Box::new(move |vm| contain_panic(|| listener(LiveHeap::after_collection(vm))))
 }
 
 impl Context {

@@ -1,7 +1,7 @@
 //! Finding what keeps growing. All of this needs the `analysis` feature.
 use super::Context;
 use crate::instruments::Instruments;
-use pellucid_profiler::{heap, text};
+use pellucid_profiler::{heap_analysis, text};
 use std::fmt;
 use std::io::{self, Write};
 
@@ -17,14 +17,14 @@ pub enum LeakVerdict {
 
 /// `{}` prints the verdict, and for each line that keeps growing, how fast it does and what holds its objects.
 #[derive(Debug)]
-pub struct LeakReport(heap::LeakReport);
+pub struct LeakReport(heap_analysis::LeakReport);
 
 impl LeakReport {
     pub fn verdict(&self) -> LeakVerdict {
         match self.0.verdict {
-            heap::Verdict::Leak => LeakVerdict::Leak,
-            heap::Verdict::Clean => LeakVerdict::Clean,
-            heap::Verdict::Inconclusive => LeakVerdict::Inconclusive,
+            heap_analysis::Verdict::Leak => LeakVerdict::Leak,
+            heap_analysis::Verdict::Clean => LeakVerdict::Clean,
+            heap_analysis::Verdict::Inconclusive => LeakVerdict::Inconclusive,
         }
     }
 

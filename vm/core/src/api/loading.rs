@@ -1,10 +1,13 @@
 //! What a host needs to load code of its own kind, such as CommonJS.
 use super::{Context, Error, Result, Value};
-use crate::heap::{self, BoundFunction, Kind, PromiseObject, flags};
-use crate::object::{Attributes, Blueprint, Descriptor};
-use crate::runtime::Script;
-use crate::runtime::promise::PromiseState;
-use crate::string::names;
+use crate::abstract_ops::promise::PromiseState;
+use crate::abstract_ops::{Compiling, PromiseOps};
+use crate::cells::{Attributes, Blueprint, BoundFunction, Kind, PromiseObject, flags, names};
+use crate::code::{Closure, Script};
+use crate::gc;
+use crate::module::ScopedScripts;
+use crate::object::{Conversions, Descriptor, FunctionProperties, Functions, InternalMethods, Keys, TypeChecks};
+use crate::string::Strings;
 use pellucid_lang::bytecode::Function;
 use pellucid_lang::compiler::{Options, compile_function_body, compile_scoped_script};
 use pellucid_lang::diagnostic::{Diagnostic, DiagnosticKind};
@@ -23,7 +26,7 @@ impl Context {
         let script = Script::new(name, body);
         let function =
             self.compile_body(&script, |source, options| compile_function_body(source, parameters, options))?;
-        self.produce(|vm| Ok(vm.root(vm.new_closure(vm.new_code(function, &script), |_| heap::Raw::UNDEFINED))))
+        self.produce(|vm| Ok(vm.root(Closure::new(vm.new_code(function, &script), |_| gc::Raw::UNDEFINED, vm))))
     }
 
     /// Runs the file `name` as the body of a function, and gives what that returns. `args` are the parameters' names
@@ -47,7 +50,7 @@ impl Context {
     ) -> Result<Value> {
         let (script, parameters) = (Script::new(name, source), args.iter().map(|(name, _)| *name).collect::<Vec<_>>());
         let this = this.inner(self)?;
-        let args: Vec<&heap::Value> = args.iter().map(|(_, value)| value.inner(self)).collect::<Result<_>>()?;
+        let args: Vec<&gc::Value> = args.iter().map(|(_, value)| value.inner(self)).collect::<Result<_>>()?;
         let function =
             self.compile_body(&script, |source, options| compile_scoped_script(source, &parameters, options))?;
         self.produce(|vm| vm.run_scoped_script(function, &script, this, &args))
@@ -93,7 +96,11 @@ impl Context {
     pub fn set_hidden(&mut self, object: &Value, name: &str, value: &Value) -> Result<()> {
         let (object, value) = (object.inner(self)?, value.inner(self)?);
         self.enter(|vm| {
-            object.require_object(vm)?.define(&vm.key(name), &Descriptor::data(value.dup(vm), Attributes::HIDDEN), vm)
+            object.require_object(vm)?.define(
+                &vm.key(name),
+                &Descriptor::data(value.dup(vm), Attributes::NON_ENUMERABLE),
+                vm,
+            )
         })
     }
 

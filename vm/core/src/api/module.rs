@@ -1,10 +1,13 @@
 //! ES modules, and the host's part in loading them.
 use super::boundary::in_host;
 use super::{Context, Result, Value};
-use crate::heap::{self, PromiseObject};
-use crate::module::{Loader, ModuleId, Source};
-use crate::runtime::promise::PromiseState;
-use crate::runtime::{self, Js};
+use crate::abstract_ops::promise::PromiseState;
+use crate::abstract_ops::{PromiseOps, Promises};
+use crate::agent::Completion;
+use crate::cells::PromiseObject;
+use crate::gc;
+use crate::module::{Loader, LoadingModules, ModuleId, ModuleTable, RunningModules, Source};
+use crate::vm::Vm as Engine;
 use std::rc::Rc;
 
 /// What a module is made from.
@@ -79,11 +82,11 @@ pub trait ModuleLoader: 'static {
 struct HostLoader<L>(L);
 
 impl<L: ModuleLoader> Loader for HostLoader<L> {
-    fn resolve(&self, specifier: &str, referrer: &str, vm: &mut runtime::Vm) -> Js<String> {
+    fn resolve(&self, specifier: &str, referrer: &str, vm: &mut Engine) -> Completion<String> {
         in_host(vm, |context| self.0.resolve(context, specifier, referrer))
     }
 
-    fn load(&self, name: &str, vm: &mut runtime::Vm) -> Js<Source> {
+    fn load(&self, name: &str, vm: &mut Engine) -> Completion<Source> {
         in_host(vm, |context| {
             Ok(match self.0.load(context, name)? {
                 ModuleSource::JavaScript(text) => Source::JavaScript(text),
@@ -98,18 +101,18 @@ impl<L: ModuleLoader> Loader for HostLoader<L> {
         })
     }
 
-    fn file_name(&self, name: &str, vm: &mut runtime::Vm) -> Js<String> {
+    fn file_name(&self, name: &str, vm: &mut Engine) -> Completion<String> {
         in_host(vm, |_| Ok(self.0.file_name(name)))
     }
 
-    fn fill_meta(&self, name: &str, meta: &heap::Value, vm: &mut runtime::Vm) -> Js<()> {
+    fn fill_meta(&self, name: &str, meta: &gc::Value, vm: &mut Engine) -> Completion<()> {
         let meta = Value::new(meta.dup(vm), vm);
         in_host(vm, |context| self.0.fill_meta(context, name, &meta))
     }
 }
 
 /// Runs a module, and gives a promise for its namespace. A failure that is known already is thrown instead.
-fn run(id: ModuleId, vm: &mut runtime::Vm) -> Js {
+fn run(id: ModuleId, vm: &mut Engine) -> Completion {
     let started = vm.run_module(id)?;
     let (evaluated, result) = (started.evaluated.raw(vm).expect::<PromiseObject>(), vm.new_promise());
     match evaluated.status() {

@@ -1,6 +1,6 @@
 //! CPU profiles: where the time went.
 use super::{Context, SourceFunction};
-use crate::instruments::{CpuResults, Instruments, Recipient, Scripts};
+use crate::instruments::{CpuResults, Instruments, Recipient};
 use pellucid_profiler::{Format, Metric, ProfileKind, RunReport, files};
 use std::fmt;
 use std::io::{self, Write};
@@ -197,6 +197,6 @@ impl Context {
     /// Makes stack traces and all instruments follow the `sourceMappingURL` comments of scripts. A map is loaded
     /// when first needed. `read` gets the path of one that is not inline, which the script chose, and may refuse it.
     pub fn follow_source_maps(&mut self, read: impl Fn(&Path) -> io::Result<Vec<u8>> + 'static) {
-        self.engine().local::<Scripts>().map_reader.replace(Some(std::rc::Rc::new(read)));
+        self.engine().scripts.map_reader.replace(Some(std::rc::Rc::new(read)));
     }
 }

@@ -1,6 +1,6 @@
 //! Promises that the host settles later.
 use super::{Context, Error, Result, ToValue, Value};
-use crate::runtime::promise;
+use crate::abstract_ops::{Promises, promise};
 
 /// Settles one promise. Its callbacks then run in [`Context::run_jobs`].
 ///

@@ -1,5 +1,6 @@
 //! The values that were thrown. An `Error` can go to any thread, so its value stays behind in the VM.
-use crate::heap::{Heap, Value};
+use crate::gc::Value;
+use crate::vm::Vm as Engine;
 use hashbrown::HashMap;
 use std::cell::RefCell;
 use std::sync::atomic::AtomicU64;
@@ -14,7 +15,7 @@ pub(super) struct Thrown {
     dropped: Sender<u64>,
 }
 
-struct ThrownValues {
+pub(super) struct ThrownValues {
     by_id: RefCell<HashMap<u64, Value>>,
     dropped: (Sender<u64>, Receiver<u64>),
 }
@@ -26,16 +27,16 @@ impl Default for ThrownValues {
 }
 
 impl Thrown {
-    pub fn new(value: Value, heap: &Heap) -> Thrown {
+    pub fn new(value: Value, vm: &Engine) -> Thrown {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        let (values, id) = (heap.local::<ThrownValues>(), NEXT_ID.fetch_add(1, Relaxed));
+        let (values, id) = (vm.host.thrown.get(), NEXT_ID.fetch_add(1, Relaxed));
         values.by_id.borrow_mut().insert(id, value);
         Thrown { id, dropped: values.dropped.0.clone() }
     }
 
     /// `None` in any other VM.
-    pub fn value(&self, heap: &Heap) -> Option<Value> {
-        heap.local::<ThrownValues>().by_id.borrow().get(&self.id).map(|value| value.dup(heap))
+    pub fn value(&self, vm: &Engine) -> Option<Value> {
+        vm.host.thrown.get().by_id.borrow().get(&self.id).map(|value| value.dup(vm))
     }
 }
 
@@ -47,8 +48,8 @@ impl Drop for Thrown {
 }
 
 /// Lets go of the values whose errors have been dropped. It is due whenever the host's code has run.
-pub(super) fn release_dropped(heap: &Heap) {
-    let values = heap.local::<ThrownValues>();
+pub(super) fn release_dropped(vm: &Engine) {
+    let Some(values) = vm.host.thrown.get_if_made() else { return };
     let mut by_id = values.by_id.borrow_mut();
     if by_id.is_empty() {
         return;

@@ -1,6 +1,7 @@
 //! Time limits, and waiting.
 use super::{Context, Result};
-use crate::instruments::{Deadline, Instruments};
+use crate::agent::Safepoints;
+use crate::instruments::Instruments;
 use pellucid_profiler::Activity;
 use std::time::{Duration, Instant};
 
@@ -18,19 +19,19 @@ impl Context {
     /// assert_eq!(vm.eval("for (;;);").unwrap_err().kind(), pellucid::ErrorKind::Timeout);
     /// ```
     pub fn set_timeout(&mut self, timeout: Option<Duration>) {
-        self.engine().local::<Deadline>().timeout.set(timeout);
+        self.engine().deadline.timeout.set(timeout);
     }
 
     /// Like [`set_timeout`](Self::set_timeout), but one limit for all later calls together. Once it has passed,
     /// every call fails until it is moved or removed.
     pub fn set_deadline(&mut self, deadline: Option<Instant>) {
-        self.engine().local::<Deadline>().end.set(deadline);
+        self.engine().deadline.end.set(deadline);
     }
 
     /// Sleeps, which profiles show as `(idle)`. An interrupt or a time limit ends the sleep with its error.
     pub fn sleep_until(&mut self, end: Instant) -> Result<()> {
         self.enter(|vm| {
-            vm.requests.wake_this_thread();
+            vm.interrupts.wake_this_thread();
             while let Some(left) = end.checked_duration_since(Instant::now()).filter(|left| !left.is_zero()) {
                 std::thread::park_timeout(left.min(LONGEST_NAP));
                 vm.take_sample(Some(Activity::Idle));

@@ -1,61 +1,12 @@
 //! Traces: what happened when, as Chrome trace events.
 use super::Context;
-use crate::instruments::Instruments;
+use crate::instruments::{Instruments, TraceOptions};
 use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::time::Instant;
 
-/// What a trace records. Everything but calls is on at first.
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct TraceOptions {
-    pub(crate) name: String,
-    pub(crate) samples: bool,
-    pub(crate) calls: bool,
-    pub(crate) collections: bool,
-    pub(crate) memory: bool,
-    pub(crate) compilation: bool,
-}
-
-impl TraceOptions {
-    /// `name` is what viewers call the program, such as its main script's path.
-    pub fn new(name: &str) -> TraceOptions {
-        TraceOptions {
-            name: name.into(),
-            samples: true,
-            calls: false,
-            collections: true,
-            memory: true,
-            compilation: true,
-        }
-    }
-
-    pub fn samples(self, samples: bool) -> TraceOptions {
-        TraceOptions { samples, ..self }
-    }
-
-    /// An event for every call. That slows calls down a good deal, and takes about 100 bytes for each.
-    pub fn calls(self, calls: bool) -> TraceOptions {
-        TraceOptions { calls, ..self }
-    }
-
-    /// The pauses of the garbage collector.
-    pub fn collections(self, collections: bool) -> TraceOptions {
-        TraceOptions { collections, ..self }
-    }
-
-    /// The size of the heap.
-    pub fn memory(self, memory: bool) -> TraceOptions {
-        TraceOptions { memory, ..self }
-    }
-
-    pub fn compilation(self, compilation: bool) -> TraceOptions {
-        TraceOptions { compilation, ..self }
-    }
-}
-
 impl Context {
-    /// Streams a trace into an empty file, which stays valid even if the process is killed. A file that cannot
+    /// Streams a trace into an empty file, which stays valid even if the process is killed between writes. A file that cannot
     /// seek, such as a pipe, is treated as by [`start_trace_to`](Self::start_trace_to).
     pub fn start_trace(&mut self, mut file: File, options: TraceOptions) -> io::Result<()> {
         if file.rewind().is_err() {

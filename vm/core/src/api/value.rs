@@ -1,6 +1,8 @@
 //! The host's handles to JavaScript values.
 use super::{Context, Error, Result};
-use crate::heap::{self, Heap, RootKeeper, raw};
+use crate::agent::Agent;
+use crate::gc;
+use crate::gc::{RootKeeper, raw};
 use std::fmt;
 use std::rc::Rc;
 
@@ -10,33 +12,33 @@ use std::rc::Rc;
 pub struct Value(Rc<Handle>);
 
 struct Handle {
-    value: heap::Value,
+    value: gc::Value,
     /// Identifies the VM, unless the value is an immediate. It is dropped after the value, whose root it keeps.
     owner: Option<Rc<RootKeeper>>,
 }
 
 impl Value {
-    pub(crate) fn new(value: heap::Value, heap: &Heap) -> Value {
-        let owner = raw::is_pointer(value.bits()).then(|| Rc::clone(&heap.root_keeper));
+    pub(crate) fn new(value: gc::Value, agent: &Agent) -> Value {
+        let owner = raw::is_pointer(value.bits()).then(|| Rc::clone(agent.root_keeper()));
         Value(Rc::new(Handle { value, owner }))
     }
 
-    fn immediate(value: heap::Value) -> Value {
+    fn immediate(value: gc::Value) -> Value {
         Value(Rc::new(Handle { value, owner: None }))
     }
 
     /// The engine's value, if it belongs to this VM.
-    pub(crate) fn inner(&self, context: &Context) -> Result<&heap::Value> {
-        let is_foreign = self.0.owner.as_ref().is_some_and(|owner| !Rc::ptr_eq(owner, &context.engine().root_keeper));
+    pub(crate) fn inner(&self, context: &Context) -> Result<&gc::Value> {
+        let is_foreign = self.0.owner.as_ref().is_some_and(|owner| !Rc::ptr_eq(owner, context.engine().root_keeper()));
         if is_foreign { Err(Error::usage("the value belongs to another VM")) } else { Ok(&self.0.value) }
     }
 
     pub fn undefined() -> Value {
-        Value::immediate(heap::Value::undefined())
+        Value::immediate(gc::Value::undefined())
     }
 
     pub fn null() -> Value {
-        Value::immediate(heap::Value::null())
+        Value::immediate(gc::Value::null())
     }
 
     pub fn is_undefined(&self) -> bool {

@@ -1,7 +1,12 @@
 //! Making a VM, and owning it.
 use super::Context;
+use super::engine::{as_context, as_context_mut, new_engine};
+use crate::agent::Safepoints;
+use crate::gc;
 use crate::instruments::Instruments;
-use crate::runtime::{self, Builtin, Request, Row};
+use crate::interrupts::Interrupt;
+use crate::object::{Builtin, GlobalScope, PropertySpec};
+use crate::vm::Vm as Engine;
 use std::ops::{Deref, DerefMut};
 use std::time::Duration;
 
@@ -11,7 +16,7 @@ const DEFAULT_STACK_BYTES: usize = 160 << 10;
 
 static GC: Builtin = Builtin::object(
     "globalThis",
-    &[&[Row::method("gc", 0, |_, _, vm| vm.collect_garbage(true).map(|()| crate::heap::Value::undefined()))]],
+    &[&[PropertySpec::method("gc", 0, |_, _, vm| vm.collect_garbage(true).map(|()| gc::Value::undefined()))]],
 );
 
 /// The settings of a new [`Vm`].
@@ -58,10 +63,10 @@ impl Builder {
     }
 
     pub fn build(self) -> Vm {
-        let engine = runtime::Vm::new(self.heap_limit, self.gc_stress_seed, self.stack_bytes);
-        engine.add_host_table(&crate::host::PURE_GLOBALS);
+        let engine = new_engine(self.heap_limit, self.gc_stress_seed, self.stack_bytes);
+        engine.add_global_table(&crate::web::PURE_GLOBALS);
         if self.expose_gc {
-            engine.add_host_table(&GC);
+            engine.add_global_table(&GC);
         }
         let mut vm = Vm { engine };
         vm.set_timeout(self.timeout);
@@ -78,7 +83,7 @@ impl Builder {
 /// # Ok::<(), pellucid::Error>(())
 /// ```
 pub struct Vm {
-    engine: Box<runtime::Vm>,
+    engine: Box<Engine>,
 }
 
 impl Vm {
@@ -107,10 +112,10 @@ impl Default for Vm {
 impl Drop for Vm {
     fn drop(&mut self) {
         // A panic in a host function leaves its frames on the stack, where no listener could work.
-        if self.engine.observer().is_some() && self.engine.stack.is_empty() {
+        if self.engine.hooks().is_some() && self.engine.stack.is_empty() {
             self.set_timeout(None);
             self.set_deadline(None);
-            self.engine.requests.withdraw(Request::INTERRUPT);
+            self.engine.interrupts.withdraw(Interrupt::CANCEL);
             Instruments::of(&self.engine).shut_down(&mut self.engine);
         }
     }
@@ -119,12 +124,12 @@ impl Drop for Vm {
 impl Deref for Vm {
     type Target = Context;
     fn deref(&self) -> &Context {
-        crate::heap::lend_context(&self.engine)
+        as_context(&self.engine)
     }
 }
 
 impl DerefMut for Vm {
     fn deref_mut(&mut self) -> &mut Context {
-        crate::heap::lend_context_mut(&mut self.engine)
+        as_context_mut(&mut self.engine)
     }
 }

@@ -1,8 +1,14 @@
 //! `ArrayBuffer`. <https://tc39.es/ecma262/#sec-arraybuffer-objects>
 use super::requires_new;
-use crate::heap::{ArrayBufferObject, Bytes, DataViewObject, External, Heap, Object, Raw, TypedArrayObject, Value};
-use crate::object::{Args, Blueprint};
-use crate::runtime::{Builtin, Js, Row, Throw, Vm};
+use crate::agent::{Agent, Completion, Throw};
+use crate::cells::{ArrayBufferObject, AsObject, Blueprint, Bytes, DataViewObject, Object, TypedArrayObject};
+use crate::gc::{External, Raw, Value};
+use crate::object::{
+    Args, Builtin, Calling, Constructors, Conversions, Describing, InternalMethods, Keys, PropertySpec, Receiver,
+    TypeChecks,
+};
+use crate::upcalls::Vm;
+use easy_ext::ext;
 use std::cell::Cell;
 
 /// How many bytes a bulk operation handles between two polls. Every element size divides it.
@@ -13,29 +19,35 @@ pub static CONSTRUCTOR: Builtin = Builtin::constructor(
     1,
     requires_new,
     construct,
-    &[&[Row::prototype(&PROTOTYPE), Row::method("isView", 1, is_view), Row::SPECIES]],
+    &[&[PropertySpec::prototype(&PROTOTYPE), PropertySpec::method("isView", 1, is_view), PropertySpec::SPECIES]],
 );
 
 pub static PROTOTYPE: Builtin = Builtin::object(
     "ArrayBuffer.prototype",
     &[&[
-        Row::object("constructor", &CONSTRUCTOR),
-        Row::getter("get byteLength", |this, _, vm| Ok(buffer(this, vm)?.cells().len().into())),
-        Row::method("slice", 2, slice),
-        Row::getter("get maxByteLength", max_byte_length),
-        Row::getter("get resizable", |this, _, vm| Ok(buffer(this, vm)?.limit().is_some().into())),
-        Row::method("resize", 1, resize),
-        Row::method("transfer", 0, |this, args, vm| transfer(this, &args[0], buffer(this, vm)?.limit(), vm)),
-        Row::method("transferToFixedLength", 0, |this, args, vm| transfer(this, &args[0], None, vm)),
-        Row::getter("get detached", |this, _, vm| Ok(buffer(this, vm)?.is_detached().into())),
-        Row::tag("ArrayBuffer"),
+        PropertySpec::object("constructor", &CONSTRUCTOR),
+        PropertySpec::getter("get byteLength", |this, _, vm| Ok(buffer(this, vm)?.cells().len().into())),
+        PropertySpec::method("slice", 2, slice),
+        PropertySpec::getter("get maxByteLength", max_byte_length),
+        PropertySpec::getter("get resizable", |this, _, vm| Ok(buffer(this, vm)?.limit().is_some().into())),
+        PropertySpec::method("resize", 1, resize),
+        PropertySpec::method("transfer", 0, |this, args, vm| transfer(this, &args[0], buffer(this, vm)?.limit(), vm)),
+        PropertySpec::method("transferToFixedLength", 0, |this, args, vm| transfer(this, &args[0], None, vm)),
+        PropertySpec::getter("get detached", |this, _, vm| Ok(buffer(this, vm)?.is_detached().into())),
+        PropertySpec::tag("ArrayBuffer"),
     ]],
 );
 
+#[ext(ArrayBufferOps)]
 impl<'h> ArrayBufferObject<'h> {
     /// A buffer with a `limit` can be resized up to it.
-    pub fn of_bytes(prototype: impl Blueprint<'h>, bytes: Bytes, limit: Option<usize>, heap: &'h Heap) -> Self {
-        ArrayBufferObject::new(prototype, External::new(bytes, heap), limit.map_or(Raw::UNDEFINED, Raw::from), heap)
+    pub fn of_bytes(
+        prototype: impl Blueprint<'h, Context = Agent>,
+        bytes: Bytes,
+        limit: Option<usize>,
+        agent: &'h Agent,
+    ) -> Self {
+        ArrayBufferObject::new(prototype, External::new(bytes, agent), limit.map_or(Raw::UNDEFINED, Raw::from), agent)
     }
 
     /// Empty once detached.
@@ -56,44 +68,44 @@ impl<'h> ArrayBufferObject<'h> {
 }
 
 /// Copies as much as both runs hold. They may overlap.
-pub fn copy_bytes(target: &[Cell<u8>], source: &[Cell<u8>], heap: &Heap) -> Js<()> {
+pub fn copy_bytes(target: &[Cell<u8>], source: &[Cell<u8>], agent: &Agent) -> Completion<()> {
     let length = target.len().min(source.len());
     let mut blocks = target[..length].chunks(BLOCK).zip(source[..length].chunks(BLOCK));
     let copy = |(to, from)| {
         Bytes::copy(to, from);
-        heap.poll_without_collecting()
+        agent.poll_without_collecting()
     };
     if target.as_ptr() > source.as_ptr() { blocks.rev().try_for_each(copy) } else { blocks.try_for_each(copy) }
 }
 
 /// The TypeError of the running built-in for a buffer that is gone, or too short for its view.
 #[cold]
-pub fn detached_error(heap: &Heap) -> Throw {
-    let method = heap.trace_name(heap.callee().raw());
-    heap.type_error(format!("Cannot perform {method} on a detached or out-of-bounds ArrayBuffer"))
+pub fn detached_error(agent: &Agent) -> Throw {
+    let method = agent.trace_name(agent.callee().raw());
+    agent.type_error(format!("Cannot perform {method} on a detached or out-of-bounds ArrayBuffer"))
 }
 
-fn buffer<'h>(this: &Value, heap: &'h Heap) -> Js<ArrayBufferObject<'h>> {
-    this.receiver(heap)
+fn buffer<'h>(this: &Value, agent: &'h Agent) -> Completion<ArrayBufferObject<'h>> {
+    this.receiver(agent)
 }
 
 /// A buffer that has not been detached.
-pub fn attached<'h>(value: &Value, heap: &'h Heap) -> Js<ArrayBufferObject<'h>> {
-    Some(buffer(value, heap)?).filter(|buffer| !buffer.is_detached()).ok_or_else(|| detached_error(heap))
+pub fn attached<'h>(value: &Value, agent: &'h Agent) -> Completion<ArrayBufferObject<'h>> {
+    Some(buffer(value, agent)?).filter(|buffer| !buffer.is_detached()).ok_or_else(|| detached_error(agent))
 }
 
-fn to_byte_length(value: &Value, vm: &mut Vm) -> Js<usize> {
+fn to_byte_length(value: &Value, vm: &mut Vm) -> Completion<usize> {
     value.to_index("array buffer length", vm).map(|length| length as usize)
 }
 
-fn check_limit(length: usize, limit: Option<usize>, heap: &Heap) -> Js<()> {
+fn check_limit(length: usize, limit: Option<usize>, agent: &Agent) -> Completion<()> {
     match limit {
-        Some(limit) if length > limit => Err(heap.range_error("Array buffer length exceeds its maxByteLength")),
+        Some(limit) if length > limit => Err(agent.range_error("Array buffer length exceeds its maxByteLength")),
         _ => Ok(()),
     }
 }
 
-fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Js {
+fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Completion {
     let length = to_byte_length(&args[0], vm)?;
     let limit = args[1].as_object().map(|options| options.get(&vm.key("maxByteLength"), vm)).transpose()?;
     let limit = limit.filter(|limit| !limit.is_undefined()).map(|limit| to_byte_length(&limit, vm)).transpose()?;
@@ -102,19 +114,19 @@ fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Js {
     if limit > Some(Bytes::MAX_LENGTH) {
         return Err(vm.range_error("Invalid array buffer max length"));
     }
-    Ok(vm.root(ArrayBufferObject::of_bytes(&prototype, Bytes::zeroed(length, vm)?, limit, vm)))
+    Ok(vm.root(ArrayBufferObject::of_bytes(&prototype, vm.zeroed_bytes(length)?, limit, vm)))
 }
 
-fn is_view(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn is_view(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     Ok((args[0].cast::<TypedArrayObject>(vm).is_some() || args[0].cast::<DataViewObject>(vm).is_some()).into())
 }
 
-fn max_byte_length(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+fn max_byte_length(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     let buffer = buffer(this, vm)?;
     Ok(buffer.limit().filter(|_| !buffer.is_detached()).unwrap_or(buffer.cells().len()).into())
 }
 
-fn slice(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn slice(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let length = attached(this, vm)?.cells().len() as u64;
     let start = args[0].to_relative_index(length, 0, vm)? as usize;
     let count = (args[1].to_relative_index(length, length, vm)? as usize).saturating_sub(start);
@@ -129,7 +141,7 @@ fn slice(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(copy.into())
 }
 
-fn resize(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn resize(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let limit = buffer(this, vm)?.limit().ok_or_else(|| vm.incompatible_receiver(this))?;
     let length = to_byte_length(&args[0], vm)?;
     attached(this, vm)?;
@@ -138,7 +150,7 @@ fn resize(this: &Value, args: &Args, vm: &mut Vm) -> Js {
 }
 
 /// `ArrayBufferCopyAndDetach`. The memory changes hands without a copy.
-fn transfer(this: &Value, length: &Value, limit: Option<usize>, vm: &mut Vm) -> Js {
+fn transfer(this: &Value, length: &Value, limit: Option<usize>, vm: &mut Vm) -> Completion {
     let current = buffer(this, vm)?.cells().len();
     let length = if length.is_undefined() { current } else { to_byte_length(length, vm)? };
     attached(this, vm)?;

@@ -1,12 +1,17 @@
 //! The iterator over arrays, typed arrays and array-likes. <https://tc39.es/ecma262/#sec-array-iterator-objects>
 use super::{array, iterator};
-use crate::heap::{ArrayIteratorObject, ArrayObject, Heap, Object, TypedArrayObject, Value};
-use crate::object::Native;
-use crate::runtime::{Builtin, IterationKind, Js, Row, Vm};
+use crate::abstract_ops::{IterationKind, IteratorResults};
+use crate::agent::{Agent, Completion};
+use crate::cells::{ArrayIteratorObject, ArrayObject, Object, TypedArrayObject};
+use crate::gc::Value;
+use crate::object::{ArrayOps, Builtin, Conversions, InternalMethods, Native, PropertySpec, Receiver, TypedElements};
+use crate::upcalls::Vm;
 
-pub static PROTOTYPE: Builtin =
-    Builtin::object("ArrayIterator.prototype", &[&[Row::object("next", &NEXT), Row::tag("Array Iterator")]])
-        .inheriting(&iterator::PROTOTYPE);
+pub static PROTOTYPE: Builtin = Builtin::object(
+    "ArrayIterator.prototype",
+    &[&[PropertySpec::object("next", &NEXT), PropertySpec::tag("Array Iterator")]],
+)
+.inheriting(&iterator::PROTOTYPE);
 
 pub static NEXT: Builtin = Builtin::function(
     Native { step: Some(step), ..Native::new("next", 0, |this, _, vm| step(this, vm).map(|it| vm.step_result(it))) },
@@ -14,12 +19,12 @@ pub static NEXT: Builtin = Builtin::function(
 );
 
 /// `CreateArrayIterator`.
-pub fn create(target: &Value, kind: IterationKind, heap: &Heap) -> Js {
-    let target = target.to_object(heap)?.raw(heap);
-    Ok(heap.root(ArrayIteratorObject::new(&PROTOTYPE, Some(target), 0, kind as u32, heap)))
+pub fn create(target: &Value, kind: IterationKind, agent: &Agent) -> Completion {
+    let target = target.to_object(agent)?.raw(agent);
+    Ok(agent.root(ArrayIteratorObject::new(&PROTOTYPE, Some(target), 0, kind as u32, agent)))
 }
 
-fn current_length(target: &Object, vm: &mut Vm) -> Js<u64> {
+fn current_length(target: &Object, vm: &mut Vm) -> Completion<u64> {
     match target.cast::<TypedArrayObject>(vm) {
         Some(typed) if typed.cells().is_none() => {
             Err(vm.type_error("Cannot iterate over a detached or out-of-bounds typed array"))
@@ -29,7 +34,7 @@ fn current_length(target: &Object, vm: &mut Vm) -> Js<u64> {
     }
 }
 
-fn step(this: &Value, vm: &mut Vm) -> Js<Option<Value>> {
+fn step(this: &Value, vm: &mut Vm) -> Completion<Option<Value>> {
     let iterator = this.receiver::<ArrayIteratorObject>(vm)?;
     let Some(target) = iterator.target().get() else { return Ok(None) };
     let (target, index, kind) =

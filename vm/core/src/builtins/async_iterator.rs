@@ -1,41 +1,36 @@
 //! The prototype of async iterators, and the adapter that lets `for await` read a plain iterator.
 //! <https://tc39.es/ecma262/#sec-async-from-sync-iterator-objects>
-use crate::heap::{PromiseObject, Raw, Value, WrappedIteratorObject};
-use crate::interpreter::Resumption;
-use crate::object::{Args, Native};
-use crate::runtime::{Builtin, IteratorRecord, Js, Row, Vm, promise};
-use crate::string::names;
+use crate::abstract_ops::{IteratorRecord, IteratorResults, PromiseOps, WrappedIterator, promise};
+use crate::agent::Completion;
+use crate::cells::{PromiseObject, WrappedIteratorObject, names};
+use crate::code::Resumption;
+use crate::gc::{Raw, Value};
+use crate::object::{
+    Args, Builtin, Calling, Conversions, Functions, InternalMethods, Native, PropertyAccess, PropertySpec, Receiver,
+};
+use crate::upcalls::Vm;
 
 pub static PROTOTYPE: Builtin = Builtin::object(
     "AsyncIterator.prototype",
-    &[&[Row::method("@@asyncIterator", 0, |this, _, vm| Ok(this.dup(vm))), Row::method("@@asyncDispose", 0, dispose)]],
+    &[&[
+        PropertySpec::method("@@asyncIterator", 0, |this, _, vm| Ok(this.dup(vm))),
+        PropertySpec::method("@@asyncDispose", 0, dispose),
+    ]],
 );
 
-static FROM_SYNC_PROTOTYPE: Builtin = Builtin::object(
+pub static FROM_SYNC_PROTOTYPE: Builtin = Builtin::object(
     "AsyncFromSyncIterator.prototype",
     &[&[
-        Row::method("next", 1, |this, args, vm| forward(this, Resumption::Next, args, vm)),
-        Row::method("return", 1, |this, args, vm| forward(this, Resumption::Return, args, vm)),
-        Row::method("throw", 1, |this, args, vm| forward(this, Resumption::Throw, args, vm)),
+        PropertySpec::method("next", 1, |this, args, vm| forward(this, Resumption::Next, args, vm)),
+        PropertySpec::method("return", 1, |this, args, vm| forward(this, Resumption::Return, args, vm)),
+        PropertySpec::method("throw", 1, |this, args, vm| forward(this, Resumption::Throw, args, vm)),
     ]],
 )
 .inheriting(&PROTOTYPE);
 
-/// `CreateAsyncFromSyncIterator`. The record must have an iterator object.
-pub fn iterator_from_sync(record: IteratorRecord, vm: &mut Vm) -> Js<IteratorRecord> {
-    let adapter = WrappedIteratorObject::new(&FROM_SYNC_PROTOTYPE, record.iterator.raw(vm), record.next.raw(vm), vm);
-    IteratorRecord::direct(&adapter.root(vm), vm)
-}
-
-/// Gives a new promise, which `start` arranges to settle, and which is rejected if `start` throws.
-pub fn promise_from(vm: &mut Vm, start: impl FnOnce(&Value, &mut Vm) -> Js<()>) -> Js {
-    let answer = Value::from(vm.new_promise());
-    start(&answer, vm).or_else(|throw| promise::complete(&answer, Err(throw), vm)).map(|()| answer)
-}
-
-fn dispose(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+fn dispose(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     static DISCARD: Native = Native::new("", 1, super::do_nothing);
-    promise_from(vm, |answer, vm| {
+    promise::promise_from(vm, |answer, vm| {
         let Some(method) = this.get_method(names::return_, vm)? else {
             return promise::resolve(answer, &Value::undefined(), vm);
         };
@@ -46,9 +41,9 @@ fn dispose(this: &Value, _: &Args, vm: &mut Vm) -> Js {
     })
 }
 
-fn forward(this: &Value, how: Resumption, args: &Args, vm: &mut Vm) -> Js {
+fn forward(this: &Value, how: Resumption, args: &Args, vm: &mut Vm) -> Completion {
     let record = this.receiver::<WrappedIteratorObject>(vm)?.record(vm);
-    promise_from(vm, |answer, vm| {
+    promise::promise_from(vm, |answer, vm| {
         let method = match how {
             Resumption::Next => Some(record.next.dup(vm)),
             Resumption::Throw => record.iterator.get_method(names::throw, vm)?,
@@ -66,7 +61,13 @@ fn forward(this: &Value, how: Resumption, args: &Args, vm: &mut Vm) -> Js {
 }
 
 /// `AsyncFromSyncIteratorContinuation`.
-fn await_result(adapter: &Value, result: &Value, closes_on_rejection: bool, answer: &Value, vm: &mut Vm) -> Js<()> {
+fn await_result(
+    adapter: &Value,
+    result: &Value,
+    closes_on_rejection: bool,
+    answer: &Value,
+    vm: &mut Vm,
+) -> Completion<()> {
     static WRAP: Native =
         Native::new("", 1, |_, args, vm| Ok(vm.iterator_result(&args[0], vm.callee_data() == Raw::TRUE)));
     static CLOSE: Native = Native::new("", 1, |_, args, vm| {

@@ -1,33 +1,36 @@
-//! [BigInt](https://tc39.es/ecma262/#sec-bigint-objects). Its arithmetic is in `runtime::bigint`.
+//! [BigInt](https://tc39.es/ecma262/#sec-bigint-objects). Its arithmetic is in `object::bigint`.
 use super::number::{group_thousands, to_radix, unwrapped};
-use crate::heap::{Heap, Object, RawBigInt, Value};
-use crate::object::Args;
-use crate::runtime::{Builtin, Hint, Js, MAX_BIGINT_BITS, Row, Vm};
+use crate::agent::{Agent, Completion};
+use crate::cells::{Object, RawBigInt};
+use crate::gc::Value;
+use crate::object::{Args, BigIntOps, Builtin, Conversions, Describing, Hint, MAX_BIGINT_BITS, PropertySpec, ToBigInt};
+use crate::string::Strings;
+use crate::upcalls::Vm;
 use num_bigint::BigInt;
 use num_traits::FromPrimitive;
 
 pub static CONSTRUCTOR: Builtin = Builtin::constructor("BigInt", 1, call, construct, &[STATICS]);
 pub static PROTOTYPE: Builtin = Builtin::object("BigInt.prototype", &[METHODS]);
 
-static STATICS: &[Row] = &[
-    Row::prototype(&PROTOTYPE),
-    Row::method("asIntN", 2, |_, args, vm| wrap(args, true, vm)),
-    Row::method("asUintN", 2, |_, args, vm| wrap(args, false, vm)),
+static STATICS: &[PropertySpec] = &[
+    PropertySpec::prototype(&PROTOTYPE),
+    PropertySpec::method("asIntN", 2, |_, args, vm| wrap(args, true, vm)),
+    PropertySpec::method("asUintN", 2, |_, args, vm| wrap(args, false, vm)),
 ];
 
-static METHODS: &[Row] = &[
-    Row::object("constructor", &CONSTRUCTOR),
-    Row::method("toLocaleString", 0, to_locale_string),
-    Row::method("toString", 0, to_string),
-    Row::method("valueOf", 0, |this, _, vm| Ok(vm.root(this_bigint(this, vm)?))),
-    Row::tag("BigInt"),
+static METHODS: &[PropertySpec] = &[
+    PropertySpec::object("constructor", &CONSTRUCTOR),
+    PropertySpec::method("toLocaleString", 0, to_locale_string),
+    PropertySpec::method("toString", 0, to_string),
+    PropertySpec::method("valueOf", 0, |this, _, vm| Ok(vm.root(this_bigint(this, vm)?))),
+    PropertySpec::tag("BigInt"),
 ];
 
-fn construct(_: &Object, _: &Args, vm: &mut Vm) -> Js {
+fn construct(_: &Object, _: &Args, vm: &mut Vm) -> Completion {
     Err(vm.type_error("BigInt is not a constructor"))
 }
 
-fn call(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn call(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let primitive = args[0].to_primitive(Hint::Number, vm)?;
     if let Some(int) = primitive.as_int() {
         return Ok(vm.root(RawBigInt::from_i128(int.into(), vm)));
@@ -41,7 +44,7 @@ fn call(_: &Value, args: &Args, vm: &mut Vm) -> Js {
 }
 
 /// Keeps the low bits of a value in two's complement.
-fn wrap(args: &Args, is_signed: bool, vm: &mut Vm) -> Js {
+fn wrap(args: &Args, is_signed: bool, vm: &mut Vm) -> Completion {
     let (bits, value) = (args[0].to_index("number of bits", vm)?, args[1].to_bigint(vm)?);
     let bigint = value.raw(vm).expect::<RawBigInt>();
     if let 1..=64 = bits {
@@ -60,17 +63,17 @@ fn wrap(args: &Args, is_signed: bool, vm: &mut Vm) -> Js {
     Ok(vm.root(RawBigInt::new(&if is_negative { low - modulus } else { low }, vm)?))
 }
 
-fn this_bigint<'h>(this: &Value, heap: &'h Heap) -> Js<RawBigInt<'h>> {
-    unwrapped(this, heap).cast().ok_or_else(|| heap.incompatible_receiver(this))
+fn this_bigint<'h>(this: &Value, agent: &'h Agent) -> Completion<RawBigInt<'h>> {
+    unwrapped(this, agent).cast().ok_or_else(|| agent.incompatible_receiver(this))
 }
 
-fn to_string(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn to_string(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     this_bigint(this, vm)?;
     let radix = to_radix(&args[0], vm)?;
     Ok(vm.string_value(&this_bigint(this, vm)?.to_text(radix, vm)?))
 }
 
-fn to_locale_string(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+fn to_locale_string(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     let value = this_bigint(this, vm)?;
     let sign = if value.is_negative() { "-" } else { "" };
     Ok(vm.string_value(&format!("{sign}{}", group_thousands(value.to_text(10, vm)?.trim_start_matches('-')))))

@@ -1,21 +1,25 @@
 //! `DataView`. <https://tc39.es/ecma262/#sec-dataview-objects>
 use super::array_buffer::{attached, detached_error};
 use super::requires_new;
-use crate::heap::{ArrayBufferObject, DataViewObject, Heap, Object, Raw, Value};
-use crate::object::Args;
-use crate::runtime::{Builtin, ElementType, Js, Row, Vm};
+use crate::agent::{Agent, Completion};
+use crate::builtins::array_buffer::ArrayBufferOps;
+use crate::cells::{ArrayBufferObject, DataViewObject, Object};
+use crate::gc::{Raw, Value};
+use crate::object::{Args, Builtin, Constructors, Conversions, ElementType, PropertySpec, Receiver};
+use crate::upcalls::Vm;
+use easy_ext::ext;
 use std::cell::Cell;
 
 pub static CONSTRUCTOR: Builtin =
-    Builtin::constructor("DataView", 1, requires_new, construct, &[&[Row::prototype(&PROTOTYPE)]]);
+    Builtin::constructor("DataView", 1, requires_new, construct, &[&[PropertySpec::prototype(&PROTOTYPE)]]);
 
 macro_rules! accessors {
     ($($element:ident)*) => {
         &[$(
-            Row::method(concat!("get", stringify!($element)), 1, |this, args, vm| {
+            PropertySpec::method(concat!("get", stringify!($element)), 1, |this, args, vm| {
                 get(ElementType::$element, this, args, vm)
             }),
-            Row::method(concat!("set", stringify!($element)), 2, |this, args, vm| {
+            PropertySpec::method(concat!("set", stringify!($element)), 2, |this, args, vm| {
                 set(ElementType::$element, this, args, vm)
             }),
         )*]
@@ -26,18 +30,19 @@ pub static PROTOTYPE: Builtin = Builtin::object(
     "DataView.prototype",
     &[
         &[
-            Row::object("constructor", &CONSTRUCTOR),
-            Row::getter("get buffer", |this, _, vm| Ok(vm.root(view(this, vm)?.buffer().get()))),
-            Row::getter("get byteLength", |this, _, vm| Ok(visible(this, vm)?.len().into())),
-            Row::getter("get byteOffset", |this, _, vm| {
+            PropertySpec::object("constructor", &CONSTRUCTOR),
+            PropertySpec::getter("get buffer", |this, _, vm| Ok(vm.root(view(this, vm)?.buffer().get()))),
+            PropertySpec::getter("get byteLength", |this, _, vm| Ok(visible(this, vm)?.len().into())),
+            PropertySpec::getter("get byteOffset", |this, _, vm| {
                 visible(this, vm).and_then(|_| Ok(view(this, vm)?.byte_offset().get().into()))
             }),
-            Row::tag("DataView"),
+            PropertySpec::tag("DataView"),
         ],
         accessors!(Int8 Uint8 Int16 Uint16 Int32 Uint32 Float16 Float32 Float64 BigInt64 BigUint64),
     ],
 );
 
+#[ext(DataViewOps)]
 impl<'h> DataViewObject<'h> {
     /// `None` if it is detached or out of bounds.
     #[inline]
@@ -49,26 +54,26 @@ impl<'h> DataViewObject<'h> {
 }
 
 #[inline]
-fn view<'h>(this: &Value, heap: &'h Heap) -> Js<DataViewObject<'h>> {
-    this.receiver(heap)
+fn view<'h>(this: &Value, agent: &'h Agent) -> Completion<DataViewObject<'h>> {
+    this.receiver(agent)
 }
 
 #[inline]
-fn visible<'h>(this: &Value, heap: &'h Heap) -> Js<&'h [Cell<u8>]> {
-    view(this, heap)?.cells().ok_or_else(|| detached_error(heap))
+fn visible<'h>(this: &Value, agent: &'h Agent) -> Completion<&'h [Cell<u8>]> {
+    view(this, agent)?.cells().ok_or_else(|| detached_error(agent))
 }
 
-fn check_range(offset: u64, length: u64, available: usize, heap: &Heap) -> Js<()> {
+fn check_range(offset: u64, length: u64, available: usize, agent: &Agent) -> Completion<()> {
     if offset > available as u64 {
-        Err(heap.range_error(format!("Start offset {offset} is outside the bounds of the buffer")))
+        Err(agent.range_error(format!("Start offset {offset} is outside the bounds of the buffer")))
     } else if offset + length > available as u64 {
-        Err(heap.range_error(format!("Invalid DataView length {length}")))
+        Err(agent.range_error(format!("Invalid DataView length {length}")))
     } else {
         Ok(())
     }
 }
 
-fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Js {
+fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Completion {
     if args[0].cast::<ArrayBufferObject>(vm).is_none() {
         return Err(vm.type_error("First argument to DataView constructor must be an ArrayBuffer"));
     }
@@ -84,7 +89,7 @@ fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Js {
 }
 
 #[inline(always)]
-fn position(this: &Value, offset: &Value, vm: &mut Vm) -> Js<usize> {
+fn position(this: &Value, offset: &Value, vm: &mut Vm) -> Completion<usize> {
     view(this, vm)?;
     match offset.as_int() {
         Some(offset @ 0..) => Ok(offset as usize),
@@ -93,9 +98,9 @@ fn position(this: &Value, offset: &Value, vm: &mut Vm) -> Js<usize> {
 }
 
 #[inline(always)]
-fn place<'h>(this: &Value, start: usize, element: ElementType, heap: &'h Heap) -> Js<&'h [Cell<u8>]> {
-    let cells = visible(this, heap)?.get(start..start + element.size());
-    cells.ok_or_else(|| heap.range_error("Offset is outside the bounds of the DataView"))
+fn place<'h>(this: &Value, start: usize, element: ElementType, agent: &'h Agent) -> Completion<&'h [Cell<u8>]> {
+    let cells = visible(this, agent)?.get(start..start + element.size());
+    cells.ok_or_else(|| agent.range_error("Offset is outside the bounds of the DataView"))
 }
 
 #[inline(always)]
@@ -105,7 +110,7 @@ fn copy_reversed(target: &[Cell<u8>], source: &[Cell<u8>]) {
 
 /// Inlined, like `set`, so that each method is compiled for its own type.
 #[inline(always)]
-fn get(element: ElementType, this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn get(element: ElementType, this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let start = position(this, &args[0], vm)?;
     let (mut cells, swapped) = (place(this, start, element, vm)?, <[Cell<u8>; 8]>::default());
     if !args[1].to_boolean(vm) {
@@ -116,7 +121,7 @@ fn get(element: ElementType, this: &Value, args: &Args, vm: &mut Vm) -> Js {
 }
 
 #[inline(always)]
-fn set(element: ElementType, this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn set(element: ElementType, this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let start = position(this, &args[0], vm)?;
     let value = element.convert(&args[1], vm)?;
     let (cells, swapped) = (place(this, start, element, vm)?, <[Cell<u8>; 8]>::default());

@@ -1,29 +1,42 @@
 //! `DisposableStack`, `AsyncDisposableStack`, and what `using` needs at run time.
 //! <https://tc39.es/proposal-explicit-resource-management/>
-use super::async_iterator::promise_from;
-use super::{error, requires_new};
-use crate::heap::{DisposableStackObject, Disposal, Heap, Object, PromiseObject, Raw, Resource, Value};
-use crate::object::{Args, Attributes, Native};
-use crate::runtime::{Builtin, Js, Row, Vm, promise};
-use crate::string::names;
+use super::requires_new;
+use crate::abstract_ops::disposal::{dispose_method, suppress};
+use crate::abstract_ops::promise::promise_from;
+use crate::abstract_ops::{PromiseOps, promise};
+use crate::agent::{Agent, Completion, Safepoints};
+use crate::cells::{DisposableStackObject, Disposal, Object, PromiseObject, Resource};
+use crate::gc::{Raw, Value};
+use crate::object::{Args, Builtin, Calling, Constructors, Describing, Functions, Native, PropertySpec, TypeChecks};
+use crate::upcalls::Vm;
+use easy_ext::ext;
 
 macro_rules! stack_class {
     ($name:literal, $constructor:ident, $prototype:ident, $is_async:literal, $dispose:literal, $symbol:literal, $run:ident) => {
-        pub static $constructor: Builtin =
-            Builtin::constructor($name, 0, requires_new, construct::<$is_async>, &[&[Row::prototype(&$prototype)]]);
+        pub static $constructor: Builtin = Builtin::constructor(
+            $name,
+            0,
+            requires_new,
+            construct::<$is_async>,
+            &[&[PropertySpec::prototype(&$prototype)]],
+        );
 
         static $prototype: Builtin = Builtin::object(
             concat!($name, ".prototype"),
             &[&[
-                Row::object("constructor", &$constructor),
-                Row::method("use", 1, use_resource::<$is_async>),
-                Row::method($dispose, 0, $run),
-                Row::method("adopt", 2, |this, args, vm| add_callback(this, $is_async, &args[1], Some(&args[0]), vm)),
-                Row::method("defer", 1, |this, args, vm| add_callback(this, $is_async, &args[0], None, vm)),
-                Row::method("move", 0, move_resources::<$is_async>),
-                Row::getter("get disposed", |this, _, vm| Ok(stack(this, $is_async, vm)?.is_disposed().get().into())),
-                Row::Alias($symbol, $dispose),
-                Row::tag($name),
+                PropertySpec::object("constructor", &$constructor),
+                PropertySpec::method("use", 1, use_resource::<$is_async>),
+                PropertySpec::method($dispose, 0, $run),
+                PropertySpec::method("adopt", 2, |this, args, vm| {
+                    add_callback(this, $is_async, &args[1], Some(&args[0]), vm)
+                }),
+                PropertySpec::method("defer", 1, |this, args, vm| add_callback(this, $is_async, &args[0], None, vm)),
+                PropertySpec::method("move", 0, move_resources::<$is_async>),
+                PropertySpec::getter("get disposed", |this, _, vm| {
+                    Ok(stack(this, $is_async, vm)?.is_disposed().get().into())
+                }),
+                PropertySpec::Alias($symbol, $dispose),
+                PropertySpec::tag($name),
             ]],
         );
     };
@@ -40,69 +53,41 @@ stack_class!(
     dispose_async
 );
 
-/// `GetDisposeMethod`, which gives undefined for a value that is nullish, and so needs no disposal.
-pub fn dispose_method(value: &Value, is_async: bool, vm: &mut Vm) -> Js {
-    /// Stands in for an async method: what the plain one returns is not awaited, and what it throws is.
-    static CALL_PLAIN: Native = Native::new("", 0, |this, _, vm| {
-        let method = vm.root(vm.callee_data());
-        promise_from(vm, |done, vm| {
-            method.call(this, &[], vm).and_then(|_| promise::resolve(done, &Value::undefined(), vm))
-        })
-    });
-    if value.is_nullish() {
-        return Ok(Value::undefined());
-    }
-    value.require_object(vm)?;
-    if is_async && let Some(method) = value.get_method(names::symbol_async_dispose, vm)? {
-        return Ok(method);
-    }
-    let method = value.get_method(names::symbol_dispose, vm)?.ok_or_else(|| vm.is_not(value, "disposable"))?;
-    Ok(if is_async { vm.root(vm.native_closure(&CALL_PLAIN, method.raw(vm))) } else { method })
-}
-
-/// The error for a disposal that failed while another error was on its way.
-pub fn suppress(error: &Value, suppressed: &Value, heap: &Heap) -> Js {
-    let message = heap.string("An error was suppressed during disposal");
-    let both = heap.new_error(&error::SUPPRESSED_PROTOTYPE, Some(message), None).object();
-    both.put(&heap.key("error"), error.raw(heap), Attributes::HIDDEN, heap);
-    both.put(&heap.key("suppressed"), suppressed.raw(heap), Attributes::HIDDEN, heap);
-    Ok(heap.root(both))
-}
-
 fn prototype(is_async: bool) -> &'static Builtin {
     if is_async { &ASYNC_PROTOTYPE } else { &PROTOTYPE }
 }
 
-fn stack<'h>(this: &Value, is_async: bool, heap: &'h Heap) -> Js<DisposableStackObject<'h>> {
-    let stack = this.cast::<DisposableStackObject>(heap).filter(|stack| stack.is_async().get() == is_async);
-    stack.ok_or_else(|| heap.incompatible_receiver(this))
+fn stack<'h>(this: &Value, is_async: bool, agent: &'h Agent) -> Completion<DisposableStackObject<'h>> {
+    let stack = this.cast::<DisposableStackObject>(agent).filter(|stack| stack.is_async().get() == is_async);
+    stack.ok_or_else(|| agent.incompatible_receiver(this))
 }
 
-fn open_stack<'h>(this: &Value, is_async: bool, heap: &'h Heap) -> Js<DisposableStackObject<'h>> {
-    let stack = Some(stack(this, is_async, heap)?).filter(|stack| !stack.is_disposed().get());
-    stack.ok_or_else(|| heap.reference_error("The stack has already been disposed"))
+fn open_stack<'h>(this: &Value, is_async: bool, agent: &'h Agent) -> Completion<DisposableStackObject<'h>> {
+    let stack = Some(stack(this, is_async, agent)?).filter(|stack| !stack.is_disposed().get());
+    stack.ok_or_else(|| agent.reference_error("The stack has already been disposed"))
 }
 
+#[ext]
 impl<'h> DisposableStackObject<'h> {
-    fn push(self, method: Raw<'h>, this: Raw<'h>, argument: Raw<'h>, heap: &'h Heap) {
-        self.newest().set(Some(Resource::new(method, this, argument, self.newest().get(), heap)), heap);
+    fn push(self, method: Raw<'h>, this: Raw<'h>, argument: Raw<'h>, agent: &'h Agent) {
+        self.newest().set(Some(Resource::new(method, this, argument, self.newest().get(), agent)), agent);
     }
 
     /// Marks it disposed, and gives up its resources.
-    fn take(self, heap: &'h Heap) -> Option<Resource<'h>> {
+    fn take(self, agent: &'h Agent) -> Option<Resource<'h>> {
         let newest = self.newest().get().filter(|_| !self.is_disposed().get());
-        self.newest().set(None, heap);
-        self.is_disposed().set(true, heap);
+        self.newest().set(None, agent);
+        self.is_disposed().set(true, agent);
         newest
     }
 }
 
-fn construct<const IS_ASYNC: bool>(new_target: &Object, _: &Args, vm: &mut Vm) -> Js {
+fn construct<const IS_ASYNC: bool>(new_target: &Object, _: &Args, vm: &mut Vm) -> Completion {
     let prototype = new_target.prototype_for_instance(prototype(IS_ASYNC), vm)?;
     Ok(vm.root(DisposableStackObject::new(&prototype, None, IS_ASYNC, false, vm)))
 }
 
-fn use_resource<const IS_ASYNC: bool>(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn use_resource<const IS_ASYNC: bool>(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     open_stack(this, IS_ASYNC, vm)?;
     let method = dispose_method(&args[0], IS_ASYNC, vm)?;
     if IS_ASYNC || !method.is_undefined() {
@@ -111,30 +96,30 @@ fn use_resource<const IS_ASYNC: bool>(this: &Value, args: &Args, vm: &mut Vm) ->
     Ok(args[0].dup(vm))
 }
 
-fn add_callback(this: &Value, is_async: bool, callback: &Value, argument: Option<&Value>, heap: &Heap) -> Js {
-    let (stack, argument) = (open_stack(this, is_async, heap)?, argument.map_or(Raw::EMPTY, |value| value.raw(heap)));
-    stack.push(callback.require_callable(heap)?.raw(heap).raw(), Raw::UNDEFINED, argument, heap);
-    Ok(heap.root(argument.or_undefined()))
+fn add_callback(this: &Value, is_async: bool, callback: &Value, argument: Option<&Value>, agent: &Agent) -> Completion {
+    let (stack, argument) = (open_stack(this, is_async, agent)?, argument.map_or(Raw::EMPTY, |value| value.raw(agent)));
+    stack.push(callback.require_callable(agent)?.raw(agent).raw(), Raw::UNDEFINED, argument, agent);
+    Ok(agent.root(argument.or_undefined()))
 }
 
-fn move_resources<const IS_ASYNC: bool>(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+fn move_resources<const IS_ASYNC: bool>(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     let newest = open_stack(this, IS_ASYNC, vm)?.take(vm);
     Ok(vm.root(DisposableStackObject::new(prototype(IS_ASYNC), newest, IS_ASYNC, false, vm)))
 }
 
-fn view<'h>(disposal: &Value, heap: &'h Heap) -> Disposal<'h> {
-    disposal.raw(heap).expect()
+fn view<'h>(disposal: &Value, agent: &'h Agent) -> Disposal<'h> {
+    disposal.raw(agent).expect()
 }
 
-fn note_failure(disposal: &Value, error: Value, heap: &Heap) -> Js<()> {
-    let earlier = heap.root(view(disposal, heap).error().get());
-    let error = if earlier.is_empty() { error } else { suppress(&error, &earlier, heap)? };
-    view(disposal, heap).error().set(error.raw(heap), heap);
+fn note_failure(disposal: &Value, error: Value, agent: &Agent) -> Completion<()> {
+    let earlier = agent.root(view(disposal, agent).error().get());
+    let error = if earlier.is_empty() { error } else { suppress(&error, &earlier, agent)? };
+    view(disposal, agent).error().set(error.raw(agent), agent);
     Ok(())
 }
 
 /// Disposes of resources until one's method returns, and gives what it returned. `None` means that all are done.
-fn dispose_next(disposal: &Value, vm: &mut Vm) -> Js<Option<Value>> {
+fn dispose_next(disposal: &Value, vm: &mut Vm) -> Completion<Option<Value>> {
     while let Some(resource) = view(disposal, vm).remaining().get() {
         view(disposal, vm).remaining().set(resource.older().get(), vm);
         let [method, this, argument] =
@@ -152,27 +137,27 @@ fn dispose_next(disposal: &Value, vm: &mut Vm) -> Js<Option<Value>> {
     Ok(None)
 }
 
-fn outcome(disposal: &Value, heap: &Heap) -> Js {
-    let error = view(disposal, heap).error().get();
-    if error.is_empty() { Ok(Value::undefined()) } else { Err(heap.throw(error)) }
+fn outcome(disposal: &Value, agent: &Agent) -> Completion {
+    let error = view(disposal, agent).error().get();
+    if error.is_empty() { Ok(Value::undefined()) } else { Err(agent.throw(error)) }
 }
 
-fn begin(stack: DisposableStackObject, promise: &Value, heap: &Heap) -> Value {
-    heap.root(Disposal::new(promise.raw(heap), stack.take(heap), Raw::EMPTY, false, false, heap))
+fn begin(stack: DisposableStackObject, promise: &Value, agent: &Agent) -> Value {
+    agent.root(Disposal::new(promise.raw(agent), stack.take(agent), Raw::EMPTY, false, false, agent))
 }
 
-fn dispose(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+fn dispose(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     let disposal = begin(stack(this, false, vm)?, &Value::undefined(), vm);
     while dispose_next(&disposal, vm)?.is_some() {}
     outcome(&disposal, vm)
 }
 
-fn dispose_async(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+fn dispose_async(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     promise_from(vm, |done, vm| proceed(&begin(stack(this, true, vm)?, done, vm), vm).map(drop))
 }
 
 /// Goes on with an async disposal until it has to wait, or is over.
-fn proceed(disposal: &Value, vm: &mut Vm) -> Js {
+fn proceed(disposal: &Value, vm: &mut Vm) -> Completion {
     static ON_FULFILLED: Native = Native::new("", 1, |_, _, vm| proceed(&vm.root(vm.callee_data()), vm));
     static ON_REJECTED: Native = Native::new("", 1, |_, args, vm| {
         let disposal = vm.root(vm.callee_data());

@@ -1,8 +1,14 @@
 //! The error types. <https://tc39.es/ecma262/#sec-error-objects>
-use crate::heap::{ArrayObject, ErrorObject, JsString, Object, RawObject, Value};
-use crate::object::{Args, Attributes, Descriptor, Key};
-use crate::runtime::{Builtin, IteratorRecord, Js, Row, TRACE_LIMIT, Vm};
-use crate::string::names;
+use crate::abstract_ops::{ErrorCreation, IteratorRecord, StackTraces};
+use crate::agent::{Completion, TRACE_LIMIT};
+use crate::cells::{ArrayObject, AsObject, Attributes, ErrorObject, JsString, Key, Object, RawObject, names};
+use crate::gc::Value;
+use crate::object::{
+    Args, ArrayOps, Builtin, Constructors, Conversions, Describing, Descriptor, InternalMethods, Keys, NamedProperties,
+    PropertySpec, TypeChecks,
+};
+use crate::string::{Ropes, Strings};
+use crate::upcalls::Vm;
 
 /// The constructor of an error type. Called without `new`, it stands in for the new target itself.
 macro_rules! constructor {
@@ -12,7 +18,7 @@ macro_rules! constructor {
             $length,
             |_, args, vm| $make(&vm.callee().root(vm), &$prototype, args, vm).map(Value::from),
             |new_target, args, vm| $make(new_target, &$prototype, args, vm).map(Value::from),
-            &[&[Row::prototype(&$prototype), $($row),*]],
+            &[&[PropertySpec::prototype(&$prototype), $($row),*]],
         )
     };
 }
@@ -20,9 +26,9 @@ macro_rules! constructor {
 macro_rules! prototype {
     ($name:literal, $constructor:ident, [$($row:expr),*]) => {
         Builtin::object(concat!($name, ".prototype"), &[&[
-            Row::object("constructor", &$constructor),
-            Row::Text("name", $name, Attributes::HIDDEN),
-            Row::Text("message", "", Attributes::HIDDEN),
+            PropertySpec::object("constructor", &$constructor),
+            PropertySpec::Text("name", $name, Attributes::NON_ENUMERABLE),
+            PropertySpec::Text("message", "", Attributes::NON_ENUMERABLE),
             $($row),*
         ]])
     };
@@ -34,12 +40,12 @@ pub static CONSTRUCTOR: Builtin = constructor!(
     simple,
     PROTOTYPE,
     [
-        Row::method("captureStackTrace", 2, capture_stack_trace),
-        Row::method("isError", 1, |_, args, vm| Ok(args[0].cast::<ErrorObject>(vm).is_some().into())),
-        Row::Computed("stackTraceLimit", |_| TRACE_LIMIT.into(), Attributes::ALL)
+        PropertySpec::method("captureStackTrace", 2, capture_stack_trace),
+        PropertySpec::method("isError", 1, |_, args, vm| Ok(args[0].cast::<ErrorObject>(vm).is_some().into())),
+        PropertySpec::Computed("stackTraceLimit", |_| TRACE_LIMIT.into(), Attributes::ALL)
     ]
 );
-pub static PROTOTYPE: Builtin = prototype!("Error", CONSTRUCTOR, [Row::method("toString", 0, to_string)]);
+pub static PROTOTYPE: Builtin = prototype!("Error", CONSTRUCTOR, [PropertySpec::method("toString", 0, to_string)]);
 
 macro_rules! derived_errors {
     ($($name:literal, $length:literal, $make:ident, $constructor:ident, $prototype:ident;)*) => {$(
@@ -59,7 +65,13 @@ derived_errors! {
     "URIError", 1, simple, URI, URI_PROTOTYPE;
 }
 
-fn create(new_target: &Object, default: &'static Builtin, message: &Value, options: &Value, vm: &mut Vm) -> Js<Object> {
+fn create(
+    new_target: &Object,
+    default: &'static Builtin,
+    message: &Value,
+    options: &Value,
+    vm: &mut Vm,
+) -> Completion<Object> {
     let prototype = new_target.prototype_for_instance(default, vm)?;
     let message = if message.is_undefined() { None } else { Some(message.to_js_string(vm)?) };
     let error = vm.new_error(&prototype, message.map(|text| text.raw(vm)), Some(new_target.raw(vm))).root(vm);
@@ -67,45 +79,45 @@ fn create(new_target: &Object, default: &'static Builtin, message: &Value, optio
         && options.has(names::cause, vm)?
     {
         let cause = options.get(names::cause, vm)?;
-        error.raw(vm).put(names::cause, cause.raw(vm), Attributes::HIDDEN, vm);
+        error.raw(vm).put(names::cause, cause.raw(vm), Attributes::NON_ENUMERABLE, vm);
     }
     Ok(error)
 }
 
-fn simple(new_target: &Object, default: &'static Builtin, args: &Args, vm: &mut Vm) -> Js<Object> {
+fn simple(new_target: &Object, default: &'static Builtin, args: &Args, vm: &mut Vm) -> Completion<Object> {
     create(new_target, default, &args[0], &args[1], vm)
 }
 
-fn aggregate(new_target: &Object, default: &'static Builtin, args: &Args, vm: &mut Vm) -> Js<Object> {
+fn aggregate(new_target: &Object, default: &'static Builtin, args: &Args, vm: &mut Vm) -> Completion<Object> {
     let error = create(new_target, default, &args[1], &args[2], vm)?;
     let errors = IteratorRecord::new(&args[0], vm)?.collect(vm)?;
-    error.raw(vm).put(&vm.key("errors"), ArrayObject::from_values(errors, vm), Attributes::HIDDEN, vm);
+    error.raw(vm).put(&vm.key("errors"), ArrayObject::from_values(errors, vm), Attributes::NON_ENUMERABLE, vm);
     Ok(error)
 }
 
-fn suppressed(new_target: &Object, default: &'static Builtin, args: &Args, vm: &mut Vm) -> Js<Object> {
+fn suppressed(new_target: &Object, default: &'static Builtin, args: &Args, vm: &mut Vm) -> Completion<Object> {
     let error = create(new_target, default, &args[2], &Value::undefined(), vm)?;
-    error.raw(vm).put(&vm.key("error"), args[0].raw(vm), Attributes::HIDDEN, vm);
-    error.raw(vm).put(&vm.key("suppressed"), args[1].raw(vm), Attributes::HIDDEN, vm);
+    error.raw(vm).put(&vm.key("error"), args[0].raw(vm), Attributes::NON_ENUMERABLE, vm);
+    error.raw(vm).put(&vm.key("suppressed"), args[1].raw(vm), Attributes::NON_ENUMERABLE, vm);
     Ok(error)
 }
 
 /// V8's extension, which libraries use to give any object a `stack` that starts below a given function.
-fn capture_stack_trace(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn capture_stack_trace(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let object = args[0].require_object(vm)?;
     let is_running = |function: &RawObject| vm.frames().any(|frame| frame.function() == *function);
     let hidden = args[1].cast::<RawObject>(vm).filter(is_running).unwrap_or(vm.callee());
     let stack = vm.stack_text(object.raw(vm), vm.capture_trace(Some(hidden), vm.stack_trace_limit()));
-    object.define(names::stack, &Descriptor::data(vm.root(stack), Attributes::HIDDEN), vm)?;
+    object.define(names::stack, &Descriptor::data(vm.root(stack), Attributes::NON_ENUMERABLE), vm)?;
     Ok(Value::undefined())
 }
 
-fn text_or(error: &Object, key: Key, default: &str, vm: &mut Vm) -> Js<JsString> {
+fn text_or(error: &Object, key: Key, default: &str, vm: &mut Vm) -> Completion<JsString> {
     let value = error.get(key, vm)?;
     if value.is_undefined() { Ok(vm.string(default).root(vm)) } else { value.to_js_string(vm) }
 }
 
-fn to_string(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+fn to_string(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     let error = this.as_object().ok_or_else(|| vm.incompatible_receiver(this))?;
     let (name, message) = (text_or(error, names::name, "Error", vm)?, text_or(error, names::message, "", vm)?);
     let (name, message) = (name.raw(vm), message.raw(vm));

@@ -1,11 +1,18 @@
 //! `Function`, and compiling functions from text. <https://tc39.es/ecma262/#sec-function-objects>
 use super::{GLOBALS, do_nothing, object};
-use crate::heap::{
-    Accessor, BoundFunction, Closure, Heap, Kind, List, NativeFunction, Object, Raw, RawObject, Value, flags,
+use crate::abstract_ops::{Compiling, IteratorToList, ScriptText, operators};
+use crate::agent::{Agent, Completion, VectorOps};
+use crate::cells::{
+    Accessor, AsObject, Attributes, Blueprint, BoundFunction, Kind, NativeFunction, Object, RawObject, flags, names,
 };
-use crate::object::{Args, Attributes, Blueprint, FastCall, Native};
-use crate::runtime::{Builtin, Js, Row, Script, Vm, operators};
-use crate::string::{StringBuilder, names};
+use crate::code::{Closure, Script};
+use crate::gc::{List, Raw, Value};
+use crate::object::{
+    Args, Builtin, Calling, Constructors, Conversions, FastCall, FunctionProperties, Functions, Instantiating,
+    InternalMethods, NamedProperties, Native, PropertySpec, TypeChecks,
+};
+use crate::string::{Ropes, StringBuilder, Strings};
+use crate::upcalls::Vm;
 use pellucid_lang::compiler;
 
 pub static CONSTRUCTOR: Builtin = Builtin::constructor(
@@ -13,7 +20,7 @@ pub static CONSTRUCTOR: Builtin = Builtin::constructor(
     1,
     |_, args, vm| from_text("function", &PROTOTYPE, None, args, vm),
     |new_target, args, vm| from_text("function", &PROTOTYPE, Some(new_target), args, vm),
-    &[&[Row::prototype(&PROTOTYPE)]],
+    &[&[PropertySpec::prototype(&PROTOTYPE)]],
 );
 
 pub static PROTOTYPE: Builtin = Builtin::function(
@@ -21,12 +28,12 @@ pub static PROTOTYPE: Builtin = Builtin::function(
     &[&[
         restricted("arguments"),
         restricted("caller"),
-        Row::object("constructor", &CONSTRUCTOR),
-        Row::fast("apply", 2, apply, FastCall::FunctionApply),
-        Row::method("bind", 1, bind),
-        Row::fast("call", 1, call, FastCall::FunctionCall),
-        Row::method("toString", 0, to_string),
-        Row::Object("@@hasInstance", &HAS_INSTANCE, Attributes::NONE),
+        PropertySpec::object("constructor", &CONSTRUCTOR),
+        PropertySpec::fast("apply", 2, apply, FastCall::FunctionApply),
+        PropertySpec::method("bind", 1, bind),
+        PropertySpec::fast("call", 1, call, FastCall::FunctionCall),
+        PropertySpec::method("toString", 0, to_string),
+        PropertySpec::Object("@@hasInstance", &HAS_INSTANCE, Attributes::NONE),
     ]],
 )
 .named("Function.prototype")
@@ -40,27 +47,27 @@ pub static HAS_INSTANCE: Builtin = Builtin::function(
 pub static THROW_TYPE_ERROR: Builtin = Builtin::custom(
     "ThrowTypeError",
     make_thrower,
-    &[&[Row::Number("length", 0.0), Row::Text("name", "", Attributes::NONE)]],
+    &[&[PropertySpec::Number("length", 0.0), PropertySpec::Text("name", "", Attributes::NONE)]],
 );
 
-fn make_thrower(heap: &Heap) -> RawObject<'_> {
+fn make_thrower(agent: &Agent) -> RawObject<'_> {
     static THROWER: Native = Native::new("", 0, |_, _, vm| {
         Err(vm.type_error(
             "'caller', 'callee', and 'arguments' properties may not be accessed on strict mode functions or the \
              arguments objects for calls to them",
         ))
     });
-    let thrower = heap.native_function(&THROWER, &GLOBALS, Raw::UNDEFINED);
-    thrower.forbid_extensions(heap);
+    let thrower = agent.native_function(&THROWER, &GLOBALS, Raw::UNDEFINED);
+    thrower.forbid_extensions(agent);
     thrower
 }
 
-const fn restricted(name: &'static str) -> Row {
-    fn throwing_accessor(heap: &Heap) -> Raw<'_> {
-        let thrower = heap.intrinsic(&THROW_TYPE_ERROR).raw();
-        Accessor::new(thrower, thrower, heap).raw()
+const fn restricted(name: &'static str) -> PropertySpec {
+    fn throwing_accessor(agent: &Agent) -> Raw<'_> {
+        let thrower = agent.intrinsic(&THROW_TYPE_ERROR).raw();
+        Accessor::new(thrower, thrower, agent).raw()
     }
-    Row::Computed(name, throwing_accessor, Attributes::ACCESSOR.with(Attributes::CONFIGURABLE, true))
+    PropertySpec::Computed(name, throwing_accessor, Attributes::ACCESSOR.with(Attributes::CONFIGURABLE, true))
 }
 
 /// `CreateDynamicFunction`. `keyword` is how the source starts, such as `async function*`.
@@ -70,7 +77,7 @@ pub fn from_text(
     new_target: Option<&Object>,
     args: &Args,
     vm: &mut Vm,
-) -> Js {
+) -> Completion {
     let mut text = StringBuilder::new();
     text.push_str(keyword);
     text.push_str(" anonymous(");
@@ -98,20 +105,20 @@ pub fn from_text(
     Ok(function.into())
 }
 
-fn apply(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn apply(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     this.require_callable(vm)?;
     if args[1].is_nullish() {
         return this.call(&args[0], &[], vm);
     }
     let list = args[1].to_list(vm)?;
-    this.call_with(&args[0], list.len(vm), |index, heap| list.raw(heap).get(index), vm)
+    this.call_with(&args[0], list.len(vm), |index, agent| list.raw(agent).get(index), vm)
 }
 
-fn call(this: &Value, args: &Args, vm: &mut Vm) -> Js {
-    this.call_with(&args[0], args.from(1).len(), |index, heap| args[index + 1].raw(heap), vm)
+fn call(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
+    this.call_with(&args[0], args.from(1).len(), |index, agent| args[index + 1].raw(agent), vm)
 }
 
-fn bind(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn bind(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let target = this.as_object().filter(|_| this.is_callable(vm));
     let target = target.ok_or_else(|| vm.type_error("Bind must be called on a function"))?;
     let prototype = target.get_prototype(vm)?;
@@ -131,9 +138,9 @@ fn bind(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(vm.root(bound))
 }
 
-fn to_string(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+fn to_string(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     if let Some(closure) = this.cast::<Closure>(vm) {
-        let code = closure.code().get().get();
+        let code = closure.code().get();
         return Ok(vm.root(code.script.text(code.info.source_start..code.info.source_end, vm)?));
     }
     if !this.is_callable(vm) {
@@ -147,12 +154,12 @@ fn to_string(this: &Value, _: &Args, vm: &mut Vm) -> Js {
 /// Declares the constructor of a kind of function that has no global name.
 macro_rules! hidden_constructor {
     ($name:literal, $keyword:literal, $prototype:path) => {
-        $crate::runtime::Builtin::constructor(
+        $crate::object::Builtin::constructor(
             $name,
             1,
             |_, args, vm| $crate::builtins::function::from_text($keyword, &$prototype, None, args, vm),
             |target, args, vm| $crate::builtins::function::from_text($keyword, &$prototype, Some(target), args, vm),
-            &[&[$crate::runtime::Row::prototype(&$prototype)]],
+            &[&[$crate::object::PropertySpec::prototype(&$prototype)]],
         )
         .inheriting(&$crate::builtins::function::CONSTRUCTOR)
     };

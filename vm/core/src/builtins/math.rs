@@ -1,7 +1,9 @@
 //! [Math](https://tc39.es/ecma262/#sec-math-object).
-use crate::heap::Value;
-use crate::object::{Args, FastCall};
-use crate::runtime::{Builtin, IteratorRecord, Js, Row, Vm, operators};
+use crate::abstract_ops::{IteratorRecord, operators};
+use crate::agent::Completion;
+use crate::gc::Value;
+use crate::object::{Args, Builtin, Conversions, Describing, FastCall, PropertySpec};
+use crate::upcalls::Vm;
 use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive};
 use std::cell::Cell;
@@ -22,56 +24,61 @@ macro_rules! binary {
     };
 }
 
-static ROWS: &[Row] = &[
-    Row::fast("abs", 1, unary!(f64::abs), FastCall::MathAbs),
-    Row::method("acos", 1, unary!(libm::acos)),
-    Row::method("acosh", 1, unary!(acosh)),
-    Row::method("asin", 1, unary!(libm::asin)),
-    Row::method("asinh", 1, unary!(libm::asinh)),
-    Row::method("atan", 1, unary!(libm::atan)),
-    Row::method("atanh", 1, unary!(libm::atanh)),
-    Row::method("atan2", 2, binary!(libm::atan2)),
-    Row::method("cbrt", 1, unary!(libm::cbrt)),
-    Row::method("ceil", 1, unary!(f64::ceil)),
-    Row::method("clz32", 1, |_, args, vm| Ok(args[0].to_uint32(vm)?.leading_zeros().into())),
-    Row::method("cos", 1, unary!(libm::cos)),
-    Row::method("cosh", 1, unary!(libm::cosh)),
-    Row::method("exp", 1, unary!(f64::exp)),
-    Row::method("expm1", 1, unary!(libm::expm1)),
-    Row::method("f16round", 1, unary!(f16round)),
-    Row::fast("floor", 1, unary!(f64::floor), FastCall::MathFloor),
-    Row::method("fround", 1, unary!(|number| f64::from(number as f32))),
-    Row::method("hypot", 2, |_, args, vm| fold(args, 0.0, libm::hypot, vm)),
-    Row::fast("imul", 2, imul, FastCall::MathImul),
-    Row::method("log", 1, unary!(libm::log)),
-    Row::method("log1p", 1, unary!(libm::log1p)),
-    Row::method("log10", 1, unary!(libm::log10)),
-    Row::method("log2", 1, unary!(libm::log2)),
-    Row::fast("max", 2, |_, args, vm| fold(args, f64::NEG_INFINITY, maximum, vm), FastCall::MathMax),
-    Row::fast("min", 2, |_, args, vm| fold(args, f64::INFINITY, |a, b| -maximum(-a, -b), vm), FastCall::MathMin),
-    Row::method("pow", 2, binary!(operators::power)),
-    Row::method("random", 0, |_, _, vm| Ok(vm.local::<Xorshift>().fraction().into())),
-    Row::method("round", 1, unary!(round)),
-    Row::method("sign", 1, unary!(|number: f64| if number == 0.0 { number } else { number.signum() })),
-    Row::method("sin", 1, unary!(libm::sin)),
-    Row::method("sinh", 1, unary!(libm::sinh)),
-    Row::fast("sqrt", 1, unary!(f64::sqrt), FastCall::MathSqrt),
-    Row::method("sumPrecise", 1, sum_precise),
-    Row::method("tan", 1, unary!(libm::tan)),
-    Row::method("tanh", 1, unary!(libm::tanh)),
-    Row::method("trunc", 1, unary!(f64::trunc)),
-    Row::Number("E", consts::E),
-    Row::Number("LN10", consts::LN_10),
-    Row::Number("LN2", consts::LN_2),
-    Row::Number("LOG10E", consts::LOG10_E),
-    Row::Number("LOG2E", consts::LOG2_E),
-    Row::Number("PI", consts::PI),
-    Row::Number("SQRT1_2", consts::FRAC_1_SQRT_2),
-    Row::Number("SQRT2", consts::SQRT_2),
-    Row::tag("Math"),
+static ROWS: &[PropertySpec] = &[
+    PropertySpec::fast("abs", 1, unary!(f64::abs), FastCall::MathAbs),
+    PropertySpec::method("acos", 1, unary!(libm::acos)),
+    PropertySpec::method("acosh", 1, unary!(acosh)),
+    PropertySpec::method("asin", 1, unary!(libm::asin)),
+    PropertySpec::method("asinh", 1, unary!(libm::asinh)),
+    PropertySpec::method("atan", 1, unary!(libm::atan)),
+    PropertySpec::method("atanh", 1, unary!(libm::atanh)),
+    PropertySpec::method("atan2", 2, binary!(libm::atan2)),
+    PropertySpec::method("cbrt", 1, unary!(libm::cbrt)),
+    PropertySpec::method("ceil", 1, unary!(f64::ceil)),
+    PropertySpec::method("clz32", 1, |_, args, vm| Ok(args[0].to_uint32(vm)?.leading_zeros().into())),
+    PropertySpec::method("cos", 1, unary!(libm::cos)),
+    PropertySpec::method("cosh", 1, unary!(libm::cosh)),
+    PropertySpec::method("exp", 1, unary!(f64::exp)),
+    PropertySpec::method("expm1", 1, unary!(libm::expm1)),
+    PropertySpec::method("f16round", 1, unary!(f16round)),
+    PropertySpec::fast("floor", 1, unary!(f64::floor), FastCall::MathFloor),
+    PropertySpec::method("fround", 1, unary!(|number| f64::from(number as f32))),
+    PropertySpec::method("hypot", 2, |_, args, vm| fold(args, 0.0, libm::hypot, vm)),
+    PropertySpec::fast("imul", 2, imul, FastCall::MathImul),
+    PropertySpec::method("log", 1, unary!(libm::log)),
+    PropertySpec::method("log1p", 1, unary!(libm::log1p)),
+    PropertySpec::method("log10", 1, unary!(libm::log10)),
+    PropertySpec::method("log2", 1, unary!(libm::log2)),
+    PropertySpec::fast("max", 2, |_, args, vm| fold(args, f64::NEG_INFINITY, maximum, vm), FastCall::MathMax),
+    PropertySpec::fast(
+        "min",
+        2,
+        |_, args, vm| fold(args, f64::INFINITY, |a, b| -maximum(-a, -b), vm),
+        FastCall::MathMin,
+    ),
+    PropertySpec::method("pow", 2, binary!(operators::power)),
+    PropertySpec::method("random", 0, |_, _, vm| Ok(vm.builtins.random.get().fraction().into())),
+    PropertySpec::method("round", 1, unary!(round)),
+    PropertySpec::method("sign", 1, unary!(|number: f64| if number == 0.0 { number } else { number.signum() })),
+    PropertySpec::method("sin", 1, unary!(libm::sin)),
+    PropertySpec::method("sinh", 1, unary!(libm::sinh)),
+    PropertySpec::fast("sqrt", 1, unary!(f64::sqrt), FastCall::MathSqrt),
+    PropertySpec::method("sumPrecise", 1, sum_precise),
+    PropertySpec::method("tan", 1, unary!(libm::tan)),
+    PropertySpec::method("tanh", 1, unary!(libm::tanh)),
+    PropertySpec::method("trunc", 1, unary!(f64::trunc)),
+    PropertySpec::Number("E", consts::E),
+    PropertySpec::Number("LN10", consts::LN_10),
+    PropertySpec::Number("LN2", consts::LN_2),
+    PropertySpec::Number("LOG10E", consts::LOG10_E),
+    PropertySpec::Number("LOG2E", consts::LOG2_E),
+    PropertySpec::Number("PI", consts::PI),
+    PropertySpec::Number("SQRT1_2", consts::FRAC_1_SQRT_2),
+    PropertySpec::Number("SQRT2", consts::SQRT_2),
+    PropertySpec::tag("Math"),
 ];
 
-fn fold(args: &Args, first: f64, combine: impl Fn(f64, f64) -> f64, vm: &mut Vm) -> Js {
+fn fold(args: &Args, first: f64, combine: impl Fn(f64, f64) -> f64, vm: &mut Vm) -> Completion {
     args.0.iter().try_fold(first, |total, argument| Ok(combine(total, argument.to_number(vm)?))).map(Value::from)
 }
 
@@ -80,7 +87,7 @@ fn maximum(a: f64, b: f64) -> f64 {
     if a > b || a.is_nan() || a == b && b.is_sign_negative() { a } else { b }
 }
 
-fn imul(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn imul(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     Ok(args[0].to_int32(vm)?.wrapping_mul(args[1].to_int32(vm)?).into())
 }
 
@@ -104,7 +111,7 @@ fn f16round(number: f64) -> f64 {
 }
 
 /// The state of xorshift128+.
-struct Xorshift(Cell<[u64; 2]>);
+pub struct Xorshift(Cell<[u64; 2]>);
 
 impl Default for Xorshift {
     fn default() -> Xorshift {
@@ -126,7 +133,7 @@ impl Xorshift {
 /// Every finite double is a whole number of steps of 2 to this power, so their sum can be kept exactly.
 const SMALLEST_EXPONENT: i32 = -1074;
 
-fn sum_precise(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn sum_precise(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     // `special` adds up the zeros, infinities and NaNs, which decide the result where the steps do not.
     let (mut steps, mut special) = (BigInt::ZERO, -0.0);
     IteratorRecord::new(&args[0], vm)?.for_each(vm, |item, vm| {

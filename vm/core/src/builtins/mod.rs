@@ -1,5 +1,4 @@
 //! The standard library. Each file declares its objects as tables of rows, beside their functions.
-#![forbid(unsafe_code)]
 
 pub mod array;
 pub mod array_buffer;
@@ -16,6 +15,7 @@ pub mod disposable;
 pub mod error;
 pub mod function;
 pub mod generator;
+mod intrinsics;
 pub mod iterator;
 pub mod json;
 pub mod math;
@@ -32,77 +32,96 @@ pub mod typed_array;
 pub mod uri;
 pub mod weak_ref;
 
-use crate::heap::{GlobalObject, Raw, Value};
-use crate::object::{Args, Attributes, Native};
-use crate::runtime::{Builtin, Js, Row, Vm};
+use crate::abstract_ops::IndirectEval;
+use crate::agent::{Completion, LazyRc};
+use crate::cells::{Attributes, GlobalObject};
+use crate::gc::{Raw, Value};
+use crate::object::{Args, Builtin, Describing, Native, PropertySpec};
+use crate::upcalls::Vm;
+pub use options::OptionsBag;
+
+pub use intrinsics::builtin_of;
+
+/// What the built-ins of one VM keep between calls.
+#[derive(Default)]
+pub struct BuiltinState {
+    joining: LazyRc<array::Joining>,
+    random: LazyRc<math::Xorshift>,
+    regexp_cache: LazyRc<regexp::PatternCache>,
+    searcher: LazyRc<regexp::Searcher>,
+    time_zone: LazyRc<date::SystemZone>,
+}
 
 /// The global object.
-pub static GLOBALS: Builtin =
-    Builtin::custom("globalThis", |heap| GlobalObject::new(&object::PROTOTYPE, heap).object(), &[ROWS]);
+pub static GLOBALS: Builtin = Builtin::custom(
+    "globalThis",
+    |agent| GlobalObject::new(&object::PROTOTYPE, agent.realm().id.0, agent).object(),
+    &[ROWS],
+);
 
-static ROWS: &[Row] = &[
-    Row::object("globalThis", &GLOBALS),
-    Row::Number("Infinity", f64::INFINITY),
-    Row::Number("NaN", f64::NAN),
-    Row::Computed("undefined", |_| Raw::UNDEFINED, Attributes::NONE),
-    Row::object("eval", &EVAL),
-    Row::object("Object", &object::CONSTRUCTOR),
-    Row::object("Function", &function::CONSTRUCTOR),
-    Row::object("Array", &array::CONSTRUCTOR),
-    Row::object("Number", &number::CONSTRUCTOR),
-    Row::object("parseFloat", &number::PARSE_FLOAT),
-    Row::object("parseInt", &number::PARSE_INT),
-    Row::method("isFinite", 1, number::is_finite),
-    Row::method("isNaN", 1, number::is_nan),
-    Row::object("Math", &math::MATH),
-    Row::object("BigInt", &bigint::CONSTRUCTOR),
-    Row::object("Date", &date::CONSTRUCTOR),
-    Row::object("JSON", &json::JSON),
-    Row::method("decodeURI", 1, uri::decode_uri),
-    Row::method("decodeURIComponent", 1, uri::decode_component),
-    Row::method("encodeURI", 1, uri::encode_uri),
-    Row::method("encodeURIComponent", 1, uri::encode_component),
-    Row::method("escape", 1, uri::escape),
-    Row::method("unescape", 1, uri::unescape),
-    Row::object("String", &string::CONSTRUCTOR),
-    Row::object("RegExp", &regexp::CONSTRUCTOR),
-    Row::object("Boolean", &boolean::CONSTRUCTOR),
-    Row::object("Symbol", &symbol::CONSTRUCTOR),
-    Row::object("Error", &error::CONSTRUCTOR),
-    Row::object("AggregateError", &error::AGGREGATE),
-    Row::object("EvalError", &error::EVAL),
-    Row::object("RangeError", &error::RANGE),
-    Row::object("ReferenceError", &error::REFERENCE),
-    Row::object("SuppressedError", &error::SUPPRESSED),
-    Row::object("SyntaxError", &error::SYNTAX),
-    Row::object("TypeError", &error::TYPE),
-    Row::object("URIError", &error::URI),
-    Row::object("Promise", &promise::CONSTRUCTOR),
-    Row::object("Proxy", &proxy::CONSTRUCTOR),
-    Row::object("Reflect", &reflect::REFLECT),
-    Row::object("Iterator", &iterator::CONSTRUCTOR),
-    Row::object("WeakRef", &weak_ref::WEAK_REF),
-    Row::object("FinalizationRegistry", &weak_ref::REGISTRY),
-    Row::object("DisposableStack", &disposable::STACK),
-    Row::object("AsyncDisposableStack", &disposable::ASYNC_STACK),
-    Row::object("ArrayBuffer", &array_buffer::CONSTRUCTOR),
-    Row::object("DataView", &data_view::CONSTRUCTOR),
-    Row::object("Int8Array", &typed_array::INT8),
-    Row::object("Uint8Array", &typed_array::UINT8),
-    Row::object("Uint8ClampedArray", &typed_array::UINT8_CLAMPED),
-    Row::object("Int16Array", &typed_array::INT16),
-    Row::object("Uint16Array", &typed_array::UINT16),
-    Row::object("Int32Array", &typed_array::INT32),
-    Row::object("Uint32Array", &typed_array::UINT32),
-    Row::object("Float16Array", &typed_array::FLOAT16),
-    Row::object("Float32Array", &typed_array::FLOAT32),
-    Row::object("Float64Array", &typed_array::FLOAT64),
-    Row::object("BigInt64Array", &typed_array::BIG_INT64),
-    Row::object("BigUint64Array", &typed_array::BIG_UINT64),
-    Row::object("Map", &collection::map::CONSTRUCTOR),
-    Row::object("Set", &collection::set::CONSTRUCTOR),
-    Row::object("WeakMap", &collection::weak::MAP),
-    Row::object("WeakSet", &collection::weak::SET),
+static ROWS: &[PropertySpec] = &[
+    PropertySpec::object("globalThis", &GLOBALS),
+    PropertySpec::Number("Infinity", f64::INFINITY),
+    PropertySpec::Number("NaN", f64::NAN),
+    PropertySpec::Computed("undefined", |_| Raw::UNDEFINED, Attributes::NONE),
+    PropertySpec::object("eval", &EVAL),
+    PropertySpec::object("Object", &object::CONSTRUCTOR),
+    PropertySpec::object("Function", &function::CONSTRUCTOR),
+    PropertySpec::object("Array", &array::CONSTRUCTOR),
+    PropertySpec::object("Number", &number::CONSTRUCTOR),
+    PropertySpec::object("parseFloat", &number::PARSE_FLOAT),
+    PropertySpec::object("parseInt", &number::PARSE_INT),
+    PropertySpec::method("isFinite", 1, number::is_finite),
+    PropertySpec::method("isNaN", 1, number::is_nan),
+    PropertySpec::object("Math", &math::MATH),
+    PropertySpec::object("BigInt", &bigint::CONSTRUCTOR),
+    PropertySpec::object("Date", &date::CONSTRUCTOR),
+    PropertySpec::object("JSON", &json::JSON),
+    PropertySpec::method("decodeURI", 1, uri::decode_uri),
+    PropertySpec::method("decodeURIComponent", 1, uri::decode_component),
+    PropertySpec::method("encodeURI", 1, uri::encode_uri),
+    PropertySpec::method("encodeURIComponent", 1, uri::encode_component),
+    PropertySpec::method("escape", 1, uri::escape),
+    PropertySpec::method("unescape", 1, uri::unescape),
+    PropertySpec::object("String", &string::CONSTRUCTOR),
+    PropertySpec::object("RegExp", &regexp::CONSTRUCTOR),
+    PropertySpec::object("Boolean", &boolean::CONSTRUCTOR),
+    PropertySpec::object("Symbol", &symbol::CONSTRUCTOR),
+    PropertySpec::object("Error", &error::CONSTRUCTOR),
+    PropertySpec::object("AggregateError", &error::AGGREGATE),
+    PropertySpec::object("EvalError", &error::EVAL),
+    PropertySpec::object("RangeError", &error::RANGE),
+    PropertySpec::object("ReferenceError", &error::REFERENCE),
+    PropertySpec::object("SuppressedError", &error::SUPPRESSED),
+    PropertySpec::object("SyntaxError", &error::SYNTAX),
+    PropertySpec::object("TypeError", &error::TYPE),
+    PropertySpec::object("URIError", &error::URI),
+    PropertySpec::object("Promise", &promise::CONSTRUCTOR),
+    PropertySpec::object("Proxy", &proxy::CONSTRUCTOR),
+    PropertySpec::object("Reflect", &reflect::REFLECT),
+    PropertySpec::object("Iterator", &iterator::CONSTRUCTOR),
+    PropertySpec::object("WeakRef", &weak_ref::WEAK_REF),
+    PropertySpec::object("FinalizationRegistry", &weak_ref::REGISTRY),
+    PropertySpec::object("DisposableStack", &disposable::STACK),
+    PropertySpec::object("AsyncDisposableStack", &disposable::ASYNC_STACK),
+    PropertySpec::object("ArrayBuffer", &array_buffer::CONSTRUCTOR),
+    PropertySpec::object("DataView", &data_view::CONSTRUCTOR),
+    PropertySpec::object("Int8Array", &typed_array::INT8),
+    PropertySpec::object("Uint8Array", &typed_array::UINT8),
+    PropertySpec::object("Uint8ClampedArray", &typed_array::UINT8_CLAMPED),
+    PropertySpec::object("Int16Array", &typed_array::INT16),
+    PropertySpec::object("Uint16Array", &typed_array::UINT16),
+    PropertySpec::object("Int32Array", &typed_array::INT32),
+    PropertySpec::object("Uint32Array", &typed_array::UINT32),
+    PropertySpec::object("Float16Array", &typed_array::FLOAT16),
+    PropertySpec::object("Float32Array", &typed_array::FLOAT32),
+    PropertySpec::object("Float64Array", &typed_array::FLOAT64),
+    PropertySpec::object("BigInt64Array", &typed_array::BIG_INT64),
+    PropertySpec::object("BigUint64Array", &typed_array::BIG_UINT64),
+    PropertySpec::object("Map", &collection::map::CONSTRUCTOR),
+    PropertySpec::object("Set", &collection::set::CONSTRUCTOR),
+    PropertySpec::object("WeakMap", &collection::weak::MAP),
+    PropertySpec::object("WeakSet", &collection::weak::SET),
 ];
 
 pub static EVAL: Builtin = Builtin::function(Native::new("eval", 1, |_, args, vm| vm.indirect_eval(&args[0])), &[]);
@@ -110,11 +129,11 @@ pub static EVAL: Builtin = Builtin::function(Native::new("eval", 1, |_, args, vm
 /// Stands for the compiler on the stack. Scripts cannot reach it.
 pub static COMPILE: Builtin = Builtin::function(Native::new("(compile)", 0, do_nothing), &[]);
 
-pub fn do_nothing(_: &Value, _: &Args, _: &mut Vm) -> Js {
+pub fn do_nothing(_: &Value, _: &Args, _: &mut Vm) -> Completion {
     Ok(Value::undefined())
 }
 
 /// The `call` of a constructor that works only with `new`.
-pub fn requires_new(_: &Value, _: &Args, vm: &mut Vm) -> Js {
+pub fn requires_new(_: &Value, _: &Args, vm: &mut Vm) -> Completion {
     Err(vm.type_error(format!("Constructor {} requires 'new'", vm.trace_name(vm.callee().raw()))))
 }

@@ -1,23 +1,28 @@
 //! Reading the options that some built-ins take.
-use crate::heap::{Heap, RawString, Value};
-use crate::runtime::{Js, Vm};
-use crate::string::Units;
+use crate::agent::{Agent, Completion};
+use crate::cells::{RawString, Units};
+use crate::gc::Value;
+use crate::object::{Describing, InternalMethods, Keys, TypeChecks};
+use crate::string::Ropes;
+use crate::upcalls::Vm;
+use easy_ext::ext;
 
+#[ext(OptionsBag)]
 impl Value {
     /// A property of an options object, which may itself be left out.
-    pub fn option(&self, name: &str, vm: &mut Vm) -> Js {
+    pub fn option(&self, name: &str, vm: &mut Vm) -> Completion {
         if self.is_undefined() { Ok(Value::undefined()) } else { self.require_object(vm)?.get(&vm.key(name), vm) }
     }
 
     /// An option that is one of a few words, as in `word_among`.
-    pub fn option_among<T: Copy>(&self, name: &str, words: &[(&str, T)], vm: &mut Vm) -> Js<T> {
+    pub fn option_among<T: Copy>(&self, name: &str, words: &[(&str, T)], vm: &mut Vm) -> Completion<T> {
         self.option(name, vm)?.word_among(name, words, vm)
     }
 
     /// The meaning of the word that this string is. Undefined stands for the first.
-    pub fn word_among<T: Copy>(&self, name: &str, words: &[(&str, T)], heap: &Heap) -> Js<T> {
-        let text = self.cast::<RawString>(heap).map(|text| text.units(heap));
+    pub fn word_among<T: Copy>(&self, name: &str, words: &[(&str, T)], agent: &Agent) -> Completion<T> {
+        let text = self.cast::<RawString>(agent).map(|text| text.units(agent));
         let chosen = words.iter().find(|(word, _)| self.is_undefined() || text == Some(Units::Latin1(word.as_bytes())));
-        chosen.map(|(_, meaning)| *meaning).ok_or_else(|| heap.is_not(self, &format!("a valid {name} option")))
+        chosen.map(|(_, meaning)| *meaning).ok_or_else(|| agent.is_not(self, &format!("a valid {name} option")))
     }
 }

@@ -1,13 +1,15 @@
 //! `Symbol`. <https://tc39.es/ecma262/#sec-symbol-objects>
-use crate::heap::{Heap, Raw, RawString, Symbol, Value, WeakTable, Wrapper};
-use crate::object::{Args, Attributes, Native};
-use crate::runtime::{Builtin, Js, Row, Vm};
-use crate::string::names;
-use std::cell::OnceCell;
+use crate::agent::{Agent, Completion};
+use crate::builtins::collection::WeakTableOps;
+use crate::cells::{Attributes, RawString, Symbol, WeakTable, Wrapper, names};
+use crate::gc::{Raw, Value};
+use crate::object::{Args, Builtin, Conversions, Describing, KeyConversions, Native, PropertySpec};
+use crate::string::{Interning, Ropes, StringOps, Strings};
+use crate::upcalls::Vm;
 
 macro_rules! well_known {
     ($name:literal, $key:ident) => {
-        Row::Computed($name, |heap| names::$key.to_raw(heap), Attributes::NONE)
+        PropertySpec::Computed($name, |agent| names::$key.to_raw(agent), Attributes::NONE)
     };
 }
 
@@ -17,9 +19,9 @@ pub static CONSTRUCTOR: Builtin = Builtin::constructor(
     call,
     |_, _, vm| Err(vm.type_error("Symbol is not a constructor")),
     &[&[
-        Row::prototype(&PROTOTYPE),
-        Row::method("for", 1, symbol_for),
-        Row::method("keyFor", 1, key_for),
+        PropertySpec::prototype(&PROTOTYPE),
+        PropertySpec::method("for", 1, symbol_for),
+        PropertySpec::method("keyFor", 1, key_for),
         well_known!("asyncDispose", symbol_async_dispose),
         well_known!("asyncIterator", symbol_async_iterator),
         well_known!("dispose", symbol_dispose),
@@ -41,69 +43,65 @@ pub static CONSTRUCTOR: Builtin = Builtin::constructor(
 pub static PROTOTYPE: Builtin = Builtin::object(
     "Symbol.prototype",
     &[&[
-        Row::object("constructor", &CONSTRUCTOR),
-        Row::method("toString", 0, |this, _, vm| Ok(vm.root(descriptive_string(this_symbol(this, vm)?, vm)?))),
-        Row::method("valueOf", 0, value_of),
-        Row::getter("get description", |this, _, vm| Ok(description(this_symbol(this, vm)?, vm))),
-        Row::tag("Symbol"),
-        Row::Object("@@toPrimitive", &TO_PRIMITIVE, Attributes::CONFIGURABLE),
+        PropertySpec::object("constructor", &CONSTRUCTOR),
+        PropertySpec::method("toString", 0, |this, _, vm| Ok(vm.root(descriptive_string(this_symbol(this, vm)?, vm)?))),
+        PropertySpec::method("valueOf", 0, value_of),
+        PropertySpec::getter("get description", |this, _, vm| Ok(description(this_symbol(this, vm)?, vm))),
+        PropertySpec::tag("Symbol"),
+        PropertySpec::Object("@@toPrimitive", &TO_PRIMITIVE, Attributes::CONFIGURABLE),
     ]],
 );
 
 static TO_PRIMITIVE: Builtin = Builtin::function(Native::new("@@toPrimitive", 1, value_of), &[]);
 
-fn call(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn call(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let description = if args[0].is_undefined() { None } else { Some(args[0].to_js_string(vm)?) };
     Ok(vm.root(vm.new_symbol(description.map(|text| text.raw(vm)))))
 }
 
-/// A `WeakTable` of the registered symbols. No script can tell that one it no longer holds was made anew.
-#[derive(Default)]
-struct Registry(OnceCell<Value>);
-
-fn symbol_for(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn symbol_for(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let key = args[0].to_js_string(vm)?;
     Ok(vm.root(registered(key.raw(vm), vm)?))
 }
 
-pub fn registered<'h>(key: RawString<'h>, heap: &'h Heap) -> Js<Symbol<'h>> {
-    let table: WeakTable =
-        heap.local::<Registry>().0.get_or_init(|| heap.root(WeakTable::empty(heap))).raw(heap).expect();
+/// The registry is weak, since no script can tell that a symbol which it no longer holds was made anew.
+pub fn registered<'h>(key: RawString<'h>, agent: &'h Agent) -> Completion<Symbol<'h>> {
+    let table: WeakTable = agent.symbol_registry.get_or_make(agent, || WeakTable::empty(agent));
     let has_key = |symbol: Raw<'_>| {
         symbol
             .cast::<Symbol>()
             .and_then(|symbol| symbol.description().get())
-            .is_some_and(|text| text.units(heap) == key.units(heap))
+            .is_some_and(|text| text.units(agent) == key.units(agent))
     };
-    if let Some(known) = table.find_key(key.hash(heap), has_key) {
+    if let Some(known) = table.find_key(key.hash(agent), has_key) {
         return Ok(known.expect());
     }
-    let symbol = heap.new_symbol(Some(key));
-    symbol.is_registered().set(true, heap);
-    table.insert(symbol.raw(), Raw::UNDEFINED, heap)?;
+    let symbol = agent.new_symbol(Some(key));
+    symbol.is_registered().set(true, agent);
+    table.insert(symbol.raw(), Raw::UNDEFINED, agent)?;
     Ok(symbol)
 }
 
-fn key_for(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn key_for(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let symbol = args[0].cast::<Symbol>(vm).ok_or_else(|| vm.is_not(&args[0], "a symbol"))?;
     Ok(if symbol.is_registered().get() { description(symbol, vm) } else { Value::undefined() })
 }
 
-fn description(symbol: Symbol, heap: &Heap) -> Value {
-    symbol.description().get().map_or(Value::undefined(), |text| heap.root(text))
+fn description(symbol: Symbol, agent: &Agent) -> Value {
+    symbol.description().get().map_or(Value::undefined(), |text| agent.root(text))
 }
 
-fn this_symbol<'h>(this: &Value, heap: &'h Heap) -> Js<Symbol<'h>> {
-    let value = this.cast::<Wrapper>(heap).map_or(this.raw(heap), |wrapper| wrapper.value().get());
-    value.cast().ok_or_else(|| heap.incompatible_receiver(this))
+fn this_symbol<'h>(this: &Value, agent: &'h Agent) -> Completion<Symbol<'h>> {
+    let value = this.cast::<Wrapper>(agent).map_or(this.raw(agent), |wrapper| wrapper.value().get());
+    value.cast().ok_or_else(|| agent.incompatible_receiver(this))
 }
 
-fn value_of(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+fn value_of(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     Ok(vm.root(this_symbol(this, vm)?))
 }
 
 /// `SymbolDescriptiveString`.
-pub fn descriptive_string<'h>(symbol: Symbol<'h>, heap: &'h Heap) -> Js<RawString<'h>> {
-    let description = symbol.description().get().unwrap_or_else(|| heap.empty_string());
-    heap.string("Symbol(").concat(description, heap)?.concat(heap.string(")"), heap)
+pub fn descriptive_string<'h>(symbol: Symbol<'h>, agent: &'h Agent) -> Completion<RawString<'h>> {
+    let description = symbol.description().get().unwrap_or_else(|| agent.empty_string());
+    agent.string("Symbol(").concat(description, agent)?.concat(agent.string(")"), agent)
 }

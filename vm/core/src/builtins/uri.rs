@@ -1,49 +1,57 @@
 //! Percent-encoding: [the URI functions](https://tc39.es/ecma262/#sec-uri-handling-functions), `escape` and `unescape`.
 use super::error::URI_PROTOTYPE;
 use super::string::code_point_at;
-use crate::heap::{Heap, Value};
-use crate::object::Args;
-use crate::runtime::{Js, Vm};
-use crate::string::{StringBuilder, Units};
+use crate::abstract_ops::throw_new_error;
+use crate::agent::{Agent, Completion};
+use crate::cells::Units;
+use crate::gc::Value;
+use crate::object::{Args, Conversions};
+use crate::string::{Ropes, StringBuilder};
+use crate::upcalls::Vm;
 
 const UNRESERVED_MARKS: &[u8] = b"-_.!~*'()";
 /// What gives a whole URI its structure.
 const RESERVED: &[u8] = b";/?:@&=+$,#";
 
-pub fn encode_uri(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn encode_uri(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     transcode(&args[0], |text, at, output| encode(text, at, RESERVED, output), vm)
 }
 
-pub fn encode_component(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn encode_component(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     transcode(&args[0], |text, at, output| encode(text, at, b"", output), vm)
 }
 
-pub fn decode_uri(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn decode_uri(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     transcode(&args[0], |text, at, output| decode(text, at, RESERVED, output), vm)
 }
 
-pub fn decode_component(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn decode_component(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     transcode(&args[0], |text, at, output| decode(text, at, b"", output), vm)
 }
 
-pub fn escape(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn escape(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     transcode(&args[0], escape_unit, vm)
 }
 
-pub fn unescape(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn unescape(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     transcode(&args[0], unescape_unit, vm)
 }
 
 /// `step` converts what stands at an index and gives the index after it, or `None` if that is malformed.
-fn transcode(text: &Value, step: impl Fn(Units, usize, &mut StringBuilder) -> Option<usize>, vm: &mut Vm) -> Js {
-    let (string, heap): (_, &Heap) = (text.to_js_string(vm)?, vm);
-    let (text, mut output, mut index) = (string.raw(heap).units(heap), StringBuilder::new(), 0);
+fn transcode(
+    text: &Value,
+    step: impl Fn(Units, usize, &mut StringBuilder) -> Option<usize>,
+    vm: &mut Vm,
+) -> Completion {
+    let (string, agent): (_, &Agent) = (text.to_js_string(vm)?, vm);
+    let (text, mut output, mut index) = (string.raw(agent).units(agent), StringBuilder::new(), 0);
     while index < text.len() {
-        index = step(text, index, &mut output).ok_or_else(|| heap.throw_error(&URI_PROTOTYPE, "URI malformed"))?;
-        output.check(heap)?;
-        heap.poll_without_collecting()?;
+        index =
+            step(text, index, &mut output).ok_or_else(|| throw_new_error(&URI_PROTOTYPE, "URI malformed", agent))?;
+        output.check(agent)?;
+        agent.poll_without_collecting()?;
     }
-    Ok(heap.root(output.finish(heap)?))
+    Ok(agent.root(output.finish(agent)?))
 }
 
 fn push_hex(prefix: &str, value: u16, digits: u32, output: &mut StringBuilder) {

@@ -1,19 +1,29 @@
 //! `WeakRef` and `FinalizationRegistry`. <https://tc39.es/ecma262/#sec-managing-memory>
 use super::collection::weak::can_be_held_weakly;
 use super::requires_new;
-use crate::heap::{
-    FinalizationRegistryObject, Heap, Named, Object, Raw, Registration, Value, Vector, Weak, WeakRefObject, WeakSlot,
-    WeakTable,
-};
-use crate::object::Args;
-use crate::runtime::{Builtin, Js, Row, Vm};
+use crate::agent::{Agent, Completion, VectorOps};
+use crate::builtins::collection::WeakTableOps;
+use crate::cells::{FinalizationRegistryObject, Object, Registration, Vector, WeakRefObject, WeakSlot, WeakTable};
+use crate::gc::{Raw, Value, Weak};
+use crate::object::{Args, Builtin, Constructors, Describing, PropertySpec, Receiver, TypeChecks};
+use crate::upcalls::Vm;
+use easy_ext::ext;
 
-pub static WEAK_REF: Builtin =
-    Builtin::constructor("WeakRef", 1, requires_new, construct_weak_ref, &[&[Row::prototype(&WEAK_REF_PROTOTYPE)]]);
+pub static WEAK_REF: Builtin = Builtin::constructor(
+    "WeakRef",
+    1,
+    requires_new,
+    construct_weak_ref,
+    &[&[PropertySpec::prototype(&WEAK_REF_PROTOTYPE)]],
+);
 
 static WEAK_REF_PROTOTYPE: Builtin = Builtin::object(
     "WeakRef.prototype",
-    &[&[Row::object("constructor", &WEAK_REF), Row::method("deref", 0, deref), Row::tag("WeakRef")]],
+    &[&[
+        PropertySpec::object("constructor", &WEAK_REF),
+        PropertySpec::method("deref", 0, deref),
+        PropertySpec::tag("WeakRef"),
+    ]],
 );
 
 pub static REGISTRY: Builtin = Builtin::constructor(
@@ -21,47 +31,34 @@ pub static REGISTRY: Builtin = Builtin::constructor(
     1,
     requires_new,
     construct_registry,
-    &[&[Row::prototype(&REGISTRY_PROTOTYPE)]],
+    &[&[PropertySpec::prototype(&REGISTRY_PROTOTYPE)]],
 );
 
 static REGISTRY_PROTOTYPE: Builtin = Builtin::object(
     "FinalizationRegistry.prototype",
     &[&[
-        Row::object("constructor", &REGISTRY),
-        Row::method("register", 2, register),
-        Row::method("unregister", 1, unregister),
-        Row::tag("FinalizationRegistry"),
+        PropertySpec::object("constructor", &REGISTRY),
+        PropertySpec::method("register", 2, register),
+        PropertySpec::method("unregister", 1, unregister),
+        PropertySpec::tag("FinalizationRegistry"),
     ]],
 );
 
-impl Heap {
-    /// `ClearKeptObjects`.
-    pub fn release_kept_objects(&self) {
-        self.set_named(Named::KeptObjects, Raw::UNDEFINED);
-    }
-
-    /// Enqueues the callback of every registered value that has been collected.
-    pub fn enqueue_finalizers(&self) -> Js<()> {
-        let Some(registries) = self.named(Named::FinalizationRegistries).cast::<Vector>() else { return Ok(()) };
-        let alive = Vector::empty(self);
-        for slot in registries.iter() {
-            if let Some(registry) = slot.expect::<WeakSlot>().get().cast::<FinalizationRegistryObject>() {
-                registry
-                    .retain(|registration| registration.awaits_collection(registry.callback().get(), self), self)?;
-                alive.push(slot, self)?;
-            }
+/// Enqueues the callback of every registered value that has been collected.
+pub fn enqueue_finalizers(agent: &Agent) -> Completion<()> {
+    let Some(registries) = agent.jobs.finalization_registries.get(agent).cast::<Vector>() else { return Ok(()) };
+    let alive = Vector::empty(agent);
+    for slot in registries.iter() {
+        if let Some(registry) = slot.expect::<WeakSlot>().get().cast::<FinalizationRegistryObject>() {
+            registry.retain(|registration| registration.awaits_collection(registry.callback().get(), agent), agent)?;
+            alive.push(slot, agent)?;
         }
-        self.set_named(Named::FinalizationRegistries, alive.raw());
-        Ok(())
     }
-
-    fn named_vector(&self, name: Named) -> Vector<'_> {
-        let vector = self.named(name).cast().unwrap_or_else(|| Vector::empty(self));
-        self.set_named(name, vector.raw());
-        vector
-    }
+    agent.jobs.finalization_registries.set(alive, agent);
+    Ok(())
 }
 
+#[ext]
 impl<'h> WeakSlot<'h> {
     /// Undefined once it has been collected.
     fn get(self) -> Raw<'h> {
@@ -69,87 +66,93 @@ impl<'h> WeakSlot<'h> {
     }
 }
 
-fn weak_slot<'h>(target: &Value, heap: &'h Heap) -> Js<WeakSlot<'h>> {
-    require_weak(target, heap).map(|target| WeakSlot::new(Weak(target), heap))
+fn weak_slot<'h>(target: &Value, agent: &'h Agent) -> Completion<WeakSlot<'h>> {
+    require_weak(target, agent).map(|target| WeakSlot::new(Weak(target), agent))
 }
 
-fn require_weak<'h>(value: &Value, heap: &'h Heap) -> Js<Raw<'h>> {
-    Some(value.raw(heap))
+fn require_weak<'h>(value: &Value, agent: &'h Agent) -> Completion<Raw<'h>> {
+    Some(value.raw(agent))
         .filter(|&value| can_be_held_weakly(value))
-        .ok_or_else(|| heap.is_not(value, "an object or an unregistered symbol"))
+        .ok_or_else(|| agent.is_not(value, "an object or an unregistered symbol"))
 }
 
 /// Gives the target, and keeps it alive until the jobs have run.
-fn keep_target<'h>(reference: WeakRefObject<'h>, heap: &'h Heap) -> Js<Raw<'h>> {
-    let (target, kept) = (reference.slot().get().get(), heap.named_vector(Named::KeptObjects));
+fn keep_target<'h>(reference: WeakRefObject<'h>, agent: &'h Agent) -> Completion<Raw<'h>> {
+    let (target, kept) =
+        (reference.slot().get().get(), agent.jobs.kept_objects.get_or_make(agent, || Vector::empty(agent)));
     if !target.is_undefined() && kept.get(reference.kept_at().get() as usize) != target {
-        reference.kept_at().set(kept.length().get(), heap);
-        kept.push(target, heap)?;
+        reference.kept_at().set(kept.length().get(), agent);
+        kept.push(target, agent)?;
     }
     Ok(target)
 }
 
-fn construct_weak_ref(new_target: &Object, args: &Args, vm: &mut Vm) -> Js {
+fn construct_weak_ref(new_target: &Object, args: &Args, vm: &mut Vm) -> Completion {
     require_weak(&args[0], vm)?;
     let prototype = new_target.prototype_for_instance(&WEAK_REF_PROTOTYPE, vm)?;
     let reference = WeakRefObject::new(&prototype, weak_slot(&args[0], vm)?, 0, vm);
     keep_target(reference, vm).map(|_| vm.root(reference))
 }
 
-fn deref(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+fn deref(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     keep_target(this.receiver(vm)?, vm).map(|target| vm.root(target))
 }
 
+#[ext]
 impl<'h> Registration<'h> {
     /// Says whether the target is still alive. If it is not, this enqueues the callback and is spent.
-    fn awaits_collection(self, callback: Raw<'h>, heap: &'h Heap) -> bool {
+    fn awaits_collection(self, callback: Raw<'h>, agent: &'h Agent) -> bool {
         let is_alive = !self.slot().get().get().is_undefined();
         if !is_alive {
-            heap.enqueue_call(callback, Some(self.held_value().get()));
-            self.held_value().set(Raw::EMPTY, heap);
+            agent.enqueue_call(callback, Some(self.held_value().get()));
+            self.held_value().set(Raw::EMPTY, agent);
         }
         is_alive
     }
 }
 
+#[ext]
 impl<'h> FinalizationRegistryObject<'h> {
-    fn add(self, registration: Registration<'h>, heap: &'h Heap) -> Js<()> {
+    fn add(self, registration: Registration<'h>, agent: &'h Agent) -> Completion<()> {
         let (token, by_token) =
             (registration.token().get().map_or(Raw::UNDEFINED, WeakSlot::get), self.by_token().get());
-        registration.same_token().set(None, heap);
+        registration.same_token().set(None, agent);
         if !token.is_undefined() {
-            registration.same_token().set(by_token.get(token, heap).and_then(Raw::cast), heap);
-            by_token.insert(token, registration.raw(), heap)?;
+            registration.same_token().set(by_token.get(token, agent).and_then(Raw::cast), agent);
+            by_token.insert(token, registration.raw(), agent)?;
         }
-        self.registrations().get().push(registration.raw(), heap)
+        self.registrations().get().push(registration.raw(), agent)
     }
 
     /// Starts afresh with the registrations that are not spent, and that `keep` wants.
-    fn retain(self, keep: impl Fn(Registration<'h>) -> bool, heap: &'h Heap) -> Js<()> {
+    fn retain(self, keep: impl Fn(Registration<'h>) -> bool, agent: &'h Agent) -> Completion<()> {
         let registrations = self.registrations().get();
-        self.registrations().set(Vector::empty(heap), heap);
-        self.by_token().set(WeakTable::empty(heap), heap);
-        self.unregistered().set(0, heap);
+        self.registrations().set(Vector::empty(agent), agent);
+        self.by_token().set(WeakTable::empty(agent), agent);
+        self.unregistered().set(0, agent);
         for registration in registrations.iter().map(Raw::expect::<Registration>) {
             if !registration.held_value().get().is_empty() && keep(registration) {
-                self.add(registration, heap)?;
+                self.add(registration, agent)?;
             }
-            heap.poll_without_collecting()?;
+            agent.poll_without_collecting()?;
         }
         Ok(())
     }
 }
 
-fn construct_registry(new_target: &Object, args: &Args, vm: &mut Vm) -> Js {
+fn construct_registry(new_target: &Object, args: &Args, vm: &mut Vm) -> Completion {
     args[0].require_callable(vm)?;
     let prototype = new_target.prototype_for_instance(&REGISTRY_PROTOTYPE, vm)?;
     let registry =
         FinalizationRegistryObject::new(&prototype, args[0].raw(vm), Vector::empty(vm), WeakTable::empty(vm), 0, vm);
-    vm.named_vector(Named::FinalizationRegistries).push(WeakSlot::new(Weak(registry.raw()), vm).raw(), vm)?;
+    vm.jobs
+        .finalization_registries
+        .get_or_make(vm, || Vector::empty(vm))
+        .push(WeakSlot::new(Weak(registry.raw()), vm).raw(), vm)?;
     Ok(vm.root(registry))
 }
 
-fn register(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn register(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (registry, slot) = (this.receiver::<FinalizationRegistryObject>(vm)?, weak_slot(&args[0], vm)?);
     if args[0].is(&args[1]) {
         return Err(vm.type_error("FinalizationRegistry.prototype.register: target and holdings must not be same"));
@@ -158,7 +161,7 @@ fn register(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     registry.add(Registration::new(slot, args[1].raw(vm), token, None, vm), vm).map(|()| Value::undefined())
 }
 
-fn unregister(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn unregister(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (registry, token) = (this.receiver::<FinalizationRegistryObject>(vm)?, require_weak(&args[0], vm)?);
     let newest = registry.by_token().get().get(token, vm).and_then(Raw::cast::<Registration>);
     registry.by_token().get().remove(token, vm);

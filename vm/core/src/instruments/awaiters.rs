@@ -1,9 +1,9 @@
 //! The async callers of a resumed function: who awaits its promise, who awaits theirs, and so on.
-use crate::heap::{
-    AsyncGeneratorObject, CombinedInput, Coroutine, List, NativeFunction, PromiseObject, Raw, Reaction, VariableBox,
-};
-use crate::interpreter::{CoroutineState, Frame};
-use crate::runtime::promise::PromiseState;
+use crate::abstract_ops::PromiseOps;
+use crate::abstract_ops::promise::PromiseState;
+use crate::cells::{AsyncGeneratorObject, CombinedInput, NativeFunction, PromiseObject, Reaction, VariableBox};
+use crate::code::{Activation, Coroutine, CoroutineState};
+use crate::gc::{List, Raw};
 
 /// Promises can wait for each other in a ring, so the search must end by itself.
 const MAX_PROMISES: usize = 4096;
@@ -11,7 +11,7 @@ const MAX_PROMISES: usize = 4096;
 const MAX_REACTIONS: usize = 8;
 
 /// The suspended functions that wait for the outermost frame of the stack, nearest first.
-pub fn awaiters<'h>(root: Frame<'h>) -> impl Iterator<Item = Coroutine<'h>> {
+pub fn awaiters<'h>(root: Activation<'h>) -> impl Iterator<Item = Coroutine<'h>> {
     let mut next = running_coroutine(root).and_then(promise_of);
     let steps = std::iter::from_fn(move || {
         let promise = next.take().filter(|promise| promise.status() == PromiseState::Pending)?;
@@ -25,11 +25,11 @@ pub fn awaiters<'h>(root: Frame<'h>) -> impl Iterator<Item = Coroutine<'h>> {
     steps.take(MAX_PROMISES).flatten()
 }
 
-fn running_coroutine(frame: Frame<'_>) -> Option<Coroutine<'_>> {
-    let register = frame.code()?.get().linked()?.coroutine?;
-    let coroutine = frame.registers().nth(register.0.into())?.cast::<Coroutine>()?;
+fn running_coroutine(frame: Activation<'_>) -> Option<Coroutine<'_>> {
+    let register = frame.code()?.get().prepared()?.coroutine?;
+    let coroutine = frame.register(register.0.into())?.cast::<Coroutine>()?;
     // Until the function has set it, the register holds whatever an earlier call left there.
-    (coroutine.status() == CoroutineState::Running && coroutine.function().get() == frame.function())
+    (coroutine.status() == CoroutineState::Running && coroutine.function().object() == frame.function())
         .then_some(coroutine)
 }
 

@@ -1,10 +1,7 @@
 //! Gathers how often each statement and function ran, and those that never did.
-use super::tally::Baseline;
-use super::walk::{describe_source, is_top_level};
-use super::{Scripts, Tally};
-use crate::heap::Heap;
-use crate::interpreter::CodeData;
-use crate::runtime::Script;
+use super::counters::Baseline;
+use crate::agent::Agent;
+use crate::code::{CodeData, CountCollector, Script, describe_source, is_top_level};
 use hashbrown::HashMap;
 use pellucid_lang::bytecode::{Body, Constant, FunctionInfo};
 use pellucid_profiler::Coverage;
@@ -52,11 +49,11 @@ impl Statements {
     }
 }
 
-impl Tally for Statements {
+impl CountCollector for Statements {
     fn add(&mut self, code: &CodeData) {
         if code.script.registration.has_coverage() {
             self.add_function(&code.info, self.baseline.counts_since(code).calls, &code.script);
-            for (offset, count) in code.linked().iter().flat_map(|linked| &linked.coverage) {
+            for (offset, count) in code.prepared().iter().flat_map(|prepared| &prepared.coverage) {
                 self.add_statement(*offset, count.get(), &code.script);
             }
             code.inspect_unlinked_body(|body| self.add_unused(body, &code.script));
@@ -67,20 +64,20 @@ impl Tally for Statements {
 pub struct CoverageSession(Rc<RefCell<Statements>>);
 
 impl CoverageSession {
-    pub fn start(heap: &Heap) -> CoverageSession {
-        heap.compiles_coverage.set(true);
-        for linked in heap.externals::<CodeData>().into_iter().filter_map(|code| code.get().linked()) {
-            linked.coverage.iter().for_each(|(_, count)| count.set(0));
+    pub fn start(agent: &Agent) -> CoverageSession {
+        agent.scripts.compiles_coverage.set(true);
+        for prepared in agent.externals::<CodeData>().into_iter().filter_map(|code| code.get().prepared()) {
+            prepared.coverage.iter().for_each(|(_, count)| count.set(0));
         }
-        let statements = Rc::new(RefCell::new(Statements { baseline: Baseline::now(heap), ..Statements::default() }));
-        heap.local::<Scripts>().subscribe(&statements);
+        let statements = Rc::new(RefCell::new(Statements { baseline: Baseline::now(agent), ..Statements::default() }));
+        agent.scripts.subscribe(&statements);
         CoverageSession(statements)
     }
 
-    pub fn finish(self, heap: &Heap) -> Coverage {
-        heap.compiles_coverage.set(false);
+    pub fn finish(self, agent: &Agent) -> Coverage {
+        agent.scripts.compiles_coverage.set(false);
         let mut statements = self.0.take();
-        statements.add_living(heap);
+        statements.add_living(agent);
         for (url, counts) in &statements.counts {
             counts.iter().for_each(|(&(line, _), &count)| statements.functions.add_line(url, line, count));
         }

@@ -1,7 +1,7 @@
 //! One CPU profile in the making, with everything that its report shows beside the samples.
 use super::{CounterSession, Sample, Walker};
-use crate::heap::Heap;
-use crate::runtime::Script;
+use crate::agent::Agent;
+use crate::code::Script;
 use hashbrown::HashMap;
 use pellucid_profiler::{
     Collection, CollectionStats, Counters, CpuRecorder, Function, FunctionId, HeapHistory, Profile, Sources,
@@ -38,8 +38,8 @@ pub struct SampledScripts {
 
 impl SampledScripts {
     /// Names a function of the walk just made, and keeps its script.
-    pub fn describe(&mut self, id: FunctionId, walker: &Walker, heap: &Heap) -> Function {
-        let (function, script) = walker.describe_with_script(id, heap);
+    pub fn describe(&mut self, id: FunctionId, walker: &Walker, agent: &Agent) -> Function {
+        let (function, script) = walker.describe_with_script(id, agent);
         script.into_iter().for_each(|script| self.add(script));
         function
     }
@@ -78,17 +78,17 @@ pub struct CpuSession {
 }
 
 impl CpuSession {
-    pub fn start(recipient: Recipient, interval: Duration, is_recording: bool, heap: &Heap) -> CpuSession {
+    pub fn start(recipient: Recipient, interval: Duration, is_recording: bool, agent: &Agent) -> CpuSession {
         let now = Instant::now();
         let mut history = HeapHistory::new(now);
-        history.observe(now, heap.used_bytes() as u64);
+        history.observe(now, agent.used_bytes() as u64);
         CpuSession {
             recipient,
             recorder: CpuRecorder::new(now, interval),
-            counters: CounterSession::start("", is_recording, heap),
+            counters: CounterSession::start("", is_recording, agent),
             collections: CollectionStats::default(),
             history,
-            allocated_before: heap.allocated_bytes(),
+            allocated_before: agent.allocated_bytes(),
             scripts: SampledScripts::default(),
         }
     }
@@ -97,12 +97,12 @@ impl CpuSession {
         matches!(self.recipient, Recipient::Remote(Some(end), _) if end <= now)
     }
 
-    pub fn sample(&mut self, sample: &Sample, heap: &Heap) {
+    pub fn sample(&mut self, sample: &Sample, agent: &Agent) {
         match sample.activity {
             Some(activity) => self.recorder.sample_activity(sample.now, sample.ticks, activity),
             None => self
                 .recorder
-                .sample(sample.now, sample.ticks, sample.frames, |id| self.scripts.describe(id, sample.walker, heap)),
+                .sample(sample.now, sample.ticks, sample.frames, |id| self.scripts.describe(id, sample.walker, agent)),
         }
     }
 
@@ -111,20 +111,20 @@ impl CpuSession {
         self.history.record(collection);
     }
 
-    pub fn set_recording(&mut self, is_on: bool, heap: &Heap) {
-        self.counters.set_counting(is_on, heap);
+    pub fn set_recording(&mut self, is_on: bool, agent: &Agent) {
+        self.counters.set_counting(is_on, agent);
         if !is_on {
             self.recorder.pause(Instant::now());
         }
     }
 
-    pub fn finish(mut self, heap: &Heap) -> (Recipient, CpuResults) {
-        let (now, used) = (Instant::now(), heap.used_bytes() as u64);
-        self.collections.observe_heap(heap.allocated_bytes() - self.allocated_before, used);
+    pub fn finish(mut self, agent: &Agent) -> (Recipient, CpuResults) {
+        let (now, used) = (Instant::now(), agent.used_bytes() as u64);
+        self.collections.observe_heap(agent.allocated_bytes() - self.allocated_before, used);
         self.history.observe(now, used);
         let results = CpuResults {
             profile: self.recorder.finish(now),
-            counters: self.counters.finish(heap),
+            counters: self.counters.finish(agent),
             collections: self.collections,
             history: self.history,
             sources: self.scripts.sources(),

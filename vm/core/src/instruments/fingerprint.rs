@@ -4,7 +4,8 @@
 //! walk stops at the first marked frame.
 use super::awaiters::awaiters;
 use super::walk::Walker;
-use crate::heap::{Heap, RawObject};
+use crate::agent::Agent;
+use crate::cells::RawObject;
 
 #[derive(Default)]
 pub struct Fingerprinter {
@@ -22,11 +23,11 @@ fn extend(callers: u64, place: u64) -> u64 {
 
 impl Fingerprinter {
     #[inline]
-    pub fn of_stack(&mut self, walker: &Walker, heap: &Heap) -> u64 {
+    pub fn of_stack(&mut self, walker: &Walker, agent: &Agent) -> u64 {
         let place =
-            |function: RawObject, offset: u32| u64::from(walker.id_of(function, heap).0) << 32 | u64::from(offset);
+            |function: RawObject, offset: u32| u64::from(walker.id_of(function, agent).0) << 32 | u64::from(offset);
         let (mut callers, mut root) = (None, None);
-        for frame in heap.frames() {
+        for frame in agent.frames() {
             self.passed.push((frame.address(), place(frame.function(), frame.offset())));
             while self.known.pop_if(|(address, _)| *address > frame.address()).is_some() {}
             let entry = self.known.pop_if(|(address, _)| *address == frame.address());
@@ -41,7 +42,7 @@ impl Fingerprinter {
         let mut hash = callers.unwrap_or_else(|| {
             self.known.clear();
             let waiting = root.into_iter().flat_map(awaiters);
-            waiting.fold(0x243F_6A88_85A3_08D3, |hash, it| extend(hash, place(it.function().get(), it.offset().get())))
+            waiting.fold(0x243F_6A88_85A3_08D3, |hash, it| extend(hash, place(it.function().object(), it.offset())))
         });
         while let Some((address, place)) = self.passed.pop() {
             self.known.push((address, hash));

@@ -1,29 +1,31 @@
 //! The bridge between the engine and the recorders of the `profiler` crate.
 //!
-//! A VM has at most one `Instruments`, made when the host first asks for any. It is the heap's only observer,
+//! A VM has at most one `Instruments`, made when the host first asks for any. It implements the hooks,
 //! and hands each event to the recorders that are running.
 mod awaiters;
+mod counters;
 mod coverage;
 mod cpu;
-mod deadline;
 mod fingerprint;
 pub mod memory;
-mod recording;
-mod scripts;
-mod tally;
+mod session;
 mod trace;
+mod trace_options;
 mod walk;
 
+pub use counters::CounterSession;
 pub use coverage::CoverageSession;
 pub use cpu::{CpuResults, CpuSession, Recipient};
-pub use deadline::Deadline;
-pub use scripts::{Registration, Scripts};
-pub use tally::{CounterSession, Tally};
+pub use memory::events::{Allocation, ObjectMove, Space, TimelineStep};
 pub use trace::TraceSession;
-pub use walk::{FrameCache, Walker, describe_code};
+pub use trace_options::TraceOptions;
+pub use walk::Walker;
 
-use crate::heap::{Collection, Heap, Interest, Move};
-use crate::runtime::{Js, Observer, Request, Script, Vm};
+use crate::agent::{Agent, Completion, ExecutionHooks, GcHooks};
+use crate::code::Script;
+use crate::gc::{Collection, Interest, Move};
+use crate::interrupts::Interrupt;
+use crate::upcalls::Vm;
 use pellucid_profiler::{self as profiler, Activity, CollectionKind, VmFrame};
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -44,7 +46,7 @@ pub struct Instruments {
     pub coverage: RefCell<Option<CoverageSession>>,
     pub collection_listeners: RefCell<Vec<CollectionListener>>,
     pub shutdown_listeners: RefCell<Vec<ShutdownListener>>,
-    recording: recording::Recording,
+    recording: session::Recording,
     /// The host's profile, and any that other threads have asked for.
     profiles: RefCell<Vec<CpuSession>>,
     trace: RefCell<Option<TraceSession>>,
@@ -53,10 +55,10 @@ pub struct Instruments {
 }
 
 impl Instruments {
-    pub fn of(heap: &Heap) -> Rc<Instruments> {
-        let instruments = heap.local::<Instruments>();
-        if heap.observer().is_none() {
-            heap.set_observer(Some(instruments.clone()));
+    pub fn of(vm: &Vm) -> Rc<Instruments> {
+        let instruments = vm.instruments.get();
+        if vm.hooks().is_none() {
+            vm.set_hooks(instruments.clone());
         }
         instruments
     }
@@ -91,42 +93,25 @@ impl Instruments {
     }
 
     /// The VM is about to wait, perhaps for long, without reaching a safepoint.
-    pub fn prepare_to_wait(&self, heap: &Heap) {
-        self.with_trace(|trace| trace.flush_before_waiting(heap));
+    pub fn prepare_to_wait(&self, agent: &Agent) {
+        self.with_trace(|trace| trace.flush_before_waiting(agent));
     }
 }
 
-impl Observer for Instruments {
-    fn sample(&self, ticks: u32, activity: Option<Activity>, heap: &Heap) {
-        let now = Instant::now();
-        if heap.is_sampled.get() {
-            let mut frames = self.frames.borrow_mut();
-            if activity.is_none() {
-                self.walker.walk(heap, &mut frames);
-            }
-            let sample = Sample { now, ticks, activity, frames: &frames, walker: &self.walker };
-            self.profiles.borrow_mut().iter_mut().for_each(|profile| profile.sample(&sample, heap));
-            self.with_trace(|trace| trace.sample(&sample, heap));
-        }
-        self.with_trace(|trace| trace.flush_if_due(now, heap));
-        if self.profiles.borrow().iter().any(|profile| profile.is_due(now)) {
-            heap.requests.raise(Request::SERVICE);
-        }
-    }
-
-    fn allocated(&self, bytes: usize, heap: &Heap) -> Interest {
-        self.memory.allocated(bytes, &self.walker, heap)
+impl GcHooks for Instruments {
+    fn allocated(&self, bytes: usize, agent: &Agent) -> Interest {
+        self.memory.allocated(bytes, &self.walker, agent)
     }
 
     fn moved(&self, moves: &[Move]) {
         self.memory.moved(moves);
     }
 
-    fn collecting(&self, heap: &Heap) {
-        self.with_trace(|trace| trace.note_heap_usage(heap));
+    fn collecting(&self, agent: &Agent) {
+        self.with_trace(|trace| trace.note_heap_usage(agent));
     }
 
-    fn collected(&self, collection: &Collection, heap: &Heap) {
+    fn collected(&self, collection: &Collection, agent: &Agent) {
         let collection = profiler::Collection {
             kind: if collection.is_major { CollectionKind::Major } else { CollectionKind::Minor },
             start: collection.started,
@@ -136,26 +121,45 @@ impl Observer for Instruments {
             moved: collection.moved_bytes as u64,
         };
         self.profiles.borrow_mut().iter_mut().for_each(|profile| profile.collected(&collection));
-        self.with_trace(|trace| trace.collected(&collection, heap));
+        self.with_trace(|trace| trace.collected(&collection, agent));
         self.collection_listeners.borrow_mut().iter_mut().for_each(|listener| listener(&collection));
+    }
+}
+
+impl ExecutionHooks for Instruments {
+    fn sample(&self, ticks: u32, activity: Option<Activity>, agent: &Agent) {
+        let now = Instant::now();
+        if agent.is_sampled.get() {
+            let mut frames = self.frames.borrow_mut();
+            if activity.is_none() {
+                self.walker.walk(agent, &mut frames);
+            }
+            let sample = Sample { now, ticks, activity, frames: &frames, walker: &self.walker };
+            self.profiles.borrow_mut().iter_mut().for_each(|profile| profile.sample(&sample, agent));
+            self.with_trace(|trace| trace.sample(&sample, agent));
+        }
+        self.with_trace(|trace| trace.flush_if_due(now, agent));
+        if self.profiles.borrow().iter().any(|profile| profile.is_due(now)) {
+            agent.interrupts.raise(Interrupt::SERVICE);
+        }
     }
 
     fn compiled(&self, script: &Script, offset: u32, started: Instant) {
         self.with_trace(|trace| trace.compiled(script, offset, started));
     }
 
-    fn entered(&self, heap: &Heap) {
-        if let Some(frame) = heap.frames().next() {
-            let (id, describe) = (self.walker.id_of(frame.function(), heap), |_| walk::describe(frame.function()));
+    fn entered(&self, agent: &Agent) {
+        if let Some(frame) = agent.frames().next() {
+            let (id, describe) = (self.walker.id_of(frame.function(), agent), |_| walk::describe(frame.function()));
             self.with_trace(|trace| trace.writer.enter(Instant::now(), id, describe));
         }
     }
 
-    fn left(&self, _: &Heap) {
+    fn left(&self, _: &Agent) {
         self.with_trace(|trace| trace.writer.exit(Instant::now()));
     }
 
-    fn safepoint(&self, vm: &mut Vm) -> Js<()> {
+    fn safepoint(&self, vm: &mut Vm) -> Completion<()> {
         self.run_tasks(vm);
         let now = Instant::now();
         self.deliver_profiles(|profile| profile.is_due(now), vm);
@@ -166,7 +170,7 @@ impl Observer for Instruments {
     fn heap_limit(&self, vm: &mut Vm) {
         self.memory.heap_limit(vm);
         // The script is over, so its profile should not end in the time that its last reports took.
-        vm.requests.discard_ticks();
+        vm.interrupts.take_ticks();
     }
 }
 

@@ -1,8 +1,8 @@
 //! A trace in the making: which events it takes, and when it goes to disk.
-use super::Sample;
-use crate::api::TraceOptions;
-use crate::heap::Heap;
-use crate::runtime::{Request, Script};
+use super::{Sample, TraceOptions};
+use crate::agent::Agent;
+use crate::code::Script;
+use crate::interrupts::Interrupt;
 use pellucid_profiler::{self as profiler, Activity, Collection, Ticker, TraceWriter};
 use std::fs::File;
 use std::io::{self, Seek, Write};
@@ -33,21 +33,21 @@ impl TraceSession {
         destination: Option<Box<dyn Write>>,
         options: TraceOptions,
         interval: Duration,
-        heap: &Heap,
+        agent: &Agent,
     ) -> io::Result<TraceSession> {
         let spool = destination.map(|destination| file.try_clone().map(|file| (file, destination))).transpose()?;
         let settings = profiler::TraceOptions { url: &options.name, sample_interval: interval, calls: options.calls };
         let now = Instant::now();
-        let (writer, requests) = (TraceWriter::new(file, now, settings)?, Arc::clone(&heap.requests));
+        let (writer, requests) = (TraceWriter::new(file, now, settings)?, Arc::clone(&agent.interrupts));
         let _flush_ticker = (interval > FLUSH_CHECK_INTERVAL)
-            .then(|| Ticker::start(FLUSH_CHECK_INTERVAL, move |_| requests.raise(Request::SERVICE)))
+            .then(|| Ticker::start(FLUSH_CHECK_INTERVAL, move |_| requests.raise(Interrupt::SERVICE)))
             .transpose()?;
         let mut session = TraceSession { writer, options, interval, flushed: now, _flush_ticker, spool };
-        session.note_heap_usage(heap);
+        session.note_heap_usage(agent);
         Ok(session)
     }
 
-    pub fn sample(&mut self, sample: &Sample, heap: &Heap) {
+    pub fn sample(&mut self, sample: &Sample, agent: &Agent) {
         let Sample { now, ticks, frames, walker, .. } = *sample;
         match sample.activity {
             _ if !self.options.samples => {}
@@ -56,14 +56,14 @@ impl TraceSession {
                 [start, now].into_iter().for_each(|time| self.writer.sample_activity(time, 1, Activity::Idle));
             }
             Some(activity) => self.writer.sample_activity(now, ticks, activity),
-            None => self.writer.sample(now, ticks, frames, |id| walker.describe(id, heap)),
+            None => self.writer.sample(now, ticks, frames, |id| walker.describe(id, agent)),
         }
     }
 
-    pub fn set_recording(&mut self, is_on: bool, heap: &Heap) {
+    pub fn set_recording(&mut self, is_on: bool, agent: &Agent) {
         let now = Instant::now();
         if is_on {
-            return self.note_heap_usage(heap);
+            return self.note_heap_usage(agent);
         }
         self.writer.unwind_to(now, 0);
         if self.options.samples {
@@ -71,17 +71,17 @@ impl TraceSession {
         }
     }
 
-    pub fn note_heap_usage(&mut self, heap: &Heap) {
+    pub fn note_heap_usage(&mut self, agent: &Agent) {
         if self.options.memory {
-            self.writer.heap_usage(Instant::now(), heap.usage());
+            self.writer.heap_usage(Instant::now(), agent.usage());
         }
     }
 
-    pub fn collected(&mut self, collection: &Collection, heap: &Heap) {
+    pub fn collected(&mut self, collection: &Collection, agent: &Agent) {
         if self.options.collections {
             self.writer.collection(collection);
         }
-        self.note_heap_usage(heap);
+        self.note_heap_usage(agent);
     }
 
     pub fn compiled(&mut self, script: &Script, offset: u32, started: Instant) {
@@ -91,26 +91,26 @@ impl TraceSession {
         }
     }
 
-    pub fn flush_if_due(&mut self, now: Instant, heap: &Heap) {
+    pub fn flush_if_due(&mut self, now: Instant, agent: &Agent) {
         if now - self.flushed >= TraceWriter::FLUSH_INTERVAL {
-            self.flush(heap);
+            self.flush(agent);
         }
     }
 
-    pub fn flush_before_waiting(&mut self, heap: &Heap) {
+    pub fn flush_before_waiting(&mut self, agent: &Agent) {
         if self.flushed.elapsed() >= FLUSH_INTERVAL_BEFORE_WAITS {
-            self.flush(heap);
+            self.flush(agent);
         }
     }
 
-    fn flush(&mut self, heap: &Heap) {
-        self.note_heap_usage(heap);
+    fn flush(&mut self, agent: &Agent) {
+        self.note_heap_usage(agent);
         self.flushed = Instant::now();
         self.writer.flush(self.flushed);
     }
 
-    pub fn finish(mut self, heap: &Heap) -> io::Result<()> {
-        self.note_heap_usage(heap);
+    pub fn finish(mut self, agent: &Agent) -> io::Result<()> {
+        self.note_heap_usage(agent);
         self.writer.finish(Instant::now())?;
         let Some((mut file, mut destination)) = self.spool else { return Ok(()) };
         file.rewind()?;

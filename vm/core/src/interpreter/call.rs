@@ -1,16 +1,20 @@
 //! The general path of a call, for any callee, and calls from Rust.
 //!
-//! A caller first *stages* a frame: it writes the header, `this` and the arguments. `enter` then makes
-//! that frame run. Bound functions, `call` and `apply` rearrange it in place, and so use no Rust stack.
-use super::frame::{Fp, HEADER_WORDS, Pc, link, next_index};
-use super::{CodeData, dispatch};
-use crate::builtins::{object, proxy};
-use crate::heap::{
-    ArgumentsObject, ArrayObject, BoundFunction, Closure, Heap, Kind, List, Named, NativeFunction, Object, PlainObject,
-    Raw, RawObject, Value, flags,
+//! A caller first stages a frame: it writes the header, `this` and the arguments. `enter` then makes that frame run.
+use super::staged::{Staged, pop};
+use super::step::Step;
+use super::{dispatch, prepare};
+use crate::abstract_ops::IteratorToList;
+use crate::agent::{Agent, Completion, Safepoints, Throw};
+use crate::cells::{ArgumentsObject, ArrayObject, BoundFunction, Kind, NativeFunction, PlainObject, RawObject, flags};
+use crate::code::frame_flags::{CONSTRUCT, ENTRY};
+use crate::code::{Activation, Closure, Frame};
+use crate::gc::{List, Raw, Value};
+use crate::object::{
+    ArgumentsOps, ArrayOps, Constructors, Describing, FastCall, InitialShapes, NativeConstructor, NativeFn, proxy,
 };
-use crate::object::{Args, FastCall, NativeConstructor, NativeFn};
-use crate::runtime::{Js, Throw, Vm};
+use crate::realm::Intrinsic;
+use crate::upcalls::Vm;
 use pellucid_lang::bytecode::FunctionKind;
 
 /// `apply` can be made to apply itself for ever, without the stack growing.
@@ -18,179 +22,142 @@ const MAX_FORWARDINGS: usize = 10_000;
 
 pub(super) enum Entered {
     /// The frame is ready to run bytecode from here.
-    Running(Pc),
+    Running(Step),
     Returned(Value),
 }
 
-/// Counts a call, and sets the registers that must start undefined. The frame must fit the stack.
-#[inline(always)]
-pub(super) fn begin(code: &CodeData, frame: Fp, argument_count: usize) {
-    super::dispatch::count(&code.calls, 1);
-    if argument_count < code.uncleared_from.get() as usize {
-        let mut register = (argument_count + 1).min(code.first_variable.get().into());
-        while register < code.cleared_registers.get().into() {
-            frame.set_word(register, Raw::UNDEFINED);
-            register = next_index(register);
-        }
-    }
-}
-
-/// Starts a staged frame, which becomes the top one and stays so on an error. Under `new`, the target
-/// is in `Named::NewTarget`.
-pub(super) fn enter(frame: Fp, vm: &mut Vm) -> Js<Entered> {
-    frame.set_link(frame.link() | link::STAGED);
-    vm.stack.frame.set(frame);
-    let is_construct = frame.has(link::CONSTRUCT);
+/// Starts a staged frame, which becomes the top one and stays so on an error. Under `new`, the stack has the target.
+pub(super) fn enter(staged: Staged, vm: &mut Vm) -> Completion<Entered> {
+    staged.push(vm);
+    let is_construct = staged.frame(vm).has(CONSTRUCT);
     let mut forwardings = 0;
     loop {
-        let needed = if is_construct { flags::CONSTRUCTOR } else { flags::CALLABLE };
+        let (frame, needed) = (staged.frame(vm), if is_construct { flags::CONSTRUCTOR } else { flags::CALLABLE });
         let Some(callee) = frame.callee().cast::<RawObject>().filter(|callee| callee.has_flag(needed)) else {
             return Err(not_callable(frame, vm));
         };
         if let Some(function) = callee.cast::<NativeFunction>() {
             let native = function.native().get();
             match native.fast {
-                FastCall::FunctionCall => forward_call(frame),
+                FastCall::FunctionCall => staged.forward_call(vm),
                 FastCall::FunctionApply if forwardings > MAX_FORWARDINGS => return Err(vm.stack_overflow()),
-                FastCall::FunctionApply => forward_apply(frame, vm).inspect(|()| forwardings += 1)?,
-                _ => return run_native(frame, native.call, native.construct, vm).map(Entered::Returned),
+                FastCall::FunctionApply => forward_apply(staged, vm).inspect(|()| forwardings += 1)?,
+                _ => return run_native(staged, native.call, native.construct, vm).map(Entered::Returned),
             }
         } else if let Some(bound) = callee.cast::<BoundFunction>() {
-            forward_bound(frame, bound, vm)?;
+            staged.forward_bound(bound, vm)?;
+            if is_construct && vm.stack.new_target() == bound.raw() {
+                vm.stack.set_new_target(bound.target().get().raw());
+            }
         } else if callee.kind() == Kind::ProxyObject {
-            return run_native(frame, proxy::call, Some(proxy::construct), vm).map(Entered::Returned);
+            return run_native(staged, proxy::call, Some(proxy::construct), vm).map(Entered::Returned);
         } else {
-            return enter_closure(frame, vm).map(Entered::Running);
+            return enter_closure(staged, vm).map(Entered::Running);
         }
         vm.poll_without_collecting()?;
     }
 }
 
-fn enter_closure(frame: Fp, vm: &mut Vm) -> Js<Pc> {
-    let kind = frame.code().info.kind;
-    if frame.has(link::CONSTRUCT) {
-        let this = if kind == FunctionKind::DerivedConstructor { Raw::EMPTY } else { new_instance(frame, vm)? };
-        frame.set_word(0, this);
-    } else if frame.closure().object().kind() == Kind::ClassConstructor {
-        return Err(vm.type_error(format!("Class constructor {} cannot be invoked without 'new'", frame.code().name())));
+fn closure_of(staged: Staged, agent: &Agent) -> Closure<'_> {
+    staged.frame(agent).callee().expect()
+}
+
+fn enter_closure(staged: Staged, vm: &mut Vm) -> Completion<Step> {
+    let closure = closure_of(staged, vm);
+    let code = closure.code().get();
+    if staged.frame(vm).has(CONSTRUCT) {
+        if code.info.kind == FunctionKind::DerivedConstructor {
+            staged.set_this(Raw::EMPTY, vm);
+        } else {
+            make_instance(staged, vm)?;
+        }
+    } else if closure.object().kind() == Kind::ClassConstructor {
+        let message = format!("Class constructor {} cannot be invoked without 'new'", code.name());
+        return Err(vm.in_realm(code.realm, || vm.type_error(message)));
     }
-    if frame.code().linked().is_none() {
-        vm.link(frame.closure().code().get())?;
+    let (frame, code) = (staged.frame(vm), closure_of(staged, vm).code());
+    if code.get().prepared().is_none() {
+        prepare(code, vm)?;
     }
-    let code = frame.code();
-    if !vm.stack.make_room(frame, code.register_count()) {
+    let code = code.get();
+    if !vm.stack.make_room(frame.fp(), code.register_count()) {
         return Err(vm.stack_overflow());
     }
-    begin(code, frame, frame.argument_count());
-    frame.set_link(frame.link() & !link::STAGED);
-    vm.stack.pc.set(code.entry.get().plus(1));
-    vm.note_entry(frame);
-    Ok(code.entry.get())
+    // SAFETY: the callee's code is prepared, and its room was just made.
+    let step = unsafe { staged.start(code, code.entry(), frame.argument_count(), vm) };
+    staged.unflag(vm);
+    step.save(1, &vm.stack);
+    vm.note_entry();
+    Ok(step)
 }
 
-/// `OrdinaryCreateFromConstructor`. It leaves the header in the target, for the fast path.
-fn new_instance<'v>(frame: Fp, vm: &'v mut Vm) -> Js<Raw<'v>> {
-    let target = vm.named(Named::NewTarget).expect::<RawObject>().root(vm);
-    let prototype = target.prototype_for_instance(&object::PROTOTYPE, vm)?;
-    vm.set_named(Named::NewTarget, target.raw(vm).raw());
+/// `OrdinaryCreateFromConstructor`, for the frame's `this`. It leaves the header in the target, for the fast path.
+fn make_instance(staged: Staged, vm: &mut Vm) -> Completion<()> {
+    let target = vm.stack.new_target().expect::<RawObject>().root(vm);
+    let prototype = target.prototype_for_instance(Intrinsic::ObjectPrototype.builtin(), vm)?;
+    vm.stack.set_new_target(target.raw(vm).raw());
     let closure = target.cast::<Closure>(vm);
-    let expected = closure
-        .map_or(0, |it| it.code().get().get().info.expected_properties)
-        .max(frame.code().info.expected_properties);
-    let (header, is_final) = vm.constructed_header(prototype.raw(vm), expected);
+    let expected = |closure: Closure| closure.code().get().info.expected_properties;
+    let (header, is_final) =
+        vm.constructed_header(prototype.raw(vm), closure.map_or(0, expected).max(expected(closure_of(staged, vm))));
     if let Some(closure) = closure.filter(|_| is_final) {
-        closure.instance().set(Some(header), vm);
+        closure.set_instance_header(Some(header), vm);
     }
-    Ok(PlainObject::new(header, vm).raw())
+    staged.set_this(PlainObject::new(header, vm).raw(), vm);
+    Ok(())
 }
 
-fn run_native(frame: Fp, call: NativeFn, construct: Option<NativeConstructor>, vm: &mut Vm) -> Js {
-    frame.set_link(frame.link() & !link::STAGED);
-    vm.note_entry(frame);
-    let args = Args(frame.lend(1, frame.argument_count()));
-    let result = match construct.filter(|_| frame.has(link::CONSTRUCT)) {
-        Some(construct) => construct(&vm.named(Named::NewTarget).expect::<RawObject>().root(vm), &args, vm),
-        None => call(&frame.lend(0, 1)[0], &args, vm),
-    };
-    vm.take_sample(None);
-    vm.note_exit(frame);
-    frame.set_link(frame.link() & !link::TRACED);
+fn run_native(staged: Staged, call: NativeFn, construct: Option<NativeConstructor>, vm: &mut Vm) -> Completion {
+    staged.unflag(vm);
+    vm.note_entry();
+    let construct = construct.filter(|_| staged.frame(vm).has(CONSTRUCT));
+    let result = staged.run_native(vm, |this, args, vm| match construct {
+        Some(construct) => construct(&vm.stack.new_target().expect::<RawObject>().root(vm), args, vm),
+        None => call(this, args, vm),
+    });
+    vm.note_exit();
     result
 }
 
-/// `f.call(this, ...)`.
-#[inline(always)]
-pub(super) fn forward_call(frame: Fp) {
-    let count = frame.argument_count();
-    frame.set_callee(frame.word(0));
-    frame.set_word(0, Raw::UNDEFINED);
-    let mut word = 0;
-    while word < count {
-        frame.set_word(word, frame.word(word + 1));
-        word = next_index(word);
+/// Turns `f.apply(this, list)` into a call of `f`.
+fn forward_apply(staged: Staged, vm: &mut Vm) -> Completion<()> {
+    fn passed(staged: Staged, index: usize, agent: &Agent) -> Raw<'_> {
+        if index <= staged.frame(agent).argument_count() { staged.frame(agent).passed(index) } else { Raw::UNDEFINED }
     }
-    frame.set_argument_count(count.saturating_sub(1));
-}
-
-/// `f.apply(this, list)`.
-fn forward_apply(frame: Fp, vm: &mut Vm) -> Js<()> {
-    let (function, args) = (&frame.lend(0, 1)[0], Args(frame.lend(1, frame.argument_count())));
-    function.require_callable(vm)?;
-    let (list, count) = match dense_arguments(args[1].raw(vm), vm) {
+    if !passed(staged, 0, vm).cast::<RawObject>().is_some_and(|function| function.has_flag(flags::CALLABLE)) {
+        return Err(vm.is_not(&vm.root(passed(staged, 0, vm)), "a function"));
+    }
+    let (list, count) = match dense_arguments(passed(staged, 2, vm), vm) {
         Some(dense) => dense,
-        None => args[1].to_list(vm).map(|values| (values.raw(vm).items().get(), values.len(vm)))?,
+        None => {
+            vm.root(passed(staged, 2, vm)).to_list(vm).map(|values| (values.raw(vm).items().get(), values.len(vm)))?
+        }
     };
-    let (function, this) = (function.raw(vm), args[0].raw(vm));
-    frame.set_callee(function);
-    frame.set_word(0, this);
-    place_arguments(frame, list, count, vm)
+    staged.redirect([passed(staged, 0, vm), passed(staged, 1, vm)], list, count, vm)
 }
 
 /// The elements and the length of an argument list that can be read without running a script.
-fn dense_arguments<'h>(list: Raw<'h>, heap: &'h Heap) -> Option<(List<'h>, usize)> {
+fn dense_arguments<'h>(list: Raw<'h>, agent: &'h Agent) -> Option<(List<'h>, usize)> {
     if let Some(array) = list.cast::<ArrayObject>() {
-        return array.is_simple(heap).then(|| (array.elements().get(), array.len()));
+        return array.is_simple(agent).then(|| (array.elements().get(), array.len()));
     }
-    let elements =
-        if list.is_nullish() { heap.empty_list() } else { list.cast::<ArgumentsObject>()?.untouched_elements(heap)? };
+    let elements = if list.is_nullish() {
+        agent.empty_list()
+    } else {
+        list.cast::<ArgumentsObject>()?.untouched_elements(agent)?
+    };
     Some((elements, elements.len()))
 }
 
-/// Makes the first `count` items of a list a staged frame's arguments.
-pub(super) fn place_arguments(frame: Fp, list: List, count: usize, heap: &Heap) -> Js<()> {
-    if !heap.stack.make_room(frame, count + 1) {
-        return Err(heap.stack_overflow());
-    }
-    (0..count).for_each(|index| frame.set_word(1 + index, list.get(index).or_undefined()));
-    frame.set_argument_count(count);
-    Ok(())
-}
-
-fn forward_bound<'h>(frame: Fp, bound: BoundFunction<'h>, heap: &'h Heap) -> Js<()> {
-    let (leading, count, target) = (bound.arguments().get(), frame.argument_count(), bound.target().get().raw());
-    if !heap.stack.make_room(frame, 1 + leading.len() + count) {
-        return Err(heap.stack_overflow());
-    }
-    (1..=count).rev().for_each(|word| frame.set_word(word + leading.len(), frame.word(word)));
-    leading.iter().enumerate().for_each(|(index, argument)| frame.set_word(1 + index, argument));
-    frame.set_argument_count(leading.len() + count);
-    frame.set_word(0, bound.this().get());
-    frame.set_callee(target);
-    if frame.has(link::CONSTRUCT) && heap.named(Named::NewTarget) == bound.raw() {
-        heap.set_named(Named::NewTarget, target);
-    }
-    Ok(())
-}
-
 #[cold]
-fn not_callable(frame: Fp, heap: &Heap) -> Throw {
-    let spelled = if frame.has(link::ENTRY) { None } else { heap.frames().next().and_then(spelling_of_callee) };
-    let name = spelled.unwrap_or_else(|| heap.describe(frame.callee()));
-    heap.type_error(format!("{name} is not a {}", if frame.has(link::CONSTRUCT) { "constructor" } else { "function" }))
+fn not_callable(frame: Frame, agent: &Agent) -> Throw {
+    let spelled = if frame.has(ENTRY) { None } else { agent.frames().next().and_then(spelling_of_callee) };
+    let name = spelled.unwrap_or_else(|| agent.describe(frame.callee()));
+    agent.type_error(format!("{name} is not a {}", if frame.has(CONSTRUCT) { "constructor" } else { "function" }))
 }
 
 /// The chain of names, such as `a.b.c`, at the call that a frame is making.
-fn spelling_of_callee(frame: super::Frame) -> Option<String> {
+fn spelling_of_callee(frame: Activation) -> Option<String> {
     let code = frame.code()?.get();
     let (before, after) = code.script.source.split_at_checked(code.source_offset(frame.offset()) as usize)?;
     let is_part = |it: char| it.is_alphanumeric() || "_$#.".contains(it);
@@ -202,101 +169,74 @@ fn spelling_of_callee(frame: super::Frame) -> Option<String> {
         .then(|| if name.starts_with('.') { format!("(intermediate value){name}") } else { name.into() })
 }
 
-impl Vm {
-    /// Stages a frame above everything that is in use or lent. Its first `words` are usable.
-    #[inline(always)]
-    pub(super) fn stage_from_rust(&self, callee: Raw, flags: u32, count: usize, words: usize) -> Js<Fp> {
-        self.check_stack()?;
-        let caller = self.stack.frame.get();
-        let frame = caller.end().plus(HEADER_WORDS);
-        if !self.stack.make_room(frame, words) {
-            return Err(self.stack_overflow());
-        }
-        frame.write_header(self.stack.pc.get(), caller, link::ENTRY | flags, count, callee);
-        Ok(frame)
-    }
-
-    /// Runs an `ENTRY` frame from `pc` until it returns, suspends or throws.
-    #[inline(always)]
-    pub(super) fn run_from_rust(&mut self, frame: Fp, pc: Pc) -> Js {
-        dispatch::run(pc, frame, self);
-        self.stack.save(frame.caller(), frame.return_pc());
-        // SAFETY: nothing has collected since the frame left its result.
-        let result = unsafe { Raw::from_bits(self.stack.result.get()) };
-        if result.is_empty() { Err(Throw::in_flight()) } else { Ok(self.root(result)) }
-    }
-
-    #[inline(never)]
-    fn call_staged(&mut self, frame: Fp) -> Js {
-        if let Some(callee) = frame.callee().cast::<RawObject>()
-            && callee.kind() == Kind::Closure
-            && !frame.has(link::CONSTRUCT)
-            && frame.0.wrapping_byte_add(frame.code().frame_bytes.get()) <= self.stack.limit.get()
-        {
-            begin(frame.code(), frame, frame.argument_count());
-            return self.run_from_rust(frame, frame.code().entry.get());
-        }
-        let result = match enter(frame, self) {
-            Ok(Entered::Running(pc)) => return self.run_from_rust(frame, pc),
-            Ok(Entered::Returned(value)) => Ok(value),
-            Err(throw) => Err(throw),
-        };
-        self.stack.save(frame.caller(), frame.return_pc());
-        // A built-in that calls built-ins in a loop runs no bytecode, and so meets no other safepoint.
-        result.and_then(|value| self.poll().map(|()| value))
-    }
+/// Runs an `ENTRY` frame from `step` until it returns, suspends or throws.
+#[inline(always)]
+pub(super) fn run_from_rust(staged: Staged, step: Step, vm: &mut Vm) -> Completion {
+    dispatch::run(step, vm);
+    pop(staged.frame(vm), &vm.stack);
+    // SAFETY: nothing has been collected since the frame left its result.
+    let result = unsafe { vm.stack.result() };
+    if result.is_empty() { Err(Throw::in_flight()) } else { Ok(vm.root(result)) }
 }
 
-impl Value {
-    #[inline(always)]
-    pub fn call(&self, this: &Value, args: &[&Value], vm: &mut Vm) -> Js {
-        self.call_with(this, args.len(), |index, heap| args[index].raw(heap), vm)
+#[inline(never)]
+fn call_staged(staged: Staged, vm: &mut Vm) -> Completion {
+    let frame = staged.frame(vm);
+    if let Some(callee) = frame.callee().cast::<Closure>()
+        && callee.object().kind() == Kind::Closure
+        && !frame.has(CONSTRUCT)
+        && let Some(code) = staged.ready(callee, vm)
+    {
+        // SAFETY: the callee's code is ready.
+        let step = unsafe { staged.start(code, code.entry(), frame.argument_count(), vm) };
+        return run_from_rust(staged, step, vm);
     }
+    let result = match enter(staged, vm) {
+        Ok(Entered::Running(step)) => return run_from_rust(staged, step, vm),
+        Ok(Entered::Returned(value)) => Ok(value),
+        Err(throw) => Err(throw),
+    };
+    pop(staged.frame(vm), &vm.stack);
+    // A built-in that calls built-ins in a loop runs no bytecode, and so meets no other safepoint.
+    result.and_then(|value| vm.poll().map(|()| value))
+}
 
-    /// `call`, with arguments that `argument` gives by index.
-    #[inline(always)]
-    pub fn call_with(
-        &self,
-        this: &Value,
-        count: usize,
-        argument: impl for<'h> Fn(usize, &'h Heap) -> Raw<'h>,
-        vm: &mut Vm,
-    ) -> Js {
-        let frame = self.stage(0, this, count, argument, vm)?;
-        vm.call_staged(frame)
-    }
+#[inline(always)]
+fn stage(
+    function: &Value,
+    flags: u32,
+    this: &Value,
+    count: usize,
+    argument: impl for<'h> Fn(usize, &'h Agent) -> Raw<'h>,
+    vm: &Vm,
+) -> Completion<Staged> {
+    let staged = Staged::from_rust(function.raw(vm), flags, count, 0, vm)?;
+    staged.set_this(this.raw(vm), vm);
+    // SAFETY: the frame has room for its arguments, and has not started.
+    (0..count).for_each(|index| unsafe { staged.frame(vm).set_word(1 + index, argument(index, vm).or_undefined()) });
+    Ok(staged)
+}
 
-    #[inline]
-    pub fn construct(&self, args: &[&Value], new_target: &Value, vm: &mut Vm) -> Js<Object> {
-        self.construct_with(args.len(), |index, heap| args[index].raw(heap), new_target, vm)
-    }
+/// Calls a function with arguments that `argument` gives by index.
+#[inline(always)]
+pub fn call(
+    function: &Value,
+    this: &Value,
+    count: usize,
+    argument: impl for<'h> Fn(usize, &'h Agent) -> Raw<'h>,
+    vm: &mut Vm,
+) -> Completion {
+    call_staged(stage(function, 0, this, count, argument, vm)?, vm)
+}
 
-    /// `construct`, with arguments that `argument` gives by index.
-    pub fn construct_with(
-        &self,
-        count: usize,
-        argument: impl for<'h> Fn(usize, &'h Heap) -> Raw<'h>,
-        new_target: &Value,
-        vm: &mut Vm,
-    ) -> Js<Object> {
-        new_target.require_constructor(vm)?;
-        let frame = self.stage(link::CONSTRUCT, Value::undefined_ref(), count, argument, vm)?;
-        vm.set_named(Named::NewTarget, new_target.raw(vm));
-        vm.call_staged(frame)?.into_object().map_err(|result| vm.is_not(&result, "an object"))
-    }
-
-    #[inline(always)]
-    fn stage(
-        &self,
-        flags: u32,
-        this: &Value,
-        count: usize,
-        argument: impl for<'h> Fn(usize, &'h Heap) -> Raw<'h>,
-        vm: &Vm,
-    ) -> Js<Fp> {
-        let frame = vm.stage_from_rust(self.raw(vm), flags, count, count.saturating_add(1))?;
-        frame.set_word(0, this.raw(vm));
-        (0..count).for_each(|index| frame.set_word(1 + index, argument(index, vm).or_undefined()));
-        Ok(frame)
-    }
+pub fn construct(
+    constructor: &Value,
+    new_target: &Value,
+    count: usize,
+    argument: impl for<'h> Fn(usize, &'h Agent) -> Raw<'h>,
+    vm: &mut Vm,
+) -> Completion {
+    let staged = stage(constructor, CONSTRUCT, Value::undefined_ref(), count, argument, vm)?;
+    vm.stack.set_new_target(new_target.raw(vm));
+    call_staged(staged, vm)
 }

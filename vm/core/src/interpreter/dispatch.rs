@@ -1,122 +1,50 @@
 //! Getting from one instruction to the next.
 //!
-//! Each opcode has a handler that ends by calling the next one's, through the table that `Switch` points
-//! to. Pointing it at a table of traps makes every instruction a safepoint, at the cost of one load.
-//!
-//! A handler runs its instruction's *fast* half, which makes no call, so it needs no stack frame and
-//! keeps its state in machine registers. If that declines, a *second* half of the same kind may try,
-//! and then the *slow* half, which saves the state and may do anything.
-use super::frame::{Fp, Pc, link};
-use super::ops::specialized;
-use crate::heap::{Heap, Named, Raw, Value};
-use crate::runtime::{Js, Vm};
-use pellucid_lang::bytecode::{Instruction, Offset, Opcode, Register, Role, op};
-use std::cell::Cell;
+//! Each opcode has a handler that ends by calling the next one's, through the `DispatchTable`. A handler first tries
+//! its instruction's fast path, which makes no call, so it needs no stack frame and keeps its state in machine
+//! registers. If that declines, a second path of the same kind may try. The slow path saves the state, and may do
+//! anything.
+use super::ops::quickened;
+use super::staged::{Staged, pop};
+use super::step::{Machine, Step};
+use crate::agent::{Completion, Safepoints};
+use crate::code::Pc;
+use crate::code::frame_flags::ENTRY;
+use crate::gc::Raw;
+use crate::interrupts::DispatchTable;
+use crate::upcalls::Vm;
+use pellucid_lang::bytecode::{Instruction, Offset, Opcode, Role, op};
 use std::hint::cold_path;
-use std::sync::atomic::AtomicPtr;
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
-/// Linking adds this to the opcode of a backward jump, whose handler counts a loop when it is taken.
+/// Preparing adds this to the opcode of a backward jump, whose handler counts a loop when it is taken.
 pub(super) const BACKWARD: u16 = 1 << 8;
 
-pub(super) type Handler = fn(Pc, Fp, &mut Vm, &Switch);
+pub(super) type Handler = fn(Step, &mut Vm, &DispatchTable);
+/// Takes over a call whose frame is staged. The `Pc` is the instruction that makes the call.
+pub(super) type CallHandler = fn(Pc, Staged, &mut Vm, &DispatchTable);
 type Table = [Handler; 2 * BACKWARD as usize];
 
-pub struct Switch(AtomicPtr<Table>);
-
-impl Default for Switch {
-    fn default() -> Switch {
-        Switch(AtomicPtr::new((&raw const HANDLERS).cast_mut()))
-    }
-}
-
-impl Switch {
-    #[inline]
-    pub fn trap(&self) {
-        self.0.store((&raw const TRAPS).cast_mut(), std::sync::atomic::Ordering::Release);
-    }
-
-    pub fn resume(&self) {
-        self.0.store((&raw const HANDLERS).cast_mut(), SeqCst);
-    }
-
-    #[inline(always)]
-    fn handler(&self, pc: Pc) -> Handler {
-        let table = self.0.load(Relaxed).cast_const();
-        debug_assert!(usize::from(pc.opcode()) < HANDLERS.len());
-        // SAFETY: the switch points at one of two static tables, which have an entry for every opcode.
-        unsafe { *(*table).get_unchecked(usize::from(pc.opcode())) }
-    }
-}
-
-pub(super) enum Flow {
-    Next,
-    Jump(Offset),
-    Goto(Pc, Fp),
-    /// Hands the rest of the work to another handler.
-    Continue(Handler, Pc, Fp),
-    /// Returns to Rust.
-    Exit,
-}
-
-/// What a fast half works with. The stack's saved frame is out of date meanwhile.
-#[derive(Clone, Copy)]
-pub(super) struct Machine<'h> {
-    pub pc: Pc,
-    pub fp: Fp,
-    pub heap: &'h Heap,
-}
-
-impl<'h> Machine<'h> {
-    #[inline(always)]
-    pub fn get(self, register: Register) -> Raw<'h> {
-        self.fp.get(register)
-    }
-
-    #[inline(always)]
-    pub fn put(self, register: Register, value: impl Into<Raw<'h>>) -> Option<Flow> {
-        self.fp.set(register, value.into());
-        Some(Flow::Next)
-    }
-}
-
-/// What a slow half works with, beside the VM.
-#[derive(Clone, Copy)]
-pub(super) struct Step {
-    pub pc: Pc,
-    pub fp: Fp,
-}
-
-impl Step {
-    #[inline(always)]
-    pub fn value(&self, register: Register) -> &Value {
-        &self.fp.lend(register.0.into(), 1)[0]
-    }
-
-    #[inline(always)]
-    pub fn values(&self, first: Register, count: u16) -> &[Value] {
-        self.fp.lend(first.0.into(), count.into())
-    }
-
-    #[inline(always)]
-    pub fn put<'h>(self, register: Register, value: impl Into<Raw<'h>>) -> Js<Flow> {
-        self.fp.set(register, value.into());
-        Ok(Flow::Next)
-    }
-
-    #[inline(always)]
-    pub fn put_value(self, register: Register, value: impl Into<Value>, heap: &Heap) -> Js<Flow> {
-        self.put(register, value.into().raw(heap))
-    }
-
-    pub fn is_strict(self) -> bool {
-        self.fp.code().info.is_strict
-    }
+pub fn dispatch_table() -> DispatchTable {
+    DispatchTable::new((&raw const HANDLERS).expose_provenance(), (&raw const TRAPS).expose_provenance())
 }
 
 #[inline(always)]
-pub(super) fn count(counter: &Cell<u64>, amount: u64) {
-    counter.update(|total| total + amount);
+fn handler_at(step: Step, table: &DispatchTable) -> Handler {
+    debug_assert!(usize::from(step.opcode()) < HANDLERS.len());
+    // SAFETY: the address is that of one of two static tables, which have an entry for every opcode.
+    unsafe { *(*std::ptr::with_exposed_provenance::<Table>(table.address())).get_unchecked(usize::from(step.opcode())) }
+}
+
+/// Where execution goes after an instruction.
+pub(super) enum Flow {
+    Next,
+    Jump(Offset),
+    Goto(Step),
+    /// Hands the instruction to another handler. Only a fast path may give this or the next.
+    Retry(Handler),
+    Call(CallHandler, Staged),
+    /// Returns to Rust.
+    Exit,
 }
 
 #[inline(always)]
@@ -124,6 +52,7 @@ pub(super) fn branch(is_taken: bool, target: Offset) -> Flow {
     if is_taken { Flow::Jump(target) } else { Flow::Next }
 }
 
+/// What an instruction does. Its fast paths must be `#[inline(always)]`.
 pub(super) trait Execute: Instruction {
     const HAS_SECOND: bool = false;
 
@@ -139,183 +68,151 @@ pub(super) trait Execute: Instruction {
     }
 
     /// An instruction without one declines only operands that the compiler never gives it.
-    fn slow(self, _: Step, vm: &mut Vm) -> Js<Flow> {
+    fn slow(self, _: Step, vm: &mut Vm) -> Completion<Flow> {
         Err(vm.type_error("Invalid bytecode"))
     }
 }
 
-/// Implements `Execute`. The halves see the operands, the `Machine` or `Step`, and the VM under the
-/// three names given.
-macro_rules! handlers {
-    (|$op:ident, $at:ident, $vm:ident| $($name:ident $(fast $fast:block)? $(second $second:block)? $(slow $slow:block)?;)*) => {$(
-        impl $crate::interpreter::dispatch::Execute for pellucid_lang::bytecode::op::$name {
-            $(
-                #[inline(always)]
-                fn fast(self, $at: $crate::interpreter::dispatch::Machine) -> Option<$crate::interpreter::dispatch::Flow> {
-                    let $op = self;
-                    let _ = ($op, $at);
-                    $fast
-                }
-            )?
-            $(
-                const HAS_SECOND: bool = true;
-                #[inline(always)]
-                fn second(self, $at: $crate::interpreter::dispatch::Machine) -> Option<$crate::interpreter::dispatch::Flow> {
-                    let $op = self;
-                    let _ = ($op, $at);
-                    $second
-                }
-            )?
-            $(
-                #[inline(always)]
-                fn slow(
-                    self,
-                    $at: $crate::interpreter::dispatch::Step,
-                    $vm: &mut $crate::runtime::Vm,
-                ) -> $crate::runtime::Js<$crate::interpreter::dispatch::Flow> {
-                    let $op = self;
-                    let _ = ($op, $at, &$vm);
-                    $slow
-                }
-            )?
-        }
-    )*};
-}
-pub(super) use handlers;
-
-/// Runs from `pc` until an `ENTRY` frame is left. `Pc::NONE` means that it has been left already.
+/// Runs until an `ENTRY` frame is left, which may have happened already.
 #[inline(always)]
-pub(super) fn run(pc: Pc, fp: Fp, vm: &mut Vm) {
-    // SAFETY: the switch is in an `Arc` that the VM keeps for life, and is only ever shared.
-    let switch = unsafe { &*std::ptr::from_ref(&vm.requests.switch) };
-    proceed_or_exit(pc, fp, vm, switch);
-    while !cfg!(tail_calls) && vm.stack.pc.get() != Pc::NONE {
-        let (pc, fp) = (vm.stack.pc.get(), vm.stack.frame.get());
-        switch.handler(pc)(pc, fp, vm, switch);
+pub(super) fn run(step: Step, vm: &mut Vm) {
+    // SAFETY: the table is in an `Arc` that the VM keeps for life, and is only ever shared.
+    let table = unsafe { &*std::ptr::from_ref(&vm.interrupts.dispatch_table) };
+    proceed_or_exit(step, vm, table);
+    while !cfg!(tail_calls) && vm.stack.pc() != Pc::NONE {
+        // SAFETY: `proceed` has saved the next step.
+        let step = unsafe { Step::new(vm.stack.pc(), vm.stack.top().fp()) };
+        handler_at(step, table)(step, vm, table);
     }
 }
 
 #[inline(always)]
-pub(super) fn proceed(pc: Pc, fp: Fp, vm: &mut Vm, switch: &Switch) {
-    if cfg!(tail_calls) { switch.handler(pc)(pc, fp, vm, switch) } else { vm.stack.save(fp, pc) }
+pub(super) fn proceed(step: Step, vm: &mut Vm, table: &DispatchTable) {
+    if cfg!(tail_calls) { handler_at(step, table)(step, vm, table) } else { step.save(0, &vm.stack) }
 }
 
 #[inline(always)]
 fn exit(vm: &Vm) {
     if !cfg!(tail_calls) {
-        vm.stack.pc.set(Pc::NONE);
+        // SAFETY: this ends the loop in `run`, whose caller saves the right pc next.
+        unsafe { vm.stack.set_pc(Pc::NONE) }
     }
 }
 
 #[inline(always)]
-pub(super) fn proceed_or_exit(pc: Pc, fp: Fp, vm: &mut Vm, switch: &Switch) {
-    if pc == Pc::NONE { exit(vm) } else { proceed(pc, fp, vm, switch) }
+pub(super) fn proceed_or_exit(step: Step, vm: &mut Vm, table: &DispatchTable) {
+    if step.is_exit() { exit(vm) } else { proceed(step, vm, table) }
 }
 
 #[inline(always)]
-pub(super) fn follow<I: Instruction, const LOOPS: bool>(flow: Flow, pc: Pc, fp: Fp, vm: &mut Vm, switch: &Switch) {
+fn follow<I: Instruction, const LOOPS: bool>(flow: Flow, step: Step, vm: &mut Vm, table: &DispatchTable) {
     match flow {
-        Flow::Next => proceed(pc.plus(I::UNITS), fp, vm, switch),
+        Flow::Next => proceed(step.skip(I::UNITS), vm, table),
         Flow::Jump(offset) => {
             if LOOPS {
-                count(&fp.code().loops, 1);
+                step.with(vm).code().loops.update(|loops| loops + 1);
             }
-            // Or the two ways share a conditional move, and the next opcode waits for the comparison.
-            // SAFETY: this is empty.
+            // This empty `asm!` keeps the jump a real branch. Without it, the compiler picks the next pc with a
+            // conditional move, and dispatch stalls on the comparison.
+            // SAFETY: it is empty.
             #[cfg(tail_calls)]
             unsafe {
                 std::arch::asm!("", options(nomem, nostack, preserves_flags))
             };
-            proceed(pc.jump(offset), fp, vm, switch);
+            proceed(step.jump(offset), vm, table);
         }
-        Flow::Goto(pc, fp) => proceed(pc, fp, vm, switch),
-        Flow::Continue(handler, pc, fp) => handler(pc, fp, vm, switch),
+        Flow::Goto(step) => proceed(step, vm, table),
+        Flow::Retry(handler) => handler(step, vm, table),
+        Flow::Call(handler, staged) => handler(step.pc(), staged, vm, table),
         Flow::Exit => exit(vm),
     }
 }
 
 #[inline(never)]
-pub(super) fn handler<I: Execute, const LOOPS: bool>(pc: Pc, fp: Fp, vm: &mut Vm, switch: &Switch) {
-    let Some(flow) = pc.read::<I>().fast(Machine { pc, fp, heap: vm }) else {
+pub(super) fn handler<I: Execute, const LOOPS: bool>(step: Step, vm: &mut Vm, table: &DispatchTable) {
+    let Some(flow) = step.read::<I>().fast(step.with(vm)) else {
         cold_path();
         return if I::HAS_SECOND {
-            second_handler::<I, LOOPS>(pc, fp, vm, switch)
+            second_handler::<I, LOOPS>(step, vm, table)
         } else {
-            slow_handler::<I>(pc, fp, vm, switch)
+            slow_handler::<I>(step, vm, table)
         };
     };
-    follow::<I, LOOPS>(flow, pc, fp, vm, switch);
+    follow::<I, LOOPS>(flow, step, vm, table);
 }
 
 #[inline(never)]
-fn second_handler<I: Execute, const LOOPS: bool>(pc: Pc, fp: Fp, vm: &mut Vm, switch: &Switch) {
-    match pc.read::<I>().second(Machine { pc, fp, heap: vm }) {
-        Some(flow) => follow::<I, LOOPS>(flow, pc, fp, vm, switch),
-        None => slow_handler::<I>(pc, fp, vm, switch),
+fn second_handler<I: Execute, const LOOPS: bool>(step: Step, vm: &mut Vm, table: &DispatchTable) {
+    match step.read::<I>().second(step.with(vm)) {
+        Some(flow) => follow::<I, LOOPS>(flow, step, vm, table),
+        None => slow_handler::<I>(step, vm, table),
     }
 }
 
 #[inline(never)]
-fn slow_handler<I: Execute>(pc: Pc, fp: Fp, vm: &mut Vm, switch: &Switch) {
-    let (pc, fp) = run_slow_half::<I>(pc, fp, vm);
-    proceed_or_exit(pc, fp, vm, switch);
+fn slow_handler<I: Execute>(step: Step, vm: &mut Vm, table: &DispatchTable) {
+    let next = run_slow_path::<I>(step, vm);
+    proceed_or_exit(next, vm, table);
 }
 
-/// Apart from its handler, since a function whose locals escape cannot end in a jump.
+/// This is kept out of its handler, since a function whose locals escape cannot end in a jump.
 #[inline(never)]
-fn run_slow_half<I: Execute>(pc: Pc, fp: Fp, vm: &mut Vm) -> (Pc, Fp) {
-    debug_assert!(vm.stack.holds(fp, pc), "a frame has left the stack or its code");
-    vm.stack.save(fp, pc.plus(1));
-    let flow = pc.read::<I>().slow(Step { pc, fp }, vm);
-    // The next trap would charge this instruction's time to the one after it.
+fn run_slow_path<I: Execute>(step: Step, vm: &mut Vm) -> Step {
+    step.save(1, &vm.stack);
+    debug_assert!(vm.stack.holds(vm.stack.top(), vm.stack.pc()), "a frame has left the stack or its code");
+    let flow = step.read::<I>().slow(step, vm);
+    // Take the sample now. The next trap would charge this instruction's time to the one after it.
     vm.take_sample(None);
     match flow {
-        Ok(Flow::Next) => (pc.plus(I::UNITS), fp),
+        Ok(Flow::Next) => step.skip(I::UNITS),
         Ok(Flow::Jump(offset)) => {
-            count(&fp.code().loops, u64::from(offset.0 <= 0));
-            (pc.jump(offset), fp)
+            step.with(vm).code().loops.update(|loops| loops + u64::from(offset.0 <= 0));
+            step.jump(offset)
         }
-        Ok(Flow::Goto(pc, fp)) => (pc, fp),
-        Ok(Flow::Exit) => (Pc::NONE, fp),
-        Ok(Flow::Continue(..)) => unreachable!("only fast halves continue"),
+        Ok(Flow::Goto(next)) => next,
+        Ok(Flow::Exit) => Step::exit(step.fp()),
+        Ok(Flow::Retry(_) | Flow::Call(..)) => unreachable!("only a fast path hands over"),
         Err(_) => unwind(vm),
     }
 }
 
 #[inline(never)]
-fn trap_handler(pc: Pc, fp: Fp, vm: &mut Vm, switch: &Switch) {
-    vm.stack.save(fp, pc.plus(1));
-    if vm.serve_requests().is_ok() {
-        // Not through the switch, so that the script gets on however often it is trapped.
-        return HANDLERS[usize::from(pc.opcode()) % HANDLERS.len()](pc, fp, vm, switch);
+fn trap_handler(step: Step, vm: &mut Vm, table: &DispatchTable) {
+    step.save(1, &vm.stack);
+    if vm.serve_interrupts().is_ok() {
+        // This bypasses the traps, so that the script gets on however often it is interrupted.
+        return HANDLERS[usize::from(step.opcode()) % HANDLERS.len()](step, vm, table);
     }
-    let (pc, fp) = unwind(vm);
-    proceed_or_exit(pc, fp, vm, switch);
+    let next = unwind(vm);
+    proceed_or_exit(next, vm, table);
 }
 
-/// Pops frames up to a handler for the exception in flight, and gives its place. At an `ENTRY` frame
-/// without one, it gives `Pc::NONE`.
+/// Pops frames up to a handler for the exception in flight, and gives its place. At an `ENTRY` frame without one, it
+/// gives an exit.
 #[cold]
 #[inline(never)]
-pub(super) fn unwind(vm: &mut Vm) -> (Pc, Fp) {
+pub(super) fn unwind(vm: &mut Vm) -> Step {
     loop {
-        let (frame, pc) = (vm.stack.frame.get(), vm.stack.pc.get());
-        if frame.running_code().is_some() {
+        if vm.stack.top().running_code().is_some() {
             vm.report_limit_if_owed();
         }
+        let frame = vm.stack.top();
         if let Some(code) = frame.running_code().filter(|_| vm.termination.get().is_none()).map(|code| code.get()) {
-            let (offset, handlers) = (code.offset_of(pc) - 1, code.linked().map_or(&[][..], |linked| &linked.handlers));
+            let (offset, handlers) =
+                (code.offset_of(vm.stack.pc()) - 1, code.prepared().map_or(&[][..], |it| &it.handlers));
             if let Some(handler) = handlers.iter().find(|handler| (handler.start..handler.end).contains(&offset)) {
-                frame.set(handler.exception, vm.named(Named::Exception));
-                vm.set_named(Named::Exception, Raw::UNDEFINED);
-                return (code.entry.get().plus(handler.target as usize), frame);
+                // SAFETY: the handler covers the instruction at which the frame stands.
+                let step = unsafe { Step::new(code.entry().plus(handler.target as usize), frame.fp()) };
+                step.set(handler.exception, vm.exception.get(vm), vm);
+                vm.exception.clear();
+                return step;
             }
         }
-        vm.note_exit(frame);
-        vm.stack.save(frame.caller(), frame.return_pc());
-        if frame.has(link::ENTRY) {
-            vm.stack.result.set(Raw::EMPTY.bits());
-            return (Pc::NONE, frame);
+        vm.note_exit();
+        pop(frame, &vm.stack);
+        if frame.has(ENTRY) {
+            vm.stack.set_result(Raw::EMPTY);
+            return Step::exit(frame.fp());
         }
     }
 }
@@ -327,14 +224,14 @@ const fn jumps(opcode: Opcode) -> bool {
 macro_rules! declare_table {
     ($($(#[$doc:meta])* $name:ident { $($operands:tt)* })*) => {
         static HANDLERS: Table = {
-            assert!(Opcode::ALL.len() + specialized::HANDLERS.len() <= BACKWARD as usize);
+            assert!(Opcode::ALL.len() + quickened::HANDLERS.len() <= BACKWARD as usize);
             let mut table = [trap_handler as Handler; _];
             $(
                 table[Opcode::$name as usize] = handler::<op::$name, false>;
                 table[Opcode::$name as usize + BACKWARD as usize] = handler::<op::$name, { jumps(Opcode::$name) }>;
             )*
             let (_, spare) = table.split_at_mut(Opcode::ALL.len());
-            spare.split_at_mut(specialized::HANDLERS.len()).0.copy_from_slice(specialized::HANDLERS);
+            spare.split_at_mut(quickened::HANDLERS.len()).0.copy_from_slice(quickened::HANDLERS);
             table
         };
     };

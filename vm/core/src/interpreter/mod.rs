@@ -1,21 +1,18 @@
-//! The interpreter: one stack of register frames, and a handler for each instruction.
+//! The interpreter: a handler for each instruction, and calls between scripts and Rust.
 //!
-//! It trusts the compiler. Registers lie inside their frame, jumps land on instructions, and an
-//! operand that must be a box or a constant of some kind is one.
+//! It trusts the compiler in everything that `pellucid_lang::bytecode::verify` checks. So the code inside this module
+//! may use a register or a jump only as its instruction's operands allow. What the module exports is safe for all.
 #![allow(unsafe_code)]
 
-mod caches;
 mod call;
-mod code;
 mod coroutine;
 mod dispatch;
-mod frame;
-mod link;
 mod ops;
-mod stack;
+mod prepare;
+mod staged;
+mod step;
 
-pub use caches::Caches;
-pub use code::{Code, CodeData};
-pub use coroutine::{CoroutineState, Resumption};
-pub use dispatch::Switch;
-pub use stack::{Frame, Stack};
+pub use call::{call, construct};
+pub use coroutine::resume;
+pub use dispatch::dispatch_table;
+pub use prepare::prepare;

@@ -1,11 +1,14 @@
 //! Where CommonJS meets the module system: what a CommonJS file exports, and requiring an ES module.
-use super::ModuleId;
-use super::given::Given;
-use crate::heap::{Kind, Object, PromiseObject, Value};
-use crate::object::Key;
-use crate::runtime::promise::PromiseState;
-use crate::runtime::{Js, Vm};
-use crate::string::names;
+use super::synthetic::Synthetic;
+use super::{EvaluatingModules, ModuleId, ModuleTable, Namespaces, RunningModules};
+use crate::abstract_ops::PromiseOps;
+use crate::abstract_ops::promise::PromiseState;
+use crate::agent::{Completion, Safepoints};
+use crate::cells::{AsObject, Key, Kind, Object, PromiseObject, names};
+use crate::gc::Value;
+use crate::object::{InternalMethods, Keys, ListedKeys, TypeChecks};
+use crate::upcalls::Vm;
+use easy_ext::ext;
 
 /// The outcome of requiring an ES module.
 pub enum Required {
@@ -23,10 +26,10 @@ fn is_inherent(object: &Object, key: Key, vm: &Vm) -> bool {
     }
 }
 
-impl Given {
+impl Synthetic {
     /// Exports the value as the default, and its own properties by name. `declared` are further names, for
     /// properties that the file has not assigned yet.
-    pub(super) fn export_commonjs(&self, exports: &Value, declared: &[String], vm: &mut Vm) -> Js<()> {
+    pub(super) fn export_commonjs(&self, exports: &Value, declared: &[String], vm: &mut Vm) -> Completion<()> {
         declared.iter().for_each(|name| self.export(vm.key(name).key(), &Value::undefined(), vm));
         if let Some(object) = exports.as_object() {
             let (keys, is_plain) = (object.own_keys(vm)?, object.raw(vm).kind() == Kind::PlainObject);
@@ -49,9 +52,10 @@ impl Given {
     }
 }
 
+#[ext(RequiringModules)]
 impl Vm {
     /// Runs a module's graph, unless that could not finish before this call returns.
-    pub fn require_module(&mut self, id: ModuleId) -> Js<Required> {
+    pub fn require_module(&mut self, id: ModuleId) -> Completion<Required> {
         let _in_use = self.module(id);
         self.load_and_link(id)?;
         if let Some(obstacle) = self.obstacle_to_require(id) {

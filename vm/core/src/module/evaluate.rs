@@ -1,9 +1,15 @@
 //! Evaluating a linked graph, with its cycles and top-level awaits.
 //! <https://tc39.es/ecma262/#sec-moduleevaluation>
-use super::{Module, ModuleId, Modules, Required};
-use crate::heap::{Closure, Heap, PromiseObject, Raw, Value};
-use crate::object::Native;
-use crate::runtime::{Js, Vm, promise};
+use super::{DeferredModules, Module, ModuleId, ModuleTable, Required, ResolvingExports};
+use crate::abstract_ops::{ErrorCreation, PromiseOps, Promises, promise};
+use crate::agent::{Agent, Completion};
+use crate::cells::PromiseObject;
+use crate::code::Closure;
+use crate::gc::{Raw, Value};
+use crate::object::{Calling, Functions, Native};
+use crate::string::Strings;
+use crate::upcalls::Vm;
+use easy_ext::ext;
 use hashbrown::HashSet;
 use pellucid_lang::bytecode::FunctionKind;
 use std::cell::{Cell, OnceCell, RefCell};
@@ -61,19 +67,16 @@ struct Visit {
 }
 
 impl Module {
-    fn has_await(&self, heap: &Heap) -> bool {
-        self.function
-            .borrow()
-            .cast::<Closure>(heap)
-            .is_some_and(|it| it.code().get().get().info.kind == FunctionKind::Async)
+    fn has_await(&self, agent: &Agent) -> bool {
+        self.function.borrow().cast::<Closure>(agent).is_some_and(|it| it.code().get().info.kind == FunctionKind::Async)
     }
 
-    fn execute(&self, vm: &mut Vm) -> Js {
+    fn execute(&self, vm: &mut Vm) -> Completion {
         let function = self.function.borrow().dup(vm);
         if function.is_undefined() { Ok(function) } else { function.call(&Value::undefined(), &[], vm) }
     }
 
-    fn finish(&self, error: Option<&Value>, vm: &mut Vm) -> Js<()> {
+    fn finish(&self, error: Option<&Value>, vm: &mut Vm) -> Completion<()> {
         let state = &self.evaluation;
         state.status.set(Status::Evaluated);
         state.async_order.set(None);
@@ -86,15 +89,16 @@ impl Module {
 }
 
 /// Passes the module whose body has just ended to `report`.
-fn report_end(vm: &mut Vm, report: impl FnOnce(&mut Vm, ModuleId) -> Js<()>) -> Js {
+fn report_end(vm: &mut Vm, report: impl FnOnce(&mut Vm, ModuleId) -> Completion<()>) -> Completion {
     let id = ModuleId(vm.callee_data().as_int().unwrap_or(0) as u32);
     let module = vm.module(id);
     module.evaluation.is_suspended.set(false);
     report(vm, id).map(|()| Value::undefined())
 }
 
+#[ext(EvaluatingModules)]
 impl Vm {
-    pub(super) fn evaluate_module(&mut self, id: ModuleId) -> Js {
+    pub fn evaluate_module(&mut self, id: ModuleId) -> Completion {
         if self.module(id).evaluation.status.get() == Status::Evaluating {
             return Err(self.type_error("A module cannot be imported synchronously while it is being evaluated"));
         }
@@ -127,7 +131,7 @@ impl Vm {
     }
 
     /// Why a linked graph cannot be evaluated synchronously, if it cannot.
-    pub(super) fn obstacle_to_require(&self, root: ModuleId) -> Option<Required> {
+    pub fn obstacle_to_require(&self, root: ModuleId) -> Option<Required> {
         let (mut seen, mut pending) = (HashSet::new(), vec![root]);
         while let Some(module) = pending.pop().map(|id| self.module(id)) {
             match module.evaluation.status.get() {
@@ -139,13 +143,16 @@ impl Vm {
         }
         None
     }
+}
 
-    fn rethrow_failure(&self, module: &Module) -> Js<()> {
+#[ext]
+impl Vm {
+    fn rethrow_failure(&self, module: &Module) -> Completion<()> {
         module.evaluation.error.get().map_or(Ok(()), |error| Err(self.throw(error.raw(self))))
     }
 
     /// `InnerModuleEvaluation`, without recursion, so that a chain of imports may have any length.
-    fn visit_graph(&mut self, root: ModuleId, stack: &mut Vec<ModuleId>) -> Js<()> {
+    fn visit_graph(&mut self, root: ModuleId, stack: &mut Vec<ModuleId>) -> Completion<()> {
         let (mut visits, mut count, mut next) = (Vec::new(), 0, Some(root));
         loop {
             let visited = if let Some(id) = next {
@@ -171,7 +178,7 @@ impl Vm {
     }
 
     /// Notes what a dependency that has been visited means for its parent: a cycle, a failure or a wait.
-    fn join_dependency(&self, parent: &Visit, dependency: ModuleId) -> Js<()> {
+    fn join_dependency(&self, parent: &Visit, dependency: ModuleId) -> Completion<()> {
         let (state, mut required) = (&parent.module.evaluation, self.module(dependency));
         if required.evaluation.status.get() == Status::Evaluating {
             state.ancestor_index.update(|own| own.min(required.evaluation.ancestor_index.get()));
@@ -188,12 +195,12 @@ impl Vm {
     }
 
     /// Starts a module whose dependencies have all been visited, and closes its cycle if it is the root of one.
-    fn leave_module(&mut self, visit: &Visit, stack: &mut Vec<ModuleId>) -> Js<()> {
+    fn leave_module(&mut self, visit: &Visit, stack: &mut Vec<ModuleId>) -> Completion<()> {
         let &Visit { id, ref module, index, .. } = visit;
         let state = &module.evaluation;
         state.is_async_graph.update(|own| own || module.has_await(self));
         if state.pending_dependencies.get() > 0 || module.has_await(self) {
-            let order = &self.local::<Modules>().async_order;
+            let order = &self.modules.get().async_order;
             state.async_order.set(Some(order.replace(order.get() + 1)));
         }
         if state.pending_dependencies.get() == 0 {
@@ -217,13 +224,13 @@ impl Vm {
     }
 
     /// Runs a module's body. One that awaits reports back when it has finished.
-    fn start_module(&mut self, id: ModuleId) -> Js<()> {
+    fn start_module(&mut self, id: ModuleId) -> Completion<()> {
         static FULFILLED: Native = Native::new("", 0, |_, _, vm| report_end(vm, Vm::module_fulfilled));
         static REJECTED: Native =
             Native::new("", 1, |_, args, vm| report_end(vm, |vm, id| vm.module_rejected(id, &args[0])));
         let module = self.module(id);
         self.run_deferred(id)?;
-        if module.dependencies().iter().any(|&dependency| self.module(dependency).given.is_some()) {
+        if module.dependencies().iter().any(|&dependency| self.module(dependency).synthetic.is_some()) {
             self.connect(&module)?;
         }
         let result = module.execute(self)?;
@@ -239,7 +246,7 @@ impl Vm {
         Ok(())
     }
 
-    fn module_fulfilled(&mut self, id: ModuleId) -> Js<()> {
+    fn module_fulfilled(&mut self, id: ModuleId) -> Completion<()> {
         if self.module(id).evaluation.status.get() == Status::Evaluated {
             return Ok(());
         }
@@ -274,7 +281,7 @@ impl Vm {
         Ok(())
     }
 
-    fn module_rejected(&mut self, id: ModuleId, error: &Value) -> Js<()> {
+    fn module_rejected(&mut self, id: ModuleId, error: &Value) -> Completion<()> {
         let mut pending = vec![self.module(id)];
         while let Some(module) = pending.pop() {
             if module.evaluation.status.get() != Status::Evaluated {

@@ -1,10 +1,16 @@
 //! Getting modules from the host, and compiling them.
-use super::given::{Given, Maker};
-use super::{Module, ModuleId, Modules};
+use super::synthetic::{Maker, Synthetic};
+use super::{DeferredModules, Module, ModuleId, ModuleTable};
+use crate::abstract_ops::{Compiling, throw_new_error};
+use crate::agent::{Agent, Completion, Safepoints};
 use crate::builtins::{error, json};
-use crate::heap::{Heap, List, Raw, RawObject, Value, VariableBox};
-use crate::runtime::{Js, Script, Vm};
-use crate::string::names;
+use crate::cells::{RawObject, VariableBox, names};
+use crate::code::Script;
+use crate::gc::{List, Raw, Value};
+use crate::object::{Describing, Functions, Peek};
+use crate::string::{Ropes, Strings};
+use crate::upcalls::Vm;
+use easy_ext::ext;
 use hashbrown::HashSet;
 use pellucid_lang::compiler::compile_module;
 use std::rc::Rc;
@@ -30,11 +36,11 @@ impl Source {
 
 pub trait Loader {
     /// The one name of the module that `specifier` means in `referrer`.
-    fn resolve(&self, specifier: &str, referrer: &str, vm: &mut Vm) -> Js<String>;
-    fn load(&self, name: &str, vm: &mut Vm) -> Js<Source>;
+    fn resolve(&self, specifier: &str, referrer: &str, vm: &mut Vm) -> Completion<String>;
+    fn load(&self, name: &str, vm: &mut Vm) -> Completion<Source>;
     /// What errors and profiles call the module.
-    fn file_name(&self, name: &str, vm: &mut Vm) -> Js<String>;
-    fn fill_meta(&self, name: &str, meta: &Value, vm: &mut Vm) -> Js<()>;
+    fn file_name(&self, name: &str, vm: &mut Vm) -> Completion<String>;
+    fn fill_meta(&self, name: &str, meta: &Value, vm: &mut Vm) -> Completion<()>;
 }
 
 /// Whether import attributes ask for JSON, or why they cannot be met.
@@ -46,28 +52,28 @@ pub(super) fn is_json(mut attributes: impl Iterator<Item = (String, String)>) ->
 }
 
 /// A mistake is thrown with its place in the file, as one in JavaScript is.
-pub fn parse_json<'h>(file_name: &str, source: &str, heap: &'h Heap) -> Js<Raw<'h>> {
-    let text = heap.try_string(source.strip_prefix('\u{FEFF}').unwrap_or(source))?;
-    json::parse::value(text, heap).or_else(|throw| {
-        let error = heap.catch(throw)?;
-        let message = error.cast::<RawObject>(heap).and_then(|error| error.peek(names::message, heap));
-        let message = message.map(|message| heap.describe(message)).unwrap_or_default();
+pub fn parse_json<'h>(file_name: &str, source: &str, agent: &'h Agent) -> Completion<Raw<'h>> {
+    let text = agent.try_string(source.strip_prefix('\u{FEFF}').unwrap_or(source))?;
+    json::parse::value(text, agent).or_else(|throw| {
+        let error = agent.catch(throw)?;
+        let message = error.cast::<RawObject>(agent).and_then(|error| error.peek(names::message, agent));
+        let message = message.map(|message| agent.describe(message)).unwrap_or_default();
         let position = message.rsplit_once("at position ").and_then(|(_, digits)| digits.parse().ok());
-        let before = text.units(heap).slice(0..position.unwrap_or(text.len()).min(text.len()));
+        let before = text.units(agent).slice(0..position.unwrap_or(text.len()).min(text.len()));
         let script = Script::new(file_name, source);
         let offset = script.source.floor_char_boundary(before.to_string().len());
-        Err(heap.syntax_error_at(&script, offset as u32, &format!("{file_name}: {message}")))
+        Err(agent.syntax_error_at(&script, offset as u32, &format!("{file_name}: {message}")))
     })
 }
 
 impl Module {
-    fn new(script: Rc<Script>, cell_count: usize, heap: &Heap) -> Module {
-        let cells = List::from_iter((0..cell_count).map(|_| VariableBox::new(Raw::EMPTY, heap).raw()), heap);
+    fn new(script: Rc<Script>, cell_count: usize, agent: &Agent) -> Module {
+        let cells = List::from_iter((0..cell_count).map(|_| VariableBox::new(Raw::EMPTY, agent).raw()), agent);
         Module {
             script,
             function: Value::undefined().into(),
-            cells: heap.root(cells),
-            namespace: heap.root(VariableBox::new(Raw::EMPTY, heap)),
+            cells: agent.root(cells),
+            namespace: agent.root(VariableBox::new(Raw::EMPTY, agent)),
             meta: Default::default(),
             requests: Vec::new(),
             dependencies: Default::default(),
@@ -76,19 +82,19 @@ impl Module {
             star_exports: Vec::new(),
             resolved: Default::default(),
             hoisted_functions: Vec::new(),
-            given: None,
+            synthetic: None,
             is_linked: false.into(),
             evaluation: Default::default(),
         }
     }
 
-    fn compiled(script: Rc<Script>, heap: &Heap) -> Js<Module> {
-        let compiled = heap.run_compiler(&script, script.source.len(), compile_module)?;
-        let compiled = compiled.map_err(|diagnostic| heap.throw_diagnostic_in(&script, &diagnostic))?;
-        let module = Module::new(Rc::clone(&script), compiled.function.info.captures.len(), heap);
-        compiled.variables.iter().for_each(|&cell| module.cell(cell, heap).value().set(Raw::UNDEFINED, heap));
+    fn compiled(script: Rc<Script>, agent: &Agent) -> Completion<Module> {
+        let compiled = agent.run_compiler(&script, script.source.len(), compile_module)?;
+        let compiled = compiled.map_err(|diagnostic| agent.throw_diagnostic_in(&script, &diagnostic))?;
+        let module = Module::new(Rc::clone(&script), compiled.function.info.captures.len(), agent);
+        compiled.variables.iter().for_each(|&cell| module.cell(cell, agent).value().set(Raw::UNDEFINED, agent));
         Ok(Module {
-            function: heap.root(heap.new_code(compiled.function, &script)).into(),
+            function: agent.root(agent.new_code(compiled.function, &script)).into(),
             requests: compiled.requests,
             imports: compiled.imports,
             exports: compiled.exports.into_iter().map(|export| (export.name.clone(), export)).collect(),
@@ -99,41 +105,38 @@ impl Module {
     }
 }
 
+#[ext(LoadingModules)]
 impl Vm {
     /// Compiles a module, and makes it the one that its name stands for.
-    pub fn add_module(&mut self, name: &str, file_name: &str, source: Source) -> Js<ModuleId> {
-        let mut given = Given::default();
-        given.is_json = source.is_json();
+    pub fn add_module(&mut self, name: &str, file_name: &str, source: Source) -> Completion<ModuleId> {
+        let mut synthetic = Synthetic::default();
+        synthetic.is_json = source.is_json();
         let script = |text: &str| Script::of_module(file_name, name, text);
         match source {
             Source::JavaScript(text) => return Ok(self.register(Module::compiled(script(&text), self)?)),
             Source::Json(text) => {
-                given.export(names::default, &self.root(parse_json(file_name, &text, self)?), self);
-                given.complete(self);
+                synthetic.export(names::default, &self.root(parse_json(file_name, &text, self)?), self);
+                synthetic.complete(self);
             }
             Source::JsonValue(value) => {
-                given.export(names::default, &value, self);
-                given.complete(self);
+                synthetic.export(names::default, &value, self);
+                synthetic.complete(self);
             }
             Source::Exports(object) => {
-                given.export_properties(&object, self)?;
-                given.complete(self);
+                synthetic.export_properties(&object, self)?;
+                synthetic.complete(self);
             }
-            Source::Deferred(function) => given.maker.set(Some(Maker::Exports(function))),
-            Source::CommonJs(function, declared) => given.maker.set(Some(Maker::CommonJs(function, declared))),
+            Source::Deferred(function) => synthetic.maker.set(Some(Maker::Exports(function))),
+            Source::CommonJs(function, declared) => synthetic.maker.set(Some(Maker::CommonJs(function, declared))),
         }
-        Ok(self.register(Module { given: Some(given), ..Module::new(script(""), 0, self) }))
-    }
-
-    fn register(&self, module: Module) -> ModuleId {
-        self.local::<Modules>().registry.borrow_mut().add(module)
+        Ok(self.register(Module { synthetic: Some(synthetic), ..Module::new(script(""), 0, self) }))
     }
 
     /// The module that a specifier means, which is loaded if it is new.
-    pub fn find_module(&mut self, specifier: &str, referrer: &str, wants_json: bool) -> Js<ModuleId> {
+    pub fn find_module(&mut self, specifier: &str, referrer: &str, wants_json: bool) -> Completion<ModuleId> {
         // A loader may import modules itself.
         self.check_stack()?;
-        let modules = self.local::<Modules>();
+        let modules = self.modules.get();
         let loader = modules.loader.borrow().clone();
         let name =
             loader.as_ref().map_or_else(|| Ok(specifier.into()), |loader| loader.resolve(specifier, referrer, self))?;
@@ -142,12 +145,12 @@ impl Vm {
             false => Ok(()),
         };
         if let Some(known) = modules.registry.borrow().find(&name) {
-            return check_type(self.module(known).given.as_ref().is_some_and(|given| given.is_json), self)
+            return check_type(self.module(known).synthetic.as_ref().is_some_and(|synthetic| synthetic.is_json), self)
                 .map(|()| known);
         }
         let Some(loader) = loader else {
             let message = format!("Cannot find module '{specifier}': this VM has no module loader");
-            return Err(self.throw_error(&error::PROTOTYPE, &message));
+            return Err(throw_new_error(&error::PROTOTYPE, &message, self));
         };
         let (source, file_name) = (loader.load(&name, self)?, loader.file_name(&name, self)?);
         check_type(source.is_json(), self)?;
@@ -155,7 +158,7 @@ impl Vm {
     }
 
     /// Loads all that a module depends on, and gives those modules that are not linked yet.
-    pub(super) fn load_graph(&mut self, root: ModuleId) -> Js<Vec<Rc<Module>>> {
+    pub fn load_graph(&mut self, root: ModuleId) -> Completion<Vec<Rc<Module>>> {
         let (mut graph, mut seen, mut pending) = (Vec::new(), HashSet::new(), vec![(root, self.module(root))]);
         while let Some((id, module)) = pending.pop() {
             if module.is_linked.get() || !seen.insert(id) {
@@ -185,5 +188,12 @@ impl Vm {
             self.poll()?;
         }
         Ok(graph)
+    }
+}
+
+#[ext]
+impl Vm {
+    fn register(&self, module: Module) -> ModuleId {
+        self.modules.get().registry.borrow_mut().add(module)
     }
 }

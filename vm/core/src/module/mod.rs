@@ -1,24 +1,35 @@
 //! ES modules: loading a graph, linking it, and evaluating it. A module lives as long as it has its name.
 mod commonjs;
 mod evaluate;
-mod given;
 mod link;
 mod load;
 mod namespace;
 mod registry;
 mod scoped_script;
+mod synthetic;
 
 pub use commonjs::Required;
+pub use commonjs::RequiringModules;
+pub use evaluate::EvaluatingModules;
+pub use link::LinkingModules;
+pub use link::ResolvingExports;
+pub use load::LoadingModules;
 pub use load::{Loader, Source, parse_json};
-pub use namespace::NamespaceExotic;
+pub use namespace::Namespaces;
+pub use scoped_script::ScopedScripts;
+pub use synthetic::DeferredModules;
 
-use crate::heap::{
-    AnyCell, Closure, Heap, List, NamespaceObject, PlainObject, PromiseObject, Raw, RawObject, Value, VariableBox,
+use crate::abstract_ops::{PromiseOps, Promises, promise};
+use crate::agent::{Agent, Completion};
+use crate::cells::{AsString, NamespaceObject, PlainObject, PromiseObject, RawObject, RawString, VariableBox, names};
+use crate::code::{Closure, Code, CodeData, Script};
+use crate::gc::{AnyCell, List, Raw, Value};
+use crate::object::{
+    Args, Conversions, Describing, Functions, InternalMethods, KeyConversions, Keys, ListedKeys, Native, TypeChecks,
 };
-use crate::interpreter::{Code, CodeData};
-use crate::object::{Args, Native};
-use crate::runtime::{Js, Script, Vm, promise};
-use crate::string::names;
+use crate::string::{StringOps, Strings};
+use crate::upcalls::Vm;
+use easy_ext::ext;
 use hashbrown::HashMap;
 use pellucid_lang::bytecode::{ConstantIndex, Export, ExportSource, Import, ModuleRequest};
 use std::cell::{Cell, OnceCell, RefCell};
@@ -29,7 +40,7 @@ use std::rc::Rc;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ModuleId(u32);
 
-struct Module {
+pub struct Module {
     script: Rc<Script>,
     /// Its `Code`, and once linked its closure. A module of given exports has undefined.
     function: RefCell<Value>,
@@ -47,19 +58,19 @@ struct Module {
     /// Where its named re-exports lead, so that a chain of them is followed only once.
     resolved: RefCell<HashMap<pellucid_lang::bytecode::Text, link::Resolution>>,
     hoisted_functions: Vec<(u32, ConstantIndex)>,
-    given: Option<given::Given>,
+    synthetic: Option<synthetic::Synthetic>,
     is_linked: Cell<bool>,
     evaluation: evaluate::State,
 }
 
 impl Module {
-    fn cell<'h>(&self, index: u32, heap: &'h Heap) -> VariableBox<'h> {
-        let compiled = || self.cells.raw(heap).expect::<List>().get(index as usize).expect();
-        self.given.as_ref().map_or_else(compiled, |given| given.cell(index, heap))
+    fn cell<'h>(&self, index: u32, agent: &'h Agent) -> VariableBox<'h> {
+        let compiled = || self.cells.raw(agent).expect::<List>().get(index as usize).expect();
+        self.synthetic.as_ref().map_or_else(compiled, |synthetic| synthetic.cell(index, agent))
     }
 
-    fn namespace_if_made<'h>(&self, heap: &'h Heap) -> Option<NamespaceObject<'h>> {
-        self.namespace.cast::<VariableBox>(heap)?.value().get().cast()
+    fn namespace_if_made<'h>(&self, agent: &'h Agent) -> Option<NamespaceObject<'h>> {
+        self.namespace.cast::<VariableBox>(agent)?.value().get().cast()
     }
 
     fn dependencies(&self) -> &[ModuleId] {
@@ -77,47 +88,49 @@ impl Module {
 }
 
 #[derive(Default)]
-struct Modules {
+pub struct Modules {
     registry: RefCell<registry::Registry>,
     script_scopes: RefCell<BTreeMap<Rc<str>, scoped_script::ScriptScope>>,
     loader: RefCell<Option<Rc<dyn Loader>>>,
     async_order: Cell<u64>,
 }
 
-impl Heap {
-    fn module(&self, id: ModuleId) -> Rc<Module> {
-        self.local::<Modules>().registry.borrow().get(id)
-    }
-
+#[ext(ModuleTable)]
+impl Vm {
     /// For each module and scoped script: its file, the list of its variables, and the code whose captures name them.
     pub fn each_module_scope<'h>(&'h self, mut visit: impl FnMut(&str, AnyCell<'h>, Option<&'h CodeData>)) {
-        let modules = self.local::<Modules>();
+        let modules = self.modules.get();
         for scope in modules.script_scopes.borrow().values() {
             visit(&scope.url, scope.cells.raw(self).expect(), scope.code.cast(self).map(Code::get));
         }
         for module in modules.registry.borrow().iter() {
             let function = module.function.borrow().raw(self);
-            let code = function.cast::<Closure>().map(|closure| closure.code().get()).or_else(|| function.cast());
+            let code = function.cast::<Closure>().map(|closure| closure.code()).or_else(|| function.cast());
             visit(&module.script.url, module.cells.raw(self).expect(), code.map(Code::get));
         }
     }
 
     pub fn set_module_loader(&self, loader: Rc<dyn Loader>) {
-        self.local::<Modules>().loader.replace(Some(loader));
+        self.modules.get().loader.replace(Some(loader));
+    }
+
+    pub fn module(&self, id: ModuleId) -> Rc<Module> {
+        self.modules.get().registry.borrow().get(id)
     }
 }
 
+#[ext(RunningModules)]
 impl Vm {
-    fn load_and_link(&mut self, id: ModuleId) -> Js<()> {
-        let graph = self.load_graph(id)?;
-        self.link_modules(&graph)
-    }
-
     /// Loads and links a module's graph, and starts to evaluate it.
-    pub fn run_module(&mut self, id: ModuleId) -> Js<Started> {
+    pub fn run_module(&mut self, id: ModuleId) -> Completion<Started> {
         let _in_use = self.module(id);
         self.load_and_link(id)?;
         Ok(Started { evaluated: self.evaluate_module(id)?, namespace: self.namespace_of(id)? })
+    }
+
+    pub fn load_and_link(&mut self, id: ModuleId) -> Completion<()> {
+        let graph = self.load_graph(id)?;
+        self.link_modules(&graph)
     }
 }
 
@@ -130,15 +143,20 @@ pub struct Started {
 
 impl Started {
     /// Settles the promise `result` with the namespace, once the module has run.
-    pub fn resolve_later(&self, result: &Value, heap: &Heap) {
+    pub fn resolve_later(&self, result: &Value, agent: &Agent) {
         static GIVE_DATA: Native = Native::new("", 0, |_, _, vm| Ok(vm.root(vm.callee_data())));
-        let give_namespace = heap.native_closure(&GIVE_DATA, self.namespace.raw(heap)).raw();
-        self.evaluated.raw(heap).expect::<PromiseObject>().then(give_namespace, Raw::UNDEFINED, result.raw(heap), heap);
+        let give_namespace = agent.native_closure(&GIVE_DATA, self.namespace.raw(agent)).raw();
+        self.evaluated.raw(agent).expect::<PromiseObject>().then(
+            give_namespace,
+            Raw::UNDEFINED,
+            result.raw(agent),
+            agent,
+        );
     }
 }
 
 /// `import(specifier, options)`.
-pub fn dynamic_import(referrer: &Rc<Script>, specifier: &Value, options: &Value, vm: &mut Vm) -> Js {
+pub fn dynamic_import(referrer: &Rc<Script>, specifier: &Value, options: &Value, vm: &mut Vm) -> Completion {
     static START: Native = Native::new("import", 0, start_import);
     let result = vm.new_promise();
     let request = specifier.to_js_string(vm).and_then(|specifier| Ok((specifier, wants_json(options, vm)?)));
@@ -153,19 +171,19 @@ pub fn dynamic_import(referrer: &Rc<Script>, specifier: &Value, options: &Value,
     Ok(result.into())
 }
 
-fn wants_json(options: &Value, vm: &mut Vm) -> Js<bool> {
-    let given = if options.is_undefined() {
+fn wants_json(options: &Value, vm: &mut Vm) -> Completion<bool> {
+    let synthetic = if options.is_undefined() {
         Value::undefined()
     } else {
         options.require_object(vm)?.get(&vm.key("with"), vm)?
     };
     let mut attributes = Vec::new();
-    if !given.is_undefined() {
-        let given = given.require_object(vm)?;
-        let keys = given.enumerable_names(vm)?;
+    if !synthetic.is_undefined() {
+        let synthetic = synthetic.require_object(vm)?;
+        let keys = synthetic.enumerable_names(vm)?;
         for index in 0..keys.len(vm) {
             let key = keys.key(index, vm);
-            let value = given.get(&key, vm)?;
+            let value = synthetic.get(&key, vm)?;
             let text = value.as_string().ok_or_else(|| vm.is_not(&value, "a string"))?;
             attributes.push((key.key().describe(vm), text.raw(vm).to_rust(vm)));
         }
@@ -173,9 +191,9 @@ fn wants_json(options: &Value, vm: &mut Vm) -> Js<bool> {
     load::is_json(attributes.into_iter()).map_err(|message| vm.type_error(message))
 }
 
-fn start_import(_: &Value, _: &Args, vm: &mut Vm) -> Js {
+fn start_import(_: &Value, _: &Args, vm: &mut Vm) -> Completion {
     let words = vm.callee_data().expect::<List>();
-    let text = |index| words.get(index).expect::<crate::heap::RawString>().to_rust(vm);
+    let text = |index| words.get(index).expect::<RawString>().to_rust(vm);
     let (result, specifier, referrer, is_json) = (vm.root(words.get(0)), text(1), text(2), words.get(3) == Raw::TRUE);
     match vm.find_module(&specifier, &referrer, is_json).and_then(|id| vm.run_module(id)) {
         Ok(started) => started.resolve_later(&result, vm),
@@ -185,8 +203,8 @@ fn start_import(_: &Value, _: &Args, vm: &mut Vm) -> Js {
 }
 
 /// `import.meta` of the module with this source.
-pub fn import_meta(script: &Rc<Script>, vm: &mut Vm) -> Js {
-    let modules = vm.local::<Modules>();
+pub fn import_meta(script: &Rc<Script>, vm: &mut Vm) -> Completion {
+    let modules = vm.modules.get();
     let module = modules.registry.borrow().find(&script.referrer).map(|id| vm.module(id));
     let module = module.ok_or_else(|| vm.syntax_error("Cannot use 'import.meta' outside a module"))?;
     if module.meta.get().is_none() {
@@ -198,6 +216,6 @@ pub fn import_meta(script: &Rc<Script>, vm: &mut Vm) -> Js {
 }
 
 /// The name that `export *` leaves out.
-fn is_default(name: &pellucid_lang::bytecode::Text, heap: &Heap) -> bool {
-    heap.key_of_units(name.into()) == names::default
+fn is_default(name: &pellucid_lang::bytecode::Text, agent: &Agent) -> bool {
+    agent.key_of_units(name.into()) == names::default
 }

@@ -1,7 +1,11 @@
 //! Scripts with a scope of their own, whose top-level variables are kept and shown as a module's are.
-use super::Modules;
-use crate::heap::{List, Raw, Value, VariableBox};
-use crate::runtime::{Js, Script, Vm};
+use crate::agent::Completion;
+use crate::cells::VariableBox;
+use crate::code::{Closure, Script};
+use crate::gc::{List, Raw, Value};
+use crate::object::{Calling, Functions};
+use crate::upcalls::Vm;
+use easy_ext::ext;
 use pellucid_lang::bytecode::Function;
 use std::rc::Rc;
 
@@ -13,14 +17,21 @@ pub(super) struct ScriptScope {
     pub code: Value,
 }
 
+#[ext(ScopedScripts)]
 impl Vm {
     /// Calls what `compile_scoped_script` made. Its variables live until another script of that name runs.
-    pub fn run_scoped_script(&mut self, function: Function, script: &Rc<Script>, this: &Value, args: &[&Value]) -> Js {
+    pub fn run_scoped_script(
+        &mut self,
+        function: Function,
+        script: &Rc<Script>,
+        this: &Value,
+        args: &[&Value],
+    ) -> Completion {
         let boxes = (0..function.info.captures.len()).map(|_| VariableBox::new(Raw::EMPTY, self).raw());
         let (cells, code) = (List::from_iter(boxes, self), self.new_code(function, script));
-        let closure = self.root(self.new_closure(code, |index| cells.get(index)));
+        let closure = self.root(Closure::new(code, |index| cells.get(index), self));
         let scope = ScriptScope { url: Rc::clone(&script.url), cells: self.root(cells), code: self.root(code) };
-        self.local::<Modules>().script_scopes.borrow_mut().insert(Rc::clone(&script.url), scope);
+        self.modules.get().script_scopes.borrow_mut().insert(Rc::clone(&script.url), scope);
         closure.call(this, args, self)
     }
 }

@@ -1,53 +1,75 @@
 //! The `caller` and `arguments` properties of sloppy functions. They are worked out from the stack when they are read,
 //! so calls pay nothing for them.
-use super::{Descriptor, Exotic, FastCall, Key, ordinary};
-use crate::builtins::{EVAL, reflect};
-use crate::heap::{ArgumentsObject, Closure, Heap, Kind, List, NativeFunction, Object, Raw, RawObject};
-use crate::interpreter::Frame;
-use crate::runtime::{Js, Vm};
-use crate::string::names;
+use super::{ArgumentsOps, Descriptor, Exotic, FastCall, Instantiating, NamedProperties, ordinary};
+use crate::agent::{Agent, Completion};
+use crate::cells::{ArgumentsObject, Attributes, Key, Kind, NativeFunction, Object, RawObject, VariableBox, names};
+use crate::code::{Activation, Closure};
+use crate::gc::{List, Raw};
+use crate::realm::Intrinsic;
+use crate::upcalls::Vm;
 use pellucid_lang::bytecode::FunctionKind;
 
 pub struct ClosureExotic;
 
 /// Other functions inherit accessors that throw, and may be given ordinary properties of these names.
-fn has_live_properties(function: &Object, heap: &Heap) -> bool {
-    let info = &function.raw(heap).raw().expect::<Closure>().code().get().get().info;
+fn has_live_properties(function: &Object, agent: &Agent) -> bool {
+    let info = &function.raw(agent).raw().expect::<Closure>().code().get().info;
     info.kind == FunctionKind::Normal && !info.is_strict
 }
 
 /// Whether a frame only passes a call on, or runs code that is no function's.
-fn is_transparent(frame: &Frame, heap: &Heap) -> bool {
+fn is_transparent(frame: &Activation, agent: &Agent) -> bool {
     if let Some(code) = frame.code() {
         return code.get().info.kind == FunctionKind::Script;
     }
     let forwards = |function: NativeFunction| {
         let (native, is_reflection) =
-            (function.native().get(), std::ptr::eq(function.owner().get(), &reflect::REFLECT));
+            (function.native().get(), std::ptr::eq(function.owner().get(), Intrinsic::Reflect.builtin()));
         matches!(native.fast, FastCall::FunctionCall | FastCall::FunctionApply)
             || is_reflection && matches!(native.name, "apply" | "construct")
     };
     let function = frame.function();
-    function.kind() == Kind::ProxyObject || heap.is_intrinsic(function, &EVAL) || function.cast().is_some_and(forwards)
+    function.kind() == Kind::ProxyObject
+        || agent.is_intrinsic(function, Intrinsic::Eval.builtin())
+        || function.cast().is_some_and(forwards)
+}
+
+/// What was passed to a function that runs bytecode, as far as its frame still tells. A parameter has its current value.
+/// Other arguments are overwritten by variables, and undefined here, unless `arguments` has them.
+fn passed_arguments<'h>(call: Activation<'h>, agent: &'h Agent) -> impl ExactSizeIterator<Item = Raw<'h>> {
+    let code = call.code().expect("the frame runs bytecode").get();
+    let unboxed = move |register: usize| {
+        let word = call.register(register).unwrap_or(Raw::UNDEFINED);
+        word.cast::<VariableBox>().map_or(word, |it| it.value().get()).or_undefined()
+    };
+    let object = code.arguments_register().and_then(|register| unboxed(register).cast::<ArgumentsObject>());
+    (0..call.argument_count()).map(move |index| match object.and_then(|it| it.object().stored(index.into(), agent)) {
+        _ if 1 + index < code.first_variable() => unboxed(1 + index),
+        Some((value, attributes)) if !attributes.has(Attributes::ACCESSOR) => value,
+        _ => Raw::UNDEFINED,
+    })
 }
 
 /// The property's value in the function's latest call. Strict functions and built-ins are never given away.
-fn live_value<'h>(function: RawObject<'h>, key: Key, heap: &'h Heap) -> Option<Raw<'h>> {
-    let mut frames = heap.frames().skip_while(|frame| frame.function() != function);
+fn live_value<'h>(function: RawObject<'h>, key: Key, agent: &'h Agent) -> Option<Raw<'h>> {
+    let mut frames = agent.frames().skip_while(|frame| frame.function() != function);
     let frame = frames.next()?;
     if key == names::arguments {
-        return Some(ArgumentsObject::create(List::from_iter(frame.arguments(heap), heap), Some(function), heap).raw());
+        return Some(
+            ArgumentsObject::create(List::from_iter(passed_arguments(frame, agent), agent), Some(function), agent)
+                .raw(),
+        );
     }
-    let caller = frames.find(|frame| !is_transparent(frame, heap))?;
+    let caller = frames.find(|frame| !is_transparent(frame, agent))?;
     (!caller.code()?.get().info.is_strict).then(|| caller.function().raw())
 }
 
 impl Exotic for ClosureExotic {
-    fn intercepts(&self, key: Key, _: &Heap) -> bool {
+    fn intercepts(&self, key: Key, _: &Agent) -> bool {
         key == names::caller || key == names::arguments
     }
 
-    fn get_own(&self, function: &Object, key: Key, vm: &mut Vm) -> Js<Option<Descriptor>> {
+    fn get_own(&self, function: &Object, key: Key, vm: &mut Vm) -> Completion<Option<Descriptor>> {
         let mut own = ordinary::get_own(function, key, vm);
         if let Some(own) = own.as_mut().filter(|_| has_live_properties(function, vm)) {
             own.value = Some(vm.root(live_value(function.raw(vm), key, vm).unwrap_or(Raw::NULL)));
@@ -55,11 +77,11 @@ impl Exotic for ClosureExotic {
         Ok(own)
     }
 
-    fn define_own(&self, function: &Object, key: Key, descriptor: &Descriptor, vm: &mut Vm) -> Js<bool> {
+    fn define_own(&self, function: &Object, key: Key, descriptor: &Descriptor, vm: &mut Vm) -> Completion<bool> {
         if !has_live_properties(function, vm) {
             return ordinary::define_own(function, key, descriptor, vm);
         }
         let current = live_value(function.raw(vm), key, vm).unwrap_or(Raw::NULL);
-        Ok(descriptor.apply(Some((current, super::Attributes::NONE)), vm).is_some())
+        Ok(descriptor.apply(Some((current, crate::cells::Attributes::NONE)), vm).is_some())
     }
 }

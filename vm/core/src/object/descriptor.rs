@@ -1,31 +1,10 @@
-//! Property attributes and descriptors.
-use crate::heap::{Accessor, Heap, Raw, Value};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Attributes(pub(super) u8);
-
-impl Attributes {
-    pub const NONE: Attributes = Attributes(0);
-    pub const WRITABLE: Attributes = Attributes(1);
-    pub const ENUMERABLE: Attributes = Attributes(2);
-    pub const CONFIGURABLE: Attributes = Attributes(4);
-    /// The slot holds an `Accessor` cell.
-    pub const ACCESSOR: Attributes = Attributes(8);
-    /// What an assignment makes.
-    pub const ALL: Attributes = Attributes(7);
-    /// What a method of a class or a built-in has.
-    pub const HIDDEN: Attributes = Attributes(5);
-
-    #[inline]
-    pub const fn has(self, other: Attributes) -> bool {
-        self.0 & other.0 != 0
-    }
-
-    #[inline]
-    pub const fn with(self, other: Attributes, present: bool) -> Attributes {
-        Attributes(if present { self.0 | other.0 } else { self.0 & !other.0 })
-    }
-}
+//! Property descriptors.
+use super::{Conversions, Describing, Equality, Instantiating, InternalMethods, NamedProperties, Template, TypeChecks};
+use crate::agent::{Agent, Completion};
+use crate::cells::{Accessor, AsObject, Attributes, Key, Object, PlainObject, names};
+use crate::gc::{Raw, Value};
+use crate::realm::Intrinsic;
+use crate::upcalls::Vm;
 
 /// A property descriptor, in which any field may be absent.
 #[derive(Default)]
@@ -51,16 +30,16 @@ impl Descriptor {
     }
 
     /// The complete descriptor of a slot's contents.
-    pub fn of_stored<'h>(stored: Raw<'h>, attributes: Attributes, heap: &'h Heap) -> Descriptor {
+    pub fn of_stored<'h>(stored: Raw<'h>, attributes: Attributes, agent: &'h Agent) -> Descriptor {
         match stored.cast::<Accessor>() {
             Some(accessor) => Descriptor {
                 value: None,
                 writable: None,
-                getter: Some(heap.root(accessor.getter().get())),
-                setter: Some(heap.root(accessor.setter().get())),
+                getter: Some(agent.root(accessor.getter().get())),
+                setter: Some(agent.root(accessor.setter().get())),
                 ..Descriptor::data(Value::undefined(), attributes)
             },
-            None => Descriptor::data(heap.root(stored), attributes),
+            None => Descriptor::data(agent.root(stored), attributes),
         }
     }
 
@@ -74,11 +53,11 @@ impl Descriptor {
 
     /// The core of `ValidateAndApplyPropertyDescriptor`: what a slot holds after this is applied to
     /// it, or `None` if that is not allowed.
-    pub fn apply<'h>(&self, current: Option<(Raw<'h>, Attributes)>, heap: &'h Heap) -> Option<(Raw<'h>, Attributes)> {
+    pub fn apply<'h>(&self, current: Option<(Raw<'h>, Attributes)>, agent: &'h Agent) -> Option<(Raw<'h>, Attributes)> {
         let (stored, old) = current.unwrap_or((Raw::UNDEFINED, Attributes::NONE));
         let accessor = stored.cast::<Accessor>();
         let becomes_accessor = self.is_accessor() || accessor.is_some() && !self.is_data();
-        let or_old = |new: &Option<Value>, old: Raw<'h>| new.as_ref().map_or(old, |value| value.raw(heap));
+        let or_old = |new: &Option<Value>, old: Raw<'h>| new.as_ref().map_or(old, |value| value.raw(agent));
         let (old_getter, old_setter) =
             accessor.map_or((Raw::UNDEFINED, Raw::UNDEFINED), |it| (it.getter().get(), it.setter().get()));
         let (getter, setter) = (or_old(&self.getter, old_getter), or_old(&self.setter, old_setter));
@@ -95,7 +74,7 @@ impl Descriptor {
                 let same = if becomes_accessor {
                     getter == old_getter && setter == old_setter
                 } else {
-                    heap.same_value(value, stored)
+                    agent.same_value(value, stored)
                 };
                 return (new == old && same).then_some((stored, old));
             }
@@ -103,6 +82,76 @@ impl Descriptor {
                 return None;
             }
         }
-        Some((if becomes_accessor { Accessor::new(getter, setter, heap).raw() } else { value }, new))
+        Some((if becomes_accessor { Accessor::new(getter, setter, agent).raw() } else { value }, new))
     }
+}
+
+fn field(object: &Object, key: Key, vm: &mut Vm) -> Completion<Option<Value>> {
+    if object.has(key, vm)? { object.get(key, vm).map(Some) } else { Ok(None) }
+}
+
+fn flag(object: &Object, key: Key, vm: &mut Vm) -> Completion<Option<bool>> {
+    Ok(field(object, key, vm)?.map(|value| value.to_boolean(vm)))
+}
+
+fn accessor(object: &Object, key: Key, role: &str, vm: &mut Vm) -> Completion<Option<Value>> {
+    match field(object, key, vm)? {
+        Some(function) if !function.is_undefined() && !function.is_callable(vm) => {
+            Err(vm.type_error(format!("{role} must be a function: {}", vm.describe(function.raw(vm)))))
+        }
+        function => Ok(function),
+    }
+}
+
+/// `ToPropertyDescriptor`.
+pub fn to_descriptor(value: &Value, vm: &mut Vm) -> Completion<Descriptor> {
+    let Some(object) = value.as_object() else {
+        return Err(vm.type_error(format!("Property description must be an object: {}", vm.describe(value.raw(vm)))));
+    };
+    let descriptor = Descriptor {
+        enumerable: flag(object, names::enumerable, vm)?,
+        configurable: flag(object, names::configurable, vm)?,
+        value: field(object, names::value, vm)?,
+        writable: flag(object, names::writable, vm)?,
+        getter: accessor(object, names::get, "Getter", vm)?,
+        setter: accessor(object, names::set, "Setter", vm)?,
+    };
+    if descriptor.is_accessor() && descriptor.is_data() {
+        return Err(vm.type_error(
+            "Invalid property descriptor. Cannot both specify accessors and a value or writable attribute",
+        ));
+    }
+    Ok(descriptor)
+}
+
+static DATA: Template = Template::new(
+    Intrinsic::ObjectPrototype.builtin(),
+    &[
+        (names::value, Attributes::ALL),
+        (names::writable, Attributes::ALL),
+        (names::enumerable, Attributes::ALL),
+        (names::configurable, Attributes::ALL),
+    ],
+);
+
+/// `FromPropertyDescriptor`.
+pub fn from_descriptor(descriptor: &Descriptor, agent: &Agent) -> Value {
+    let raw = |value: &Value| value.raw(agent);
+    let fields = [
+        (names::value, descriptor.value.as_ref().map(raw)),
+        (names::writable, descriptor.writable.map(Raw::from)),
+        (names::get, descriptor.getter.as_ref().map(raw)),
+        (names::set, descriptor.setter.as_ref().map(raw)),
+        (names::enumerable, descriptor.enumerable.map(Raw::from)),
+        (names::configurable, descriptor.configurable.map(Raw::from)),
+    ];
+    let present = || fields.into_iter().filter_map(|(key, value)| Some((key, value?)));
+    if descriptor.is_data() && present().count() == 4 {
+        let object = PlainObject::new(&DATA, agent).object();
+        present().enumerate().for_each(|(position, (_, value))| object.fixed_slot(position).set(value, agent));
+        return agent.root(object);
+    }
+    let object = agent.new_object();
+    present().for_each(|(key, value)| object.add_named(key, value, Attributes::ALL, agent));
+    agent.root(object)
 }

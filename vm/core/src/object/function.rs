@@ -1,16 +1,25 @@
 //! Function objects. A new one has no properties until something asks for them, so making a closure
 //! is one small allocation.
-use super::shape::Origin;
-use super::{Attributes, Blueprint, Key};
-use crate::builtins::{async_function, async_generator, function, generator, object};
-use crate::heap::{
-    Accessor, Closure, Header, Heap, Kind, NativeFunction, Object, PlainObject, Raw, RawObject, RawString, Symbol,
-    Value, flags,
+use super::{
+    Builtin, CachedAccess, Describing, InitialShapes, Instantiating, InternalMethods, KeyConversions, NamedProperties,
+    ShapeOps,
 };
-use crate::runtime::{Builtin, Js, Vm};
-use crate::string::names;
-use pellucid_lang::bytecode::FunctionKind;
+use crate::agent::{Agent, Completion, own_realm};
+use crate::cells::{
+    Accessor, AsObject, Attributes, BoundFunction, Key, Kind, NativeFunction, Object, ObjectHeader, Origin,
+    PlainObject, ProxyObject, RawObject, RawString, Symbol, flags, names,
+};
+use crate::code::{Closure, Code, CodeCell, RealmId, RealmLinks, Script};
+use crate::gc::{External, Payload, Raw, Value};
+use crate::realm::Intrinsic;
+use crate::string::{Interning, Ropes, Strings};
+use crate::upcalls::Vm;
+use easy_ext::ext;
+use pellucid_lang::bytecode::{Function, FunctionKind};
+use pellucid_profiler::FunctionId;
+use std::any::Any;
 use std::ops::Index;
+use std::rc::Rc;
 
 /// A call's arguments. One that is missing reads as undefined.
 pub struct Args<'a>(pub &'a [Value]);
@@ -36,11 +45,11 @@ impl Index<usize> for Args<'_> {
     }
 }
 
-pub type NativeFn = fn(this: &Value, args: &Args, vm: &mut Vm) -> Js;
-pub type NativeConstructor = fn(new_target: &Object, args: &Args, vm: &mut Vm) -> Js;
+pub type NativeFn = fn(this: &Value, args: &Args, vm: &mut Vm) -> Completion;
+pub type NativeConstructor = fn(new_target: &Object, args: &Args, vm: &mut Vm) -> Completion;
 /// What an iterator's `next` does, without the result object: the value, or `None` at the end. It runs
 /// without a frame of its own, so `Heap::callee` is not the built-in.
-pub type NativeStep = fn(iterator: &Value, vm: &mut Vm) -> Js<Option<Value>>;
+pub type NativeStep = fn(iterator: &Value, vm: &mut Vm) -> Completion<Option<Value>>;
 
 /// Built-ins whose usual case the interpreter carries out itself, without a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,6 +81,29 @@ pub struct Native {
     pub fast: FastCall,
 }
 
+/// The `data` of a function that the host has written in Rust.
+pub struct HostFunction {
+    /// What profiles know it by, whatever a script does to its `name`.
+    pub name: Box<str>,
+    pub id: FunctionId,
+    pub body: Box<dyn Any>,
+    pub body_bytes: usize,
+}
+
+impl HostFunction {
+    pub fn behind(function: NativeFunction<'_>) -> Option<&HostFunction> {
+        function.data().get().cast::<External<HostFunction>>().map(External::get)
+    }
+}
+
+impl Payload for HostFunction {
+    const NAME: &'static str = "system / HostFunction";
+
+    fn external_bytes(&self) -> usize {
+        self.body_bytes + self.name.len()
+    }
+}
+
 impl Native {
     pub const fn new(name: &'static str, length: u8, call: NativeFn) -> Native {
         Native { name, length, call, construct: None, step: None, fast: FastCall::None }
@@ -85,31 +117,19 @@ impl Native {
     }
 }
 
-impl Heap {
-    pub fn closure_header(&self, kind: FunctionKind) -> Header {
-        let (prototype, cell, flags): (&'static Builtin, _, _) = match kind {
-            FunctionKind::Normal => (&function::PROTOTYPE, Kind::Closure, flags::CONSTRUCTOR),
-            FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor => {
-                (&function::PROTOTYPE, Kind::ClassConstructor, flags::CONSTRUCTOR)
-            }
-            FunctionKind::Generator => (&generator::FUNCTION_PROTOTYPE, Kind::Closure, 0),
-            FunctionKind::Async => (&async_function::PROTOTYPE, Kind::Closure, 0),
-            FunctionKind::AsyncGenerator => (&async_generator::FUNCTION_PROTOTYPE, Kind::Closure, 0),
-            FunctionKind::Method | FunctionKind::Script | FunctionKind::Module => {
-                (&function::PROTOTYPE, Kind::Closure, 0)
-            }
-        };
-        self.fresh_function_header(prototype, cell).with_flags(flags)
-    }
-
-    pub fn fresh_function_header(&self, prototype: &'static Builtin, kind: Kind) -> Header {
-        let shape = self.empty_shape(Some(self.intrinsic(prototype)), kind, Origin::FreshFunction);
-        Header::of_object(kind, 0, shape).with_flags(flags::CALLABLE)
+#[ext(Functions)]
+impl Agent {
+    /// Code of the current realm.
+    pub fn new_code(&self, function: Function, script: &Rc<Script>) -> Code<'_> {
+        let (realm, kind) = (self.realm(), function.info.kind);
+        let closure_header = *realm.intrinsics.closure_headers[kind as usize].get_or_init(|| self.closure_header(kind));
+        let links = RealmLinks { id: realm.id, closure_header, array_header: self.array_header() };
+        Code::create(function, self.new_function_id(), script, links, self)
     }
 
     /// A built-in function that closes over `data`, which it reads back with `Heap::callee_data`.
     pub fn native_closure<'h>(&'h self, native: &'static Native, data: impl Into<Raw<'h>>) -> RawObject<'h> {
-        self.native_function(native, &crate::builtins::GLOBALS, data.into())
+        self.native_function(native, Intrinsic::Global.builtin(), data.into())
     }
 
     pub fn native_function<'h>(
@@ -118,8 +138,14 @@ impl Heap {
         owner: &'static Builtin,
         data: Raw<'h>,
     ) -> RawObject<'h> {
-        let header = self.native_header().with_flags(if native.construct.is_some() { flags::CONSTRUCTOR } else { 0 });
-        NativeFunction::new(header, native, owner, data, self).object()
+        let realm = self.realm();
+        let make = || self.fresh_function_header(Intrinsic::FunctionPrototype.builtin(), Kind::NativeFunction);
+        let header = realm.intrinsics.native_header.get_or_init(make).with_flags(if native.construct.is_some() {
+            flags::CONSTRUCTOR
+        } else {
+            0
+        });
+        NativeFunction::new(header, native, owner, data, realm.id.0, self).object()
     }
 
     /// The `data` of the built-in that is running.
@@ -139,7 +165,7 @@ impl Heap {
     }
 
     /// `SetFunctionName`'s name for a key.
-    pub fn function_name(&self, key: Key, prefix: Option<&str>) -> Js<RawString<'_>> {
+    pub fn function_name(&self, key: Key, prefix: Option<&str>) -> Completion<RawString<'_>> {
         let raw = key.to_raw(self);
         let name = match raw.cast::<Symbol>().map(|symbol| symbol.description().get()) {
             Some(Some(description)) if key.is_private() => description,
@@ -151,88 +177,123 @@ impl Heap {
     }
 }
 
+#[ext]
+impl Agent {
+    fn closure_header(&self, kind: FunctionKind) -> ObjectHeader<'static> {
+        let (prototype, cell, flags): (&'static Builtin, _, _) = match kind {
+            FunctionKind::Normal => (Intrinsic::FunctionPrototype.builtin(), Kind::Closure, flags::CONSTRUCTOR),
+            FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor => {
+                (Intrinsic::FunctionPrototype.builtin(), Kind::ClassConstructor, flags::CONSTRUCTOR)
+            }
+            FunctionKind::Generator => (Intrinsic::GeneratorFunctionPrototype.builtin(), Kind::Closure, 0),
+            FunctionKind::Async => (Intrinsic::AsyncFunctionPrototype.builtin(), Kind::Closure, 0),
+            FunctionKind::AsyncGenerator => (Intrinsic::AsyncGeneratorFunctionPrototype.builtin(), Kind::Closure, 0),
+            FunctionKind::Method | FunctionKind::Script | FunctionKind::Module => {
+                (Intrinsic::FunctionPrototype.builtin(), Kind::Closure, 0)
+            }
+        };
+        self.fresh_function_header(prototype, cell).with_flags(flags)
+    }
+
+    fn fresh_function_header(&self, prototype: &'static Builtin, kind: Kind) -> ObjectHeader<'static> {
+        let shape = self.empty_shape(Some(self.intrinsic(prototype)), kind, Origin::FreshFunction);
+        self.shapes.pin(self.shapes.header(shape)).with_flags(flags::CALLABLE)
+    }
+}
+
+#[ext(FunctionProperties)]
 impl<'h> RawObject<'h> {
     /// Gives a new function its first two properties.
-    pub fn put_length_and_name(self, length: Raw<'h>, name: RawString<'h>, heap: &'h Heap) {
-        self.put(names::length, length, Attributes::CONFIGURABLE, heap);
-        self.put(names::name, name, Attributes::CONFIGURABLE, heap);
+    pub fn put_length_and_name(self, length: Raw<'h>, name: RawString<'h>, agent: &'h Agent) {
+        self.put(names::length, length, Attributes::CONFIGURABLE, agent);
+        self.put(names::name, name, Attributes::CONFIGURABLE, agent);
     }
 
     #[inline(never)]
-    pub(super) fn materialize_function(self, heap: &'h Heap) {
-        self.set_shape(heap.empty_shape(self.prototype(heap), self.kind(), Origin::Sized(0)));
+    pub fn materialize_function(self, agent: &'h Agent) {
+        self.set_shape(agent.empty_shape(self.prototype(agent), self.kind(), Origin::Sized(0)), &agent.shapes);
         let Some(closure) = self.cast::<Closure>() else {
             let native = self.raw().expect::<NativeFunction>().native().get();
             return self.put_length_and_name(
                 u32::from(native.length).into(),
-                heap.string(&native.display_name()),
-                heap,
+                agent.string(&native.display_name()),
+                agent,
             );
         };
-        let info = &closure.code().get().get().info;
-        let name = heap.atom_string(heap.intern_units((&info.name).into()));
-        self.put_length_and_name(u32::from(info.length).into(), name, heap);
+        let info = &closure.code().get().info;
+        let name = agent.atom_string(agent.intern_units((&info.name).into()));
+        self.put_length_and_name(u32::from(info.length).into(), name, agent);
         let parent: &'static Builtin = match info.kind {
-            FunctionKind::Normal => &object::PROTOTYPE,
-            FunctionKind::Generator => &generator::PROTOTYPE,
-            FunctionKind::AsyncGenerator => &async_generator::PROTOTYPE,
+            FunctionKind::Normal => Intrinsic::ObjectPrototype.builtin(),
+            FunctionKind::Generator => Intrinsic::GeneratorPrototype.builtin(),
+            FunctionKind::AsyncGenerator => Intrinsic::AsyncGeneratorPrototype.builtin(),
             _ => return,
         };
-        let prototype = PlainObject::new(parent.header(Kind::PlainObject, heap), heap).object();
+        let prototype = agent.in_realm(closure.code().get().realm, || PlainObject::new(parent, agent)).object();
         if info.kind == FunctionKind::Normal {
-            prototype.add_named(names::constructor, self.raw(), Attributes::HIDDEN, heap);
+            prototype.add_named(names::constructor, self.raw(), Attributes::NON_ENUMERABLE, agent);
             if !info.is_strict {
                 // `ClosureExotic` gives these their values while the function runs.
-                self.add_named(names::arguments, Raw::NULL, Attributes::NONE, heap);
-                self.add_named(names::caller, Raw::NULL, Attributes::NONE, heap);
+                self.add_named(names::arguments, Raw::NULL, Attributes::NONE, agent);
+                self.add_named(names::caller, Raw::NULL, Attributes::NONE, agent);
             }
         }
-        self.add_named(names::prototype, prototype.raw(), Attributes::WRITABLE, heap);
+        self.add_named(names::prototype, prototype.raw(), Attributes::WRITABLE, agent);
     }
 }
 
+#[ext(TypeChecks)]
 impl Value {
     #[inline]
-    pub fn is_callable(&self, heap: &Heap) -> bool {
-        self.cast::<RawObject>(heap).is_some_and(|object| object.has_flag(flags::CALLABLE))
+    pub fn is_callable(&self, agent: &Agent) -> bool {
+        self.cast::<RawObject>(agent).is_some_and(|object| object.has_flag(flags::CALLABLE))
     }
 
     #[inline]
-    pub fn is_constructor(&self, heap: &Heap) -> bool {
-        self.cast::<RawObject>(heap).is_some_and(|object| object.has_flag(flags::CONSTRUCTOR))
+    pub fn is_constructor(&self, agent: &Agent) -> bool {
+        self.cast::<RawObject>(agent).is_some_and(|object| object.has_flag(flags::CONSTRUCTOR))
     }
 
     #[inline]
-    pub fn require_callable(&self, heap: &Heap) -> Js<&Object> {
-        self.as_object().filter(|_| self.is_callable(heap)).ok_or_else(|| heap.is_not(self, "a function"))
+    pub fn require_callable(&self, agent: &Agent) -> Completion<&Object> {
+        self.as_object().filter(|_| self.is_callable(agent)).ok_or_else(|| agent.is_not(self, "a function"))
     }
 
-    pub fn require_constructor(&self, heap: &Heap) -> Js<&Object> {
-        self.as_object().filter(|_| self.is_constructor(heap)).ok_or_else(|| heap.is_not(self, "a constructor"))
+    pub fn require_constructor(&self, agent: &Agent) -> Completion<&Object> {
+        self.as_object().filter(|_| self.is_constructor(agent)).ok_or_else(|| agent.is_not(self, "a constructor"))
     }
 
     #[inline]
-    pub fn require_object(&self, heap: &Heap) -> Js<&Object> {
-        self.as_object().ok_or_else(|| heap.is_not(self, "an object"))
+    pub fn require_object(&self, agent: &Agent) -> Completion<&Object> {
+        self.as_object().ok_or_else(|| agent.is_not(self, "an object"))
     }
 }
 
+#[ext(Constructors)]
 impl Object {
-    /// `GetPrototypeFromConstructor`.
-    pub fn prototype_for_instance(&self, default: &'static Builtin, vm: &mut Vm) -> Js<Object> {
-        match self.get(names::prototype, vm)?.into_object() {
-            Ok(prototype) => Ok(prototype),
-            Err(_)
-                if self.cast::<crate::heap::ProxyObject>(vm).is_some_and(|proxy| proxy.handler().get().is_none()) =>
-            {
-                Err(vm.type_error("Cannot construct with a proxy that has been revoked"))
-            }
-            Err(_) => Ok(vm.intrinsic(default).root(vm)),
+    /// `GetFunctionRealm`.
+    pub fn function_realm(&self, agent: &Agent) -> Completion<RealmId> {
+        let mut function = self.raw(agent);
+        loop {
+            function = match (function.cast::<BoundFunction>(), function.cast::<ProxyObject>()) {
+                (Some(bound), _) => bound.target().get(),
+                (_, Some(proxy)) => proxy
+                    .target()
+                    .get()
+                    .ok_or_else(|| agent.type_error("Cannot construct with a proxy that has been revoked"))?,
+                _ => return Ok(own_realm(function).unwrap_or_else(|| agent.realm().id)),
+            };
         }
+    }
+
+    /// `GetPrototypeFromConstructor`.
+    pub fn prototype_for_instance(&self, default: &'static Builtin, vm: &mut Vm) -> Completion<Object> {
+        let prototype = self.get(names::prototype, vm)?.into_object();
+        prototype.or_else(|_| Ok(vm.in_realm(self.function_realm(vm)?, || vm.intrinsic(default).root(vm))))
     }
 
     /// `SpeciesConstructor`.
-    pub fn species_constructor(&self, default: &'static Builtin, vm: &mut Vm) -> Js<Object> {
+    pub fn species_constructor(&self, default: &'static Builtin, vm: &mut Vm) -> Completion<Object> {
         let constructor = self.get(names::constructor, vm)?;
         if !constructor.is_undefined() {
             let species = constructor.require_object(vm)?.get(names::symbol_species, vm)?;

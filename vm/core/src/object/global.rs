@@ -1,35 +1,47 @@
 //! The global object, whose string-keyed properties live in `Globals`, where code reaches them by slot.
-use super::{Attributes, Descriptor, Exotic, Key, ordinary};
-use crate::heap::{Heap, Object, ValueList};
-use crate::runtime::{Js, Vm};
+use super::{Descriptor, Exotic, GlobalScope, ordinary};
+use crate::agent::{Agent, Completion, ValueList};
+use crate::cells::{Attributes, GlobalObject, Key, Object};
+use crate::code::RealmId;
+use crate::upcalls::Vm;
 
 pub struct GlobalExotic;
 
 impl Exotic for GlobalExotic {
-    fn intercepts(&self, key: Key, _: &Heap) -> bool {
+    fn intercepts(&self, key: Key, _: &Agent) -> bool {
         key.atom().is_some() && !key.is_symbol()
     }
 
-    fn get_own(&self, _: &Object, key: Key, vm: &mut Vm) -> Js<Option<Descriptor>> {
-        Ok(vm.global_property(key).map(|(stored, attributes)| Descriptor::of_stored(stored, attributes, vm)))
+    fn get_own(&self, global: &Object, key: Key, vm: &mut Vm) -> Completion<Option<Descriptor>> {
+        let property = in_own_realm(global, vm, || vm.global_property(key));
+        Ok(property.map(|(stored, attributes)| Descriptor::of_stored(stored, attributes, vm)))
     }
 
-    fn define_own(&self, global: &Object, key: Key, descriptor: &Descriptor, vm: &mut Vm) -> Js<bool> {
-        let current = vm.global_property(key);
-        let applied =
-            descriptor.apply(current, vm).filter(|_| current.is_some() || ordinary::is_extensible(global, vm));
-        Ok(applied.map(|(stored, attributes)| vm.put_global_property(key, stored, attributes)).is_some())
+    fn define_own(&self, global: &Object, key: Key, descriptor: &Descriptor, vm: &mut Vm) -> Completion<bool> {
+        in_own_realm(global, vm, || {
+            let current = vm.global_property(key);
+            let applied =
+                descriptor.apply(current, vm).filter(|_| current.is_some() || ordinary::is_extensible(global, vm));
+            Ok(applied.map(|(stored, attributes)| vm.put_global_property(key, stored, attributes)).is_some())
+        })
     }
 
-    fn delete(&self, _: &Object, key: Key, vm: &mut Vm) -> Js<bool> {
-        let is_allowed = vm.global_property(key).is_none_or(|(_, attributes)| attributes.has(Attributes::CONFIGURABLE));
-        if is_allowed {
-            vm.remove_global_property(key);
-        }
-        Ok(is_allowed)
+    fn delete(&self, global: &Object, key: Key, vm: &mut Vm) -> Completion<bool> {
+        in_own_realm(global, vm, || {
+            let is_allowed =
+                vm.global_property(key).is_none_or(|(_, attributes)| attributes.has(Attributes::CONFIGURABLE));
+            if is_allowed {
+                vm.remove_global_property(key);
+            }
+            Ok(is_allowed)
+        })
     }
 
-    fn own_keys(&self, global: &Object, vm: &mut Vm) -> Js<ValueList> {
-        ordinary::own_keys(global, 0, &vm.global_property_keys(), vm)
+    fn own_keys(&self, global: &Object, vm: &mut Vm) -> Completion<ValueList> {
+        ordinary::own_keys(global, 0, &in_own_realm(global, vm, || vm.global_property_keys()), vm)
     }
+}
+
+fn in_own_realm<T>(global: &Object, agent: &Agent, work: impl FnOnce() -> T) -> T {
+    agent.in_realm(RealmId(global.raw(agent).raw().expect::<GlobalObject>().realm().get()), work)
 }

@@ -1,9 +1,16 @@
 //! The internal methods, and the abstract operations directly above them, for any object.
 use super::exotic::Exotic;
-use super::{Attributes, Descriptor, Key, ShapeId, ordinary};
-use crate::heap::{Accessor, Heap, Kind, List, Object, Raw, RawObject, RawString, Value, ValueList, flags};
-use crate::runtime::{Js, Throw, Vm};
-use crate::string::names;
+use super::{
+    CachedAccess, Calling, Conversions, Describing, Descriptor, Elements, ExoticBehaviour, KeyConversions, Keys,
+    NamedProperties, PrimitivePrototypes, RawConversions, ShapeOps, TypeChecks, ordinary,
+};
+use crate::agent::{Agent, Completion, Safepoints, Throw, ValueList, VectorOps};
+use crate::cells::{
+    Accessor, ArrayObject, AsObject, Attributes, Key, Kind, Object, RawObject, RawString, ShapeId, flags, names,
+};
+use crate::gc::{List, Raw, Value};
+use crate::upcalls::Vm;
+use easy_ext::ext;
 
 /// Where a search along the prototype chain ends.
 enum Found<'h> {
@@ -13,25 +20,26 @@ enum Found<'h> {
 }
 
 #[inline]
-fn search<'h>(mut holder: RawObject<'h>, key: Key, heap: &'h Heap) -> Found<'h> {
+fn search<'h>(mut holder: RawObject<'h>, key: Key, agent: &'h Agent) -> Found<'h> {
     loop {
-        if let Some(exotic) = holder.exotic_for(key, heap) {
+        if let Some(exotic) = holder.exotic_for(key, agent) {
             return Found::Exotic(holder, exotic);
         }
-        if let Some((stored, attributes)) = holder.stored(key, heap) {
+        if let Some((stored, attributes)) = holder.stored(key, agent) {
             return Found::Stored { holder, stored, attributes };
         }
-        match holder.prototype(heap) {
+        match holder.prototype(agent) {
             Some(prototype) => holder = prototype,
             None => return Found::Nothing,
         }
     }
 }
 
+#[ext(Peek)]
 impl<'h> RawObject<'h> {
     /// A data property's value, own or inherited, if reading it would run no script.
-    pub fn peek(self, key: Key, heap: &'h Heap) -> Option<Raw<'h>> {
-        match search(self, key, heap) {
+    pub fn peek(self, key: Key, agent: &'h Agent) -> Option<Raw<'h>> {
+        match search(self, key, agent) {
             Found::Stored { stored, attributes, .. } if !attributes.has(Attributes::ACCESSOR) => Some(stored),
             Found::Nothing => Some(Raw::UNDEFINED),
             _ => None,
@@ -39,9 +47,10 @@ impl<'h> RawObject<'h> {
     }
 }
 
+#[ext(InternalMethods)]
 impl Object {
     /// What `Object.keys` lists.
-    pub fn enumerable_names(&self, vm: &mut Vm) -> Js<ValueList> {
+    pub fn enumerable_names(&self, vm: &mut Vm) -> Completion<ValueList> {
         let (all, names) = (self.own_keys(vm)?, ValueList::new(vm));
         for index in 0..all.len(vm) {
             let key = all.key(index, vm);
@@ -53,23 +62,12 @@ impl Object {
         Ok(names)
     }
 
-    /// Exotic objects can lead to one another without end, so each step checks the Rust stack.
     #[inline]
-    fn overrides(&self, key: Option<Key>, heap: &Heap) -> Js<Option<&'static dyn Exotic>> {
-        let object = self.raw(heap);
-        let exotic = key.map_or_else(|| object.exotic(), |key| object.exotic_for(key, heap));
-        if exotic.is_some() {
-            heap.check_stack()?;
-        }
-        Ok(exotic)
-    }
-
-    #[inline]
-    pub fn get<'k>(&self, key: impl Into<Key<'k>>, vm: &mut Vm) -> Js {
+    pub fn get<'k>(&self, key: impl Into<Key<'k>>, vm: &mut Vm) -> Completion {
         self.get_with_receiver(key.into(), self, vm)
     }
 
-    pub fn get_with_receiver(&self, key: Key, receiver: &Value, vm: &mut Vm) -> Js {
+    pub fn get_with_receiver(&self, key: Key, receiver: &Value, vm: &mut Vm) -> Completion {
         let stored = match vm.load_through_cache(self.raw(vm), key) {
             Some(stored) => stored,
             None => match search(self.raw(vm), key, vm) {
@@ -90,13 +88,13 @@ impl Object {
 
     /// `Set` that throws on failure.
     #[inline]
-    pub fn set<'k>(&self, key: impl Into<Key<'k>>, value: &Value, vm: &mut Vm) -> Js<()> {
+    pub fn set<'k>(&self, key: impl Into<Key<'k>>, value: &Value, vm: &mut Vm) -> Completion<()> {
         let key = key.into();
         if self.try_set(key, value, self, vm)? { Ok(()) } else { Err(vm.assignment_error(self.raw(vm).raw(), key)) }
     }
 
     /// `[[Set]]`.
-    pub fn try_set(&self, key: Key, value: &Value, receiver: &Value, vm: &mut Vm) -> Js<bool> {
+    pub fn try_set(&self, key: Key, value: &Value, receiver: &Value, vm: &mut Vm) -> Completion<bool> {
         let object = self.raw(vm);
         if receiver.is(self) && vm.store_through_cache(object, key, value.raw(vm), false) {
             return Ok(true);
@@ -124,7 +122,7 @@ impl Object {
     }
 
     #[inline]
-    pub fn has<'k>(&self, key: impl Into<Key<'k>>, vm: &mut Vm) -> Js<bool> {
+    pub fn has<'k>(&self, key: impl Into<Key<'k>>, vm: &mut Vm) -> Completion<bool> {
         let key = key.into();
         match search(self.raw(vm), key, vm) {
             Found::Exotic(holder, exotic) => {
@@ -135,7 +133,7 @@ impl Object {
         }
     }
 
-    pub fn get_own<'k>(&self, key: impl Into<Key<'k>>, vm: &mut Vm) -> Js<Option<Descriptor>> {
+    pub fn get_own<'k>(&self, key: impl Into<Key<'k>>, vm: &mut Vm) -> Completion<Option<Descriptor>> {
         let key = key.into();
         match self.overrides(Some(key), vm)? {
             Some(exotic) => exotic.get_own(self, key, vm),
@@ -145,14 +143,14 @@ impl Object {
 
     /// Whether an own property is enumerable, or `None` if there is none. It is cheaper than `get_own`.
     #[inline]
-    pub fn own_is_enumerable(&self, key: Key, vm: &mut Vm) -> Js<Option<bool>> {
+    pub fn own_is_enumerable(&self, key: Key, vm: &mut Vm) -> Completion<Option<bool>> {
         Ok(match self.overrides(Some(key), vm)? {
             Some(exotic) => exotic.own_is_enumerable(self, key, vm)?,
             None => self.raw(vm).stored(key, vm).map(|(_, attributes)| attributes.has(Attributes::ENUMERABLE)),
         })
     }
 
-    pub fn define_own<'k>(&self, key: impl Into<Key<'k>>, descriptor: &Descriptor, vm: &mut Vm) -> Js<bool> {
+    pub fn define_own<'k>(&self, key: impl Into<Key<'k>>, descriptor: &Descriptor, vm: &mut Vm) -> Completion<bool> {
         let key = key.into();
         match self.overrides(Some(key), vm)? {
             Some(exotic) => exotic.define_own(self, key, descriptor, vm),
@@ -161,7 +159,7 @@ impl Object {
     }
 
     /// `DefinePropertyOrThrow`.
-    pub fn define<'k>(&self, key: impl Into<Key<'k>>, descriptor: &Descriptor, vm: &mut Vm) -> Js<()> {
+    pub fn define<'k>(&self, key: impl Into<Key<'k>>, descriptor: &Descriptor, vm: &mut Vm) -> Completion<()> {
         let key = key.into();
         if self.define_own(key, descriptor, vm)? {
             return Ok(());
@@ -180,7 +178,7 @@ impl Object {
     }
 
     /// `CreateDataPropertyOrThrow`.
-    pub fn create_data_property<'k>(&self, key: impl Into<Key<'k>>, value: &Value, vm: &mut Vm) -> Js<()> {
+    pub fn create_data_property<'k>(&self, key: impl Into<Key<'k>>, value: &Value, vm: &mut Vm) -> Completion<()> {
         let (key, object) = (key.into(), self.raw(vm));
         if vm.store_through_cache(object, key, value.raw(vm), true) {
             return Ok(());
@@ -192,7 +190,7 @@ impl Object {
     }
 
     /// `[[Delete]]`.
-    pub fn try_delete(&self, key: Key, vm: &mut Vm) -> Js<bool> {
+    pub fn try_delete(&self, key: Key, vm: &mut Vm) -> Completion<bool> {
         match self.overrides(Some(key), vm)? {
             Some(exotic) => exotic.delete(self, key, vm),
             None => Ok(ordinary::delete(self, key, vm)),
@@ -200,7 +198,7 @@ impl Object {
     }
 
     /// `DeletePropertyOrThrow`.
-    pub fn delete<'k>(&self, key: impl Into<Key<'k>>, vm: &mut Vm) -> Js<()> {
+    pub fn delete<'k>(&self, key: impl Into<Key<'k>>, vm: &mut Vm) -> Completion<()> {
         let key = key.into();
         if self.try_delete(key, vm)? {
             return Ok(());
@@ -213,35 +211,35 @@ impl Object {
     }
 
     /// `[[OwnPropertyKeys]]`. Read the items with `ValueList::key`.
-    pub fn own_keys(&self, vm: &mut Vm) -> Js<ValueList> {
+    pub fn own_keys(&self, vm: &mut Vm) -> Completion<ValueList> {
         match self.overrides(None, vm)? {
             Some(exotic) => exotic.own_keys(self, vm),
             None => ordinary::own_keys(self, 0, &[], vm),
         }
     }
 
-    pub fn get_prototype(&self, vm: &mut Vm) -> Js<Option<Object>> {
+    pub fn get_prototype(&self, vm: &mut Vm) -> Completion<Option<Object>> {
         match self.overrides(None, vm)? {
             Some(exotic) => exotic.get_prototype(self, vm),
             None => Ok(ordinary::get_prototype(self, vm)),
         }
     }
 
-    pub fn set_prototype(&self, prototype: Option<&Object>, vm: &mut Vm) -> Js<bool> {
+    pub fn set_prototype(&self, prototype: Option<&Object>, vm: &mut Vm) -> Completion<bool> {
         match self.overrides(None, vm)? {
             Some(exotic) => exotic.set_prototype(self, prototype, vm),
             None => Ok(ordinary::set_prototype(self, prototype, vm)),
         }
     }
 
-    pub fn is_extensible(&self, vm: &mut Vm) -> Js<bool> {
+    pub fn is_extensible(&self, vm: &mut Vm) -> Completion<bool> {
         match self.overrides(None, vm)? {
             Some(exotic) => exotic.is_extensible(self, vm),
             None => Ok(ordinary::is_extensible(self, vm)),
         }
     }
 
-    pub fn prevent_extensions(&self, vm: &mut Vm) -> Js<bool> {
+    pub fn prevent_extensions(&self, vm: &mut Vm) -> Completion<bool> {
         match self.overrides(None, vm)? {
             Some(exotic) => exotic.prevent_extensions(self, vm),
             None => {
@@ -253,15 +251,15 @@ impl Object {
 
     /// `LengthOfArrayLike`.
     #[inline]
-    pub fn length(&self, vm: &mut Vm) -> Js<u64> {
-        match self.cast::<crate::heap::ArrayObject>(vm) {
+    pub fn length(&self, vm: &mut Vm) -> Completion<u64> {
+        match self.cast::<ArrayObject>(vm) {
             Some(array) => Ok(array.length().get().into()),
             None => self.get(names::length, vm)?.to_length(vm),
         }
     }
 
     /// `CopyDataProperties`.
-    pub fn copy_data_properties(&self, source: &Value, excluded: &[Key], vm: &mut Vm) -> Js<()> {
+    pub fn copy_data_properties(&self, source: &Value, excluded: &[Key], vm: &mut Vm) -> Completion<()> {
         if source.is_nullish() {
             return Ok(());
         }
@@ -287,33 +285,48 @@ impl Object {
     }
 }
 
+#[ext]
+impl Object {
+    /// Exotic objects can lead to one another without end, so each step checks the Rust stack.
+    #[inline]
+    fn overrides(&self, key: Option<Key>, agent: &Agent) -> Completion<Option<&'static dyn Exotic>> {
+        let object = self.raw(agent);
+        let exotic = key.map_or_else(|| object.exotic(), |key| object.exotic_for(key, agent));
+        if exotic.is_some() {
+            agent.check_stack()?;
+        }
+        Ok(exotic)
+    }
+}
+
+#[ext(Enumeration)]
 impl<'h> RawObject<'h> {
     /// The enumerable keys of an object that has nothing but ordinary named properties. The first item of the
     /// list is no key: it is the object's shape, or none if that could change in place.
-    pub fn enumerable_keys(self, heap: &'h Heap) -> Option<List<'h>> {
-        if self.kind() != Kind::PlainObject || self.has_flag(flags::SPARSE) || self.elements(heap).len() > 0 {
+    pub fn enumerable_keys(self, agent: &'h Agent) -> Option<List<'h>> {
+        if self.kind() != Kind::PlainObject || self.has_flag(flags::SPARSE) || self.elements(agent).len() > 0 {
             return None;
         }
-        if let Some(known) = heap.caches.enumerations.borrow().get(&self.shape()) {
-            return known.cast(heap);
+        if let Some(known) = agent.caches.enumerations.borrow().get(&self.shape()) {
+            return known.cast(agent);
         }
-        self.materialize(heap);
-        let is_shared = !self.has_unique_shape(heap);
+        self.materialize(agent);
+        let is_shared = !self.has_unique_shape(agent);
         let mut keys = vec![Raw::int(if is_shared { self.shape() } else { ShapeId::NONE }.0 as i32)];
-        self.each_named(heap, |key, attributes, _| {
-            keys.extend((attributes.has(Attributes::ENUMERABLE) && !key.is_symbol()).then(|| key.to_raw(heap)));
+        self.each_named(agent, |key, attributes, _| {
+            keys.extend((attributes.has(Attributes::ENUMERABLE) && !key.is_symbol()).then(|| key.to_raw(agent)));
         });
-        let keys = List::of(&keys, heap);
+        let keys = List::of(&keys, agent);
         if is_shared {
-            heap.caches.enumerations.borrow_mut().insert(self.shape(), heap.root(keys));
+            agent.caches.enumerations.borrow_mut().insert(self.shape(), agent.root(keys));
         }
         Some(keys)
     }
 
     /// The keys and values of an object whose properties are all enumerable data under plain names.
-    pub fn plain_entries(self, heap: &'h Heap) -> Option<impl Iterator<Item = (Key<'h>, Raw<'h>)>> {
-        let keys = self.enumerable_keys(heap).filter(|keys| keys.len() == 1 + self.named_count(heap))?;
-        let inline_slots = heap.shapes.inline_slots(self.shape());
+    pub fn plain_entries(self, agent: &'h Agent) -> Option<impl Iterator<Item = (Key<'h>, Raw<'h>)>> {
+        let keys = self.enumerable_keys(agent).filter(|keys| keys.len() == 1 + self.named_count(agent))?;
+        let inline_slots = agent.shapes.inline_slots(self.shape());
         let value = move |position| self.slot(self.place_within(position, inline_slots)).get();
         let key = move |position: usize| Key::name(keys.get(1 + position).expect::<RawString>().known_atom());
         let positions = 0..keys.len() - 1;
@@ -324,17 +337,24 @@ impl<'h> RawObject<'h> {
     }
 }
 
+#[ext(ListedKeys)]
 impl ValueList {
     /// An item of `Object::own_keys`.
     #[inline]
-    pub fn key(&self, index: usize, heap: &Heap) -> super::PropertyKey {
-        heap.listed_key(self.raw(heap).get(index)).root(heap)
+    pub fn key(&self, index: usize, agent: &Agent) -> super::PropertyKey {
+        agent.listed_key(self.raw(agent).get(index)).root(agent)
+    }
+
+    /// Visits each key.
+    pub fn for_each_key(&self, vm: &mut Vm, mut visit: impl FnMut(Key, &mut Vm) -> Completion<()>) -> Completion<()> {
+        (0..self.len(vm)).try_for_each(|index| visit(self.key(index, vm).key(), vm).and_then(|()| vm.poll()))
     }
 }
 
+#[ext(PropertyAccess)]
 impl Value {
     /// `GetV`: a property of any value.
-    pub fn get_property<'k>(&self, key: impl Into<Key<'k>>, vm: &mut Vm) -> Js {
+    pub fn get_property<'k>(&self, key: impl Into<Key<'k>>, vm: &mut Vm) -> Completion {
         let key = key.into();
         if let Some(object) = self.as_object() {
             return object.get(key, vm);
@@ -352,7 +372,7 @@ impl Value {
     }
 
     /// `PutValue` on a property of any value.
-    pub fn set_property(&self, key: Key, value: &Value, is_strict: bool, vm: &mut Vm) -> Js<()> {
+    pub fn set_property(&self, key: Key, value: &Value, is_strict: bool, vm: &mut Vm) -> Completion<()> {
         let succeeded = match self.as_object() {
             Some(object) => object.try_set(key, value, self, vm)?,
             None if self.is_nullish() => {
@@ -365,7 +385,7 @@ impl Value {
     }
 
     /// `GetMethod`: `None` for undefined and null.
-    pub fn get_method<'k>(&self, key: impl Into<Key<'k>>, vm: &mut Vm) -> Js<Option<Value>> {
+    pub fn get_method<'k>(&self, key: impl Into<Key<'k>>, vm: &mut Vm) -> Completion<Option<Value>> {
         let method = self.get_property(key, vm)?;
         if method.is_nullish() {
             return Ok(None);
@@ -375,7 +395,7 @@ impl Value {
     }
 
     /// `Invoke`.
-    pub fn invoke<'k>(&self, key: impl Into<Key<'k>>, args: &[&Value], vm: &mut Vm) -> Js {
+    pub fn invoke<'k>(&self, key: impl Into<Key<'k>>, args: &[&Value], vm: &mut Vm) -> Completion {
         self.get_property(key, vm)?.call(self, args, vm)
     }
 }
@@ -384,9 +404,10 @@ fn refusal(trap: &str, name: &str) -> String {
     format!("'{trap}' on proxy: trap returned falsish for property '{name}'")
 }
 
-impl Heap {
+#[ext(AssignmentErrors)]
+impl Agent {
     /// Says why a strict assignment failed.
-    #[cold]
+    #[inline(never)]
     pub fn assignment_error<'h>(&'h self, target: Raw<'h>, key: Key) -> Throw {
         let (name, owner) = (key.describe(self), self.describe(target));
         self.type_error(match target.cast().map(|object| search(object, key, self)) {

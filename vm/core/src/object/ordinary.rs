@@ -1,10 +1,13 @@
 //! The ordinary internal methods, which exotic objects build on.
-use super::{Attributes, Descriptor, Key};
-use crate::heap::{ArrayObject, Heap, Kind, Object, RawObject, Value, ValueList, flags};
-use crate::runtime::{Js, Vm};
+use super::{Calling, Descriptor, Elements, Instantiating, InternalMethods, KeyConversions, NamedProperties, ShapeOps};
+use crate::agent::{Agent, Completion, ValueList, VectorOps};
+use crate::cells::{ArrayObject, AsObject, Attributes, Key, Kind, Object, RawObject, flags};
+use crate::gc::Value;
+use crate::realm::Intrinsic;
+use crate::upcalls::Vm;
 
-pub fn get_own(object: &Object, key: Key, heap: &Heap) -> Option<Descriptor> {
-    object.raw(heap).stored(key, heap).map(|(stored, attributes)| Descriptor::of_stored(stored, attributes, heap))
+pub fn get_own(object: &Object, key: Key, agent: &Agent) -> Option<Descriptor> {
+    object.raw(agent).stored(key, agent).map(|(stored, attributes)| Descriptor::of_stored(stored, attributes, agent))
 }
 
 /// Whether the object can gain this key.
@@ -14,35 +17,35 @@ pub fn accepts(object: RawObject, key: Key) -> bool {
         || object.has_flag(flags::FIXED_LENGTH) && object.cast().is_some_and(is_past_fixed_end))
 }
 
-pub fn define_own(object: &Object, key: Key, descriptor: &Descriptor, heap: &Heap) -> Js<bool> {
-    let object = object.raw(heap);
-    let current = object.stored(key, heap);
-    match descriptor.apply(current, heap) {
+pub fn define_own(object: &Object, key: Key, descriptor: &Descriptor, agent: &Agent) -> Completion<bool> {
+    let object = object.raw(agent);
+    let current = object.stored(key, agent);
+    match descriptor.apply(current, agent) {
         Some((stored, attributes)) if current.is_some() || accepts(object, key) => {
-            object.store(key, stored, attributes, heap)?
+            object.store(key, stored, attributes, agent)?
         }
         _ => return Ok(false),
     }
     Ok(true)
 }
 
-pub fn delete(object: &Object, key: Key, heap: &Heap) -> bool {
-    let object = object.raw(heap);
-    let is_allowed = object.stored(key, heap).is_none_or(|(_, attributes)| attributes.has(Attributes::CONFIGURABLE));
+pub fn delete(object: &Object, key: Key, agent: &Agent) -> bool {
+    let object = object.raw(agent);
+    let is_allowed = object.stored(key, agent).is_none_or(|(_, attributes)| attributes.has(Attributes::CONFIGURABLE));
     if is_allowed {
-        object.remove(key, heap);
+        object.remove(key, agent);
     }
     is_allowed
 }
 
-pub fn has_by_descriptor(object: &Object, key: Key, vm: &mut Vm) -> Js<bool> {
+pub fn has_by_descriptor(object: &Object, key: Key, vm: &mut Vm) -> Completion<bool> {
     if object.get_own(key, vm)?.is_some() {
         return Ok(true);
     }
     object.get_prototype(vm)?.map_or(Ok(false), |prototype| prototype.has(key, vm))
 }
 
-pub fn get_by_descriptor(object: &Object, key: Key, receiver: &Value, vm: &mut Vm) -> Js {
+pub fn get_by_descriptor(object: &Object, key: Key, receiver: &Value, vm: &mut Vm) -> Completion {
     match object.get_own(key, vm)? {
         Some(Descriptor { value: Some(value), .. }) => Ok(value),
         Some(Descriptor { getter: Some(getter), .. }) if !getter.is_undefined() => getter.call(receiver, &[], vm),
@@ -51,7 +54,7 @@ pub fn get_by_descriptor(object: &Object, key: Key, receiver: &Value, vm: &mut V
     }
 }
 
-pub fn set_by_descriptor(object: &Object, key: Key, value: &Value, receiver: &Value, vm: &mut Vm) -> Js<bool> {
+pub fn set_by_descriptor(object: &Object, key: Key, value: &Value, receiver: &Value, vm: &mut Vm) -> Completion<bool> {
     match object.get_own(key, vm)? {
         Some(Descriptor { setter: Some(setter), .. }) => call_setter(&setter, value, receiver, vm),
         Some(Descriptor { writable: Some(false), .. }) => Ok(false),
@@ -63,12 +66,12 @@ pub fn set_by_descriptor(object: &Object, key: Key, value: &Value, receiver: &Va
     }
 }
 
-pub fn call_setter(setter: &Value, value: &Value, receiver: &Value, vm: &mut Vm) -> Js<bool> {
+pub fn call_setter(setter: &Value, value: &Value, receiver: &Value, vm: &mut Vm) -> Completion<bool> {
     if setter.is_undefined() { Ok(false) } else { setter.call(receiver, &[value], vm).map(|_| true) }
 }
 
 /// The end of `OrdinarySet`, once nothing on the prototype chain has objected.
-pub fn set_on_receiver(key: Key, value: &Value, receiver: &Value, vm: &mut Vm) -> Js<bool> {
+pub fn set_on_receiver(key: Key, value: &Value, receiver: &Value, vm: &mut Vm) -> Completion<bool> {
     let Some(receiver) = receiver.as_object() else { return Ok(false) };
     let descriptor = match receiver.get_own(key, vm)? {
         Some(own) if own.writable != Some(true) => return Ok(false),
@@ -80,47 +83,52 @@ pub fn set_on_receiver(key: Key, value: &Value, receiver: &Value, vm: &mut Vm) -
 
 /// The keys in the specification's order. An exotic object adds the indices below `virtual_indices`,
 /// and `virtual_names` before its other strings.
-pub fn own_keys(object: &Object, virtual_indices: usize, virtual_names: &[Key], heap: &Heap) -> Js<ValueList> {
-    let (object, keys) = (object.raw(heap), ValueList::new(heap));
-    let list = keys.raw(heap);
-    object.materialize(heap);
-    let dense = object.elements(heap).iter().enumerate().filter(|(_, element)| !element.is_empty());
+pub fn own_keys(
+    object: &Object,
+    virtual_indices: usize,
+    virtual_names: &[Key],
+    agent: &Agent,
+) -> Completion<ValueList> {
+    let (object, keys) = (object.raw(agent), ValueList::new(agent));
+    let list = keys.raw(agent);
+    object.materialize(agent);
+    let dense = object.elements(agent).iter().enumerate().filter(|(_, element)| !element.is_empty());
     for index in (0..virtual_indices).chain(dense.map(|(index, _)| index)) {
-        heap.poll_without_collecting()?;
-        list.push(index.into(), heap)?;
+        agent.poll_without_collecting()?;
+        list.push(index.into(), agent)?;
     }
     let mut named = virtual_names.to_vec();
-    object.each_named(heap, |key, _, _| named.extend((!key.is_private()).then_some(key)));
+    object.each_named(agent, |key, _, _| named.extend((!key.is_private()).then_some(key)));
     if object.has_flag(flags::SPARSE) || named.iter().any(|key| key.is_symbol()) {
         named.sort_by_key(|key| (key.is_symbol(), key.array_index().unwrap_or(u32::MAX)));
     }
-    named.into_iter().try_for_each(|key| list.push(key.to_listed(heap), heap))?;
+    named.into_iter().try_for_each(|key| list.push(key.to_listed(agent), agent))?;
     Ok(keys)
 }
 
-pub fn get_prototype(object: &Object, heap: &Heap) -> Option<Object> {
-    object.raw(heap).prototype(heap).map(|prototype| prototype.root(heap))
+pub fn get_prototype(object: &Object, agent: &Agent) -> Option<Object> {
+    object.raw(agent).prototype(agent).map(|prototype| prototype.root(agent))
 }
 
-pub fn is_extensible(object: &Object, heap: &Heap) -> bool {
-    !object.raw(heap).has_flag(flags::NOT_EXTENSIBLE)
+pub fn is_extensible(object: &Object, agent: &Agent) -> bool {
+    !object.raw(agent).has_flag(flags::NOT_EXTENSIBLE)
 }
 
-pub fn set_prototype(object: &Object, prototype: Option<&Object>, heap: &Heap) -> bool {
-    let (object, prototype) = (object.raw(heap), prototype.map(|prototype| prototype.raw(heap)));
-    if object.prototype(heap) == prototype {
+pub fn set_prototype(object: &Object, prototype: Option<&Object>, agent: &Agent) -> bool {
+    let (object, prototype) = (object.raw(agent), prototype.map(|prototype| prototype.raw(agent)));
+    if object.prototype(agent) == prototype {
         return true;
     }
     let mut ancestors =
-        std::iter::successors(prototype, |it| it.prototype(heap).filter(|_| it.kind() != Kind::ProxyObject));
+        std::iter::successors(prototype, |it| it.prototype(agent).filter(|_| it.kind() != Kind::ProxyObject));
     // Only an object with a unique shape can be anything's prototype.
-    let is_cycle = prototype == Some(object) || object.has_unique_shape(heap) && ancestors.any(|it| it == object);
+    let is_cycle = prototype == Some(object) || object.has_unique_shape(agent) && ancestors.any(|it| it == object);
     if is_cycle
         || object.has_flag(flags::NOT_EXTENSIBLE)
-        || heap.is_intrinsic(object, &crate::builtins::object::PROTOTYPE)
+        || agent.is_intrinsic_of_any_realm(object, Intrinsic::ObjectPrototype.builtin())
     {
         return false;
     }
-    object.replace_prototype(prototype, heap);
+    object.replace_prototype(prototype, agent);
     true
 }

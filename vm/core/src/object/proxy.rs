@@ -1,10 +1,13 @@
 //! The internal methods of proxies, and the invariants that their traps must keep.
 //! <https://tc39.es/ecma262/#sec-proxy-object-internal-methods-and-internal-slots>
-use super::{Attributes, Descriptor, Exotic, Key};
-use crate::builtins::object::{from_descriptor, to_descriptor};
-use crate::heap::{Heap, Object, ProxyObject, Raw, Value, ValueList};
-use crate::runtime::{Js, Vm};
-use crate::string::names;
+use super::{
+    Args, ArrayOps, Calling, Conversions, Describing, Descriptor, Equality, Exotic, InternalMethods, KeyConversions,
+    Keys, ListedKeys, PropertyAccess, TypeChecks, from_descriptor, to_descriptor,
+};
+use crate::agent::{Agent, Completion, Safepoints, ValueList, VectorOps};
+use crate::cells::{ArrayObject, AsObject, Attributes, Key, Object, ProxyObject, names};
+use crate::gc::{List, Raw, Value};
+use crate::upcalls::Vm;
 use hashbrown::HashSet;
 
 /// One operation on a proxy, which goes on even if the proxy is revoked in the middle of it.
@@ -16,7 +19,7 @@ pub struct Trap {
 }
 
 impl Trap {
-    pub fn find(proxy: &Object, name: Key<'static>, vm: &mut Vm) -> Js<Trap> {
+    pub fn find(proxy: &Object, name: Key<'static>, vm: &mut Vm) -> Completion<Trap> {
         let proxy = proxy.raw(vm).raw().expect::<ProxyObject>();
         let (Some(target), Some(handler)) = (proxy.target().get(), proxy.handler().get()) else {
             return Err(
@@ -30,37 +33,37 @@ impl Trap {
     }
 
     /// Calls the trap, if the handler has one, with the target and then these arguments.
-    pub fn call(&self, args: &[&Value], vm: &mut Vm) -> Js<Option<Value>> {
+    pub fn call(&self, args: &[&Value], vm: &mut Vm) -> Completion<Option<Value>> {
         let Some(method) = &self.method else { return Ok(None) };
         let argument = |index: usize| index.checked_sub(1).map_or(&*self.target, |index| args[index]);
-        method.call_with(&self.handler, 1 + args.len(), |index, heap| argument(index).raw(heap), vm).map(Some)
+        method.call_with(&self.handler, 1 + args.len(), |index, agent| argument(index).raw(agent), vm).map(Some)
     }
 
     /// `call`, for a trap that answers yes or no.
-    fn ask(&self, args: &[&Value], vm: &mut Vm) -> Js<Option<bool>> {
+    fn ask(&self, args: &[&Value], vm: &mut Vm) -> Completion<Option<bool>> {
         Ok(self.call(args, vm)?.map(|answer| answer.to_boolean(vm)))
     }
 
-    pub fn require(&self, holds: bool, offence: &str, heap: &Heap) -> Js<()> {
+    pub fn require(&self, holds: bool, offence: &str, agent: &Agent) -> Completion<()> {
         if holds {
             Ok(())
         } else {
-            Err(heap.type_error(format!("'{}' on proxy: trap {offence}", self.name.describe(heap))))
+            Err(agent.type_error(format!("'{}' on proxy: trap {offence}", self.name.describe(agent))))
         }
     }
 
     /// `require`, where `{}` in the offence stands for the key.
-    fn require_of(&self, key: Key, holds: bool, offence: &str, heap: &Heap) -> Js<()> {
-        if holds { Ok(()) } else { self.require(false, &offence.replace("{}", &key.describe(heap)), heap) }
+    fn require_of(&self, key: Key, holds: bool, offence: &str, agent: &Agent) -> Completion<()> {
+        if holds { Ok(()) } else { self.require(false, &offence.replace("{}", &key.describe(agent)), agent) }
     }
 
     /// The target's property, if it has one that cannot be reconfigured.
-    fn fixed_property(&self, key: Key, vm: &mut Vm) -> Js<Option<Descriptor>> {
+    fn fixed_property(&self, key: Key, vm: &mut Vm) -> Completion<Option<Descriptor>> {
         Ok(self.target.get_own(key, vm)?.filter(|own| own.configurable == Some(false)))
     }
 
     /// Checks that the trap may say that there is no such property.
-    fn check_absent(&self, key: Key, vm: &mut Vm) -> Js<()> {
+    fn check_absent(&self, key: Key, vm: &mut Vm) -> Completion<()> {
         let Some(own) = self.target.get_own(key, vm)? else { return Ok(()) };
         let offence = "reported property '{}' as absent, but it is non-configurable in the proxy target";
         self.require_of(key, own.configurable == Some(true), offence, vm)?;
@@ -75,32 +78,38 @@ impl Trap {
         claim: &Descriptor,
         own: Option<Descriptor>,
         can_add: bool,
-        heap: &Heap,
-    ) -> Js<()> {
-        let stored = own.as_ref().and_then(|own| own.apply(None, heap));
-        let is_compatible = (own.is_some() || can_add) && claim.apply(stored, heap).is_some();
+        agent: &Agent,
+    ) -> Completion<()> {
+        let stored = own.as_ref().and_then(|own| own.apply(None, agent));
+        let is_compatible = (own.is_some() || can_add) && claim.apply(stored, agent).is_some();
         self.require_of(
             key,
             is_compatible,
             "accepted a descriptor for '{}' that is incompatible with the proxy target",
-            heap,
+            agent,
         )?;
         let is_fixed = stored.is_some_and(|(_, attributes)| !attributes.has(Attributes::CONFIGURABLE));
         let offence =
             "reported property '{}' as non-configurable, but it is absent or configurable in the proxy target";
-        self.require_of(key, is_fixed || claim.configurable != Some(false), offence, heap)?;
+        self.require_of(key, is_fixed || claim.configurable != Some(false), offence, agent)?;
         let hides_writes =
             is_fixed && claim.writable == Some(false) && own.is_some_and(|own| own.writable == Some(true));
         self.require_of(
             key,
             !hides_writes,
             "reported property '{}' as read-only, but it is writable in the proxy target",
-            heap,
+            agent,
         )
     }
 
     /// Checks that a value agrees with the target's property. `half` is the getter or the setter.
-    fn check_value(&self, key: Key, value: &Value, half: fn(Descriptor) -> Option<Value>, vm: &mut Vm) -> Js<()> {
+    fn check_value(
+        &self,
+        key: Key,
+        value: &Value,
+        half: fn(Descriptor) -> Option<Value>,
+        vm: &mut Vm,
+    ) -> Completion<()> {
         let Some(own) = self.fixed_property(key, vm)? else { return Ok(()) };
         let holds = match &own.value {
             Some(actual) => own.writable == Some(true) || vm.same_value(actual.raw(vm), value.raw(vm)),
@@ -111,14 +120,14 @@ impl Trap {
         self.require_of(key, holds, "contradicted the non-configurable property '{}' of the proxy target", vm)
     }
 
-    fn check_prototype(&self, prototype: &Value, vm: &mut Vm) -> Js<()> {
+    fn check_prototype(&self, prototype: &Value, vm: &mut Vm) -> Completion<()> {
         let holds = self.target.is_extensible(vm)?
             || self.target.get_prototype(vm)?.map_or(prototype.is_null(), |actual| actual.is(prototype));
         self.require(holds, "contradicted the prototype of a proxy target that is not extensible", vm)
     }
 
     /// `CreateListFromArrayLike` for property keys.
-    fn read_keys(list: &Value, vm: &mut Vm) -> Js<ValueList> {
+    fn read_keys(list: &Value, vm: &mut Vm) -> Completion<ValueList> {
         let (list, keys) = (list.require_object(vm)?, ValueList::new(vm));
         for index in 0..list.length(vm)? {
             let item = list.get(index, vm)?;
@@ -131,7 +140,7 @@ impl Trap {
         Ok(keys)
     }
 
-    fn check_keys(&self, keys: &ValueList, vm: &mut Vm) -> Js<()> {
+    fn check_keys(&self, keys: &ValueList, vm: &mut Vm) -> Completion<()> {
         let mut unmatched = HashSet::new();
         keys.for_each_key(vm, |key, vm| self.require_of(key, unmatched.insert(key.bits()), "returned '{}' twice", vm))?;
         let (is_extensible, required) = (self.target.is_extensible(vm)?, ValueList::new(vm));
@@ -153,11 +162,11 @@ impl Trap {
 pub struct ProxyExotic;
 
 impl Exotic for ProxyExotic {
-    fn intercepts(&self, _: Key, _: &Heap) -> bool {
+    fn intercepts(&self, _: Key, _: &Agent) -> bool {
         true
     }
 
-    fn get_own(&self, proxy: &Object, key: Key, vm: &mut Vm) -> Js<Option<Descriptor>> {
+    fn get_own(&self, proxy: &Object, key: Key, vm: &mut Vm) -> Completion<Option<Descriptor>> {
         let trap = Trap::find(proxy, names::get_own_property_descriptor, vm)?;
         let Some(result) = trap.call(&[&key.to_value(vm)], vm)? else { return trap.target.get_own(key, vm) };
         if result.is_undefined() {
@@ -171,7 +180,7 @@ impl Exotic for ProxyExotic {
         trap.check_descriptor(key, &complete, own, is_extensible, vm).map(|()| Some(complete))
     }
 
-    fn define_own(&self, proxy: &Object, key: Key, descriptor: &Descriptor, vm: &mut Vm) -> Js<bool> {
+    fn define_own(&self, proxy: &Object, key: Key, descriptor: &Descriptor, vm: &mut Vm) -> Completion<bool> {
         let trap = Trap::find(proxy, names::define_property, vm)?;
         match trap.ask(&[&key.to_value(vm), &from_descriptor(descriptor, vm)], vm)? {
             None => trap.target.define_own(key, descriptor, vm),
@@ -183,7 +192,7 @@ impl Exotic for ProxyExotic {
         }
     }
 
-    fn delete(&self, proxy: &Object, key: Key, vm: &mut Vm) -> Js<bool> {
+    fn delete(&self, proxy: &Object, key: Key, vm: &mut Vm) -> Completion<bool> {
         let trap = Trap::find(proxy, names::delete_property, vm)?;
         match trap.ask(&[&key.to_value(vm)], vm)? {
             None => trap.target.try_delete(key, vm),
@@ -192,7 +201,7 @@ impl Exotic for ProxyExotic {
         }
     }
 
-    fn has(&self, proxy: &Object, key: Key, vm: &mut Vm) -> Js<bool> {
+    fn has(&self, proxy: &Object, key: Key, vm: &mut Vm) -> Completion<bool> {
         let trap = Trap::find(proxy, names::has, vm)?;
         match trap.ask(&[&key.to_value(vm)], vm)? {
             None => trap.target.has(key, vm),
@@ -201,7 +210,7 @@ impl Exotic for ProxyExotic {
         }
     }
 
-    fn get(&self, proxy: &Object, key: Key, receiver: &Value, vm: &mut Vm) -> Js {
+    fn get(&self, proxy: &Object, key: Key, receiver: &Value, vm: &mut Vm) -> Completion {
         let trap = Trap::find(proxy, names::get, vm)?;
         match trap.call(&[&key.to_value(vm), receiver], vm)? {
             None => trap.target.get_with_receiver(key, receiver, vm),
@@ -209,7 +218,7 @@ impl Exotic for ProxyExotic {
         }
     }
 
-    fn set(&self, proxy: &Object, key: Key, value: &Value, receiver: &Value, vm: &mut Vm) -> Js<bool> {
+    fn set(&self, proxy: &Object, key: Key, value: &Value, receiver: &Value, vm: &mut Vm) -> Completion<bool> {
         let trap = Trap::find(proxy, names::set, vm)?;
         match trap.ask(&[&key.to_value(vm), value, receiver], vm)? {
             None => trap.target.try_set(key, value, receiver, vm),
@@ -218,21 +227,21 @@ impl Exotic for ProxyExotic {
         }
     }
 
-    fn own_keys(&self, proxy: &Object, vm: &mut Vm) -> Js<ValueList> {
+    fn own_keys(&self, proxy: &Object, vm: &mut Vm) -> Completion<ValueList> {
         let trap = Trap::find(proxy, names::own_keys, vm)?;
         let Some(list) = trap.call(&[], vm)? else { return trap.target.own_keys(vm) };
         let keys = Trap::read_keys(&list, vm)?;
         trap.check_keys(&keys, vm).map(|()| keys)
     }
 
-    fn get_prototype(&self, proxy: &Object, vm: &mut Vm) -> Js<Option<Object>> {
+    fn get_prototype(&self, proxy: &Object, vm: &mut Vm) -> Completion<Option<Object>> {
         let trap = Trap::find(proxy, names::get_prototype_of, vm)?;
         let Some(prototype) = trap.call(&[], vm)? else { return trap.target.get_prototype(vm) };
         trap.require(prototype.is_object() || prototype.is_null(), "returned neither object nor null", vm)?;
         trap.check_prototype(&prototype, vm).map(|()| prototype.into_object().ok())
     }
 
-    fn set_prototype(&self, proxy: &Object, prototype: Option<&Object>, vm: &mut Vm) -> Js<bool> {
+    fn set_prototype(&self, proxy: &Object, prototype: Option<&Object>, vm: &mut Vm) -> Completion<bool> {
         let trap = Trap::find(proxy, names::set_prototype_of, vm)?;
         let value = prototype.map_or(Value::null(), |prototype| prototype.dup(vm).into());
         match trap.ask(&[&value], vm)? {
@@ -242,17 +251,41 @@ impl Exotic for ProxyExotic {
         }
     }
 
-    fn is_extensible(&self, proxy: &Object, vm: &mut Vm) -> Js<bool> {
+    fn is_extensible(&self, proxy: &Object, vm: &mut Vm) -> Completion<bool> {
         let trap = Trap::find(proxy, names::is_extensible, vm)?;
         let (claim, actual) = (trap.ask(&[], vm)?, trap.target.is_extensible(vm)?);
         trap.require(claim != Some(!actual), "did not reflect the extensibility of the proxy target", vm)
             .map(|()| actual)
     }
 
-    fn prevent_extensions(&self, proxy: &Object, vm: &mut Vm) -> Js<bool> {
+    fn prevent_extensions(&self, proxy: &Object, vm: &mut Vm) -> Completion<bool> {
         let trap = Trap::find(proxy, names::prevent_extensions, vm)?;
         let Some(claim) = trap.ask(&[], vm)? else { return trap.target.prevent_extensions(vm) };
         let holds = !claim || !trap.target.is_extensible(vm)?;
         trap.require(holds, "returned truish but the proxy target is extensible", vm).map(|()| claim)
+    }
+}
+
+fn array_of(args: &Args, agent: &Agent) -> Value {
+    agent.root(ArrayObject::of_list(List::from_iter(args.0.iter().map(|argument| argument.raw(agent)), agent), agent))
+}
+
+/// `[[Call]]` of a proxy with the `CALLABLE` flag, which is `Heap::callee`.
+pub fn call(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
+    let trap = Trap::find(&vm.callee().root(vm), names::apply, vm)?;
+    match trap.call(&[this, &array_of(args, vm)], vm)? {
+        Some(result) => Ok(result),
+        None => trap.target.call_with(this, args.len(), |index, agent| args[index].raw(agent), vm),
+    }
+}
+
+/// `[[Construct]]` of a proxy with the `CONSTRUCTOR` flag, which is `Heap::callee`.
+pub fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Completion {
+    let trap = Trap::find(&vm.callee().root(vm), names::construct, vm)?;
+    match trap.call(&[&array_of(args, vm), new_target], vm)? {
+        Some(result) => trap.require(result.is_object(), "returned a non-object", vm).map(|()| result),
+        None => {
+            Ok(trap.target.construct_with(args.len(), |index, agent| args[index].raw(agent), new_target, vm)?.into())
+        }
     }
 }

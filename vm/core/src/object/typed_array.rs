@@ -1,25 +1,27 @@
 //! The internal methods of typed arrays, for which every key that spells a number is an element or nothing.
-use super::{Attributes, Descriptor, Exotic, Key, ordinary};
-use crate::heap::{Heap, Object, Raw, TypedArrayObject, Value, ValueList};
-use crate::runtime::{Js, Vm, parse_number};
-use crate::string::Units;
+use super::{Descriptor, Exotic, NamedProperties, TypedElements, ordinary, parse_number};
+use crate::agent::{Agent, Completion, ValueList};
+use crate::cells::{Attributes, Key, Object, TypedArrayObject, Units};
+use crate::gc::{Raw, Value};
+use crate::string::{Interning, Ropes};
+use crate::upcalls::Vm;
 
 pub struct TypedArrayExotic;
 
-fn view<'h>(array: &Object, heap: &'h Heap) -> TypedArrayObject<'h> {
-    array.raw(heap).raw().expect()
+fn view<'h>(array: &Object, agent: &'h Agent) -> TypedArrayObject<'h> {
+    array.raw(agent).raw().expect()
 }
 
-fn valid_index(array: &Object, key: Key, heap: &Heap) -> Option<usize> {
-    key.index().map(|index| index as usize).filter(|&index| index < view(array, heap).len())
+fn valid_index(array: &Object, key: Key, agent: &Agent) -> Option<usize> {
+    key.index().map(|index| index as usize).filter(|&index| index < view(array, agent).len())
 }
 
-fn element<'h>(array: &Object, key: Key, heap: &'h Heap) -> Option<Raw<'h>> {
-    view(array, heap).get(key.index()? as usize, heap)
+fn element<'h>(array: &Object, key: Key, agent: &'h Agent) -> Option<Raw<'h>> {
+    view(array, agent).get(key.index()? as usize, agent)
 }
 
 /// `TypedArraySetElement`, which converts the value even if there is nowhere to put it.
-fn set_element(array: &Object, key: Key, value: &Value, vm: &mut Vm) -> Js<bool> {
+fn set_element(array: &Object, key: Key, value: &Value, vm: &mut Vm) -> Completion<bool> {
     let value = view(array, vm).element().convert(value, vm)?;
     if let Some(index) = key.index() {
         view(array, vm).set(index as usize, value.raw(vm));
@@ -35,15 +37,15 @@ fn spells_number(text: Units) -> bool {
 }
 
 impl Exotic for TypedArrayExotic {
-    fn intercepts(&self, key: Key, heap: &Heap) -> bool {
-        key.atom().is_none_or(|atom| !key.is_symbol() && spells_number(heap.atom_string(atom).units(heap)))
+    fn intercepts(&self, key: Key, agent: &Agent) -> bool {
+        key.atom().is_none_or(|atom| !key.is_symbol() && spells_number(agent.atom_string(atom).units(agent)))
     }
 
-    fn get_own(&self, array: &Object, key: Key, vm: &mut Vm) -> Js<Option<Descriptor>> {
+    fn get_own(&self, array: &Object, key: Key, vm: &mut Vm) -> Completion<Option<Descriptor>> {
         Ok(element(array, key, vm).map(|value| Descriptor::data(vm.root(value), Attributes::ALL)))
     }
 
-    fn define_own(&self, array: &Object, key: Key, descriptor: &Descriptor, vm: &mut Vm) -> Js<bool> {
+    fn define_own(&self, array: &Object, key: Key, descriptor: &Descriptor, vm: &mut Vm) -> Completion<bool> {
         let restricts = [descriptor.writable, descriptor.enumerable, descriptor.configurable].contains(&Some(false));
         if restricts || descriptor.is_accessor() || valid_index(array, key, vm).is_none() {
             return Ok(false);
@@ -51,31 +53,31 @@ impl Exotic for TypedArrayExotic {
         descriptor.value.as_ref().map_or(Ok(true), |value| set_element(array, key, value, vm))
     }
 
-    fn delete(&self, array: &Object, key: Key, vm: &mut Vm) -> Js<bool> {
+    fn delete(&self, array: &Object, key: Key, vm: &mut Vm) -> Completion<bool> {
         Ok(valid_index(array, key, vm).is_none())
     }
 
-    fn has(&self, array: &Object, key: Key, vm: &mut Vm) -> Js<bool> {
+    fn has(&self, array: &Object, key: Key, vm: &mut Vm) -> Completion<bool> {
         Ok(valid_index(array, key, vm).is_some())
     }
 
-    fn get(&self, array: &Object, key: Key, _: &Value, vm: &mut Vm) -> Js {
+    fn get(&self, array: &Object, key: Key, _: &Value, vm: &mut Vm) -> Completion {
         Ok(vm.root(element(array, key, vm).unwrap_or(Raw::UNDEFINED)))
     }
 
-    fn set(&self, array: &Object, key: Key, value: &Value, receiver: &Value, vm: &mut Vm) -> Js<bool> {
+    fn set(&self, array: &Object, key: Key, value: &Value, receiver: &Value, vm: &mut Vm) -> Completion<bool> {
         if receiver.is(array) {
             return set_element(array, key, value, vm);
         }
         valid_index(array, key, vm).map_or(Ok(true), |_| ordinary::set_on_receiver(key, value, receiver, vm))
     }
 
-    fn own_keys(&self, array: &Object, vm: &mut Vm) -> Js<ValueList> {
+    fn own_keys(&self, array: &Object, vm: &mut Vm) -> Completion<ValueList> {
         ordinary::own_keys(array, view(array, vm).len(), &[], vm)
     }
 
     /// One over a resizable buffer could still gain elements.
-    fn prevent_extensions(&self, array: &Object, vm: &mut Vm) -> Js<bool> {
+    fn prevent_extensions(&self, array: &Object, vm: &mut Vm) -> Completion<bool> {
         let is_fixed = view(array, vm).buffer().get().max_length().get().is_undefined();
         if is_fixed {
             array.raw(vm).forbid_extensions(vm);

@@ -1,8 +1,8 @@
 //! The backtrack stack, and the single-character loops that step through their choices with one entry.
 
-use super::MatchError;
-use super::input::{self, Unit};
+use super::input::Unit;
 use super::matcher::Matcher;
+use super::{MatchError, input};
 use pellucid_lang::regexp::program::{Address, Op, Register, Span};
 
 #[derive(Clone, Copy)]

@@ -1,8 +1,8 @@
 //! The instruction loop.
 
 use super::backtrack::Frame;
-use super::input::{self, Unit};
-use super::{MatchError, POLL_INTERVAL, Scratch, UNSET};
+use super::input::Unit;
+use super::{MatchError, POLL_INTERVAL, Scratch, UNSET, input};
 use pellucid_lang::regexp::Program;
 use pellucid_lang::regexp::program::{Address, Op, Register};
 

@@ -1,8 +1,8 @@
 //! Work that covers a stretch of input. Long stretches go in pieces, with polls between them.
 
-use super::input::{self, Unit};
+use super::input::Unit;
 use super::matcher::Matcher;
-use super::{MatchError, POLL_INTERVAL, UNSET};
+use super::{MatchError, POLL_INTERVAL, UNSET, input};
 use pellucid_lang::regexp::canonicalize;
 use pellucid_lang::regexp::program::{Class, Filter, GroupIndex, Reference};
 

@@ -1,7 +1,7 @@
 //! Builds a string outside the heap, so it can be kept over calls that collect.
-use super::Units;
-use crate::heap::{Heap, RawString};
-use crate::runtime::Js;
+use super::{Ropes, Strings};
+use crate::agent::{Agent, Completion};
+use crate::cells::{RawString, Units};
 
 /// Stays Latin-1 until a wider unit arrives. Only `push` and `check` enforce the limits, so a loop
 /// that a script controls must call one of them.
@@ -28,24 +28,24 @@ impl StringBuilder {
     }
 
     #[inline]
-    pub fn check(&self, heap: &Heap) -> Js<()> {
-        heap.reserve_string(self.len(), !self.wide.is_empty())
+    pub fn check(&self, agent: &Agent) -> Completion<()> {
+        agent.reserve_string(self.len(), !self.wide.is_empty())
     }
 
     #[inline]
-    pub fn push(&mut self, units: Units, heap: &Heap) -> Js<()> {
-        heap.reserve_string(self.len() + units.len(), !self.wide.is_empty())?;
+    pub fn push(&mut self, units: Units, agent: &Agent) -> Completion<()> {
+        agent.reserve_string(self.len() + units.len(), !self.wide.is_empty())?;
         let (length, may_widen) = (self.len() + units.len(), matches!(units, Units::Utf16(_)));
-        if length >= Heap::LARGE_SCRATCH && may_widen && self.wide.is_empty() && !units.fits_latin1() {
-            heap.reserve_scratch(self.len() + 2 * length)?;
+        if length >= Agent::LARGE_SCRATCH && may_widen && self.wide.is_empty() && !units.fits_latin1() {
+            agent.reserve_scratch(self.len() + 2 * length)?;
         }
         self.push_unchecked(units);
         Ok(())
     }
 
     #[inline]
-    pub fn push_string<'h>(&mut self, string: RawString<'h>, heap: &'h Heap) -> Js<()> {
-        self.push(string.units(heap), heap)
+    pub fn push_string<'h>(&mut self, string: RawString<'h>, agent: &'h Agent) -> Completion<()> {
+        self.push(string.units(agent), agent)
     }
 
     #[inline]
@@ -93,14 +93,14 @@ impl StringBuilder {
         self.wide.truncate(length);
     }
 
-    pub fn finish<'h>(&self, heap: &'h Heap) -> Js<RawString<'h>> {
-        self.check_copy(heap)?;
-        Ok(heap.string_of(self.units()))
+    pub fn finish<'h>(&self, agent: &'h Agent) -> Completion<RawString<'h>> {
+        self.check_copy(agent)?;
+        Ok(agent.string_of(self.units()))
     }
 
     /// `check`, for a text that is about to be copied into the heap, and so will be there twice.
-    pub fn check_copy(&self, heap: &Heap) -> Js<()> {
-        self.check(heap)?;
-        heap.reserve_scratch(2 * (self.narrow.len() + size_of_val(&*self.wide)))
+    pub fn check_copy(&self, agent: &Agent) -> Completion<()> {
+        self.check(agent)?;
+        agent.reserve_scratch(2 * (self.narrow.len() + size_of_val(&*self.wide)))
     }
 }

@@ -1,24 +1,22 @@
-//! Strings: flat Latin-1 or UTF-16 text, ropes and slices, and the atoms that name properties.
-mod atoms;
+//! Making, comparing, joining and interning strings.
 mod builder;
-pub mod names;
+mod intern;
 mod rope;
-mod units;
 
-pub use atoms::Atoms;
+use crate::agent::{Agent, Completion};
+use crate::cells::{Atoms, MAX_STRING_LENGTH, RawString, Unit, Units, names};
+use crate::gc::Value;
 pub use builder::StringBuilder;
+use easy_ext::ext;
+pub use intern::Interning;
+pub use rope::Ropes;
 pub use rope::copy_units;
-pub use units::Units;
-pub(crate) use units::with_units;
 
-use crate::heap::{Heap, MAX_STRING_LENGTH, RawString, Unit, Value};
-use crate::runtime::Js;
-use pellucid_lang::bytecode::Text;
-
-impl Heap {
+#[ext(Strings)]
+impl Agent {
     /// Refuses a string that is too long for the language or for the heap.
     #[inline]
-    pub fn reserve_string(&self, length: usize, is_wide: bool) -> Js<()> {
+    pub fn reserve_string(&self, length: usize, is_wide: bool) -> Completion<()> {
         if length > MAX_STRING_LENGTH {
             return Err(self.range_error("Invalid string length"));
         }
@@ -42,7 +40,7 @@ impl Heap {
     }
 
     /// For text of any length.
-    pub fn try_string(&self, text: &str) -> Js<RawString<'_>> {
+    pub fn try_string(&self, text: &str) -> Completion<RawString<'_>> {
         if text.is_ascii() {
             self.reserve_string(text.len(), false)?;
             return Ok(self.string_of(Units::Latin1(text.as_bytes())));
@@ -86,38 +84,50 @@ impl Heap {
     }
 }
 
-impl<'a> From<&'a Text> for Units<'a> {
-    fn from(text: &'a Text) -> Self {
-        match text {
-            Text::Latin1(bytes) => Units::Latin1(bytes),
-            Text::Utf16(units) => Units::Utf16(units),
-        }
-    }
-}
-
+#[ext(StringOps)]
 impl<'h> RawString<'h> {
     #[inline]
-    pub fn equals(self, other: Self, heap: &'h Heap) -> bool {
+    pub fn equals(self, other: Self, agent: &'h Agent) -> bool {
         if self == other {
             return true;
         }
         if self.known_atom() != 0 && other.known_atom() != 0 {
             return self.known_atom() == other.known_atom();
         }
-        self.len() == other.len() && self.units(heap) == other.units(heap)
+        self.len() == other.len() && self.units(agent) == other.units(agent)
     }
 
     /// A hash of the text that is never 0, and is kept in the string.
     #[inline]
-    pub fn hash(self, heap: &'h Heap) -> u32 {
+    pub fn hash(self, agent: &'h Agent) -> u32 {
         if self.known_hash() == 0 {
-            self.remember_identity(heap.atoms.hash(self.units(heap)), 0);
+            self.remember_identity(agent.atoms.hash(self.units(agent)), 0);
         }
         self.known_hash()
     }
 
     /// The text for Rust, with each lone surrogate replaced.
-    pub fn to_rust(self, heap: &'h Heap) -> String {
-        self.units(heap).to_string()
+    pub fn to_rust(self, agent: &'h Agent) -> String {
+        self.units(agent).to_string()
+    }
+}
+
+#[ext(AppendTo)]
+impl<'h> RawString<'h> {
+    /// Appends a string of any length to Rust text, with each lone surrogate replaced.
+    pub fn append_to(self, text: &mut String, agent: &'h Agent) -> Completion<()> {
+        let units = self.units(agent);
+        if let Units::Latin1(bytes) = units
+            && bytes.is_ascii()
+            && let Ok(ascii) = str::from_utf8(bytes)
+        {
+            return agent.reserve_scratch(text.len() + ascii.len()).map(|()| text.push_str(ascii));
+        }
+        let characters = || char::decode_utf16(units.iter()).map(|it| it.unwrap_or(char::REPLACEMENT_CHARACTER));
+        let bytes: usize = characters().map(char::len_utf8).sum();
+        agent.reserve_scratch(text.len() + bytes)?;
+        text.reserve(bytes);
+        text.extend(characters());
+        Ok(())
     }
 }

@@ -1,7 +1,8 @@
 //! Joining and cutting strings in constant time, and flattening the ropes that joining makes.
-use super::{Units, with_units};
-use crate::heap::{Heap, MAX_STRING_LENGTH, RawString, Unit};
-use crate::runtime::Js;
+use super::Strings;
+use crate::agent::{Agent, Completion};
+use crate::cells::{MAX_STRING_LENGTH, RawString, Unit, Units, with_units};
+use easy_ext::ext;
 use std::ops::Range;
 
 /// Up to this length a copy is no larger than a rope or a slice, and keeps nothing else alive.
@@ -38,29 +39,67 @@ fn write_tail<'h, U: Unit>(mut string: RawString<'h>, target: &mut [U]) {
     }
 }
 
+#[ext(Ropes)]
 impl<'h> RawString<'h> {
     /// The text. A rope is flattened first, which `concat` has checked that there is room for.
     #[inline(always)]
-    pub fn units(self, heap: &'h Heap) -> Units<'h> {
+    pub fn units(self, agent: &'h Agent) -> Units<'h> {
         match self.flat_units() {
             Some(units) => units,
-            None => self.flatten(heap),
+            None => self.flatten(agent),
         }
     }
 
+    #[inline]
+    pub fn concat(self, other: Self, agent: &'h Agent) -> Completion<RawString<'h>> {
+        let length = self.len() + other.len();
+        if self.len() == 0 || other.len() == 0 {
+            return Ok(if self.len() == 0 { other } else { self });
+        }
+        if let Some(copy) = self.copy_with(other, MAX_COPIED_LENGTH, agent) {
+            return Ok(copy);
+        }
+        agent.reserve_string(length, self.is_wide() || other.is_wide())?;
+        // Text that is built a character at a time would otherwise keep a whole rope for each one.
+        if other.len() <= MAX_MERGED_TAIL
+            && let Some((first, leaf)) = self.halves()
+            && let Some(leaf) = leaf.copy_with(other, MAX_MERGED_LEAF, agent)
+        {
+            return Ok(RawString::rope(first, leaf, agent));
+        }
+        Ok(RawString::rope(self, other, agent))
+    }
+
+    #[inline]
+    pub fn substring(self, range: Range<usize>, agent: &'h Agent) -> Self {
+        if range.len() == self.len() {
+            return self;
+        }
+        let units = self.units(agent);
+        if range.len() <= MAX_COPIED_LENGTH {
+            return agent.string_of(units.slice(range));
+        }
+        assert!(range.end <= self.len());
+        let (storage, offset) = self.storage().expect("the string was flattened");
+        RawString::slice_of(storage, offset + range.start, range.len(), agent)
+    }
+}
+
+#[ext]
+impl<'h> RawString<'h> {
     #[inline(never)]
-    fn flatten(self, heap: &'h Heap) -> Units<'h> {
+    fn flatten(self, agent: &'h Agent) -> Units<'h> {
         if self.is_wide() {
-            self.flatten_as::<u16>(heap)
+            self.flatten_as::<u16>(agent)
         } else {
-            self.flatten_as::<u8>(heap)
+            self.flatten_as::<u8>(agent)
         };
         self.flat_units().expect("the rope is a slice now")
     }
 
     /// A script that appends and reads in turns flattens again and again. If the rope starts with an
     /// earlier result, the new text is appended to that in place, so the whole stays linear.
-    fn flatten_as<U: Unit>(self, heap: &'h Heap) {
+    fn flatten_as<U: Unit>(self, agent: &'h Agent) {
         let mut head = self;
         while let Some((first, _)) = head.halves() {
             head = first;
@@ -68,16 +107,16 @@ impl<'h> RawString<'h> {
         let (storage, offset) = head.storage().expect("a leaf is no rope");
         let continues = storage != head && offset + head.len() == storage.len();
         if continues && storage.try_append::<U>(self.len() - head.len(), |tail| write_tail(self, tail)) {
-            return self.become_slice(storage, offset, heap);
+            return self.become_slice(storage, offset, agent);
         }
         let spare = if continues && head.len() > self.len() / 2 { self.len() / 2 } else { 0 };
         let capacity = (self.len() + spare).min(MAX_STRING_LENGTH);
-        self.become_slice(RawString::buffer::<U>(self.len(), capacity, |text| write_tail(self, text), heap), 0, heap);
+        self.become_slice(RawString::buffer::<U>(self.len(), capacity, |text| write_tail(self, text), agent), 0, agent);
     }
 
     /// Both texts in one flat string, if they are Latin-1, no ropes, and together no longer than `limit`.
     #[inline(always)]
-    fn copy_with(self, other: Self, limit: usize, heap: &'h Heap) -> Option<Self> {
+    fn copy_with(self, other: Self, limit: usize, agent: &'h Agent) -> Option<RawString<'h>> {
         let length = Some(self.len() + other.len()).filter(|&length| length <= limit)?;
         let (Units::Latin1(first), Units::Latin1(second)) = (self.flat_units()?, other.flat_units()?) else {
             return None;
@@ -87,40 +126,6 @@ impl<'h> RawString<'h> {
             head.copy_from_slice(first);
             tail.copy_from_slice(second);
         };
-        Some(RawString::flat(length, fill, heap))
-    }
-
-    #[inline]
-    pub fn concat(self, other: Self, heap: &'h Heap) -> Js<Self> {
-        let length = self.len() + other.len();
-        if self.len() == 0 || other.len() == 0 {
-            return Ok(if self.len() == 0 { other } else { self });
-        }
-        if let Some(copy) = self.copy_with(other, MAX_COPIED_LENGTH, heap) {
-            return Ok(copy);
-        }
-        heap.reserve_string(length, self.is_wide() || other.is_wide())?;
-        // Text that is built a character at a time would otherwise keep a whole rope for each one.
-        if other.len() <= MAX_MERGED_TAIL
-            && let Some((first, leaf)) = self.halves()
-            && let Some(leaf) = leaf.copy_with(other, MAX_MERGED_LEAF, heap)
-        {
-            return Ok(RawString::rope(first, leaf, heap));
-        }
-        Ok(RawString::rope(self, other, heap))
-    }
-
-    #[inline]
-    pub fn substring(self, range: Range<usize>, heap: &'h Heap) -> Self {
-        if range.len() == self.len() {
-            return self;
-        }
-        let units = self.units(heap);
-        if range.len() <= MAX_COPIED_LENGTH {
-            return heap.string_of(units.slice(range));
-        }
-        assert!(range.end <= self.len());
-        let (storage, offset) = self.storage().expect("the string was flattened");
-        RawString::slice_of(storage, offset + range.start, range.len(), heap)
+        Some(RawString::flat(length, fill, agent))
     }
 }

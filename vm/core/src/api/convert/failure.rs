@@ -1,7 +1,10 @@
 //! Why a conversion failed, and the path to the value at fault.
+use crate::agent::{Agent, Completion, Throw};
 use crate::api::{Error, ErrorKind};
-use crate::heap::{Heap, RawString, Value};
-use crate::runtime::{Js, Throw};
+use crate::cells::RawString;
+use crate::gc::Value;
+use crate::object::Describing;
+use crate::vm::Vm as Engine;
 use std::fmt;
 
 pub type Outcome<T> = Result<T, Failure>;
@@ -28,17 +31,17 @@ impl Failure {
     }
 
     #[cold]
-    pub fn caught(throw: Throw, heap: &Heap) -> Failure {
-        Failure::of(Error::caught(throw, heap))
+    pub fn caught(throw: Throw, vm: &Engine) -> Failure {
+        Failure::of(Error::caught(throw, vm))
     }
 
     /// Notes that the value at fault lies under this key or index.
     #[cold]
-    pub fn under(mut self, key: &Value, heap: &Heap) -> Failure {
-        let text = heap.describe(key.raw(heap));
+    pub fn under(mut self, key: &Value, agent: &Agent) -> Failure {
+        let text = agent.describe(key.raw(agent));
         let is_name = text.starts_with(|first: char| !first.is_ascii_digit())
             && text.chars().all(|it| it.is_alphanumeric() || "_$".contains(it));
-        self.0.steps.push(match key.cast::<RawString>(heap) {
+        self.0.steps.push(match key.cast::<RawString>(agent) {
             Some(_) if is_name => format!(".{text}"),
             Some(_) => format!("[{text:?}]"),
             None => format!("[{text}]"),
@@ -57,8 +60,8 @@ impl Failure {
     }
 }
 
-pub fn lift<T>(outcome: Js<T>, heap: &Heap) -> Outcome<T> {
-    outcome.map_err(|throw| Failure::caught(throw, heap))
+pub fn lift<T>(outcome: Completion<T>, vm: &Engine) -> Outcome<T> {
+    outcome.map_err(|throw| Failure::caught(throw, vm))
 }
 
 impl fmt::Display for Failure {

@@ -6,8 +6,10 @@ mod source;
 mod write;
 
 use super::{Context, Error, Result, Value};
-use crate::heap;
-use crate::runtime::{Js, Throw, Vm};
+use crate::agent::{Completion, Throw};
+use crate::gc;
+use crate::string::Strings;
+use crate::vm::Vm;
 use failure::{Failure, Outcome};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -47,13 +49,13 @@ impl<T: DeserializeOwned> FromValue for T {
 impl<T: Serialize + ?Sized> ToValue for T {
     fn to_value(&self, context: &mut Context) -> Result<Value> {
         // serde writes `()` and JSON's null alike. Only the first has no size, and stands for the lack of a result.
-        let unit = if size_of_val(self) == 0 { heap::Value::undefined() } else { heap::Value::null() };
+        let unit = if size_of_val(self) == 0 { gc::Value::undefined() } else { gc::Value::null() };
         context.enter(|vm| conclude(self.serialize(write::Writer { vm, unit }).map(|it| Value::new(it, vm)), vm))?
     }
 }
 
 /// The host's own `Serialize` or `Deserialize` may have ignored a termination, which still ends the call.
-fn conclude<T>(outcome: Outcome<T>, vm: &Vm) -> Js<Result<T>> {
+fn conclude<T>(outcome: Outcome<T>, vm: &Vm) -> Completion<Result<T>> {
     if vm.termination.get().is_some() { Err(Throw::in_flight()) } else { Ok(outcome.map_err(Failure::into_error)) }
 }
 

@@ -2,17 +2,24 @@
 use super::failure::{Failure, Outcome};
 use super::read::Reader;
 use super::source::{Form, Source, bytes_of};
-use crate::builtins::collection::{Cursor, table_of};
+use crate::agent::{Agent, Completion, Safepoints, ValueList, VectorOps};
+use crate::builtins::collection::{Cursor, OrderedTableOps, table_of};
 use crate::builtins::object;
-use crate::heap::{Heap, Object, RawObject, TypedArrayObject, Value, ValueList};
-use crate::runtime::{Js, Vm};
+use crate::cells::{Object, RawObject, TypedArrayObject};
+use crate::gc::Value;
+use crate::object::{
+    Describing, Instantiating, InternalMethods, KeyConversions, Keys, ListedKeys, NamedProperties, Peek,
+    PrimitiveStrings, PropertyAccess, RawConversions, TypeChecks, TypedElements,
+};
+use crate::string::StringOps;
+use crate::vm::Vm;
 use hashbrown::HashSet;
 use serde::de::{self, DeserializeSeed, Visitor};
 
 /// The next entry of a Map or a Set.
-fn advance(collection: &Value, cursor: &mut Cursor, heap: &Heap) -> Option<(Value, Value)> {
-    let (key, value) = table_of(collection.cast(heap)?)?.advance(cursor, heap)?;
-    Some((heap.root(key), heap.root(value)))
+fn advance(collection: &Value, cursor: &mut Cursor, agent: &Agent) -> Option<(Value, Value)> {
+    let (key, value) = table_of(collection.cast(agent)?)?.advance(cursor, agent)?;
+    Some((agent.root(key), agent.root(value)))
 }
 
 pub struct Items<'a, 'v> {
@@ -102,7 +109,7 @@ pub struct Entries<'a, 'v> {
 }
 
 /// The enumerable names, and those `fields` that the object has in another way, such as through a class's getter.
-fn property_names(object: &Object, fields: &[&str], vm: &mut Vm) -> Js<ValueList> {
+fn property_names(object: &Object, fields: &[&str], vm: &mut Vm) -> Completion<ValueList> {
     let names = object.enumerable_names(vm)?;
     for field in fields {
         let key = vm.key(field);
@@ -117,23 +124,23 @@ fn property_names(object: &Object, fields: &[&str], vm: &mut Vm) -> Js<ValueList
     Ok(names)
 }
 
-fn has_private_members(object: &Value, heap: &Heap) -> bool {
+fn has_private_members(object: &Value, agent: &Agent) -> bool {
     let mut found = false;
-    object.raw(heap).expect::<RawObject>().each_named(heap, |key, _, _| found |= key.is_private());
+    object.raw(agent).expect::<RawObject>().each_named(agent, |key, _, _| found |= key.is_private());
     found
 }
 
 /// Keys of different types, such as 1 and "1", could become the same key in Rust.
-fn require_distinct_keys(map: &Value, heap: &Heap) -> Outcome<()> {
-    let keys = || map.cast(heap).and_then(table_of).into_iter().flat_map(|it| it.entries(heap)).map(|(key, _)| key);
+fn require_distinct_keys(map: &Value, agent: &Agent) -> Outcome<()> {
+    let keys = || map.cast(agent).and_then(table_of).into_iter().flat_map(|it| it.entries(agent)).map(|(key, _)| key);
     let first_type = keys().next().map(|key| key.type_name());
     if keys().all(|key| Some(key.type_name()) == first_type) {
         return Ok(());
     }
     let mut seen = HashSet::new();
     // A long key is a string, and equals no other.
-    let texts = keys().filter_map(|key| heap.primitive_string(key)).filter(|text| text.len() < 64);
-    match texts.map(|text| text.to_rust(heap)).find_map(|text| seen.replace(text)) {
+    let texts = keys().filter_map(|key| agent.primitive_string(key)).filter(|text| text.len() < 64);
+    match texts.map(|text| text.to_rust(agent)).find_map(|text| seen.replace(text)) {
         Some(text) => Err(Failure::new(format_args!("two keys of the Map are both spelled {text}"))),
         None => Ok(()),
     }

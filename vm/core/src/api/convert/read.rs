@@ -2,7 +2,11 @@
 use super::failure::{Failure, Outcome};
 use super::parts::{Entries, Items};
 use super::source::{Form, Source, bytes_of, is_binary, text_of};
-use crate::heap::{Heap, RawBigInt, RawString, Value};
+use crate::agent::Agent;
+use crate::cells::{RawBigInt, RawString};
+use crate::gc::Value;
+use crate::object::{BigIntOps, Describing};
+use crate::string::StringOps;
 use num_bigint::BigInt;
 use num_traits::{FromPrimitive, ToPrimitive};
 use serde::de::value::MapAccessDeserializer;
@@ -126,8 +130,8 @@ fn visit_integer<'de, V: Visitor<'de>>(whole: &BigInt, visitor: V) -> Outcome<V:
 }
 
 #[cold]
-fn wrong_type(value: &Value, expected: &dyn Expected, heap: &Heap) -> Failure {
-    de::Error::invalid_type(Unexpected::Other(&heap.describe(value.raw(heap))), expected)
+fn wrong_type(value: &Value, expected: &dyn Expected, agent: &Agent) -> Failure {
+    de::Error::invalid_type(Unexpected::Other(&agent.describe(value.raw(agent))), expected)
 }
 
 macro_rules! integers {

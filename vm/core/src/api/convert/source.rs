@@ -1,11 +1,16 @@
 //! The VM that is being read from, and what its values hold as data.
 use super::failure::{Failure, Outcome, lift};
+use crate::agent::{Agent, Completion, Safepoints, Termination, Throw};
 use crate::builtins::array;
-use crate::heap::{
-    ArrayBufferObject, DataViewObject, Heap, Kind, ProxyObject, RawObject, RawString, TypedArrayObject, Value, Wrapper,
+use crate::builtins::array_buffer::ArrayBufferOps;
+use crate::builtins::data_view::DataViewOps;
+use crate::cells::{
+    ArrayBufferObject, DataViewObject, Kind, ProxyObject, RawObject, RawString, TypedArrayObject, Units, Wrapper, names,
 };
-use crate::runtime::{Js, Termination, Throw, Vm};
-use crate::string::{Units, names};
+use crate::gc::Value;
+use crate::object::{Calling, PrimitiveStrings, PropertyAccess, TypeChecks, TypedElements};
+use crate::string::{Ropes, StringOps, Strings};
+use crate::vm::Vm;
 use std::cell::Cell;
 
 pub struct Source<'v> {
@@ -33,7 +38,7 @@ impl<'v> Source<'v> {
         Source { budget: vm.heap_limit(), vm }
     }
 
-    pub fn run<T>(&mut self, work: impl FnOnce(&mut Vm) -> Js<T>) -> Outcome<T> {
+    pub fn run<T>(&mut self, work: impl FnOnce(&mut Vm) -> Completion<T>) -> Outcome<T> {
         // A `Deserialize` can ignore a failure and read on, but no getter may run after a termination.
         let outcome = if self.vm.termination.get().is_some() { Err(Throw::in_flight()) } else { work(self.vm) };
         lift(outcome, self.vm)
@@ -79,30 +84,30 @@ impl<'v> Source<'v> {
     }
 }
 
-fn kind_of(value: &Value, heap: &Heap) -> Option<Kind> {
-    value.cast::<RawObject>(heap).map(RawObject::kind)
+fn kind_of(value: &Value, agent: &Agent) -> Option<Kind> {
+    value.cast::<RawObject>(agent).map(RawObject::kind)
 }
 
-fn hides_plain_object(proxy: &Value, heap: &Heap) -> bool {
-    let chain = std::iter::successors(proxy.cast::<RawObject>(heap), |it| it.cast::<ProxyObject>()?.target().get());
+fn hides_plain_object(proxy: &Value, agent: &Agent) -> bool {
+    let chain = std::iter::successors(proxy.cast::<RawObject>(agent), |it| it.cast::<ProxyObject>()?.target().get());
     chain.last().is_some_and(|it| matches!(it.kind(), Kind::PlainObject | Kind::GlobalObject | Kind::NamespaceObject))
 }
 
-pub fn is_binary(value: &Value, heap: &Heap) -> bool {
-    matches!(kind_of(value, heap), Some(Kind::TypedArrayObject | Kind::ArrayBufferObject | Kind::DataViewObject))
+pub fn is_binary(value: &Value, agent: &Agent) -> bool {
+    matches!(kind_of(value, agent), Some(Kind::TypedArrayObject | Kind::ArrayBufferObject | Kind::DataViewObject))
 }
 
 /// The memory of a value that `is_binary`.
-pub fn bytes_of<'h>(value: &Value, heap: &'h Heap) -> Outcome<&'h [Cell<u8>]> {
-    let of_buffer = || value.cast::<ArrayBufferObject>(heap).filter(|it| !it.is_detached()).map(|it| it.cells());
-    let of_view = || value.cast::<DataViewObject>(heap).and_then(DataViewObject::cells);
-    let cells = value.cast::<TypedArrayObject>(heap).and_then(TypedArrayObject::cells);
+pub fn bytes_of<'h>(value: &Value, agent: &'h Agent) -> Outcome<&'h [Cell<u8>]> {
+    let of_buffer = || value.cast::<ArrayBufferObject>(agent).filter(|it| !it.is_detached()).map(|it| it.cells());
+    let of_view = || value.cast::<DataViewObject>(agent).and_then(DataViewObject::cells);
+    let cells = value.cast::<TypedArrayObject>(agent).and_then(TypedArrayObject::cells);
     cells.or_else(of_buffer).or_else(of_view).ok_or_else(|| Failure::new("the buffer is detached or has shrunk"))
 }
 
-pub fn text_of<'h>(string: RawString<'h>, heap: &'h Heap) -> Outcome<String> {
-    match string.units(heap) {
+pub fn text_of<'h>(string: RawString<'h>, agent: &'h Agent) -> Outcome<String> {
+    match string.units(agent) {
         Units::Utf16(units) => String::from_utf16(units).map_err(|_| Failure::new("the string has a lone surrogate")),
-        Units::Latin1(_) => Ok(string.to_rust(heap)),
+        Units::Latin1(_) => Ok(string.to_rust(agent)),
     }
 }

@@ -1,7 +1,12 @@
 //! From Rust data to JavaScript values.
 use super::failure::{Failure, Outcome, lift};
-use crate::heap::{ArrayObject, Bytes, List, Object, RawBigInt, TypedArrayObject, Value};
-use crate::runtime::{ElementType, Js, Vm};
+use crate::agent::{Completion, LimitedList, Safepoints};
+use crate::builtins::typed_array::TypedArrayCreation;
+use crate::cells::{ArrayObject, Bytes, Object, RawBigInt, TypedArrayObject};
+use crate::gc::{List, Value};
+use crate::object::{ArrayOps, BigIntOps, Conversions, ElementType, Instantiating, InternalMethods, NamedProperties};
+use crate::string::Strings;
+use crate::vm::Vm;
 use num_bigint::BigInt;
 use serde::ser::{self, Serialize};
 
@@ -14,7 +19,7 @@ pub struct Writer<'v> {
 }
 
 impl<'v> Writer<'v> {
-    fn make(self, make: impl FnOnce(&mut Vm) -> Js) -> Outcome<Value> {
+    fn make(self, make: impl FnOnce(&mut Vm) -> Completion) -> Outcome<Value> {
         let made = make(self.vm);
         lift(made, self.vm)
     }

@@ -1,15 +1,17 @@
 //! Reading and writing the elements of any array-like. Each function that takes an index is a safepoint,
 //! so the loops built on them can be interrupted.
-use crate::heap::{ArrayObject, Heap, Object, ProxyObject, Raw, RawObject, Value};
-use crate::runtime::{Js, Vm};
-use crate::string::names;
+use crate::agent::{Agent, Completion, Safepoints};
+use crate::cells::{ArrayObject, Object, ProxyObject, RawObject, names};
+use crate::gc::{Raw, Value};
+use crate::object::{ArrayOps, Conversions, InternalMethods};
+use crate::upcalls::Vm;
 
 /// `IsArray`.
 #[inline]
-pub fn is_array(value: &Value, heap: &Heap) -> Js<bool> {
-    let mut value = value.raw(heap);
+pub fn is_array(value: &Value, agent: &Agent) -> Completion<bool> {
+    let mut value = value.raw(agent);
     while let Some(proxy) = value.cast::<ProxyObject>() {
-        let revoked = || heap.type_error("Cannot perform 'IsArray' on a proxy that has been revoked");
+        let revoked = || agent.type_error("Cannot perform 'IsArray' on a proxy that has been revoked");
         value = proxy.target().get().map(RawObject::raw).ok_or_else(revoked)?;
     }
     Ok(value.cast::<ArrayObject>().is_some())
@@ -17,19 +19,21 @@ pub fn is_array(value: &Value, heap: &Heap) -> Js<bool> {
 
 /// A simple array whose list covers its whole length.
 #[inline]
-pub fn dense<'h>(value: &Value, heap: &'h Heap) -> Option<ArrayObject<'h>> {
-    value.cast::<ArrayObject>(heap).filter(|array| array.is_simple(heap) && array.len() <= array.elements().get().len())
+pub fn dense<'h>(value: &Value, agent: &'h Agent) -> Option<ArrayObject<'h>> {
+    value
+        .cast::<ArrayObject>(agent)
+        .filter(|array| array.is_simple(agent) && array.len() <= array.elements().get().len())
 }
 
 /// `dense`, if the array still has the length that was read before a script could run.
 #[inline]
-pub fn dense_of_length<'h>(value: &Value, length: u64, heap: &'h Heap) -> Option<ArrayObject<'h>> {
-    dense(value, heap).filter(|array| array.len() as u64 == length)
+pub fn dense_of_length<'h>(value: &Value, length: u64, agent: &'h Agent) -> Option<ArrayObject<'h>> {
+    dense(value, agent).filter(|array| array.len() as u64 == length)
 }
 
 /// The receiver of a method as an object, and its length.
 #[inline]
-pub fn object_and_length(this: &Value, vm: &mut Vm) -> Js<(Object, u64)> {
+pub fn object_and_length(this: &Value, vm: &mut Vm) -> Completion<(Object, u64)> {
     let object = this.to_object(vm)?;
     let length = object.length(vm)?;
     Ok((object, length))
@@ -37,14 +41,14 @@ pub fn object_and_length(this: &Value, vm: &mut Vm) -> Js<(Object, u64)> {
 
 /// An array's element, if the list alone decides it: a hole then means that there is none.
 #[inline(always)]
-fn listed<'h>(object: &Object, index: u64, heap: &'h Heap) -> Option<Raw<'h>> {
-    let array = object.cast::<ArrayObject>(heap)?;
-    Some(array.elements().get().get(index as usize)).filter(|element| !element.is_empty() || array.is_simple(heap))
+fn listed<'h>(object: &Object, index: u64, agent: &'h Agent) -> Option<Raw<'h>> {
+    let array = object.cast::<ArrayObject>(agent)?;
+    Some(array.elements().get().get(index as usize)).filter(|element| !element.is_empty() || array.is_simple(agent))
 }
 
 /// `Get`.
 #[inline(always)]
-pub fn element(object: &Object, index: u64, vm: &mut Vm) -> Js {
+pub fn element(object: &Object, index: u64, vm: &mut Vm) -> Completion {
     vm.poll()?;
     match listed(object, index, vm) {
         Some(element) => Ok(vm.root(element.or_undefined())),
@@ -54,7 +58,7 @@ pub fn element(object: &Object, index: u64, vm: &mut Vm) -> Js {
 
 /// `HasProperty`, and then `Get`.
 #[inline(always)]
-pub fn present(object: &Object, index: u64, vm: &mut Vm) -> Js<Option<Value>> {
+pub fn present(object: &Object, index: u64, vm: &mut Vm) -> Completion<Option<Value>> {
     vm.poll()?;
     if let Some(element) = listed(object, index, vm) {
         return Ok((!element.is_empty()).then(|| vm.root(element)));
@@ -64,10 +68,12 @@ pub fn present(object: &Object, index: u64, vm: &mut Vm) -> Js<Option<Value>> {
 
 /// Stores into a simple array, in which assigning and defining are the same.
 #[inline(always)]
-fn try_store(object: &Object, index: u64, value: &Value, heap: &Heap) -> Js<bool> {
-    match dense(object, heap) {
-        Some(array) if index < array.len() as u64 => array.elements().get().set(index as usize, value.raw(heap), heap),
-        Some(array) if index == array.len() as u64 => array.push(value.raw(heap), heap)?,
+fn try_store(object: &Object, index: u64, value: &Value, agent: &Agent) -> Completion<bool> {
+    match dense(object, agent) {
+        Some(array) if index < array.len() as u64 => {
+            array.elements().get().set(index as usize, value.raw(agent), agent)
+        }
+        Some(array) if index == array.len() as u64 => array.push(value.raw(agent), agent)?,
         _ => return Ok(false),
     }
     Ok(true)
@@ -75,31 +81,31 @@ fn try_store(object: &Object, index: u64, value: &Value, heap: &Heap) -> Js<bool
 
 /// `CreateDataPropertyOrThrow`.
 #[inline]
-pub fn define(object: &Object, index: u64, value: &Value, vm: &mut Vm) -> Js<()> {
+pub fn define(object: &Object, index: u64, value: &Value, vm: &mut Vm) -> Completion<()> {
     vm.poll()?;
     if try_store(object, index, value, vm)? { Ok(()) } else { object.create_data_property(index, value, vm) }
 }
 
 /// `Set`.
 #[inline]
-pub fn assign(object: &Object, index: u64, value: &Value, vm: &mut Vm) -> Js<()> {
+pub fn assign(object: &Object, index: u64, value: &Value, vm: &mut Vm) -> Completion<()> {
     vm.poll()?;
     if try_store(object, index, value, vm)? { Ok(()) } else { object.set(index, value, vm) }
 }
 
 /// `Set`, or `DeletePropertyOrThrow` for `None`.
-pub fn assign_or_delete(object: &Object, index: u64, value: Option<Value>, vm: &mut Vm) -> Js<()> {
+pub fn assign_or_delete(object: &Object, index: u64, value: Option<Value>, vm: &mut Vm) -> Completion<()> {
     match value {
         Some(value) => assign(object, index, &value, vm),
         None => vm.poll().and_then(|()| object.delete(index, vm)),
     }
 }
 
-pub fn set_length(object: &Object, length: u64, vm: &mut Vm) -> Js<()> {
+pub fn set_length(object: &Object, length: u64, vm: &mut Vm) -> Completion<()> {
     if dense_of_length(object, length, vm).is_some() { Ok(()) } else { object.set(names::length, &length.into(), vm) }
 }
 
 /// Refuses a length beyond the safe integers.
-pub fn check_length(length: u64, heap: &Heap) -> Js<u64> {
-    if length < 1 << 53 { Ok(length) } else { Err(heap.type_error("Invalid array length")) }
+pub fn check_length(length: u64, agent: &Agent) -> Completion<u64> {
+    if length < 1 << 53 { Ok(length) } else { Err(agent.type_error("Invalid array length")) }
 }

@@ -1,9 +1,11 @@
 //! The methods that call a function for each element.
 use super::access::{define, element, object_and_length, present};
 use super::construct::species_create;
-use crate::heap::{Object, Value};
-use crate::object::Args;
-use crate::runtime::{Js, Vm};
+use crate::agent::Completion;
+use crate::cells::Object;
+use crate::gc::Value;
+use crate::object::{Args, Calling, Conversions, TypeChecks};
+use crate::upcalls::Vm;
 
 #[derive(Clone, Copy)]
 pub enum Direction {
@@ -21,7 +23,7 @@ struct Visit<'a> {
 
 impl<'a> Visit<'a> {
     #[inline]
-    fn new(this: &Value, args: &'a Args, vm: &mut Vm) -> Js<Self> {
+    fn new(this: &Value, args: &'a Args, vm: &mut Vm) -> Completion<Self> {
         let (object, length) = object_and_length(this, vm)?;
         Ok(Visit { object, length, callback: args[0].require_callable(vm)?, callback_this: &args[1] })
     }
@@ -35,13 +37,13 @@ impl<'a> Visit<'a> {
     }
 
     #[inline(always)]
-    fn call(&self, item: &Value, index: u64, vm: &mut Vm) -> Js {
+    fn call(&self, item: &Value, index: u64, vm: &mut Vm) -> Completion {
         self.callback.call(self.callback_this, &[item, &index.into(), &self.object], vm)
     }
 
     /// Gives `take` the index of each element that is present, the element, and the callback's result.
     #[inline(always)]
-    fn each(&self, vm: &mut Vm, mut take: impl FnMut(u64, Value, Value, &mut Vm) -> Js<()>) -> Js<()> {
+    fn each(&self, vm: &mut Vm, mut take: impl FnMut(u64, Value, Value, &mut Vm) -> Completion<()>) -> Completion<()> {
         for index in 0..self.length {
             if let Some(item) = present(&self.object, index, vm)? {
                 let result = self.call(&item, index, vm)?;
@@ -52,19 +54,19 @@ impl<'a> Visit<'a> {
     }
 }
 
-pub fn for_each(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn for_each(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     Visit::new(this, args, vm)?.each(vm, |_, _, _, _| Ok(()))?;
     Ok(Value::undefined())
 }
 
-pub fn map(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn map(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let visit = Visit::new(this, args, vm)?;
     let mapped = species_create(&visit.object, visit.length, vm)?;
     visit.each(vm, |index, _, result, vm| define(&mapped, index, &result, vm))?;
     Ok(mapped.into())
 }
 
-pub fn filter(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn filter(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let visit = Visit::new(this, args, vm)?;
     let (kept, mut count) = (species_create(&visit.object, 0, vm)?, 0);
     visit.each(vm, |_, item, verdict, vm| {
@@ -78,7 +80,7 @@ pub fn filter(this: &Value, args: &Args, vm: &mut Vm) -> Js {
 }
 
 /// Whether the callback gives this verdict on any element.
-pub fn any_gives(verdict: bool, this: &Value, args: &Args, vm: &mut Vm) -> Js<bool> {
+pub fn any_gives(verdict: bool, this: &Value, args: &Args, vm: &mut Vm) -> Completion<bool> {
     let visit = Visit::new(this, args, vm)?;
     for index in 0..visit.length {
         if let Some(item) = present(&visit.object, index, vm)?
@@ -91,7 +93,7 @@ pub fn any_gives(verdict: bool, this: &Value, args: &Args, vm: &mut Vm) -> Js<bo
 }
 
 /// `FindViaPredicate`: the index and the element.
-pub fn find(this: &Value, args: &Args, direction: Direction, vm: &mut Vm) -> Js<(Value, Value)> {
+pub fn find(this: &Value, args: &Args, direction: Direction, vm: &mut Vm) -> Completion<(Value, Value)> {
     let visit = Visit::new(this, args, vm)?;
     for index in visit.indices(direction) {
         let item = element(&visit.object, index, vm)?;
@@ -102,7 +104,7 @@ pub fn find(this: &Value, args: &Args, direction: Direction, vm: &mut Vm) -> Js<
     Ok(((-1).into(), Value::undefined()))
 }
 
-pub fn reduce(this: &Value, args: &Args, direction: Direction, vm: &mut Vm) -> Js {
+pub fn reduce(this: &Value, args: &Args, direction: Direction, vm: &mut Vm) -> Completion {
     let visit = Visit::new(this, args, vm)?;
     let mut total = args.0.get(1).map(|initial| initial.dup(vm));
     for index in visit.indices(direction) {

@@ -1,40 +1,49 @@
 //! Making arrays: the constructor, its functions, and species.
 use super::access::{define, dense, element, is_array, object_and_length, set_length};
 use super::{CONSTRUCTOR, PROTOTYPE};
-use crate::heap::{Accessor, ArrayObject, Heap, List, NativeFunction, Object, Value};
-use crate::object::{Args, Blueprint};
-use crate::runtime::{IteratorRecord, Js, Row, Vm};
-use crate::string::names;
+use crate::abstract_ops::{IteratorRecord, IteratorResults};
+use crate::agent::{Agent, Completion, LimitedList};
+use crate::cells::{Accessor, ArrayObject, AsObject, Blueprint, NativeFunction, Object, names};
+use crate::gc::{List, Value};
+use crate::object::{
+    Args, ArrayOps, CachedAccess, Calling, Constructors, Describing, Instantiating, InternalMethods, PropertyAccess,
+    PropertySpec, TypeChecks,
+};
+use crate::upcalls::Vm;
 
 /// A longer array starts without a list, since it may never be filled.
 const MAX_PREALLOCATED: usize = 1 << 25;
 
-fn with_holes<'h>(prototype: impl Blueprint<'h>, length: u64, heap: &'h Heap) -> Js<ArrayObject<'h>> {
-    let length = u32::try_from(length).map_err(|_| heap.range_error("Invalid array length"))?;
-    let is_moderate = (1..=MAX_PREALLOCATED.min(heap.heap_limit() / 32)).contains(&(length as usize));
-    let elements = if is_moderate { List::try_new(length as usize, heap)? } else { heap.empty_list() };
-    Ok(ArrayObject::new(prototype, elements, length, heap))
+fn with_holes<'h>(
+    prototype: impl Blueprint<'h, Context = Agent>,
+    length: u64,
+    agent: &'h Agent,
+) -> Completion<ArrayObject<'h>> {
+    let length = u32::try_from(length).map_err(|_| agent.range_error("Invalid array length"))?;
+    let is_moderate = (1..=MAX_PREALLOCATED.min(agent.heap_limit() / 32)).contains(&(length as usize));
+    let elements = if is_moderate { List::try_new(length as usize, agent)? } else { agent.empty_list() };
+    Ok(ArrayObject::new(prototype, elements, length, agent))
 }
 
 /// `ArrayCreate`.
-pub fn create(length: u64, heap: &Heap) -> Js<Object> {
-    Ok(with_holes(heap.array_header(), length, heap)?.root(heap))
+pub fn create(length: u64, agent: &Agent) -> Completion<Object> {
+    Ok(with_holes(agent.array_header(), length, agent)?.root(agent))
 }
 
-fn from_arguments<'h>(prototype: impl Blueprint<'h>, args: &Args, heap: &'h Heap) -> Js {
+fn from_arguments<'h>(prototype: impl Blueprint<'h, Context = Agent>, args: &Args, agent: &'h Agent) -> Completion {
     if let Some(length) = args[0].as_number().filter(|_| args.len() == 1) {
         let whole = if length as u64 as f64 == length { length as u64 } else { u64::MAX };
-        return Ok(heap.root(with_holes(prototype, whole, heap)?));
+        return Ok(agent.root(with_holes(prototype, whole, agent)?));
     }
-    let elements = List::from_iter(args.0.iter().map(|item| item.raw(heap)), heap);
-    Ok(heap.root(ArrayObject::new(prototype, elements, args.len() as u32, heap)))
+    let elements = List::from_iter(args.0.iter().map(|item| item.raw(agent)), agent);
+    Ok(agent.root(ArrayObject::new(prototype, elements, args.len() as u32, agent)))
 }
 
-pub fn call(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn call(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     from_arguments(vm.array_header(), args, vm)
 }
 
-pub fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Js {
+pub fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Completion {
     if vm.is_intrinsic(new_target.raw(vm), &CONSTRUCTOR) {
         return call(new_target, args, vm);
     }
@@ -43,23 +52,29 @@ pub fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Js {
 
 /// Whether `species_create` would make a plain array, and run no script.
 #[inline]
-pub fn has_default_species<'h>(array: ArrayObject<'h>, heap: &'h Heap) -> bool {
+pub fn has_default_species<'h>(array: ArrayObject<'h>, agent: &'h Agent) -> bool {
     let getter_name = || {
-        let constructor = heap.load_through_cache(array.object(), names::constructor)?;
-        let constructor = constructor.cast().filter(|_| heap.is_intrinsic(constructor, &CONSTRUCTOR))?;
-        let species = heap.load_through_cache(constructor, names::symbol_species)?.cast::<Accessor>()?;
+        let constructor = agent.load_through_cache(array.object(), names::constructor)?;
+        let constructor = constructor.cast().filter(|_| agent.is_intrinsic(constructor, &CONSTRUCTOR))?;
+        let species = agent.load_through_cache(constructor, names::symbol_species)?.cast::<Accessor>()?;
         Some(species.getter().get().cast::<NativeFunction>()?.native().get().name)
     };
     // Every built-in getter of this name gives back its receiver.
-    matches!(&Row::SPECIES, Row::Accessor(getter, _) if getter_name() == Some(getter.name))
+    matches!(&PropertySpec::SPECIES, PropertySpec::Accessor(getter, _) if getter_name() == Some(getter.name))
 }
 
 /// `ArraySpeciesCreate`.
-pub fn species_create(original: &Object, length: u64, vm: &mut Vm) -> Js<Object> {
+pub fn species_create(original: &Object, length: u64, vm: &mut Vm) -> Completion<Object> {
     if original.cast(vm).is_some_and(|array| has_default_species(array, vm)) || !is_array(original, vm)? {
         return create(length, vm);
     }
     let mut constructor = original.get(names::constructor, vm)?;
+    if let Some(function) = constructor.as_object().filter(|function| function.is_constructor(vm))
+        && function.function_realm(vm)? != vm.realm().id
+        && vm.is_intrinsic_of_any_realm(function.raw(vm), &CONSTRUCTOR)
+    {
+        return create(length, vm);
+    }
     if constructor.is_object() {
         constructor = constructor.get_property(names::symbol_species, vm)?;
         if constructor.is_null() {
@@ -74,7 +89,7 @@ pub fn species_create(original: &Object, length: u64, vm: &mut Vm) -> Js<Object>
 }
 
 /// What `from` and `of` fill: an instance of `this` if that is a constructor, and otherwise an array.
-pub fn instantiate(this: &Value, length: Option<u64>, vm: &mut Vm) -> Js<Object> {
+pub fn instantiate(this: &Value, length: Option<u64>, vm: &mut Vm) -> Completion<Object> {
     match length {
         _ if vm.is_intrinsic(this.raw(vm), &CONSTRUCTOR) || !this.is_constructor(vm) => create(length.unwrap_or(0), vm),
         Some(length) => this.construct(&[&length.into()], this, vm),
@@ -82,7 +97,7 @@ pub fn instantiate(this: &Value, length: Option<u64>, vm: &mut Vm) -> Js<Object>
     }
 }
 
-pub fn from(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn from(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (items, mapper) = (&args[0], &args[1]);
     if !mapper.is_undefined() {
         mapper.require_callable(vm)?;
@@ -116,7 +131,7 @@ pub fn from(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(result.into())
 }
 
-pub fn of(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn of(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let result = instantiate(this, Some(args.len() as u64), vm)?;
     (0..).zip(args.0).try_for_each(|(index, item)| define(&result, index, item, vm))?;
     set_length(&result, args.len() as u64, vm)?;

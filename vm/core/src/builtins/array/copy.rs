@@ -2,21 +2,22 @@
 use super::access::{check_length, define, dense, element, is_array, object_and_length, present, set_length};
 use super::construct::{create, has_default_species, species_create};
 use super::search::resolve_index;
-use crate::heap::{ArrayObject, Heap, List, Object, Raw, Value};
-use crate::object::Args;
-use crate::runtime::{Js, Vm};
-use crate::string::names;
+use crate::agent::{Agent, Completion, LimitedList};
+use crate::cells::{ArrayObject, AsObject, Object, names};
+use crate::gc::{List, Raw, Value};
+use crate::object::{Args, ArrayOps, CachedAccess, Calling, Conversions, Describing, InternalMethods, TypeChecks};
+use crate::upcalls::Vm;
 use std::ops::Range;
 
 /// Defines the elements that `source` has in `range` on `target`, from `start` on.
-fn copy_present(source: &Object, range: Range<u64>, target: &Object, start: u64, vm: &mut Vm) -> Js<()> {
+fn copy_present(source: &Object, range: Range<u64>, target: &Object, start: u64, vm: &mut Vm) -> Completion<()> {
     range
         .zip(start..)
         .try_for_each(|(from, to)| present(source, from, vm)?.map_or(Ok(()), |item| define(target, to, &item, vm)))
 }
 
 /// A range of elements and holes, in a new array of the object's species.
-pub fn copy_range(object: &Object, range: Range<u64>, vm: &mut Vm) -> Js {
+pub fn copy_range(object: &Object, range: Range<u64>, vm: &mut Vm) -> Completion {
     let count = range.end.saturating_sub(range.start);
     if let Some(array) = dense(object, vm).filter(|&array| has_default_species(array, vm)) {
         return Ok(vm.root(ArrayObject::of_list(
@@ -30,13 +31,13 @@ pub fn copy_range(object: &Object, range: Range<u64>, vm: &mut Vm) -> Js {
     Ok(copy.into())
 }
 
-pub fn slice(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn slice(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (object, length) = object_and_length(this, vm)?;
     copy_range(&object, args[0].to_relative_index(length, 0, vm)?..args[1].to_relative_index(length, length, vm)?, vm)
 }
 
 /// The elements that the arguments of `splice` or `toSpliced` remove.
-pub fn splice_range(args: &Args, length: u64, vm: &mut Vm) -> Js<Range<u64>> {
+pub fn splice_range(args: &Args, length: u64, vm: &mut Vm) -> Completion<Range<u64>> {
     let start = args[0].to_relative_index(length, 0, vm)?;
     let count = if args.len() == 1 { length - start } else { args[1].to_length(vm)?.min(length - start) };
     check_length(length - count + args.from(2).len() as u64, vm)?;
@@ -44,34 +45,34 @@ pub fn splice_range(args: &Args, length: u64, vm: &mut Vm) -> Js<Range<u64>> {
 }
 
 /// How many elements `concat` takes from an item, if finding that out and reading them runs no script.
-fn plain_length(item: &Value, heap: &Heap) -> Option<usize> {
+fn plain_length(item: &Value, agent: &Agent) -> Option<usize> {
     let Some(object) = item.as_object() else { return Some(1) };
-    if heap.load_through_cache(object.raw(heap), names::symbol_is_concat_spreadable)? != Raw::UNDEFINED {
+    if agent.load_through_cache(object.raw(agent), names::symbol_is_concat_spreadable)? != Raw::UNDEFINED {
         return None;
     }
-    if item.cast::<ArrayObject>(heap).is_some() { dense(item, heap).map(ArrayObject::len) } else { Some(1) }
+    if item.cast::<ArrayObject>(agent).is_some() { dense(item, agent).map(ArrayObject::len) } else { Some(1) }
 }
 
-fn concat_dense<'v>(items: impl Iterator<Item = &'v Value>, length: usize, heap: &Heap) -> Js {
-    let (list, mut end) = (List::try_new(length, heap)?, 0);
+fn concat_dense<'v>(items: impl Iterator<Item = &'v Value>, length: usize, agent: &Agent) -> Completion {
+    let (list, mut end) = (List::try_new(length, agent)?, 0);
     for item in items {
-        if let Some(array) = item.cast::<ArrayObject>(heap) {
-            list.copy_from(end, array.elements().get(), 0, array.len(), heap);
+        if let Some(array) = item.cast::<ArrayObject>(agent) {
+            list.copy_from(end, array.elements().get(), 0, array.len(), agent);
             end += array.len();
         } else {
-            list.set(end, item.raw(heap), heap);
+            list.set(end, item.raw(agent), agent);
             end += 1;
         }
     }
-    Ok(heap.root(ArrayObject::of_list(list, heap)))
+    Ok(agent.root(ArrayObject::of_list(list, agent)))
 }
 
-fn is_spreadable(object: &Object, vm: &mut Vm) -> Js<bool> {
+fn is_spreadable(object: &Object, vm: &mut Vm) -> Completion<bool> {
     let spreadable = object.get(names::symbol_is_concat_spreadable, vm)?;
     if spreadable.is_undefined() { is_array(object, vm) } else { Ok(spreadable.to_boolean(vm)) }
 }
 
-pub fn concat(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn concat(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let object = this.to_object(vm)?;
     let items = || std::iter::once(&*object).chain(args.0);
     if object.cast(vm).is_some_and(|array| has_default_species(array, vm))
@@ -104,7 +105,7 @@ struct Flattener {
 }
 
 impl Flattener {
-    fn add(&mut self, item: &Value, depth: u64, vm: &mut Vm) -> Js<()> {
+    fn add(&mut self, item: &Value, depth: u64, vm: &mut Vm) -> Completion<()> {
         match item.as_object() {
             Some(source) if depth > 0 && is_array(source, vm)? => {
                 self.add_all(source, source.length(vm)?, depth - 1, vm)
@@ -116,13 +117,13 @@ impl Flattener {
         }
     }
 
-    fn add_all(&mut self, source: &Object, length: u64, depth: u64, vm: &mut Vm) -> Js<()> {
+    fn add_all(&mut self, source: &Object, length: u64, depth: u64, vm: &mut Vm) -> Completion<()> {
         vm.check_stack()?;
         (0..length).try_for_each(|index| present(source, index, vm)?.map_or(Ok(()), |item| self.add(&item, depth, vm)))
     }
 }
 
-pub fn flat(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn flat(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (object, length) = object_and_length(this, vm)?;
     let depth = if args[0].is_undefined() { 1 } else { args[0].to_length(vm)? };
     let mut flattener = Flattener { target: species_create(&object, 0, vm)?, length: 0 };
@@ -130,7 +131,7 @@ pub fn flat(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(flattener.target.into())
 }
 
-pub fn flat_map(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn flat_map(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (object, length) = object_and_length(this, vm)?;
     let mapper = args[0].require_callable(vm)?;
     let mut flattener = Flattener { target: species_create(&object, 0, vm)?, length: 0 };
@@ -144,18 +145,18 @@ pub fn flat_map(this: &Value, args: &Args, vm: &mut Vm) -> Js {
 
 /// A plain array of this length, without holes.
 #[inline]
-fn tabulate(length: u64, vm: &mut Vm, mut item_at: impl FnMut(u64, &mut Vm) -> Js) -> Js {
+fn tabulate(length: u64, vm: &mut Vm, mut item_at: impl FnMut(u64, &mut Vm) -> Completion) -> Completion {
     let array = create(length, vm)?;
     (0..length).try_for_each(|index| define(&array, index, &item_at(index, vm)?, vm))?;
     Ok(array.into())
 }
 
-pub fn to_reversed(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+pub fn to_reversed(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     let (object, length) = object_and_length(this, vm)?;
     tabulate(length, vm, |index, vm| element(&object, length - 1 - index, vm))
 }
 
-fn with_replaced(object: &Object, length: u64, range: Range<u64>, items: &[Value], vm: &mut Vm) -> Js {
+fn with_replaced(object: &Object, length: u64, range: Range<u64>, items: &[Value], vm: &mut Vm) -> Completion {
     let items_end = range.start + items.len() as u64;
     tabulate(items_end + (length - range.end), vm, |index, vm| match index {
         _ if index < range.start => element(object, index, vm),
@@ -164,12 +165,12 @@ fn with_replaced(object: &Object, length: u64, range: Range<u64>, items: &[Value
     })
 }
 
-pub fn to_spliced(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn to_spliced(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (object, length) = object_and_length(this, vm)?;
     with_replaced(&object, length, splice_range(args, length, vm)?, args.from(2), vm)
 }
 
-pub fn with(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn with(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (object, length) = object_and_length(this, vm)?;
     let index = resolve_index(&args[0], length, vm)?;
     let index = index.ok_or_else(|| vm.range_error(format!("Invalid index : {}", vm.describe(args[0].raw(vm)))))?;

@@ -1,11 +1,13 @@
 //! `Array.fromAsync`: the specification's async function, written out as a state machine.
 use super::access::{define, element, object_and_length, set_length};
 use super::construct::instantiate;
-use crate::builtins::async_generator;
-use crate::heap::{AsyncCollector, Field, Heap, Object, PromiseObject, Raw, Value};
-use crate::object::{Args, Native};
-use crate::runtime::{IteratorRecord, Js, Throw, Vm, promise};
-use crate::string::names;
+use crate::abstract_ops::async_generator::iterator_from_sync;
+use crate::abstract_ops::{IteratorRecord, PromiseOps, Promises, promise};
+use crate::agent::{Agent, Completion, Throw};
+use crate::cells::{AsyncCollector, Object, PromiseObject, names};
+use crate::gc::{Field, Raw, Value};
+use crate::object::{Args, Calling, Conversions, Functions, Native, PropertyAccess, TypeChecks};
+use crate::upcalls::Vm;
 
 /// What the collector is waiting for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,7 +22,7 @@ enum Stage {
 /// A rooted `AsyncCollector`.
 struct Collector(Value);
 
-pub fn from_async(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn from_async(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (promise, unset) = (vm.new_promise(), Raw::UNDEFINED);
     let (mapper, mapper_this) = (args[1].raw(vm), args[2].raw(vm));
     let state = AsyncCollector::new(promise.raw(vm).raw(), mapper, mapper_this, unset, unset, unset, unset, 0, 0, vm);
@@ -29,15 +31,15 @@ pub fn from_async(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(promise.into())
 }
 
-fn open_iterator(items: &Value, vm: &mut Vm) -> Js<Option<IteratorRecord>> {
+fn open_iterator(items: &Value, vm: &mut Vm) -> Completion<Option<IteratorRecord>> {
     if let Some(method) = items.get_method(names::symbol_async_iterator, vm)? {
         return IteratorRecord::from_method(items, &method, vm).map(Some);
     }
     let Some(method) = items.get_method(names::symbol_iterator, vm)? else { return Ok(None) };
-    async_generator::iterator_from_sync(IteratorRecord::from_method(items, &method, vm)?, vm).map(Some)
+    iterator_from_sync(IteratorRecord::from_method(items, &method, vm)?, vm).map(Some)
 }
 
-fn wake(args: &Args, is_rejection: bool, vm: &mut Vm) -> Js {
+fn wake(args: &Args, is_rejection: bool, vm: &mut Vm) -> Completion {
     let collector = Collector(vm.root(vm.callee_data()));
     let outcome = if is_rejection { Err(vm.throw(args[0].raw(vm))) } else { collector.receive(&args[0], vm) };
     outcome.or_else(|throw| collector.fail(throw, vm))?;
@@ -45,27 +47,27 @@ fn wake(args: &Args, is_rejection: bool, vm: &mut Vm) -> Js {
 }
 
 impl Collector {
-    fn state<'h>(&self, heap: &'h Heap) -> AsyncCollector<'h> {
-        self.0.raw(heap).expect()
+    fn state<'h>(&self, agent: &'h Agent) -> AsyncCollector<'h> {
+        self.0.raw(agent).expect()
     }
 
-    fn read<'h>(&self, field: fn(AsyncCollector<'h>) -> Field<'h>, heap: &'h Heap) -> Value {
-        heap.root(field(self.state(heap)).get())
+    fn read<'h>(&self, field: fn(AsyncCollector<'h>) -> Field<'h>, agent: &'h Agent) -> Value {
+        agent.root(field(self.state(agent)).get())
     }
 
-    fn result(&self, heap: &Heap) -> Js<Object> {
-        self.read(AsyncCollector::result, heap).to_object(heap)
+    fn result(&self, agent: &Agent) -> Completion<Object> {
+        self.read(AsyncCollector::result, agent).to_object(agent)
     }
 
-    fn stage(&self, heap: &Heap) -> Stage {
-        [Stage::IteratorResult, Stage::Element, Stage::Mapped, Stage::Closed][self.state(heap).stage().get() as usize]
+    fn stage(&self, agent: &Agent) -> Stage {
+        [Stage::IteratorResult, Stage::Element, Stage::Mapped, Stage::Closed][self.state(agent).stage().get() as usize]
     }
 
-    fn enter(&self, stage: Stage, heap: &Heap) {
-        self.state(heap).stage().set(stage as u32, heap);
+    fn enter(&self, stage: Stage, agent: &Agent) {
+        self.state(agent).stage().set(stage as u32, agent);
     }
 
-    fn start(&self, constructor: &Value, args: &Args, vm: &mut Vm) -> Js<()> {
+    fn start(&self, constructor: &Value, args: &Args, vm: &mut Vm) -> Completion<()> {
         if !args[1].is_undefined() {
             args[1].require_callable(vm)?;
         }
@@ -83,7 +85,7 @@ impl Collector {
         self.request(vm)
     }
 
-    fn wait_for(&self, value: &Value, vm: &mut Vm) -> Js<()> {
+    fn wait_for(&self, value: &Value, vm: &mut Vm) -> Completion<()> {
         static FULFILLED: Native = Native::new("", 1, |_, args, vm| wake(args, false, vm));
         static REJECTED: Native = Native::new("", 1, |_, args, vm| wake(args, true, vm));
         let promise = promise::coerce(value, vm)?;
@@ -93,7 +95,7 @@ impl Collector {
         Ok(())
     }
 
-    fn request(&self, vm: &mut Vm) -> Js<()> {
+    fn request(&self, vm: &mut Vm) -> Completion<()> {
         let (source, index) = (self.read(AsyncCollector::source, vm), self.state(vm).index().get());
         let length = self.state(vm).length().get().as_number();
         self.enter(if length.is_some() { Stage::Element } else { Stage::IteratorResult }, vm);
@@ -104,7 +106,7 @@ impl Collector {
         }
     }
 
-    fn receive(&self, value: &Value, vm: &mut Vm) -> Js<()> {
+    fn receive(&self, value: &Value, vm: &mut Vm) -> Completion<()> {
         match self.stage(vm) {
             Stage::IteratorResult => match IteratorRecord::read_result(value, true, vm)? {
                 Some(item) => self.map(&item, vm),
@@ -116,7 +118,7 @@ impl Collector {
         }
     }
 
-    fn map(&self, item: &Value, vm: &mut Vm) -> Js<()> {
+    fn map(&self, item: &Value, vm: &mut Vm) -> Completion<()> {
         self.enter(Stage::Mapped, vm);
         let (mapper, index) = (self.read(AsyncCollector::mapper, vm), self.state(vm).index().get());
         if mapper.is_undefined() {
@@ -125,21 +127,21 @@ impl Collector {
         self.wait_for(&mapper.call(&self.read(AsyncCollector::mapper_this, vm), &[item, &index.into()], vm)?, vm)
     }
 
-    fn store(&self, item: &Value, vm: &mut Vm) -> Js<()> {
+    fn store(&self, item: &Value, vm: &mut Vm) -> Completion<()> {
         let index = self.state(vm).index().get();
         define(&self.result(vm)?, index, item, vm)?;
         self.state(vm).index().set(index + 1, vm);
         self.request(vm)
     }
 
-    fn finish(&self, vm: &mut Vm) -> Js<()> {
+    fn finish(&self, vm: &mut Vm) -> Completion<()> {
         let result = self.result(vm)?;
         set_length(&result, self.state(vm).index().get(), vm)?;
         promise::resolve(&self.read(AsyncCollector::promise, vm), &result, vm)
     }
 
     /// Rejects the promise with the first exception, after `AsyncIteratorClose` where that is due.
-    fn fail(&self, throw: Throw, vm: &mut Vm) -> Js<()> {
+    fn fail(&self, throw: Throw, vm: &mut Vm) -> Completion<()> {
         let (exception, stage) = (vm.catch(throw)?, self.stage(vm));
         if stage != Stage::Closed {
             self.state(vm).result().set(exception.raw(vm), vm);
@@ -151,7 +153,7 @@ impl Collector {
         self.close(vm).or_else(|throw| self.fail(throw, vm))
     }
 
-    fn close(&self, vm: &mut Vm) -> Js<()> {
+    fn close(&self, vm: &mut Vm) -> Completion<()> {
         let iterator = self.read(AsyncCollector::source, vm);
         match iterator.get_method(names::return_, vm)? {
             Some(method) => self.wait_for(&method.call(&iterator, &[], vm)?, vm),
@@ -159,7 +161,7 @@ impl Collector {
         }
     }
 
-    fn reject(&self, vm: &mut Vm) -> Js<()> {
+    fn reject(&self, vm: &mut Vm) -> Completion<()> {
         promise::reject(&self.read(AsyncCollector::promise, vm), &self.read(AsyncCollector::result, vm), vm)
     }
 }

@@ -1,20 +1,22 @@
 //! The methods that turn an array into text.
 use super::access::{element, object_and_length};
+use crate::agent::Completion;
 use crate::builtins::object;
-use crate::heap::{JsString, Object, Value};
-use crate::object::Args;
-use crate::runtime::{Js, Vm};
-use crate::string::{StringBuilder, Units, names};
+use crate::cells::{AsString, JsString, Object, Units, names};
+use crate::gc::Value;
+use crate::object::{Args, Calling, Conversions, InternalMethods, Keys, PropertyAccess, TypeChecks};
+use crate::string::{StringBuilder, Strings};
+use crate::upcalls::Vm;
 use std::cell::RefCell;
 
 /// The objects that are being joined. One that contains itself gives no text the second time, as in browsers.
 #[derive(Default)]
-struct Joining(RefCell<Vec<Object>>);
+pub struct Joining(RefCell<Vec<Object>>);
 
 /// What an element that is not nullish stands for in the text.
-type Convert = fn(Value, &mut Vm) -> Js;
+type Convert = fn(Value, &mut Vm) -> Completion;
 
-fn write_elements(object: &Object, length: u64, separator: &JsString, convert: Convert, vm: &mut Vm) -> Js {
+fn write_elements(object: &Object, length: u64, separator: &JsString, convert: Convert, vm: &mut Vm) -> Completion {
     let mut text = StringBuilder::new();
     for index in 0..length {
         if index > 0 {
@@ -34,14 +36,14 @@ fn write_elements(object: &Object, length: u64, separator: &JsString, convert: C
     Ok(vm.root(text.finish(vm)?))
 }
 
-fn join_with(this: &Value, separator: &Value, convert: Convert, vm: &mut Vm) -> Js {
+fn join_with(this: &Value, separator: &Value, convert: Convert, vm: &mut Vm) -> Completion {
     let (object, length) = object_and_length(this, vm)?;
     join_elements(&object, length, separator, convert, vm)
 }
 
-pub fn join_elements(object: &Object, length: u64, separator: &Value, convert: Convert, vm: &mut Vm) -> Js {
+pub fn join_elements(object: &Object, length: u64, separator: &Value, convert: Convert, vm: &mut Vm) -> Completion {
     let separator = if separator.is_undefined() { vm.string(",").root(vm) } else { separator.to_js_string(vm)? };
-    let joining = vm.local::<Joining>();
+    let joining = vm.builtins.joining.get();
     if joining.0.borrow().iter().any(|outer| outer.is(object)) {
         return Ok(vm.root(vm.empty_string()));
     }
@@ -51,19 +53,19 @@ pub fn join_elements(object: &Object, length: u64, separator: &Value, convert: C
     text
 }
 
-pub fn join(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn join(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     join_with(this, &args[0], |item, _| Ok(item), vm)
 }
 
-pub fn localize(item: Value, vm: &mut Vm) -> Js {
+pub fn localize(item: Value, vm: &mut Vm) -> Completion {
     item.invoke(&vm.key("toLocaleString"), &[], vm)
 }
 
-pub fn to_locale_string(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+pub fn to_locale_string(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     join_with(this, &Value::undefined(), localize, vm)
 }
 
-pub fn to_string(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn to_string(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let object = this.to_object(vm)?;
     let join = object.get(names::join, vm)?;
     if join.is_callable(vm) { join.call(&object, &[], vm) } else { object::to_string(&object, args, vm) }

@@ -3,33 +3,35 @@ use super::access::{
     assign, assign_or_delete, check_length, dense, dense_of_length, element, object_and_length, present, set_length,
 };
 use super::copy::{copy_range, splice_range};
-use crate::heap::{ArrayObject, Heap, Object, Raw, Value};
-use crate::object::Args;
-use crate::runtime::{Js, Vm};
+use crate::agent::{Agent, Completion};
+use crate::cells::{ArrayObject, Object};
+use crate::gc::{Raw, Value};
+use crate::object::{Args, ArrayOps, Conversions};
+use crate::upcalls::Vm;
 use std::ops::Range;
 
 /// Up to this length, `shift` moves the elements, which keeps the list's room for the next `push`.
 const MAX_MOVED_BY_SHIFT: usize = 16;
 
 /// Copies elements and holes within an object, in the order that keeps an overlap intact.
-fn move_elements(object: &Object, from: u64, to: u64, count: u64, is_backward: bool, vm: &mut Vm) -> Js<()> {
+fn move_elements(object: &Object, from: u64, to: u64, count: u64, is_backward: bool, vm: &mut Vm) -> Completion<()> {
     (0..count)
         .map(|step| if is_backward { count - 1 - step } else { step })
         .try_for_each(|offset| assign_or_delete(object, to + offset, present(object, from + offset, vm)?, vm))
 }
 
-fn replace_dense<'h>(array: ArrayObject<'h>, range: Range<usize>, items: &[Value], heap: &'h Heap) -> Js<()> {
+fn replace_dense<'h>(array: ArrayObject<'h>, range: Range<usize>, items: &[Value], agent: &'h Agent) -> Completion<()> {
     let (old_length, length) = (array.len(), array.len() - range.len() + items.len());
-    let list = array.reserve(length, heap)?;
+    let list = array.reserve(length, agent)?;
     if length != old_length {
-        list.copy_from(range.start + items.len(), list, range.end, old_length - range.end, heap);
+        list.copy_from(range.start + items.len(), list, range.end, old_length - range.end, agent);
     }
-    (range.start..).zip(items).for_each(|(index, item)| list.set(index, item.raw(heap), heap));
-    array.resize(length as u32, heap).map(drop)
+    (range.start..).zip(items).for_each(|(index, item)| list.set(index, item.raw(agent), agent));
+    array.resize(length as u32, agent).map(drop)
 }
 
 /// Puts `items` in the place of a range of elements, and gives the new length.
-fn replace(object: &Object, length: u64, range: Range<u64>, items: &[Value], vm: &mut Vm) -> Js<u64> {
+fn replace(object: &Object, length: u64, range: Range<u64>, items: &[Value], vm: &mut Vm) -> Completion<u64> {
     let items_end = range.start + items.len() as u64;
     let new_length = check_length(items_end + (length - range.end), vm)?;
     if let Some(array) = dense_of_length(object, length, vm) {
@@ -45,7 +47,7 @@ fn replace(object: &Object, length: u64, range: Range<u64>, items: &[Value], vm:
     Ok(new_length)
 }
 
-pub fn push(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn push(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     if let Some(array) = dense(this, vm) {
         args.0.iter().try_for_each(|item| array.push(item.raw(vm), vm))?;
         return Ok(array.len().into());
@@ -55,7 +57,7 @@ pub fn push(this: &Value, args: &Args, vm: &mut Vm) -> Js {
 }
 
 /// Takes out the element whose index `pick` gives for the last index.
-fn remove_one(this: &Value, pick: fn(u64) -> u64, vm: &mut Vm) -> Js {
+fn remove_one(this: &Value, pick: fn(u64) -> u64, vm: &mut Vm) -> Completion {
     let (object, length) = object_and_length(this, vm)?;
     let Some(index) = length.checked_sub(1).map(pick) else {
         return set_length(&object, 0, vm).map(|()| Value::undefined());
@@ -65,11 +67,11 @@ fn remove_one(this: &Value, pick: fn(u64) -> u64, vm: &mut Vm) -> Js {
     Ok(removed)
 }
 
-pub fn pop(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+pub fn pop(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     remove_one(this, |last| last, vm)
 }
 
-pub fn shift(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+pub fn shift(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     let Some(array) = dense(this, vm).filter(|array| array.len() > 0) else { return remove_one(this, |_| 0, vm) };
     let (list, rest) = (array.elements().get(), array.len() - 1);
     let first = vm.root(list.get(0).or_undefined());
@@ -83,7 +85,7 @@ pub fn shift(this: &Value, _: &Args, vm: &mut Vm) -> Js {
     Ok(first)
 }
 
-pub fn unshift(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn unshift(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (object, length) = object_and_length(this, vm)?;
     if dense_of_length(&object, length, vm).is_some() && vm.prepend_holes(&object, args.len())? {
         let array = object.raw(vm).raw().expect::<ArrayObject>();
@@ -94,7 +96,7 @@ pub fn unshift(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     replace(&object, length, 0..0, args.0, vm).map(Value::from)
 }
 
-pub fn splice(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn splice(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (object, length) = object_and_length(this, vm)?;
     let range = splice_range(args, length, vm)?;
     let removed = copy_range(&object, range.clone(), vm)?;
@@ -102,7 +104,7 @@ pub fn splice(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(removed)
 }
 
-pub fn reverse(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+pub fn reverse(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     let (object, length) = object_and_length(this, vm)?;
     let pairs = (0..length / 2).map(|lower| (lower, length - 1 - lower));
     if let Some(list) = dense_of_length(&object, length, vm).map(|array| array.elements().get()) {
@@ -124,7 +126,7 @@ pub fn reverse(this: &Value, _: &Args, vm: &mut Vm) -> Js {
     Ok(object.into())
 }
 
-pub fn fill(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn fill(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (object, length) = object_and_length(this, vm)?;
     let mut range = args[1].to_relative_index(length, 0, vm)?..args[2].to_relative_index(length, length, vm)?;
     if let Some(array) = dense_of_length(&object, length, vm) {
@@ -139,7 +141,7 @@ pub fn fill(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(object.into())
 }
 
-pub fn copy_within(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn copy_within(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (object, length) = object_and_length(this, vm)?;
     let (to, from) = (args[0].to_relative_index(length, 0, vm)?, args[1].to_relative_index(length, 0, vm)?);
     let count = args[2].to_relative_index(length, length, vm)?.saturating_sub(from).min(length - to);

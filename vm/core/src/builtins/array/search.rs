@@ -1,17 +1,19 @@
 //! The methods that look for an element.
 use super::access::{dense_of_length, element, object_and_length, present};
-use crate::heap::{Heap, List, Object, Raw, Value};
-use crate::object::Args;
-use crate::runtime::{Js, Vm};
+use crate::agent::{Agent, Completion};
+use crate::cells::Object;
+use crate::gc::{List, Raw, Value};
+use crate::object::{Args, Conversions, Equality};
+use crate::upcalls::Vm;
 
 /// A position that counts from the end if it is negative, or `None` if it is out of range.
-pub fn resolve_index(index: &Value, length: u64, vm: &mut Vm) -> Js<Option<u64>> {
+pub fn resolve_index(index: &Value, length: u64, vm: &mut Vm) -> Completion<Option<u64>> {
     let relative = index.to_integer(vm)? as i64;
     let index = if relative < 0 { length.checked_add_signed(relative) } else { Some(relative as u64) };
     Ok(index.filter(|&index| index < length))
 }
 
-pub fn at(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn at(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (object, length) = object_and_length(this, vm)?;
     resolve_index(&args[0], length, vm)?.map_or(Ok(Value::undefined()), |index| element(&object, index, vm))
 }
@@ -20,14 +22,14 @@ pub fn at(this: &Value, args: &Args, vm: &mut Vm) -> Js {
 fn scan<'h>(
     list: List<'h>,
     indices: impl Iterator<Item = u64>,
-    heap: &Heap,
+    agent: &Agent,
     matches: impl Fn(Raw<'h>) -> bool,
-) -> Js<Option<u64>> {
+) -> Completion<Option<u64>> {
     for index in indices {
         if matches(list.get(index as usize)) {
             return Ok(Some(index));
         }
-        heap.poll_without_collecting()?;
+        agent.poll_without_collecting()?;
     }
     Ok(None)
 }
@@ -40,7 +42,7 @@ fn position(
     wanted: &Value,
     indices: impl Iterator<Item = u64>,
     vm: &mut Vm,
-) -> Js<Option<u64>> {
+) -> Completion<Option<u64>> {
     if let Some(array) = dense_of_length(object, length, vm) {
         let (list, wanted) = (array.elements().get(), wanted.raw(vm));
         return if let Some(number) = wanted.as_number() {
@@ -65,17 +67,17 @@ fn index_or_minus_one(index: Option<u64>) -> Value {
 
 /// The receiver, its length, and where a forward search starts.
 #[inline]
-fn forward_search(this: &Value, from: &Value, vm: &mut Vm) -> Js<(Object, u64, u64)> {
+fn forward_search(this: &Value, from: &Value, vm: &mut Vm) -> Completion<(Object, u64, u64)> {
     let (object, length) = object_and_length(this, vm)?;
     Ok((object, length, if length == 0 { 0 } else { from.to_relative_index(length, 0, vm)? }))
 }
 
-pub fn index_of(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn index_of(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (object, length, start) = forward_search(this, &args[1], vm)?;
     position(&object, length, &args[0], start..length, vm).map(index_or_minus_one)
 }
 
-pub fn last_index_of(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn last_index_of(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (object, length) = object_and_length(this, vm)?;
     let mut end = length;
     if length > 0 && args.len() > 1 {
@@ -85,7 +87,7 @@ pub fn last_index_of(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     position(&object, length, &args[0], (0..end).rev(), vm).map(index_or_minus_one)
 }
 
-pub fn includes(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn includes(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let ((object, length, start), wanted) = (forward_search(this, &args[1], vm)?, &args[0]);
     // Only for these two does the search differ from that of `indexOf`.
     let is_special = wanted.is_undefined() || wanted.as_number().is_some_and(f64::is_nan);

@@ -1,20 +1,27 @@
 //! Sorting. A comparison may throw, collect or contradict itself, which rules out the standard library's sorts.
 use super::access::{assign, assign_or_delete, define, element, object_and_length, present};
 use super::construct::create;
-use crate::heap::{List, Object, RawString, Value, ValueList};
-use crate::object::Args;
-use crate::runtime::{Js, Vm};
+use crate::agent::{Completion, LimitedList, Safepoints, ValueList, VectorOps};
+use crate::cells::{Object, RawString};
+use crate::gc::{List, Value};
+use crate::object::{Args, Calling, Conversions, TypeChecks};
+use crate::string::Ropes;
+use crate::upcalls::Vm;
 
 /// Up to this length, binary insertion makes fewer comparisons than merging.
 const MAX_INSERTED: usize = 32;
 
 /// A stable sort. `precedes` is asked whether a later item must come before an earlier one. Whatever it
 /// answers, a sort that succeeds leaves a permutation of the items.
-pub fn merge_sort<T: Copy>(items: &mut [T], mut precedes: impl FnMut(T, T) -> Js<bool>) -> Js<()> {
+pub fn merge_sort<T: Copy>(items: &mut [T], mut precedes: impl FnMut(T, T) -> Completion<bool>) -> Completion<()> {
     sort_part(items, &mut Vec::new(), &mut precedes)
 }
 
-fn sort_part<T: Copy>(items: &mut [T], spare: &mut Vec<T>, precedes: &mut impl FnMut(T, T) -> Js<bool>) -> Js<()> {
+fn sort_part<T: Copy>(
+    items: &mut [T],
+    spare: &mut Vec<T>,
+    precedes: &mut impl FnMut(T, T) -> Completion<bool>,
+) -> Completion<()> {
     if items.len() <= MAX_INSERTED {
         return insertion_sort(items, precedes);
     }
@@ -37,7 +44,7 @@ fn sort_part<T: Copy>(items: &mut [T], spare: &mut Vec<T>, precedes: &mut impl F
     Ok(())
 }
 
-fn insertion_sort<T: Copy>(items: &mut [T], precedes: &mut impl FnMut(T, T) -> Js<bool>) -> Js<()> {
+fn insertion_sort<T: Copy>(items: &mut [T], precedes: &mut impl FnMut(T, T) -> Completion<bool>) -> Completion<()> {
     let [first, second, ..] = *items else { return Ok(()) };
     // A leading run, rising or strictly falling, costs one comparison for each item.
     let (is_falling, mut run) = (precedes(second, first)?, 2);
@@ -59,7 +66,7 @@ fn insertion_sort<T: Copy>(items: &mut [T], precedes: &mut impl FnMut(T, T) -> J
     Ok(())
 }
 
-fn sort_as_strings(order: &mut [u32], items: &ValueList, vm: &mut Vm) -> Js<()> {
+fn sort_as_strings(order: &mut [u32], items: &ValueList, vm: &mut Vm) -> Completion<()> {
     let texts = vm.root(List::try_new(order.len(), vm)?);
     for index in 0..order.len() {
         let text = items.get(index, vm).to_js_string(vm)?;
@@ -73,12 +80,12 @@ fn sort_as_strings(order: &mut [u32], items: &ValueList, vm: &mut Vm) -> Js<()> 
     })
 }
 
-fn sort_by_comparator(order: &mut [u32], items: &ValueList, comparator: &Value, vm: &mut Vm) -> Js<()> {
+fn sort_by_comparator(order: &mut [u32], items: &ValueList, comparator: &Value, vm: &mut Vm) -> Completion<()> {
     merge_sort(order, |later, earlier| {
         vm.poll()?;
         let pair = [later as usize, earlier as usize];
         let result =
-            comparator.call_with(&Value::undefined(), 2, |index, heap| items.raw(heap).get(pair[index]), vm)?;
+            comparator.call_with(&Value::undefined(), 2, |index, agent| items.raw(agent).get(pair[index]), vm)?;
         Ok(result.to_number(vm)? < 0.0)
     })
 }
@@ -87,10 +94,10 @@ fn sort_by_comparator(order: &mut [u32], items: &ValueList, comparator: &Value, 
 fn sort_elements(
     length: u64,
     comparator: &Value,
-    read: impl Fn(u64, &mut Vm) -> Js<Option<Value>>,
-    write: impl Fn(u64, &Value, &mut Vm) -> Js<()>,
+    read: impl Fn(u64, &mut Vm) -> Completion<Option<Value>>,
+    write: impl Fn(u64, &Value, &mut Vm) -> Completion<()>,
     vm: &mut Vm,
-) -> Js<u64> {
+) -> Completion<u64> {
     let (items, mut count) = (ValueList::new(vm), 0);
     for index in 0..length {
         let Some(item) = read(index, vm)? else { continue };
@@ -113,14 +120,14 @@ fn sort_elements(
     Ok(count)
 }
 
-fn sortable(this: &Value, comparator: &Value, vm: &mut Vm) -> Js<(Object, u64)> {
+fn sortable(this: &Value, comparator: &Value, vm: &mut Vm) -> Completion<(Object, u64)> {
     if !comparator.is_undefined() && !comparator.is_callable(vm) {
         return Err(vm.type_error("The comparison function must be either a function or undefined"));
     }
     object_and_length(this, vm)
 }
 
-pub fn sort(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn sort(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (object, length) = sortable(this, &args[0], vm)?;
     let count = sort_elements(
         length,
@@ -133,7 +140,7 @@ pub fn sort(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(object.into())
 }
 
-pub fn to_sorted(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn to_sorted(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (object, length) = sortable(this, &args[0], vm)?;
     let sorted = create(length, vm)?;
     let read = |index, vm: &mut Vm| element(&object, index, vm).map(Some);

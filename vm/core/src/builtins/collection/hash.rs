@@ -1,5 +1,9 @@
 //! Hashes of keys, which stay the same when a key moves. All have 31 bits.
-use crate::heap::{Heap, Raw, RawBigInt, RawObject, RawString, Symbol};
+use crate::agent::Agent;
+use crate::cells::{RawBigInt, RawObject, RawString, Symbol};
+use crate::gc::Raw;
+use crate::object::NamedProperties;
+use crate::string::StringOps;
 
 /// The one form of a key. Two such keys are the same if their bits are, or their text or digits.
 #[inline(always)]
@@ -18,16 +22,16 @@ fn scramble(bits: u64) -> u32 {
 
 /// The hash of a canonical key, or `None` for an object that no table has ever held.
 #[inline(always)]
-pub fn known_hash<'h>(key: Raw<'h>, heap: &'h Heap) -> Option<u32> {
+pub fn known_hash<'h>(key: Raw<'h>, agent: &'h Agent) -> Option<u32> {
     if let Some(object) = key.cast::<RawObject>() {
         return object.known_identity_hash();
     }
     Some(if let Some(string) = key.cast::<RawString>() {
-        string.hash(heap)
+        string.hash(agent)
     } else if let Some(symbol) = key.cast::<Symbol>() {
         // The registry finds its symbols by their text.
         let text = symbol.description().get().filter(|_| symbol.is_registered().get());
-        text.map_or_else(|| scramble(symbol.atom().get().into()), |text| text.hash(heap))
+        text.map_or_else(|| scramble(symbol.atom().get().into()), |text| text.hash(agent))
     } else if let Some(bigint) = key.cast::<RawBigInt>() {
         bigint.digits().iter().fold(0, |hash, digit| scramble(digit.wrapping_add(hash.into())))
     } else {
@@ -36,6 +40,6 @@ pub fn known_hash<'h>(key: Raw<'h>, heap: &'h Heap) -> Option<u32> {
 }
 
 #[inline(always)]
-pub fn hash<'h>(key: Raw<'h>, heap: &'h Heap) -> u32 {
-    known_hash(key, heap).unwrap_or_else(|| key.expect::<RawObject>().identity_hash(heap))
+pub fn hash<'h>(key: Raw<'h>, agent: &'h Agent) -> u32 {
+    known_hash(key, agent).unwrap_or_else(|| key.expect::<RawObject>().identity_hash(agent))
 }

@@ -1,8 +1,13 @@
 //! Going through a map or a set while scripts change it.
 use super::table::Cursor;
-use crate::heap::{ArrayObject, Heap, OrderedTable, TableCursor, Value};
-use crate::object::Args;
-use crate::runtime::{IterationKind, Js, Vm};
+use crate::abstract_ops::IterationKind;
+use crate::agent::{Agent, Completion, Safepoints};
+use crate::builtins::collection::OrderedTableOps;
+use crate::cells::{ArrayObject, OrderedTable, TableCursor};
+use crate::gc::Value;
+use crate::object::{Args, ArrayOps, Calling, TypeChecks};
+use crate::upcalls::Vm;
+use easy_ext::ext;
 
 /// An iteration that Rust code can keep over calls.
 pub struct Walk {
@@ -11,19 +16,19 @@ pub struct Walk {
 }
 
 impl Walk {
-    pub fn new(table: OrderedTable, heap: &Heap) -> Walk {
-        Walk { table: heap.root(table), cursor: Cursor::default() }
+    pub fn new(table: OrderedTable, agent: &Agent) -> Walk {
+        Walk { table: agent.root(table), cursor: Cursor::default() }
     }
 
     /// The next key and value.
     #[inline]
-    pub fn next(&mut self, vm: &mut Vm) -> Js<Option<(Value, Value)>> {
+    pub fn next(&mut self, vm: &mut Vm) -> Completion<Option<(Value, Value)>> {
         vm.poll()?;
         let entry = self.table.raw(vm).expect::<OrderedTable>().advance(&mut self.cursor, vm);
         Ok(entry.map(|(key, value)| (vm.root(key), vm.root(value))))
     }
 
-    pub fn for_each(mut self, collection: &Value, args: &Args, vm: &mut Vm) -> Js {
+    pub fn for_each(mut self, collection: &Value, args: &Args, vm: &mut Vm) -> Completion {
         let callback = args[0].require_callable(vm)?;
         while let Some((key, value)) = self.next(vm)? {
             callback.call(&args[1], &[&value, &key, collection], vm)?;
@@ -32,24 +37,25 @@ impl Walk {
     }
 }
 
+#[ext(CursorOps)]
 impl<'h> TableCursor<'h> {
-    pub fn start(table: OrderedTable<'h>, kind: IterationKind, heap: &'h Heap) -> Self {
-        TableCursor::new(Some(table), 0, 0, kind as u32, heap)
+    pub fn start(table: OrderedTable<'h>, kind: IterationKind, agent: &'h Agent) -> Self {
+        TableCursor::new(Some(table), 0, 0, kind as u32, agent)
     }
 
     #[inline]
-    pub fn step(self, heap: &'h Heap) -> Option<Value> {
+    pub fn step(self, agent: &'h Agent) -> Option<Value> {
         let mut cursor = Cursor { ordinal: self.ordinal().get(), index: self.index().get() };
-        let Some((key, value)) = self.table().get()?.advance(&mut cursor, heap) else {
-            self.table().set(None, heap);
+        let Some((key, value)) = self.table().get()?.advance(&mut cursor, agent) else {
+            self.table().set(None, agent);
             return None;
         };
-        self.ordinal().set(cursor.ordinal, heap);
-        self.index().set(cursor.index, heap);
-        Some(heap.root(match IterationKind::from_field(self.gives().get()) {
+        self.ordinal().set(cursor.ordinal, agent);
+        self.index().set(cursor.index, agent);
+        Some(agent.root(match IterationKind::from_field(self.gives().get()) {
             IterationKind::Keys => key,
             IterationKind::Values => value,
-            IterationKind::Entries => ArrayObject::of(&[key, value], heap).raw(),
+            IterationKind::Entries => ArrayObject::of(&[key, value], agent).raw(),
         }))
     }
 }

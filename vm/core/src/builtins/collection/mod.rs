@@ -8,13 +8,17 @@ mod table;
 pub mod weak;
 mod weak_table;
 
-pub use table::Cursor;
-
 use super::object::for_each_entry;
-use crate::heap::{MapObject, NativeFunction, Object, OrderedTable, RawObject, SetObject, Value};
-use crate::object::{Args, Key};
-use crate::runtime::{Builtin, IteratorRecord, Js, Vm};
-use crate::string::names;
+use crate::abstract_ops::IteratorRecord;
+use crate::agent::Completion;
+use crate::cells::{Key, MapObject, NativeFunction, Object, OrderedTable, RawObject, SetObject, names};
+use crate::gc::Value;
+use crate::object::{Args, Builtin, Calling, InternalMethods, TypeChecks};
+use crate::upcalls::Vm;
+pub use iterate::CursorOps;
+pub use table::Cursor;
+pub use table::OrderedTableOps;
+pub use weak_table::WeakTableOps;
 
 /// The entries of a Map or a Set.
 pub fn table_of(object: RawObject<'_>) -> Option<OrderedTable<'_>> {
@@ -23,7 +27,7 @@ pub fn table_of(object: RawObject<'_>) -> Option<OrderedTable<'_>> {
 }
 
 /// Fills a new collection from a constructor's argument, through its `set` or its `add`.
-fn populate(collection: Object, prototype: &'static Builtin, method: Key, iterable: &Value, vm: &mut Vm) -> Js {
+fn populate(collection: Object, prototype: &'static Builtin, method: Key, iterable: &Value, vm: &mut Vm) -> Completion {
     if iterable.is_nullish() {
         return Ok(collection.into());
     }
@@ -34,7 +38,7 @@ fn populate(collection: Object, prototype: &'static Builtin, method: Key, iterab
     let direct = own.map(|adder| adder.native().get()).filter(|native| matches!(native.name, "set" | "add"));
     let add = |items: &[Value], vm: &mut Vm| match direct {
         Some(native) => (native.call)(&collection, &Args(items), vm).map(drop),
-        None => adder.call_with(&collection, items.len(), |index, heap| items[index].raw(heap), vm).map(drop),
+        None => adder.call_with(&collection, items.len(), |index, agent| items[index].raw(agent), vm).map(drop),
     };
     if method == names::set {
         for_each_entry(iterable, vm, |key, value, vm| add(&[key.dup(vm), value.dup(vm)], vm))?;

@@ -1,9 +1,13 @@
 //! The methods that combine or compare a set with anything that has `size`, `has` and `keys`.
 use super::iterate::Walk;
 use super::set::{PROTOTYPE, add, has, members, remove};
-use crate::heap::{Heap, Object, OrderedTable, SetObject, Value};
-use crate::object::Args;
-use crate::runtime::{IteratorRecord, Js, Vm};
+use crate::abstract_ops::IteratorRecord;
+use crate::agent::{Agent, Completion};
+use crate::builtins::collection::OrderedTableOps;
+use crate::cells::{Object, OrderedTable, SetObject};
+use crate::gc::Value;
+use crate::object::{Args, Calling, Conversions, InternalMethods, Keys, TypeChecks};
+use crate::upcalls::Vm;
 
 /// A Set Record.
 struct SetLike<'a> {
@@ -15,7 +19,7 @@ struct SetLike<'a> {
 
 impl<'a> SetLike<'a> {
     /// Checks the receiver, and then does `GetSetRecord`.
-    fn new(this: &Value, args: &'a Args, vm: &mut Vm) -> Js<Self> {
+    fn new(this: &Value, args: &'a Args, vm: &mut Vm) -> Completion<Self> {
         members(this, vm)?;
         let object = args[0].require_object(vm)?;
         let size = object.get(&vm.key("size"), vm)?.to_number(vm)?.trunc();
@@ -29,16 +33,16 @@ impl<'a> SetLike<'a> {
         Ok(SetLike { object, size, has: method("has")?, keys: method("keys")? })
     }
 
-    fn is_smaller_than(&self, set: &Value, heap: &Heap) -> Js<bool> {
-        Ok(self.size < members(set, heap)?.len() as f64)
+    fn is_smaller_than(&self, set: &Value, agent: &Agent) -> Completion<bool> {
+        Ok(self.size < members(set, agent)?.len() as f64)
     }
 
-    fn keys(&self, vm: &mut Vm) -> Js<IteratorRecord> {
+    fn keys(&self, vm: &mut Vm) -> Completion<IteratorRecord> {
         IteratorRecord::from_method(self.object, &self.keys, vm)
     }
 
     /// The walk's next member of which `has` gives this verdict.
-    fn next_member(&self, walk: &mut Walk, verdict: bool, vm: &mut Vm) -> Js<Option<Value>> {
+    fn next_member(&self, walk: &mut Walk, verdict: bool, vm: &mut Vm) -> Completion<Option<Value>> {
         while let Some((member, _)) = walk.next(vm)? {
             if self.has.call(self.object, &[&member], vm)?.to_boolean(vm) == verdict {
                 return Ok(Some(member));
@@ -48,12 +52,12 @@ impl<'a> SetLike<'a> {
     }
 
     /// Whether `has` gives this verdict on any member of the set.
-    fn judges_any(&self, set: &Value, verdict: bool, vm: &mut Vm) -> Js<bool> {
+    fn judges_any(&self, set: &Value, verdict: bool, vm: &mut Vm) -> Completion<bool> {
         Ok(self.next_member(&mut Walk::new(members(set, vm)?, vm), verdict, vm)?.is_some())
     }
 
     /// Whether any key is in the set, or with `is_member` false, outside it.
-    fn any_key(&self, set: &Value, is_member: bool, vm: &mut Vm) -> Js<bool> {
+    fn any_key(&self, set: &Value, is_member: bool, vm: &mut Vm) -> Completion<bool> {
         let mut keys = self.keys(vm)?;
         while let Some(key) = keys.step(vm)? {
             if has(set, &key, vm)? == is_member {
@@ -64,17 +68,17 @@ impl<'a> SetLike<'a> {
     }
 }
 
-fn copy(set: &Value, heap: &Heap) -> Js {
-    Ok(heap.root(SetObject::new(&PROTOTYPE, members(set, heap)?.copy(heap)?, heap)))
+fn copy(set: &Value, agent: &Agent) -> Completion {
+    Ok(agent.root(SetObject::new(&PROTOTYPE, members(set, agent)?.copy(agent)?, agent)))
 }
 
-pub fn union(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn union(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (mut keys, result) = (SetLike::new(this, args, vm)?.keys(vm)?, copy(this, vm)?);
     keys.for_each(vm, |key, vm| add(&result, &key, vm))?;
     Ok(result)
 }
 
-pub fn intersection(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn intersection(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let other = SetLike::new(this, args, vm)?;
     let result = vm.root(SetObject::new(&PROTOTYPE, OrderedTable::empty(false, vm), vm));
     if other.is_smaller_than(this, vm)? {
@@ -88,7 +92,7 @@ pub fn intersection(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(result)
 }
 
-pub fn difference(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn difference(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (other, result) = (SetLike::new(this, args, vm)?, copy(this, vm)?);
     if other.is_smaller_than(this, vm)? {
         other.keys(vm)?.for_each(vm, |key, vm| remove(&result, &key, vm).map(drop))?;
@@ -101,7 +105,7 @@ pub fn difference(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(result)
 }
 
-pub fn symmetric_difference(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn symmetric_difference(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (mut keys, result) = (SetLike::new(this, args, vm)?.keys(vm)?, copy(this, vm)?);
     keys.for_each(
         vm,
@@ -110,17 +114,17 @@ pub fn symmetric_difference(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(result)
 }
 
-pub fn is_subset_of(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn is_subset_of(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let other = SetLike::new(this, args, vm)?;
     Ok((!other.is_smaller_than(this, vm)? && !other.judges_any(this, false, vm)?).into())
 }
 
-pub fn is_superset_of(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn is_superset_of(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let other = SetLike::new(this, args, vm)?;
     Ok((members(this, vm)?.len() as f64 >= other.size && !other.any_key(this, false, vm)?).into())
 }
 
-pub fn is_disjoint_from(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn is_disjoint_from(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let other = SetLike::new(this, args, vm)?;
     let overlaps = if other.is_smaller_than(this, vm)? {
         other.any_key(this, true, vm)?

@@ -1,41 +1,49 @@
 //! `WeakMap` and `WeakSet`.
 use super::populate;
+use crate::agent::{Agent, Completion};
+use crate::builtins::collection::WeakTableOps;
 use crate::builtins::requires_new;
-use crate::heap::{Heap, Object, Raw, Symbol, Value, WeakMapObject, WeakSetObject, WeakTable};
-use crate::object::Args;
-use crate::runtime::{Builtin, Js, Row, Vm};
-use crate::string::names;
+use crate::cells::{Object, Symbol, WeakMapObject, WeakSetObject, WeakTable, names};
+use crate::gc::{Raw, Value};
+use crate::object::{Args, Builtin, Calling, Constructors, PropertySpec, Receiver, TypeChecks};
+use crate::upcalls::Vm;
 
 pub static MAP: Builtin =
-    Builtin::constructor("WeakMap", 0, requires_new, construct_map, &[&[Row::prototype(&MAP_PROTOTYPE)]]);
+    Builtin::constructor("WeakMap", 0, requires_new, construct_map, &[&[PropertySpec::prototype(&MAP_PROTOTYPE)]]);
 
 static MAP_PROTOTYPE: Builtin = Builtin::object(
     "WeakMap.prototype",
     &[&[
-        Row::object("constructor", &MAP),
-        Row::method("delete", 1, |this, args, vm| Ok(entries(this, vm)?.remove(args[0].raw(vm), vm).into())),
-        Row::method("get", 1, |this, args, vm| {
+        PropertySpec::object("constructor", &MAP),
+        PropertySpec::method("delete", 1, |this, args, vm| Ok(entries(this, vm)?.remove(args[0].raw(vm), vm).into())),
+        PropertySpec::method("get", 1, |this, args, vm| {
             Ok(vm.root(entries(this, vm)?.get(args[0].raw(vm), vm).unwrap_or(Raw::UNDEFINED)))
         }),
-        Row::method("set", 2, |this, args, vm| set(this, &args[0], &args[1], vm).map(|()| this.dup(vm))),
-        Row::method("has", 1, |this, args, vm| Ok(entries(this, vm)?.get(args[0].raw(vm), vm).is_some().into())),
-        Row::method("getOrInsert", 2, |this, args, vm| get_or_insert(this, &args[0], vm, |vm| Ok(args[1].dup(vm)))),
-        Row::method("getOrInsertComputed", 2, get_or_insert_computed),
-        Row::tag("WeakMap"),
+        PropertySpec::method("set", 2, |this, args, vm| set(this, &args[0], &args[1], vm).map(|()| this.dup(vm))),
+        PropertySpec::method("has", 1, |this, args, vm| {
+            Ok(entries(this, vm)?.get(args[0].raw(vm), vm).is_some().into())
+        }),
+        PropertySpec::method("getOrInsert", 2, |this, args, vm| {
+            get_or_insert(this, &args[0], vm, |vm| Ok(args[1].dup(vm)))
+        }),
+        PropertySpec::method("getOrInsertComputed", 2, get_or_insert_computed),
+        PropertySpec::tag("WeakMap"),
     ]],
 );
 
 pub static SET: Builtin =
-    Builtin::constructor("WeakSet", 0, requires_new, construct_set, &[&[Row::prototype(&SET_PROTOTYPE)]]);
+    Builtin::constructor("WeakSet", 0, requires_new, construct_set, &[&[PropertySpec::prototype(&SET_PROTOTYPE)]]);
 
 static SET_PROTOTYPE: Builtin = Builtin::object(
     "WeakSet.prototype",
     &[&[
-        Row::object("constructor", &SET),
-        Row::method("delete", 1, |this, args, vm| Ok(members(this, vm)?.remove(args[0].raw(vm), vm).into())),
-        Row::method("has", 1, |this, args, vm| Ok(members(this, vm)?.get(args[0].raw(vm), vm).is_some().into())),
-        Row::method("add", 1, add),
-        Row::tag("WeakSet"),
+        PropertySpec::object("constructor", &SET),
+        PropertySpec::method("delete", 1, |this, args, vm| Ok(members(this, vm)?.remove(args[0].raw(vm), vm).into())),
+        PropertySpec::method("has", 1, |this, args, vm| {
+            Ok(members(this, vm)?.get(args[0].raw(vm), vm).is_some().into())
+        }),
+        PropertySpec::method("add", 1, add),
+        PropertySpec::tag("WeakSet"),
     ]],
 );
 
@@ -44,22 +52,22 @@ pub fn can_be_held_weakly(value: Raw) -> bool {
     value.is_object() || value.cast::<Symbol>().is_some_and(|symbol| !symbol.is_registered().get())
 }
 
-fn require_weak<'h>(key: &Value, usage: &str, heap: &'h Heap) -> Js<Raw<'h>> {
-    let key = key.raw(heap);
-    if can_be_held_weakly(key) { Ok(key) } else { Err(heap.type_error(format!("Invalid value used {usage}"))) }
+fn require_weak<'h>(key: &Value, usage: &str, agent: &'h Agent) -> Completion<Raw<'h>> {
+    let key = key.raw(agent);
+    if can_be_held_weakly(key) { Ok(key) } else { Err(agent.type_error(format!("Invalid value used {usage}"))) }
 }
 
 #[inline]
-fn entries<'h>(this: &Value, heap: &'h Heap) -> Js<WeakTable<'h>> {
-    Ok(this.receiver::<WeakMapObject>(heap)?.table().get())
+fn entries<'h>(this: &Value, agent: &'h Agent) -> Completion<WeakTable<'h>> {
+    Ok(this.receiver::<WeakMapObject>(agent)?.table().get())
 }
 
 #[inline]
-fn members<'h>(this: &Value, heap: &'h Heap) -> Js<WeakTable<'h>> {
-    Ok(this.receiver::<WeakSetObject>(heap)?.table().get())
+fn members<'h>(this: &Value, agent: &'h Agent) -> Completion<WeakTable<'h>> {
+    Ok(this.receiver::<WeakSetObject>(agent)?.table().get())
 }
 
-fn construct_map(new_target: &Object, args: &Args, vm: &mut Vm) -> Js {
+fn construct_map(new_target: &Object, args: &Args, vm: &mut Vm) -> Completion {
     let prototype = new_target.prototype_for_instance(&MAP_PROTOTYPE, vm)?;
     populate(
         WeakMapObject::new(&prototype, WeakTable::empty(vm), vm).root(vm),
@@ -70,7 +78,7 @@ fn construct_map(new_target: &Object, args: &Args, vm: &mut Vm) -> Js {
     )
 }
 
-fn construct_set(new_target: &Object, args: &Args, vm: &mut Vm) -> Js {
+fn construct_set(new_target: &Object, args: &Args, vm: &mut Vm) -> Completion {
     let prototype = new_target.prototype_for_instance(&SET_PROTOTYPE, vm)?;
     populate(
         WeakSetObject::new(&prototype, WeakTable::empty(vm), vm).root(vm),
@@ -83,23 +91,23 @@ fn construct_set(new_target: &Object, args: &Args, vm: &mut Vm) -> Js {
 
 const AS_KEY: &str = "as weak map key";
 
-fn set(this: &Value, key: &Value, value: &Value, heap: &Heap) -> Js<()> {
-    entries(this, heap)?.insert(require_weak(key, AS_KEY, heap)?, value.raw(heap), heap)
+fn set(this: &Value, key: &Value, value: &Value, agent: &Agent) -> Completion<()> {
+    entries(this, agent)?.insert(require_weak(key, AS_KEY, agent)?, value.raw(agent), agent)
 }
 
-fn add(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn add(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     members(this, vm)?.insert(require_weak(&args[0], "in weak set", vm)?, Raw::TRUE, vm)?;
     Ok(this.dup(vm))
 }
 
-fn get_or_insert(this: &Value, key: &Value, vm: &mut Vm, make: impl FnOnce(&mut Vm) -> Js) -> Js {
+fn get_or_insert(this: &Value, key: &Value, vm: &mut Vm, make: impl FnOnce(&mut Vm) -> Completion) -> Completion {
     match entries(this, vm)?.get(require_weak(key, AS_KEY, vm)?, vm) {
         Some(value) => Ok(vm.root(value)),
         None => make(vm).and_then(|value| set(this, key, &value, vm).map(|()| value)),
     }
 }
 
-fn get_or_insert_computed(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn get_or_insert_computed(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let callback = args[1].require_callable(vm)?;
     get_or_insert(this, &args[0], vm, |vm| callback.call(&Value::undefined(), &[&args[0]], vm))
 }

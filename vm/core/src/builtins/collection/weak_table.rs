@@ -1,8 +1,10 @@
 //! A hash table whose entries go when their keys die. It probes linearly through a list of weak pairs,
 //! in which a hole is a free slot and null is a key that was removed or collected.
 use super::hash::{hash, known_hash};
-use crate::heap::{Heap, List, Raw, WeakTable};
-use crate::runtime::Js;
+use crate::agent::{Agent, Completion, LimitedList};
+use crate::cells::WeakTable;
+use crate::gc::{List, Raw};
+use easy_ext::ext;
 
 /// The indices of the keys that a search for this hash meets, in order.
 #[inline]
@@ -15,27 +17,17 @@ fn is_live(key: Raw) -> bool {
     !key.is_empty() && !key.is_null()
 }
 
-fn place<'h>(pairs: List<'h>, key: Raw<'h>, value: Raw<'h>, heap: &'h Heap) {
+fn place<'h>(pairs: List<'h>, key: Raw<'h>, value: Raw<'h>, agent: &'h Agent) {
     let index =
-        probes(pairs, hash(key, heap)).find(|&index| !is_live(pairs.get(index))).expect("a table is never full");
-    pairs.set(index, key, heap);
-    pairs.set(index + 1, value, heap);
+        probes(pairs, hash(key, agent)).find(|&index| !is_live(pairs.get(index))).expect("a table is never full");
+    pairs.set(index, key, agent);
+    pairs.set(index + 1, value, agent);
 }
 
+#[ext(WeakTableOps)]
 impl<'h> WeakTable<'h> {
-    pub fn empty(heap: &'h Heap) -> Self {
-        WeakTable::new(heap.empty_list(), 0, heap)
-    }
-
-    #[inline]
-    fn search(self, hash: u32, matches: impl Fn(Raw<'h>) -> bool) -> Option<usize> {
-        let pairs = self.pairs().get();
-        probes(pairs, hash).take_while(|&index| !pairs.get(index).is_empty()).find(|&index| matches(pairs.get(index)))
-    }
-
-    #[inline]
-    fn index_of(self, key: Raw<'h>, heap: &'h Heap) -> Option<usize> {
-        self.search(known_hash(key, heap).filter(|_| is_live(key))?, |stored| stored == key)
+    pub fn empty(agent: &'h Agent) -> Self {
+        WeakTable::new(agent.empty_list(), 0, agent)
     }
 
     /// The key with this hash that `matches`, which is also shown the nulls.
@@ -44,45 +36,59 @@ impl<'h> WeakTable<'h> {
     }
 
     #[inline]
-    pub fn get(self, key: Raw<'h>, heap: &'h Heap) -> Option<Raw<'h>> {
-        self.index_of(key, heap).map(|index| self.pairs().get().get(index + 1))
+    pub fn get(self, key: Raw<'h>, agent: &'h Agent) -> Option<Raw<'h>> {
+        self.index_of(key, agent).map(|index| self.pairs().get().get(index + 1))
     }
 
     /// The key must be an object or a symbol.
-    pub fn insert(self, key: Raw<'h>, value: Raw<'h>, heap: &'h Heap) -> Js<()> {
-        if let Some(index) = self.index_of(key, heap) {
-            self.pairs().get().set(index + 1, value, heap);
+    pub fn insert(self, key: Raw<'h>, value: Raw<'h>, agent: &'h Agent) -> Completion<()> {
+        if let Some(index) = self.index_of(key, agent) {
+            self.pairs().get().set(index + 1, value, agent);
             return Ok(());
         }
         if self.room().get() == 0 {
-            self.rebuild(heap)?;
+            self.rebuild(agent)?;
         }
-        self.room().set(self.room().get() - 1, heap);
-        place(self.pairs().get(), key, value, heap);
+        self.room().set(self.room().get() - 1, agent);
+        place(self.pairs().get(), key, value, agent);
         Ok(())
     }
 
-    pub fn remove(self, key: Raw<'h>, heap: &'h Heap) -> bool {
-        let Some(index) = self.index_of(key, heap) else { return false };
-        self.pairs().get().set(index, Raw::NULL, heap);
-        self.pairs().get().set(index + 1, Raw::EMPTY, heap);
+    pub fn remove(self, key: Raw<'h>, agent: &'h Agent) -> bool {
+        let Some(index) = self.index_of(key, agent) else { return false };
+        self.pairs().get().set(index, Raw::NULL, agent);
+        self.pairs().get().set(index + 1, Raw::EMPTY, agent);
         true
+    }
+}
+
+#[ext]
+impl<'h> WeakTable<'h> {
+    #[inline]
+    fn search(self, hash: u32, matches: impl Fn(Raw<'h>) -> bool) -> Option<usize> {
+        let pairs = self.pairs().get();
+        probes(pairs, hash).take_while(|&index| !pairs.get(index).is_empty()).find(|&index| matches(pairs.get(index)))
+    }
+
+    #[inline]
+    fn index_of(self, key: Raw<'h>, agent: &'h Agent) -> Option<usize> {
+        self.search(known_hash(key, agent).filter(|_| is_live(key))?, |stored| stored == key)
     }
 
     /// Moves the living entries to a list that is at most half full.
-    #[cold]
-    fn rebuild(self, heap: &'h Heap) -> Js<()> {
+    #[inline(never)]
+    fn rebuild(self, agent: &'h Agent) -> Completion<()> {
         let old = self.pairs().get();
         let living = || (0..old.len()).step_by(2).filter(|&index| is_live(old.get(index)));
         let count = living().count();
         let capacity = (2 * count).next_power_of_two().max(4);
-        let pairs = List::weak_pairs(capacity, heap)?;
+        let pairs = List::try_weak_pairs(capacity, agent)?;
         for index in living() {
-            place(pairs, old.get(index), old.get(index + 1), heap);
-            heap.poll_without_collecting()?;
+            place(pairs, old.get(index), old.get(index + 1), agent);
+            agent.poll_without_collecting()?;
         }
-        self.pairs().set(pairs, heap);
-        self.room().set((capacity / 4 * 3 - count) as u32, heap);
+        self.pairs().set(pairs, agent);
+        self.room().set((capacity / 4 * 3 - count) as u32, agent);
         Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! The texts of a valid date. The locale is always American English.
 use super::calendar::{MONTHS, split, weekday};
 use super::zone::{Zone, local_name};
-use crate::heap::Heap;
+use crate::upcalls::Vm;
 
 const WEEKDAYS: [&str; 7] = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
 
@@ -20,38 +20,38 @@ pub fn iso(time: f64) -> String {
     format!("{year}-{:02}-{day:02}T{}.{millisecond:03}Z", month + 1, clock(time))
 }
 
-pub fn utc(time: f64, _: &Heap) -> String {
+pub fn utc(time: f64, _: &Vm) -> String {
     let [year, month, day, ..] = split(time);
     let (weekday, month) = (WEEKDAYS[weekday(time)], MONTHS[month as usize]);
     format!("{weekday}, {day:02} {month} {} {} GMT", padded_year(year), clock(time))
 }
 
-pub fn date(time: f64, heap: &Heap) -> String {
-    let reading = Zone::Local.clock_at(time, heap);
+pub fn date(time: f64, vm: &Vm) -> String {
+    let reading = Zone::Local.clock_at(time, vm);
     let [year, month, day, ..] = split(reading);
     format!("{} {} {day:02} {}", WEEKDAYS[weekday(reading)], MONTHS[month as usize], padded_year(year))
 }
 
-pub fn time(time: f64, heap: &Heap) -> String {
-    let reading = Zone::Local.clock_at(time, heap);
+pub fn time(time: f64, vm: &Vm) -> String {
+    let reading = Zone::Local.clock_at(time, vm);
     let (sign, minutes) = (if reading < time { '-' } else { '+' }, (reading - time).abs() as i64 / 60_000);
-    format!("{} GMT{sign}{:02}{:02} ({})", clock(reading), minutes / 60, minutes % 60, local_name(time, heap))
+    format!("{} GMT{sign}{:02}{:02} ({})", clock(reading), minutes / 60, minutes % 60, local_name(time, vm))
 }
 
-pub fn full(moment: f64, heap: &Heap) -> String {
-    format!("{} {}", date(moment, heap), time(moment, heap))
+pub fn full(moment: f64, vm: &Vm) -> String {
+    format!("{} {}", date(moment, vm), time(moment, vm))
 }
 
-pub fn locale_date(time: f64, heap: &Heap) -> String {
-    let [year, month, day, ..] = split(Zone::Local.clock_at(time, heap));
+pub fn locale_date(time: f64, vm: &Vm) -> String {
+    let [year, month, day, ..] = split(Zone::Local.clock_at(time, vm));
     format!("{}/{day}/{}", month + 1, if year > 0 { year } else { 1 - year })
 }
 
-pub fn locale_time(time: f64, heap: &Heap) -> String {
-    let [.., hour, minute, second, _] = split(Zone::Local.clock_at(time, heap));
+pub fn locale_time(time: f64, vm: &Vm) -> String {
+    let [.., hour, minute, second, _] = split(Zone::Local.clock_at(time, vm));
     format!("{}:{minute:02}:{second:02} {}", (hour + 11) % 12 + 1, if hour < 12 { "AM" } else { "PM" })
 }
 
-pub fn locale_full(time: f64, heap: &Heap) -> String {
-    format!("{}, {}", locale_date(time, heap), locale_time(time, heap))
+pub fn locale_full(time: f64, vm: &Vm) -> String {
+    format!("{}, {}", locale_date(time, vm), locale_time(time, vm))
 }

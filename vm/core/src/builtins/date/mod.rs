@@ -4,47 +4,61 @@ mod format;
 mod parse;
 mod zone;
 
-use crate::heap::{DateObject, Heap, Object, RawString, Value};
-use crate::object::{Args, Attributes, Native};
-use crate::runtime::{Builtin, Hint, Js, Row, Vm};
-use crate::string::{Units, names};
+pub(super) use zone::SystemZone;
+
+use crate::agent::{Agent, Completion};
+use crate::cells::{AsObject, Attributes, DateObject, Object, RawString, Units, names};
+use crate::gc::Value;
+use crate::object::{
+    Args, Builtin, Constructors, Conversions, Describing, Hint, Native, OrdinaryToPrimitive, PropertyAccess,
+    PropertySpec, Receiver,
+};
+use crate::string::{Ropes, Strings};
+use crate::upcalls::Vm;
 use calendar::{Field, clip, full_year, join, split, weekday};
+use easy_ext::ext;
 use zone::Zone;
 
 pub static CONSTRUCTOR: Builtin = Builtin::constructor("Date", 7, call, construct, &[STATICS]);
 pub static PROTOTYPE: Builtin = Builtin::object("Date.prototype", &[METHODS, FIELD_METHODS]);
 static TO_PRIMITIVE: Builtin = Builtin::function(Native::new("@@toPrimitive", 1, to_primitive), &[]);
 
-static STATICS: &[Row] = &[
-    Row::prototype(&PROTOTYPE),
-    Row::method("now", 0, |_, _, _| Ok(now().into())),
-    Row::method("parse", 1, |_, args, vm| Ok(parse::parse(args[0].to_js_string(vm)?.raw(vm).units(vm), vm).into())),
-    Row::method("UTC", 7, |_, args, vm| from_fields(args, Zone::Utc, vm).map(Value::from)),
+static STATICS: &[PropertySpec] = &[
+    PropertySpec::prototype(&PROTOTYPE),
+    PropertySpec::method("now", 0, |_, _, _| Ok(now().into())),
+    PropertySpec::method("parse", 1, |_, args, vm| {
+        Ok(parse::parse(args[0].to_js_string(vm)?.raw(vm).units(vm), vm).into())
+    }),
+    PropertySpec::method("UTC", 7, |_, args, vm| from_fields(args, Zone::Utc, vm).map(Value::from)),
 ];
 
-static METHODS: &[Row] = &[
-    Row::object("constructor", &CONSTRUCTOR),
-    Row::method("getDay", 0, |this, _, vm| read(this, |time| weekday(Zone::Local.clock_at(time, vm)) as f64, vm)),
-    Row::method("getUTCDay", 0, |this, _, vm| read(this, |time| weekday(time) as f64, vm)),
-    Row::method("getTime", 0, |this, _, vm| this_time(this, vm).map(Value::from)),
-    Row::method("setTime", 1, set_time),
-    Row::method("getTimezoneOffset", 0, |this, _, vm| read(this, |at| (at - Zone::Local.clock_at(at, vm)) / 6e4, vm)),
-    Row::method("getYear", 0, |this, _, vm| {
+static METHODS: &[PropertySpec] = &[
+    PropertySpec::object("constructor", &CONSTRUCTOR),
+    PropertySpec::method("getDay", 0, |this, _, vm| {
+        read(this, |time| weekday(Zone::Local.clock_at(time, vm)) as f64, vm)
+    }),
+    PropertySpec::method("getUTCDay", 0, |this, _, vm| read(this, |time| weekday(time) as f64, vm)),
+    PropertySpec::method("getTime", 0, |this, _, vm| this_time(this, vm).map(Value::from)),
+    PropertySpec::method("setTime", 1, set_time),
+    PropertySpec::method("getTimezoneOffset", 0, |this, _, vm| {
+        read(this, |at| (at - Zone::Local.clock_at(at, vm)) / 6e4, vm)
+    }),
+    PropertySpec::method("getYear", 0, |this, _, vm| {
         read(this, |time| field_at(time, Field::Year, Zone::Local, vm) - 1900.0, vm)
     }),
-    Row::method("setYear", 1, set_year),
-    Row::method("toDateString", 0, |this, _, vm| write(this, format::date, vm)),
-    Row::method("toISOString", 0, to_iso_string),
-    Row::method("toJSON", 1, to_json),
-    Row::method("toLocaleDateString", 0, |this, _, vm| write(this, format::locale_date, vm)),
-    Row::method("toLocaleString", 0, |this, _, vm| write(this, format::locale_full, vm)),
-    Row::method("toLocaleTimeString", 0, |this, _, vm| write(this, format::locale_time, vm)),
-    Row::method("toString", 0, |this, _, vm| write(this, format::full, vm)),
-    Row::method("toTimeString", 0, |this, _, vm| write(this, format::time, vm)),
-    Row::method("toUTCString", 0, |this, _, vm| write(this, format::utc, vm)),
-    Row::Alias("toGMTString", "toUTCString"),
-    Row::method("valueOf", 0, |this, _, vm| this_time(this, vm).map(Value::from)),
-    Row::Object("@@toPrimitive", &TO_PRIMITIVE, Attributes::CONFIGURABLE),
+    PropertySpec::method("setYear", 1, set_year),
+    PropertySpec::method("toDateString", 0, |this, _, vm| write(this, format::date, vm)),
+    PropertySpec::method("toISOString", 0, to_iso_string),
+    PropertySpec::method("toJSON", 1, to_json),
+    PropertySpec::method("toLocaleDateString", 0, |this, _, vm| write(this, format::locale_date, vm)),
+    PropertySpec::method("toLocaleString", 0, |this, _, vm| write(this, format::locale_full, vm)),
+    PropertySpec::method("toLocaleTimeString", 0, |this, _, vm| write(this, format::locale_time, vm)),
+    PropertySpec::method("toString", 0, |this, _, vm| write(this, format::full, vm)),
+    PropertySpec::method("toTimeString", 0, |this, _, vm| write(this, format::time, vm)),
+    PropertySpec::method("toUTCString", 0, |this, _, vm| write(this, format::utc, vm)),
+    PropertySpec::Alias("toGMTString", "toUTCString"),
+    PropertySpec::method("valueOf", 0, |this, _, vm| this_time(this, vm).map(Value::from)),
+    PropertySpec::Object("@@toPrimitive", &TO_PRIMITIVE, Attributes::CONFIGURABLE),
 ];
 
 /// The getters and setters of each field. The number is how many fields its setters take.
@@ -58,14 +72,14 @@ macro_rules! field_methods {
         )*]
     };
     (@get $name:expr, $field:ident, $zone:ident) => {
-        Row::method($name, 0, |this, _, vm| read(this, |time| field_at(time, Field::$field, Zone::$zone, vm), vm))
+        PropertySpec::method($name, 0, |this, _, vm| read(this, |time| field_at(time, Field::$field, Zone::$zone, vm), vm))
     };
     (@set $name:expr, $field:ident, $zone:ident, $count:literal) => {
-        Row::method($name, $count, |this, args, vm| set_fields(this, args, Field::$field, $count, Zone::$zone, vm))
+        PropertySpec::method($name, $count, |this, args, vm| set_fields(this, args, Field::$field, $count, Zone::$zone, vm))
     };
 }
 
-static FIELD_METHODS: &[Row] = field_methods! {
+static FIELD_METHODS: &[PropertySpec] = field_methods! {
     "FullYear", Year, 3;
     "Month", Month, 2;
     "Date", Day, 1;
@@ -75,6 +89,7 @@ static FIELD_METHODS: &[Row] = field_methods! {
     "Milliseconds", Millisecond, 1;
 };
 
+#[ext(DateOps)]
 impl DateObject<'_> {
     /// NaN for an invalid date.
     pub fn milliseconds(self) -> f64 {
@@ -91,11 +106,11 @@ fn now() -> f64 {
     jiff::Timestamp::now().as_millisecond() as f64
 }
 
-fn call(_: &Value, _: &Args, vm: &mut Vm) -> Js {
+fn call(_: &Value, _: &Args, vm: &mut Vm) -> Completion {
     Ok(vm.string_value(&format::full(now(), vm)))
 }
 
-fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Js {
+fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Completion {
     let time = match args.0 {
         [] => now(),
         [value] => from_value(value, vm)?,
@@ -105,7 +120,7 @@ fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Js {
     Ok(vm.root(DateObject::new(&prototype, time.into(), vm)))
 }
 
-fn from_value(value: &Value, vm: &mut Vm) -> Js<f64> {
+fn from_value(value: &Value, vm: &mut Vm) -> Completion<f64> {
     if let Some(date) = value.cast::<DateObject>(vm) {
         return Ok(date.milliseconds());
     }
@@ -116,7 +131,7 @@ fn from_value(value: &Value, vm: &mut Vm) -> Js<f64> {
     }
 }
 
-fn from_fields(args: &Args, zone: Zone, vm: &mut Vm) -> Js<f64> {
+fn from_fields(args: &Args, zone: Zone, vm: &mut Vm) -> Completion<f64> {
     let mut fields = [f64::NAN, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0];
     for (field, argument) in fields.iter_mut().zip(args.0) {
         *field = argument.to_number(vm)?;
@@ -125,44 +140,44 @@ fn from_fields(args: &Args, zone: Zone, vm: &mut Vm) -> Js<f64> {
     Ok(clip(zone.time_of(join(fields), vm)))
 }
 
-fn this_time(this: &Value, heap: &Heap) -> Js<f64> {
-    this.receiver(heap).map(DateObject::milliseconds)
+fn this_time(this: &Value, agent: &Agent) -> Completion<f64> {
+    this.receiver(agent).map(DateObject::milliseconds)
 }
 
-fn field_at(time: f64, field: Field, zone: Zone, heap: &Heap) -> f64 {
-    split(zone.clock_at(time, heap))[field as usize] as f64
+fn field_at(time: f64, field: Field, zone: Zone, vm: &Vm) -> f64 {
+    split(zone.clock_at(time, vm))[field as usize] as f64
 }
 
-fn read(this: &Value, derive: impl FnOnce(f64) -> f64, heap: &Heap) -> Js {
-    this_time(this, heap).map(|time| if time.is_nan() { time } else { derive(time) }.into())
+fn read(this: &Value, derive: impl FnOnce(f64) -> f64, agent: &Agent) -> Completion {
+    this_time(this, agent).map(|time| if time.is_nan() { time } else { derive(time) }.into())
 }
 
-fn write(this: &Value, format: fn(f64, &Heap) -> String, heap: &Heap) -> Js {
-    let time = this_time(this, heap)?;
-    Ok(heap.string_value(&if time.is_nan() { "Invalid Date".into() } else { format(time, heap) }))
+fn write(this: &Value, format: fn(f64, &Vm) -> String, vm: &Vm) -> Completion {
+    let time = this_time(this, vm)?;
+    Ok(vm.string_value(&if time.is_nan() { "Invalid Date".into() } else { format(time, vm) }))
 }
 
-fn store(this: &Value, time: f64, heap: &Heap) -> Js {
-    this.receiver::<DateObject>(heap)?.time().set(clip(time).into(), heap);
+fn store(this: &Value, time: f64, agent: &Agent) -> Completion {
+    this.receiver::<DateObject>(agent)?.time().set(clip(time).into(), agent);
     Ok(clip(time).into())
 }
 
-fn set_time(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn set_time(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     this_time(this, vm)?;
     store(this, args[0].to_number(vm)?, vm)
 }
 
 /// Stores `time` with some fields replaced. Only a new year makes an invalid date valid again.
-fn replace_fields(this: &Value, time: f64, first: Field, values: &[f64], zone: Zone, heap: &Heap) -> Js {
+fn replace_fields(this: &Value, time: f64, first: Field, values: &[f64], zone: Zone, vm: &Vm) -> Completion {
     if time.is_nan() && first != Field::Year {
         return Ok(time.into());
     }
-    let mut fields = split(if time.is_nan() { 0.0 } else { zone.clock_at(time, heap) }).map(|field| field as f64);
+    let mut fields = split(if time.is_nan() { 0.0 } else { zone.clock_at(time, vm) }).map(|field| field as f64);
     fields[first as usize..][..values.len()].copy_from_slice(values);
-    store(this, zone.time_of(join(fields), heap), heap)
+    store(this, zone.time_of(join(fields), vm), vm)
 }
 
-fn set_fields(this: &Value, args: &Args, first: Field, most: usize, zone: Zone, vm: &mut Vm) -> Js {
+fn set_fields(this: &Value, args: &Args, first: Field, most: usize, zone: Zone, vm: &mut Vm) -> Completion {
     let (time, values) = (this_time(this, vm)?, &mut [0.0; 4][..args.len().clamp(1, most)]);
     for (index, value) in values.iter_mut().enumerate() {
         *value = args[index].to_number(vm)?;
@@ -170,17 +185,17 @@ fn set_fields(this: &Value, args: &Args, first: Field, most: usize, zone: Zone, 
     replace_fields(this, time, first, values, zone, vm)
 }
 
-fn set_year(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn set_year(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (time, year) = (this_time(this, vm)?, full_year(args[0].to_number(vm)?));
     replace_fields(this, time, Field::Year, &[year], Zone::Local, vm)
 }
 
-fn to_iso_string(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+fn to_iso_string(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     let text = this.receiver::<DateObject>(vm)?.to_iso().ok_or_else(|| vm.range_error("Invalid time value"))?;
     Ok(vm.string_value(&text))
 }
 
-fn to_json(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+fn to_json(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     let object = this.to_object(vm)?;
     if object.to_primitive(Hint::Number, vm)?.as_number().is_some_and(|time| !time.is_finite()) {
         return Ok(Value::null());
@@ -188,7 +203,7 @@ fn to_json(this: &Value, _: &Args, vm: &mut Vm) -> Js {
     object.invoke(names::to_iso_string, &[], vm)
 }
 
-fn to_primitive(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn to_primitive(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let object = this.as_object().ok_or_else(|| vm.incompatible_receiver(this))?;
     let spells = |hint: Units, word: &str| hint == Units::Latin1(word.as_bytes());
     let hint = match args[0].cast::<RawString>(vm).map(|hint| hint.units(vm)) {

@@ -1,8 +1,8 @@
 //! `Date.parse`: the standard's ISO format, and else the looser forms that people and older programs write.
 use super::calendar::{MONTHS, clip, join};
 use super::zone::Zone;
-use crate::heap::Heap;
-use crate::string::Units;
+use crate::cells::Units;
+use crate::upcalls::Vm;
 
 /// Longer text is no date, and is not worth reading.
 const MAX_LENGTH: usize = 4096;
@@ -23,13 +23,13 @@ const NAMED_ZONES: &[(&str, i64)] = &[
 ];
 
 /// NaN if the text is no date.
-pub fn parse(text: Units, heap: &Heap) -> f64 {
+pub fn parse(text: Units, vm: &Vm) -> f64 {
     if text.len() > MAX_LENGTH {
         return f64::NAN;
     }
     let text = text.to_string().to_ascii_lowercase();
     let written = Scanner(text.as_bytes()).iso().or_else(|| Loose::read(Scanner(text.as_bytes())));
-    written.and_then(|written| written.time(heap)).map_or(f64::NAN, clip)
+    written.and_then(|written| written.time(vm)).map_or(f64::NAN, clip)
 }
 
 struct Written {
@@ -42,13 +42,13 @@ struct Written {
 }
 
 impl Written {
-    fn time(&self, heap: &Heap) -> Option<f64> {
+    fn time(&self, vm: &Vm) -> Option<f64> {
         let ([year, month, day], [hour, minute, second, millisecond]) = (self.date, self.clock);
         let is_on_clock = hour < 24 && minute < 60 && second < 60 || self.clock == [24, 0, 0, 0];
         let reading = join([year, month - 1, day, hour, minute, second, millisecond].map(|field| field as f64));
         (is_on_clock && (1..=12).contains(&month) && (1..=31).contains(&day)).then(|| match self.offset {
             Some(minutes) => reading - minutes as f64 * 60_000.0,
-            None => Zone::Local.time_of(reading, heap),
+            None => Zone::Local.time_of(reading, vm),
         })
     }
 }

@@ -1,6 +1,6 @@
 //! Conversion between UTC and the system's time zone.
 use super::calendar::{ERA, MAX_TIME};
-use crate::heap::Heap;
+use crate::upcalls::Vm;
 use jiff::Timestamp;
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 
@@ -8,7 +8,7 @@ use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 const MAX_KNOWN_TIME: f64 = 15.0 * ERA;
 
 /// Loaded when a VM first needs it.
-struct SystemZone(TimeZone);
+pub struct SystemZone(TimeZone);
 
 impl Default for SystemZone {
     fn default() -> SystemZone {
@@ -31,15 +31,15 @@ pub enum Zone {
 
 impl Zone {
     /// What the zone's clocks show at a finite time.
-    pub fn clock_at(self, time: f64, heap: &Heap) -> f64 {
+    pub fn clock_at(self, time: f64, vm: &Vm) -> f64 {
         if self == Zone::Utc {
             return time;
         }
-        time + f64::from(heap.local::<SystemZone>().0.to_offset(timestamp(time)).seconds()) * 1000.0
+        time + f64::from(vm.builtins.time_zone.get().0.to_offset(timestamp(time)).seconds()) * 1000.0
     }
 
     /// When the zone's clocks show a reading. Around a change of offset, the earlier offset counts.
-    pub fn time_of(self, reading: f64, heap: &Heap) -> f64 {
+    pub fn time_of(self, reading: f64, vm: &Vm) -> f64 {
         if self == Zone::Utc || !(-2.0 * MAX_TIME..2.0 * MAX_TIME).contains(&reading) {
             return reading;
         }
@@ -47,13 +47,13 @@ impl Zone {
         let (AmbiguousOffset::Unambiguous { offset }
         | AmbiguousOffset::Gap { before: offset, .. }
         | AmbiguousOffset::Fold { before: offset, .. }) =
-            heap.local::<SystemZone>().0.to_ambiguous_timestamp(civil).offset();
+            vm.builtins.time_zone.get().0.to_ambiguous_timestamp(civil).offset();
         reading - f64::from(offset.seconds()) * 1000.0
     }
 }
 
-pub fn local_name(time: f64, heap: &Heap) -> String {
-    match heap.local::<SystemZone>().0.to_offset_info(timestamp(time)).abbreviation() {
+pub fn local_name(time: f64, vm: &Vm) -> String {
+    match vm.builtins.time_zone.get().0.to_offset_info(timestamp(time)).abbreviation() {
         "UTC" => "Coordinated Universal Time".into(),
         abbreviation => abbreviation.into(),
     }

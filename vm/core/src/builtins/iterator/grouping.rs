@@ -1,17 +1,26 @@
 //! `chunks` and `windows`. <https://tc39.es/proposal-iterator-chunking/>
-use super::helpers::{self, Operation, source, view};
-use super::{abandon, receiver};
-use crate::heap::{ArrayObject, Heap, List, Raw, Value, ValueList};
-use crate::object::Args;
-use crate::runtime::{IteratorRecord, Js, Vm};
+use super::helpers::{Operation, source, view};
+use super::{abandon, helpers, receiver};
+use crate::abstract_ops::IteratorRecord;
+use crate::agent::{Agent, Completion, ValueList, VectorOps};
+use crate::builtins::OptionsBag;
+use crate::cells::ArrayObject;
+use crate::gc::{List, Raw, Value};
+use crate::object::{Args, ArrayOps, Describing};
+use crate::upcalls::Vm;
 
-fn group_size(size: &Value, heap: &Heap) -> Js<u32> {
-    let size = size.as_number().filter(|size| size.fract() == 0.0).ok_or_else(|| heap.is_not(size, "an integer"))?;
+fn group_size(size: &Value, agent: &Agent) -> Completion<u32> {
+    let size = size.as_number().filter(|size| size.fract() == 0.0).ok_or_else(|| agent.is_not(size, "an integer"))?;
     let size = u32::try_from(size as i64).ok().filter(|&size| size > 0);
-    size.ok_or_else(|| heap.range_error("The size must be between 1 and 2^32 - 1"))
+    size.ok_or_else(|| agent.range_error("The size must be between 1 and 2^32 - 1"))
 }
 
-fn create(this: &Value, size: &Value, operation: impl FnOnce(&Heap) -> Js<Operation>, vm: &mut Vm) -> Js {
+fn create(
+    this: &Value,
+    size: &Value,
+    operation: impl FnOnce(&Agent) -> Completion<Operation>,
+    vm: &mut Vm,
+) -> Completion {
     let iterator = receiver(this, vm)?;
     let checked = group_size(size, vm).and_then(|size| Ok((size, operation(vm)?)));
     let (size, operation) = checked.map_err(|throw| abandon(this, throw, vm))?;
@@ -19,18 +28,18 @@ fn create(this: &Value, size: &Value, operation: impl FnOnce(&Heap) -> Js<Operat
     Ok(helpers::create(operation, Some(source), size.into(), vm))
 }
 
-pub fn chunks(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn chunks(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     create(this, &args[0], |_| Ok(Operation::Chunks), vm)
 }
 
-pub fn windows(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn windows(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     const CHOICES: &[(&str, Operation)] =
         &[("only-full", Operation::FullWindows), ("allow-partial", Operation::Windows)];
-    create(this, &args[0], |heap| args[1].word_among("undersized", CHOICES, heap), vm)
+    create(this, &args[0], |agent| args[1].word_among("undersized", CHOICES, agent), vm)
 }
 
 /// Reads values into a group, and says whether that filled it. The helper lets go of a source that has ended.
-fn fill(helper: &Value, group: &ValueList, vm: &mut Vm) -> Js<bool> {
+fn fill(helper: &Value, group: &ValueList, vm: &mut Vm) -> Completion<bool> {
     let (mut source, size) = (source(helper, vm), view(helper, vm).argument().get().as_number());
     while source.iterator.is_object()
         && let Some(value) = source.step(vm)?
@@ -44,14 +53,14 @@ fn fill(helper: &Value, group: &ValueList, vm: &mut Vm) -> Js<bool> {
     Ok(false)
 }
 
-pub fn next_chunk(helper: &Value, vm: &mut Vm) -> Js<Option<Value>> {
+pub fn next_chunk(helper: &Value, vm: &mut Vm) -> Completion<Option<Value>> {
     let chunk = ValueList::new(vm);
     fill(helper, &chunk, vm)?;
     Ok((chunk.len(vm) > 0).then(|| vm.root(ArrayObject::from_values(chunk, vm))))
 }
 
 /// With `allows_partial`, a source that is too short for even one window gives what it has.
-pub fn next_window(allows_partial: bool, helper: &Value, vm: &mut Vm) -> Js<Option<Value>> {
+pub fn next_window(allows_partial: bool, helper: &Value, vm: &mut Vm) -> Completion<Option<Value>> {
     let (window, shared) = (ValueList::new(vm), view(helper, vm).inner().get().cast::<List>());
     shared.into_iter().flat_map(List::iter).try_for_each(|value| window.raw(vm).push(value, vm))?;
     let may_be_partial = allows_partial && shared.is_none();

@@ -1,18 +1,22 @@
 //! The lazy iterators that `map`, `filter`, `take`, `drop`, `flatMap` `Iterator.concat` and their kin make.
 use super::zip::Inputs;
 use super::{abandon, check_count, flattenable, grouping, receiver, source_for};
-use crate::heap::{Heap, IteratorHelperObject, List, Raw, Value, Zip};
-use crate::interpreter::CoroutineState;
-use crate::object::{Args, NativeStep};
-use crate::runtime::{Builtin, IteratorRecord, Js, Row, Vm};
-use crate::string::names;
+use crate::abstract_ops::{IteratorRecord, IteratorResults};
+use crate::agent::{Agent, Completion, Safepoints};
+use crate::cells::{IteratorHelperObject, Zip, names};
+use crate::code::CoroutineState;
+use crate::gc::{List, Raw, Value};
+use crate::object::{
+    Args, Builtin, Calling, Conversions, Describing, NativeStep, PropertyAccess, PropertySpec, Receiver, TypeChecks,
+};
+use crate::upcalls::Vm;
 
 static PROTOTYPE: Builtin = Builtin::object(
     "IteratorHelper.prototype",
     &[&[
-        Row::next(|this, _, vm| step(this, vm).map(|step| vm.step_result(step)), step),
-        Row::method("return", 0, close),
-        Row::tag("Iterator Helper"),
+        PropertySpec::next(|this, _, vm| step(this, vm).map(|step| vm.step_result(step)), step),
+        PropertySpec::method("return", 0, close),
+        PropertySpec::tag("Iterator Helper"),
     ]],
 )
 .inheriting(&super::PROTOTYPE);
@@ -50,10 +54,10 @@ const YIELDED: u32 = CoroutineState::Yielded as u32;
 const RUNNING: u32 = CoroutineState::Running as u32;
 const DONE: u32 = CoroutineState::Done as u32;
 
-pub fn create<'h>(operation: Operation, source: Option<IteratorRecord>, argument: Raw<'h>, heap: &'h Heap) -> Value {
+pub fn create<'h>(operation: Operation, source: Option<IteratorRecord>, argument: Raw<'h>, agent: &'h Agent) -> Value {
     let none = Raw::UNDEFINED;
-    let (iterator, next) = source.map_or((none, none), |source| (source.iterator.raw(heap), source.next.raw(heap)));
-    heap.root(IteratorHelperObject::new(
+    let (iterator, next) = source.map_or((none, none), |source| (source.iterator.raw(agent), source.next.raw(agent)));
+    agent.root(IteratorHelperObject::new(
         &PROTOTYPE,
         operation as u32,
         START,
@@ -63,16 +67,16 @@ pub fn create<'h>(operation: Operation, source: Option<IteratorRecord>, argument
         0,
         none,
         none,
-        heap,
+        agent,
     ))
 }
 
-pub fn with_callback(operation: Operation, this: &Value, callback: &Value, vm: &mut Vm) -> Js {
+pub fn with_callback(operation: Operation, this: &Value, callback: &Value, vm: &mut Vm) -> Completion {
     let source = source_for(this, callback, vm)?;
     Ok(create(operation, Some(source), callback.raw(vm), vm))
 }
 
-pub fn with_limit(operation: Operation, this: &Value, limit: &Value, vm: &mut Vm) -> Js {
+pub fn with_limit(operation: Operation, this: &Value, limit: &Value, vm: &mut Vm) -> Completion {
     let iterator = receiver(this, vm)?;
     let limit = limit.to_number(vm).and_then(|number| check_count(number.trunc(), vm));
     let limit = limit.map_err(|throw| abandon(this, throw, vm))?;
@@ -80,7 +84,7 @@ pub fn with_limit(operation: Operation, this: &Value, limit: &Value, vm: &mut Vm
     Ok(create(operation, Some(source), limit.into(), vm))
 }
 
-pub fn concat(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn concat(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let pairs = vm.root(List::new(2 * args.len(), vm));
     for (index, iterable) in args.0.iter().enumerate() {
         let method = iterable.require_object(vm)?.get_method(names::symbol_iterator, vm)?;
@@ -93,53 +97,53 @@ pub fn concat(_: &Value, args: &Args, vm: &mut Vm) -> Js {
 }
 
 #[inline]
-pub fn view<'h>(helper: &Value, heap: &'h Heap) -> IteratorHelperObject<'h> {
-    helper.raw(heap).expect()
+pub fn view<'h>(helper: &Value, agent: &'h Agent) -> IteratorHelperObject<'h> {
+    helper.raw(agent).expect()
 }
 
 /// The helper, unless it is in the middle of a step.
 #[inline]
-fn idle<'h>(this: &Value, heap: &'h Heap) -> Js<IteratorHelperObject<'h>> {
-    let helper = this.receiver::<IteratorHelperObject>(heap)?;
-    if helper.state().get() == RUNNING { Err(heap.type_error("Generator is already running")) } else { Ok(helper) }
+fn idle<'h>(this: &Value, agent: &'h Agent) -> Completion<IteratorHelperObject<'h>> {
+    let helper = this.receiver::<IteratorHelperObject>(agent)?;
+    if helper.state().get() == RUNNING { Err(agent.type_error("Generator is already running")) } else { Ok(helper) }
 }
 
-fn finish<'h>(helper: IteratorHelperObject<'h>, heap: &'h Heap) {
-    helper.state().set(DONE, heap);
+fn finish<'h>(helper: IteratorHelperObject<'h>, agent: &'h Agent) {
+    helper.state().set(DONE, agent);
     for field in [helper.source(), helper.source_next(), helper.argument(), helper.inner(), helper.inner_next()] {
-        field.set(Raw::UNDEFINED, heap);
+        field.set(Raw::UNDEFINED, agent);
     }
 }
 
 #[inline]
-pub fn record<'h>(iterator: Raw<'h>, next: Raw<'h>, heap: &'h Heap) -> IteratorRecord {
-    IteratorRecord { iterator: heap.root(iterator), next: heap.root(next), index: None }
+pub fn record<'h>(iterator: Raw<'h>, next: Raw<'h>, agent: &'h Agent) -> IteratorRecord {
+    IteratorRecord { iterator: agent.root(iterator), next: agent.root(next), index: None }
 }
 
 #[inline]
-pub fn source(helper: &Value, heap: &Heap) -> IteratorRecord {
-    record(view(helper, heap).source().get(), view(helper, heap).source_next().get(), heap)
+pub fn source(helper: &Value, agent: &Agent) -> IteratorRecord {
+    record(view(helper, agent).source().get(), view(helper, agent).source_next().get(), agent)
 }
 
-fn inner(helper: &Value, heap: &Heap) -> Option<IteratorRecord> {
-    let helper = view(helper, heap);
-    helper.inner().get().is_object().then(|| record(helper.inner().get(), helper.inner_next().get(), heap))
+fn inner(helper: &Value, agent: &Agent) -> Option<IteratorRecord> {
+    let helper = view(helper, agent);
+    helper.inner().get().is_object().then(|| record(helper.inner().get(), helper.inner_next().get(), agent))
 }
 
-fn set_inner(helper: &Value, inner: IteratorRecord, heap: &Heap) {
-    view(helper, heap).inner().set(inner.iterator.raw(heap), heap);
-    view(helper, heap).inner_next().set(inner.next.raw(heap), heap);
+fn set_inner(helper: &Value, inner: IteratorRecord, agent: &Agent) {
+    view(helper, agent).inner().set(inner.iterator.raw(agent), agent);
+    view(helper, agent).inner_next().set(inner.next.raw(agent), agent);
 }
 
 /// The helper's count, which then goes up by one.
 #[inline]
-fn count(helper: &Value, heap: &Heap) -> u64 {
-    let field = view(helper, heap).count();
-    field.set(field.get() + 1, heap);
+fn count(helper: &Value, agent: &Agent) -> u64 {
+    let field = view(helper, agent).count();
+    field.set(field.get() + 1, agent);
     field.get() - 1
 }
 
-fn step(this: &Value, vm: &mut Vm) -> Js<Option<Value>> {
+fn step(this: &Value, vm: &mut Vm) -> Completion<Option<Value>> {
     let helper = idle(this, vm)?;
     if helper.state().get() == DONE {
         return Ok(None);
@@ -153,7 +157,7 @@ fn step(this: &Value, vm: &mut Vm) -> Js<Option<Value>> {
     result
 }
 
-fn close(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+fn close(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     let helper = idle(this, vm)?;
     let (inner, source) = (inner(this, vm), Some(source(this, vm)).filter(|source| source.iterator.is_object()));
     let zipped = helper.argument().get().cast::<Zip>().map(|zip| Inputs(vm.root(zip)));
@@ -171,7 +175,7 @@ fn close(this: &Value, _: &Args, vm: &mut Vm) -> Js {
 
 /// The source's next value, and what the callback makes of it.
 #[inline]
-fn visit(helper: &Value, vm: &mut Vm) -> Js<Option<(Value, Value)>> {
+fn visit(helper: &Value, vm: &mut Vm) -> Completion<Option<(Value, Value)>> {
     let mut source = source(helper, vm);
     let Some(value) = source.step(vm)? else { return Ok(None) };
     let callback = vm.root(view(helper, vm).argument().get());
@@ -179,11 +183,11 @@ fn visit(helper: &Value, vm: &mut Vm) -> Js<Option<(Value, Value)>> {
     Ok(Some((value, result.map_err(|throw| source.close_after(throw, vm))?)))
 }
 
-fn next_mapped(helper: &Value, vm: &mut Vm) -> Js<Option<Value>> {
+fn next_mapped(helper: &Value, vm: &mut Vm) -> Completion<Option<Value>> {
     Ok(visit(helper, vm)?.map(|(_, mapped)| mapped))
 }
 
-fn next_accepted(helper: &Value, vm: &mut Vm) -> Js<Option<Value>> {
+fn next_accepted(helper: &Value, vm: &mut Vm) -> Completion<Option<Value>> {
     while let Some((value, answer)) = visit(helper, vm)? {
         if answer.to_boolean(vm) {
             return Ok(Some(value));
@@ -193,16 +197,16 @@ fn next_accepted(helper: &Value, vm: &mut Vm) -> Js<Option<Value>> {
 }
 
 /// Counts one more value, and says whether it is within the limit.
-fn is_within_limit(helper: &Value, heap: &Heap) -> bool {
-    Some(count(helper, heap) as f64) < view(helper, heap).argument().get().as_number()
+fn is_within_limit(helper: &Value, agent: &Agent) -> bool {
+    Some(count(helper, agent) as f64) < view(helper, agent).argument().get().as_number()
 }
 
-fn next_taken(helper: &Value, vm: &mut Vm) -> Js<Option<Value>> {
+fn next_taken(helper: &Value, vm: &mut Vm) -> Completion<Option<Value>> {
     let mut source = source(helper, vm);
     if is_within_limit(helper, vm) { source.step(vm) } else { source.close(vm).map(|()| None) }
 }
 
-fn next_kept(helper: &Value, vm: &mut Vm) -> Js<Option<Value>> {
+fn next_kept(helper: &Value, vm: &mut Vm) -> Completion<Option<Value>> {
     let mut source = source(helper, vm);
     while is_within_limit(helper, vm) {
         vm.poll()?;
@@ -213,7 +217,7 @@ fn next_kept(helper: &Value, vm: &mut Vm) -> Js<Option<Value>> {
     source.step(vm)
 }
 
-fn next_flattened(helper: &Value, vm: &mut Vm) -> Js<Option<Value>> {
+fn next_flattened(helper: &Value, vm: &mut Vm) -> Completion<Option<Value>> {
     let close_source = |throw, vm: &mut Vm| source(helper, vm).close_after(throw, vm);
     loop {
         if let Some(mut inner) = inner(helper, vm)
@@ -227,7 +231,7 @@ fn next_flattened(helper: &Value, vm: &mut Vm) -> Js<Option<Value>> {
     }
 }
 
-fn next_concatenated(helper: &Value, vm: &mut Vm) -> Js<Option<Value>> {
+fn next_concatenated(helper: &Value, vm: &mut Vm) -> Completion<Option<Value>> {
     loop {
         if let Some(value) = inner(helper, vm).map_or(Ok(None), |mut inner| inner.step(vm))? {
             return Ok(Some(value));

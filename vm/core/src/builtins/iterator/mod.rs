@@ -5,10 +5,16 @@ mod helpers;
 mod zip;
 
 use super::requires_new;
-use crate::heap::{Heap, Object, PlainObject, Value, WrappedIteratorObject};
-use crate::object::{Args, Key, Native};
-use crate::runtime::{Builtin, IteratorRecord, Js, Row, Throw, Vm, operators};
-use crate::string::names;
+use crate::abstract_ops::{IteratorRecord, IteratorResults, WrappedIterator, operators};
+use crate::agent::{Agent, Completion, Throw};
+use crate::cells::{AsObject, Key, Object, PlainObject, WrappedIteratorObject, names};
+use crate::gc::Value;
+use crate::object::{
+    Args, Builtin, Calling, Constructors, Describing, Instantiating, InternalMethods, KeyConversions, Native,
+    PropertyAccess, PropertySpec, Receiver, TypeChecks,
+};
+use crate::string::Strings;
+use crate::upcalls::Vm;
 use helpers::Operation;
 
 pub static CONSTRUCTOR: Builtin = Builtin::constructor(
@@ -17,40 +23,50 @@ pub static CONSTRUCTOR: Builtin = Builtin::constructor(
     requires_new,
     construct,
     &[&[
-        Row::prototype(&PROTOTYPE),
-        Row::method("from", 1, from),
-        Row::method("concat", 0, helpers::concat),
-        Row::method("zip", 1, zip::zip),
-        Row::method("zipKeyed", 1, zip::zip_keyed),
+        PropertySpec::prototype(&PROTOTYPE),
+        PropertySpec::method("from", 1, from),
+        PropertySpec::method("concat", 0, helpers::concat),
+        PropertySpec::method("zip", 1, zip::zip),
+        PropertySpec::method("zipKeyed", 1, zip::zip_keyed),
     ]],
 );
 
 pub static PROTOTYPE: Builtin = Builtin::object(
     "Iterator.prototype",
     &[&[
-        Row::Accessor(
+        PropertySpec::Accessor(
             Native::new("get constructor", 0, |_, _, vm| Ok(vm.root(vm.intrinsic(&CONSTRUCTOR)))),
             Some(Native::new("set constructor", 1, |this, args, vm| shadow(this, names::constructor, &args[0], vm))),
         ),
-        Row::method("reduce", 1, consumers::reduce),
-        Row::method("toArray", 0, consumers::to_array),
-        Row::method("forEach", 1, |this, args, vm| consumers::find(None, this, args, vm).map(|_| Value::undefined())),
-        Row::method("some", 1, |this, args, vm| Ok(consumers::find(Some(true), this, args, vm)?.is_some().into())),
-        Row::method("every", 1, |this, args, vm| Ok(consumers::find(Some(false), this, args, vm)?.is_none().into())),
-        Row::method("find", 1, |this, args, vm| {
+        PropertySpec::method("reduce", 1, consumers::reduce),
+        PropertySpec::method("toArray", 0, consumers::to_array),
+        PropertySpec::method("forEach", 1, |this, args, vm| {
+            consumers::find(None, this, args, vm).map(|_| Value::undefined())
+        }),
+        PropertySpec::method("some", 1, |this, args, vm| {
+            Ok(consumers::find(Some(true), this, args, vm)?.is_some().into())
+        }),
+        PropertySpec::method("every", 1, |this, args, vm| {
+            Ok(consumers::find(Some(false), this, args, vm)?.is_none().into())
+        }),
+        PropertySpec::method("find", 1, |this, args, vm| {
             Ok(consumers::find(Some(true), this, args, vm)?.unwrap_or(Value::undefined()))
         }),
-        Row::method("map", 1, |this, args, vm| helpers::with_callback(Operation::Map, this, &args[0], vm)),
-        Row::method("filter", 1, |this, args, vm| helpers::with_callback(Operation::Filter, this, &args[0], vm)),
-        Row::method("take", 1, |this, args, vm| helpers::with_limit(Operation::Take, this, &args[0], vm)),
-        Row::method("drop", 1, |this, args, vm| helpers::with_limit(Operation::Drop, this, &args[0], vm)),
-        Row::method("flatMap", 1, |this, args, vm| helpers::with_callback(Operation::FlatMap, this, &args[0], vm)),
-        Row::method("chunks", 1, grouping::chunks),
-        Row::method("windows", 1, grouping::windows),
-        Row::method("includes", 1, consumers::includes),
-        Row::method("@@iterator", 0, |this, _, vm| Ok(this.dup(vm))),
-        Row::method("@@dispose", 0, |this, _, vm| call_return(this, vm).map(|_| Value::undefined())),
-        Row::Accessor(
+        PropertySpec::method("map", 1, |this, args, vm| helpers::with_callback(Operation::Map, this, &args[0], vm)),
+        PropertySpec::method("filter", 1, |this, args, vm| {
+            helpers::with_callback(Operation::Filter, this, &args[0], vm)
+        }),
+        PropertySpec::method("take", 1, |this, args, vm| helpers::with_limit(Operation::Take, this, &args[0], vm)),
+        PropertySpec::method("drop", 1, |this, args, vm| helpers::with_limit(Operation::Drop, this, &args[0], vm)),
+        PropertySpec::method("flatMap", 1, |this, args, vm| {
+            helpers::with_callback(Operation::FlatMap, this, &args[0], vm)
+        }),
+        PropertySpec::method("chunks", 1, grouping::chunks),
+        PropertySpec::method("windows", 1, grouping::windows),
+        PropertySpec::method("includes", 1, consumers::includes),
+        PropertySpec::method("@@iterator", 0, |this, _, vm| Ok(this.dup(vm))),
+        PropertySpec::method("@@dispose", 0, |this, _, vm| call_return(this, vm).map(|_| Value::undefined())),
+        PropertySpec::Accessor(
             Native::new("get @@toStringTag", 0, |_, _, vm| Ok(vm.string_value("Iterator"))),
             Some(Native::new("set @@toStringTag", 1, |this, args, vm| {
                 shadow(this, names::symbol_to_string_tag, &args[0], vm)
@@ -62,11 +78,11 @@ pub static PROTOTYPE: Builtin = Builtin::object(
 static WRAPPER_PROTOTYPE: Builtin = Builtin::object(
     "WrapForValidIterator.prototype",
     &[&[
-        Row::method("next", 0, |this, _, vm| {
+        PropertySpec::method("next", 0, |this, _, vm| {
             let record = this.receiver::<WrappedIteratorObject>(vm)?.record(vm);
             record.next.call(&record.iterator, &[], vm)
         }),
-        Row::method("return", 0, |this, _, vm| {
+        PropertySpec::method("return", 0, |this, _, vm| {
             let record = this.receiver::<WrappedIteratorObject>(vm)?.record(vm);
             Ok(call_return(&record.iterator, vm)?.unwrap_or_else(|| vm.step_result(None)))
         }),
@@ -74,7 +90,7 @@ static WRAPPER_PROTOTYPE: Builtin = Builtin::object(
 )
 .inheriting(&PROTOTYPE);
 
-fn construct(new_target: &Object, _: &Args, vm: &mut Vm) -> Js {
+fn construct(new_target: &Object, _: &Args, vm: &mut Vm) -> Completion {
     if vm.is_intrinsic(new_target.raw(vm), &CONSTRUCTOR) {
         return Err(vm.type_error("Abstract class Iterator not directly constructable"));
     }
@@ -82,7 +98,7 @@ fn construct(new_target: &Object, _: &Args, vm: &mut Vm) -> Js {
     Ok(vm.root(PlainObject::new(&prototype, vm)))
 }
 
-fn from(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn from(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     if !args[0].is_string() {
         args[0].require_object(vm)?;
     }
@@ -94,7 +110,7 @@ fn from(_: &Value, args: &Args, vm: &mut Vm) -> Js {
 }
 
 /// `GetIteratorFlattenable`: the iterator of an iterable, and anything else as an iterator itself.
-fn flattenable(source: &Value, vm: &mut Vm) -> Js<IteratorRecord> {
+fn flattenable(source: &Value, vm: &mut Vm) -> Completion<IteratorRecord> {
     match source.get_method(names::symbol_iterator, vm)? {
         Some(method) => IteratorRecord::from_method(source, &method, vm),
         None => IteratorRecord::direct(source.require_object(vm)?, vm),
@@ -102,16 +118,16 @@ fn flattenable(source: &Value, vm: &mut Vm) -> Js<IteratorRecord> {
 }
 
 /// Calls an iterator's `return` method, if it has one.
-fn call_return(iterator: &Value, vm: &mut Vm) -> Js<Option<Value>> {
+fn call_return(iterator: &Value, vm: &mut Vm) -> Completion<Option<Value>> {
     iterator.get_method(names::return_, vm)?.map(|method| method.call(iterator, &[], vm)).transpose()
 }
 
-fn receiver<'a>(this: &'a Value, heap: &Heap) -> Js<&'a Object> {
-    this.as_object().ok_or_else(|| heap.incompatible_receiver(this))
+fn receiver<'a>(this: &'a Value, agent: &Agent) -> Completion<&'a Object> {
+    this.as_object().ok_or_else(|| agent.incompatible_receiver(this))
 }
 
 /// `SetterThatIgnoresPrototypeProperties`: lets an heir assign as if the accessor were a data property.
-fn shadow(this: &Value, key: Key, value: &Value, vm: &mut Vm) -> Js {
+fn shadow(this: &Value, key: Key, value: &Value, vm: &mut Vm) -> Completion {
     let heir = receiver(this, vm)?;
     if vm.is_intrinsic(heir.raw(vm), &PROTOTYPE) {
         return Err(vm.type_error(format!("Cannot assign to property '{}' of Iterator.prototype", key.describe(vm))));
@@ -124,11 +140,11 @@ fn shadow(this: &Value, key: Key, value: &Value, vm: &mut Vm) -> Js {
 }
 
 /// A number of values is a safe integer that is not negative, or infinity.
-fn check_count(count: f64, heap: &Heap) -> Js<f64> {
+fn check_count(count: f64, agent: &Agent) -> Completion<f64> {
     if count == f64::INFINITY || (0.0..(1u64 << 53) as f64).contains(&count) {
         return Ok(count);
     }
-    Err(heap.range_error(format!("{} is not a valid number of values", heap.describe(count.into()))))
+    Err(agent.range_error(format!("{} is not a valid number of values", agent.describe(count.into()))))
 }
 
 /// Closes an iterator after an exception, which goes on.
@@ -137,7 +153,7 @@ fn abandon(iterator: &Value, throw: Throw, vm: &mut Vm) -> Throw {
 }
 
 /// The receiver of a method that takes a callback. It is closed if the callback is not a function.
-fn source_for(this: &Value, callback: &Value, vm: &mut Vm) -> Js<IteratorRecord> {
+fn source_for(this: &Value, callback: &Value, vm: &mut Vm) -> Completion<IteratorRecord> {
     let iterator = receiver(this, vm)?;
     callback.require_callable(vm).map_err(|throw| abandon(this, throw, vm))?;
     IteratorRecord::direct(iterator, vm)

@@ -1,9 +1,13 @@
 //! `Iterator.zip` and `Iterator.zipKeyed`. <https://tc39.es/proposal-joint-iteration/>
-use super::flattenable;
-use super::helpers::{self, Operation};
-use crate::heap::{ArrayObject, Heap, Object, PlainObject, Raw, RawObject, Value, ValueList, Zip, ZipInput};
-use crate::object::Args;
-use crate::runtime::{IteratorRecord, Js, Vm};
+use super::helpers::Operation;
+use super::{flattenable, helpers};
+use crate::abstract_ops::IteratorRecord;
+use crate::agent::{Agent, Completion, Safepoints, ValueList, VectorOps};
+use crate::builtins::OptionsBag;
+use crate::cells::{ArrayObject, Object, PlainObject, RawObject, Zip, ZipInput};
+use crate::gc::{Raw, Value};
+use crate::object::{Args, ArrayOps, InternalMethods, KeyConversions, Keys, ListedKeys, NamedProperties, TypeChecks};
+use crate::upcalls::Vm;
 
 /// What happens when one input ends before the others.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,33 +23,33 @@ const MODES: &[(&str, Mode)] = &[("shortest", Mode::Shortest), ("longest", Mode:
 pub struct Inputs(pub Value);
 
 impl Inputs {
-    fn raw<'h>(&self, heap: &'h Heap) -> Zip<'h> {
-        self.0.raw(heap).expect()
+    fn raw<'h>(&self, agent: &'h Agent) -> Zip<'h> {
+        self.0.raw(agent).expect()
     }
 
-    fn len(&self, heap: &Heap) -> usize {
-        self.raw(heap).inputs().get().len()
+    fn len(&self, agent: &Agent) -> usize {
+        self.raw(agent).inputs().get().len()
     }
 
-    fn get<'h>(&self, index: usize, heap: &'h Heap) -> ZipInput<'h> {
-        self.raw(heap).inputs().get().get(index).expect()
+    fn get<'h>(&self, index: usize, agent: &'h Agent) -> ZipInput<'h> {
+        self.raw(agent).inputs().get().get(index).expect()
     }
 
-    fn add(&self, source: &Value, key: &Value, vm: &mut Vm) -> Js<()> {
+    fn add(&self, source: &Value, key: &Value, vm: &mut Vm) -> Completion<()> {
         let record = flattenable(source.require_object(vm)?, vm)?;
         let input = ZipInput::new(record.iterator.raw(vm), record.next.raw(vm), Raw::UNDEFINED, key.raw(vm), vm);
         self.raw(vm).inputs().get().push(input.raw(), vm)
     }
 
     /// An input that has not ended. It counts as ended until it is put back.
-    fn take(&self, index: usize, heap: &Heap) -> Option<IteratorRecord> {
-        let input = self.get(index, heap);
-        let record = helpers::record(input.iterator().get(), input.next().get(), heap);
-        input.iterator().set(Raw::UNDEFINED, heap);
+    fn take(&self, index: usize, agent: &Agent) -> Option<IteratorRecord> {
+        let input = self.get(index, agent);
+        let record = helpers::record(input.iterator().get(), input.next().get(), agent);
+        input.iterator().set(Raw::UNDEFINED, agent);
         record.iterator.is_object().then_some(record)
     }
 
-    fn step(&self, index: usize, reads_value: bool, vm: &mut Vm) -> Js<Option<Value>> {
+    fn step(&self, index: usize, reads_value: bool, vm: &mut Vm) -> Completion<Option<Value>> {
         vm.poll()?;
         let Some(record) = self.take(index, vm) else { return Ok(None) };
         let value = IteratorRecord::step_of(&record.iterator, &record.next, reads_value, vm)?;
@@ -53,7 +57,7 @@ impl Inputs {
     }
 
     /// `IteratorCloseAll`: the first exception wins.
-    pub fn close(&self, outcome: Js<()>, vm: &mut Vm) -> Js<()> {
+    pub fn close(&self, outcome: Completion<()>, vm: &mut Vm) -> Completion<()> {
         (0..self.len(vm)).rev().fold(outcome, |outcome, index| match (self.take(index, vm), outcome) {
             (Some(record), Ok(())) => record.close(vm),
             (Some(record), Err(throw)) => Err(record.close_after(throw, vm)),
@@ -62,12 +66,12 @@ impl Inputs {
     }
 
     /// Runs `work`, and closes the inputs if it throws.
-    fn guard(&self, vm: &mut Vm, work: impl FnOnce(&mut Vm) -> Js<()>) -> Js<()> {
+    fn guard(&self, vm: &mut Vm, work: impl FnOnce(&mut Vm) -> Completion<()>) -> Completion<()> {
         work(vm).or_else(|throw| self.close(Err(throw), vm))
     }
 
     /// The next value or the padding of each input, or `None` at the end.
-    fn read_row(&self, vm: &mut Vm) -> Js<Option<ValueList>> {
+    fn read_row(&self, vm: &mut Vm) -> Completion<Option<ValueList>> {
         let (mode, row, mut has_value) = (MODES[self.raw(vm).mode().get() as usize].1, ValueList::new(vm), false);
         for index in 0..self.len(vm) {
             let value = self.step(index, true, vm)?;
@@ -82,14 +86,14 @@ impl Inputs {
         Ok(has_value.then_some(row))
     }
 
-    fn require_all_ended(&self, mut has_value: bool, vm: &mut Vm) -> Js<()> {
+    fn require_all_ended(&self, mut has_value: bool, vm: &mut Vm) -> Completion<()> {
         for index in 1..self.len(vm) {
             has_value = has_value || self.step(index, false, vm)?.is_some();
         }
         if has_value { Err(vm.type_error("The zipped iterators have different lengths")) } else { Ok(()) }
     }
 
-    pub fn next(&self, vm: &mut Vm) -> Js<Option<Value>> {
+    pub fn next(&self, vm: &mut Vm) -> Completion<Option<Value>> {
         let row = match self.read_row(vm) {
             Ok(Some(row)) => row,
             ending => return self.close(ending.map(drop), vm).map(|()| None),
@@ -106,7 +110,7 @@ impl Inputs {
 }
 
 /// Reads the options, and gives an empty list of inputs and the padding, if there is any.
-fn begin(args: &Args, is_keyed: bool, vm: &mut Vm) -> Js<(Inputs, Option<Object>)> {
+fn begin(args: &Args, is_keyed: bool, vm: &mut Vm) -> Completion<(Inputs, Option<Object>)> {
     args[0].require_object(vm)?;
     let mode = args[1].option_among("mode", MODES, vm)?;
     let padding = if mode == Mode::Longest { args[1].option("padding", vm)? } else { Value::undefined() };
@@ -114,7 +118,7 @@ fn begin(args: &Args, is_keyed: bool, vm: &mut Vm) -> Js<(Inputs, Option<Object>
     Ok((Inputs(vm.root(Zip::new(ValueList::new(vm).raw(vm), mode as u32, is_keyed, vm))), padding))
 }
 
-pub fn zip(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn zip(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (inputs, padding) = begin(args, false, vm)?;
     inputs.guard(vm, |vm| {
         IteratorRecord::new(&args[0], vm)?
@@ -130,7 +134,7 @@ pub fn zip(_: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(helpers::create(Operation::Zip, None, inputs.0.raw(vm), vm))
 }
 
-pub fn zip_keyed(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn zip_keyed(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let ((inputs, padding), sources) = (begin(args, true, vm)?, args[0].require_object(vm)?);
     inputs.guard(vm, |vm| {
         sources.own_keys(vm)?.for_each_key(vm, |key, vm| {

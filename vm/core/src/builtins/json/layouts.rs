@@ -1,8 +1,9 @@
 //! The sequences of keys that a JSON text has shown so far. Most objects repeat an earlier one, so
 //! their keys need only be compared with the earlier spelling, and their shape is known at once.
+use crate::agent::Agent;
 use crate::builtins::object;
-use crate::heap::{Header, Heap, Kind};
-use crate::object::{Attributes, Key};
+use crate::cells::{Attributes, Key, Kind, ObjectHeader};
+use crate::object::{InitialShapes, Instantiating};
 use hashbrown::HashMap;
 use std::ops::Range;
 
@@ -25,7 +26,7 @@ struct Node<'h> {
     spelling: Range<usize>,
     /// What came next the last time, and what the last object under this key began with.
     successors: [Layout; 2],
-    header: Option<Header>,
+    header: Option<ObjectHeader<'h>>,
 }
 
 pub struct Layouts<'h> {
@@ -96,11 +97,11 @@ impl<'h> Layouts<'h> {
     }
 
     #[inline]
-    pub fn header(&mut self, layout: Layout, heap: &'h Heap) -> Header {
+    pub fn header(&mut self, layout: Layout, agent: &'h Agent) -> ObjectHeader<'h> {
         self.node(layout).header.unwrap_or_else(|| {
             let keys: Vec<_> = self.keys_backwards(layout).map(|key| (key, Attributes::ALL)).collect();
-            let prototype = Some(heap.intrinsic(&object::PROTOTYPE));
-            let header = heap.header_with_keys(prototype, Kind::PlainObject, keys.into_iter().rev());
+            let prototype = Some(agent.intrinsic(&object::PROTOTYPE));
+            let header = agent.header_with_keys(prototype, Kind::PlainObject, keys.into_iter().rev());
             *self.nodes[usize::from(layout.0)].header.insert(header)
         })
     }

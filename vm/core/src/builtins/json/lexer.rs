@@ -1,7 +1,8 @@
 //! Reads the tokens of JSON from text of either width.
-use crate::heap::{Heap, Raw, Unit};
-use crate::runtime::{Js, Throw};
-use crate::string::{StringBuilder, Units};
+use crate::agent::{Agent, Completion, Throw};
+use crate::cells::{Unit, Units};
+use crate::gc::Raw;
+use crate::string::{StringBuilder, Strings};
 use std::ops::Range;
 
 /// How much of the text an error quotes on each side.
@@ -44,12 +45,12 @@ pub struct Lexer<'h, U> {
     pub position: usize,
     /// The latest string that had escapes.
     unescaped: StringBuilder,
-    heap: &'h Heap,
+    agent: &'h Agent,
 }
 
 impl<'h, U: Unit> Lexer<'h, U> {
-    pub fn new(text: &'h [U], units: Units<'h>, heap: &'h Heap) -> Self {
-        Lexer { text, units, position: 0, unescaped: StringBuilder::new(), heap }
+    pub fn new(text: &'h [U], units: Units<'h>, agent: &'h Agent) -> Self {
+        Lexer { text, units, position: 0, unescaped: StringBuilder::new(), agent }
     }
 
     /// The next unit. The end of the text is 0, and a wide unit is 0xFF, neither of which JSON gives a meaning.
@@ -82,12 +83,12 @@ impl<'h, U: Unit> Lexer<'h, U> {
         repeats
     }
 
-    pub fn finish(&mut self) -> Js<()> {
+    pub fn finish(&mut self) -> Completion<()> {
         self.peek();
         if self.position < self.text.len() {
             let place = self.position;
             return Err(self
-                .heap
+                .agent
                 .syntax_error(format!("Unexpected non-whitespace character after JSON at position {place}")));
         }
         Ok(())
@@ -95,28 +96,28 @@ impl<'h, U: Unit> Lexer<'h, U> {
 
     #[cold]
     pub fn error(&self, problem: &str) -> Throw {
-        self.heap.syntax_error(format!("{problem} in JSON at position {}", self.position))
+        self.agent.syntax_error(format!("{problem} in JSON at position {}", self.position))
     }
 
     #[cold]
     fn unexpected(&self) -> Throw {
         let (at, length) = (self.position, self.text.len());
         if at == length {
-            return self.heap.syntax_error("Unexpected end of JSON input");
+            return self.agent.syntax_error("Unexpected end of JSON input");
         }
         let reach = if length <= 4 * CONTEXT_UNITS { length } else { CONTEXT_UNITS };
         let shown = at.saturating_sub(reach)..length.min(at + reach);
         let [before, after] = [shown.start > 0, shown.end < length].map(|is_cut| if is_cut { "..." } else { "" });
         let (token, context) = (self.units.slice(at..at + 1), self.units.slice(shown));
-        self.heap.syntax_error(format!("Unexpected token '{token}', {before}\"{context}\"{after} is not valid JSON"))
+        self.agent.syntax_error(format!("Unexpected token '{token}', {before}\"{context}\"{after} is not valid JSON"))
     }
 
     /// Any value but an array or an object.
     #[inline]
-    pub fn primitive(&mut self) -> Js<Raw<'h>> {
-        let heap = self.heap;
+    pub fn primitive(&mut self) -> Completion<Raw<'h>> {
+        let agent = self.agent;
         match self.peek() {
-            b'"' => Ok(heap.string_of(self.string()?).raw()),
+            b'"' => Ok(agent.string_of(self.string()?).raw()),
             b'-' | b'0'..=b'9' => self.number().map(Raw::number),
             b't' => self.word(b"true", Raw::TRUE),
             b'f' => self.word(b"false", Raw::FALSE),
@@ -126,14 +127,14 @@ impl<'h, U: Unit> Lexer<'h, U> {
     }
 
     /// Where the primitive that starts at `offset` ends.
-    pub fn end_of_primitive(mut self, offset: usize) -> Js<usize> {
+    pub fn end_of_primitive(mut self, offset: usize) -> Completion<usize> {
         self.position = offset;
         if self.byte() == b'"' { self.string().map(drop) } else { self.primitive().map(drop) }?;
         Ok(self.position)
     }
 
     #[inline]
-    fn word(&mut self, word: &[u8], value: Raw<'h>) -> Js<Raw<'h>> {
+    fn word(&mut self, word: &[u8], value: Raw<'h>) -> Completion<Raw<'h>> {
         for &letter in word {
             if self.byte() != letter {
                 return Err(self.unexpected());
@@ -145,7 +146,7 @@ impl<'h, U: Unit> Lexer<'h, U> {
 
     /// Reads at least one digit onto the end of `number`, which is meaningless once it has overflowed.
     #[inline(always)]
-    fn digits(&mut self, number: &mut u64, problem: &str) -> Js<usize> {
+    fn digits(&mut self, number: &mut u64, problem: &str) -> Completion<usize> {
         let start = self.position;
         while let digit @ b'0'..=b'9' = self.byte() {
             *number = number.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
@@ -154,7 +155,7 @@ impl<'h, U: Unit> Lexer<'h, U> {
         if self.position == start { Err(self.error(problem)) } else { Ok(self.position - start) }
     }
 
-    fn number(&mut self) -> Js<f64> {
+    fn number(&mut self) -> Completion<f64> {
         let sign = if self.eat(b'-') { -1.0 } else { 1.0 };
         let (start, first, mut significand, mut decimals) = (self.position, self.byte(), 0, 0);
         let whole_digits = self.digits(&mut significand, "No number after minus sign")?;
@@ -190,7 +191,7 @@ impl<'h, U: Unit> Lexer<'h, U> {
 
     /// The contents of the string whose opening quote is next.
     #[inline]
-    pub fn string(&mut self) -> Js<Units<'_>> {
+    pub fn string(&mut self) -> Completion<Units<'_>> {
         self.position += 1;
         let run = self.plain_run();
         if self.byte() == b'"' {
@@ -200,10 +201,10 @@ impl<'h, U: Unit> Lexer<'h, U> {
         self.unescape(run)
     }
 
-    fn unescape(&mut self, mut run: Units<'h>) -> Js<Units<'_>> {
+    fn unescape(&mut self, mut run: Units<'h>) -> Completion<Units<'_>> {
         self.unescaped.truncate(0);
         loop {
-            self.unescaped.push(run, self.heap)?;
+            self.unescaped.push(run, self.agent)?;
             let unit = match self.byte() {
                 b'"' => break,
                 b'\\' => self.escape()?,
@@ -213,15 +214,15 @@ impl<'h, U: Unit> Lexer<'h, U> {
             };
             self.position += 1;
             self.unescaped.push_unit(unit);
-            self.heap.poll_without_collecting()?;
+            self.agent.poll_without_collecting()?;
             run = self.plain_run();
         }
         self.position += 1;
-        self.unescaped.check_copy(self.heap).map(|()| self.unescaped.units())
+        self.unescaped.check_copy(self.agent).map(|()| self.unescaped.units())
     }
 
     /// Reads from a backslash up to the last unit of its escape.
-    fn escape(&mut self) -> Js<u16> {
+    fn escape(&mut self) -> Completion<u16> {
         self.position += 1;
         Ok(match self.byte() {
             same @ (b'"' | b'\\' | b'/') => same.into(),

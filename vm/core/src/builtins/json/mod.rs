@@ -3,24 +3,28 @@ mod layouts;
 mod lexer;
 pub mod parse;
 mod stringify;
-
 use super::array::is_array;
-use crate::heap::{Heap, JsString, List, Object, RawJsonObject, RawObject, Value};
-use crate::object::{Args, Attributes, Descriptor, Key};
-use crate::runtime::{Builtin, Js, Row, Vm};
-use crate::string::names;
+use crate::agent::{Agent, Completion, Safepoints};
+use crate::cells::{AsObject, Attributes, JsString, Key, Object, RawJsonObject, RawObject, names};
+use crate::gc::{List, Value};
+use crate::object::{
+    Args, Builtin, Calling, Conversions, Descriptor, Equality, Instantiating, InternalMethods, KeyConversions,
+    ListedKeys, NamedProperties, PropertySpec, TypeChecks,
+};
+use crate::string::Ropes;
+use crate::upcalls::Vm;
 
 pub static JSON: Builtin = Builtin::object("JSON", &[ROWS]);
 
-static ROWS: &[Row] = &[
-    Row::method("parse", 2, parse),
-    Row::method("stringify", 3, stringify::stringify),
-    Row::method("rawJSON", 1, raw_json),
-    Row::method("isRawJSON", 1, |_, args, vm| Ok(args[0].cast::<RawJsonObject>(vm).is_some().into())),
-    Row::tag("JSON"),
+static ROWS: &[PropertySpec] = &[
+    PropertySpec::method("parse", 2, parse),
+    PropertySpec::method("stringify", 3, stringify::stringify),
+    PropertySpec::method("rawJSON", 1, raw_json),
+    PropertySpec::method("isRawJSON", 1, |_, args, vm| Ok(args[0].cast::<RawJsonObject>(vm).is_some().into())),
+    PropertySpec::tag("JSON"),
 ];
 
-fn parse(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn parse(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let text = args[0].to_js_string(vm)?;
     if !args[1].is_callable(vm) {
         return Ok(vm.root(parse::value(text.raw(vm), vm)?));
@@ -30,19 +34,19 @@ fn parse(_: &Value, args: &Args, vm: &mut Vm) -> Js {
 }
 
 /// The object that stands above the outermost value.
-fn holder_of(value: &Value, heap: &Heap) -> Object {
-    let holder = heap.new_object();
-    holder.add_named(names::empty, value.raw(heap), Attributes::ALL, heap);
-    holder.root(heap)
+fn holder_of(value: &Value, agent: &Agent) -> Object {
+    let holder = agent.new_object();
+    holder.add_named(names::empty, value.raw(agent), Attributes::ALL, agent);
+    holder.root(agent)
 }
 
 /// What was parsed under a key, and its trace, from the trace of the array or the object.
-fn parsed_under(key: Key, trace: &Value, heap: &Heap) -> Option<[Value; 2]> {
-    let (pairs, first) = match trace.cast::<List>(heap) {
+fn parsed_under(key: Key, trace: &Value, agent: &Agent) -> Option<[Value; 2]> {
+    let (pairs, first) = match trace.cast::<List>(agent) {
         Some(pairs) => (pairs, 2 * key.array_index()? as usize),
-        None => (trace.cast::<RawObject>(heap)?.stored(key, heap)?.0.expect(), 0),
+        None => (trace.cast::<RawObject>(agent)?.stored(key, agent)?.0.expect(), 0),
     };
-    (first < pairs.len()).then(|| [first, first + 1].map(|index| heap.root(pairs.get(index))))
+    (first < pairs.len()).then(|| [first, first + 1].map(|index| agent.root(pairs.get(index))))
 }
 
 struct Reviver<'a> {
@@ -52,7 +56,7 @@ struct Reviver<'a> {
 
 impl Reviver<'_> {
     /// `InternalizeJSONProperty`. `parsed` is what `parse::traced` made for this place.
-    fn revive(&self, holder: &Object, key: Key, parsed: Option<[Value; 2]>, vm: &mut Vm) -> Js {
+    fn revive(&self, holder: &Object, key: Key, parsed: Option<[Value; 2]>, vm: &mut Vm) -> Completion {
         vm.check_stack()?;
         vm.poll()?;
         let (value, context) = (holder.get(key, vm)?, vm.new_object().root(vm));
@@ -67,7 +71,7 @@ impl Reviver<'_> {
         self.function.call(holder, &[&key.to_value(vm), &value, &context], vm)
     }
 
-    fn revive_parts(&self, object: &Object, trace: &Value, vm: &mut Vm) -> Js<()> {
+    fn revive_parts(&self, object: &Object, trace: &Value, vm: &mut Vm) -> Completion<()> {
         let revive_part = |key: Key, vm: &mut Vm| match self.revive(object, key, parsed_under(key, trace, vm), vm)? {
             revived if revived.is_undefined() => object.try_delete(key, vm).map(drop),
             revived => object.define_own(key, &Descriptor::data(revived, Attributes::ALL), vm).map(drop),
@@ -80,7 +84,7 @@ impl Reviver<'_> {
     }
 }
 
-fn raw_json(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn raw_json(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let text = args[0].to_js_string(vm)?.raw(vm);
     let units = text.units(vm);
     let is_padded = [units.iter().next(), units.iter().next_back()].into_iter().flatten().any(lexer::is_space);

@@ -1,28 +1,29 @@
 //! Builds values from JSON text. It runs no script and never collects, so it needs no roots.
 use super::layouts::{Cursor, Layout, Layouts};
 use super::lexer::Lexer;
-use crate::heap::{ArrayObject, Heap, List, PlainObject, Raw, RawObject, RawString, Unit};
-use crate::object::{Attributes, Key};
-use crate::runtime::Js;
-use crate::string::with_units;
+use crate::agent::{Agent, Completion};
+use crate::cells::{ArrayObject, Attributes, Key, PlainObject, RawObject, RawString, Unit, with_units};
+use crate::gc::{List, Raw};
+use crate::object::{ArrayOps, Instantiating, Keys, NamedProperties};
+use crate::string::Ropes;
 
-pub fn value<'h>(text: RawString<'h>, heap: &'h Heap) -> Js<Raw<'h>> {
-    with_units!(text.units(heap), |units| Parser::new(units, text, heap).whole(|parser| parser.value(Layout::EMPTY)))
+pub fn value<'h>(text: RawString<'h>, agent: &'h Agent) -> Completion<Raw<'h>> {
+    with_units!(text.units(agent), |units| Parser::new(units, text, agent).whole(|parser| parser.value(Layout::EMPTY)))
 }
 
 /// The value, and the *trace* of where it came from, which is:
 /// - for a primitive, its offset in the text;
 /// - for an array, a list of each item followed by its trace;
 /// - for an object, an object with such a list of two under each key.
-pub fn traced<'h>(text: RawString<'h>, heap: &'h Heap) -> Js<[Raw<'h>; 2]> {
-    with_units!(text.units(heap), |units| Parser::new(units, text, heap).whole(Parser::traced))
+pub fn traced<'h>(text: RawString<'h>, agent: &'h Agent) -> Completion<[Raw<'h>; 2]> {
+    with_units!(text.units(agent), |units| Parser::new(units, text, agent).whole(Parser::traced))
 }
 
 /// The text of the primitive at this offset.
-pub fn spelling_at<'h>(offset: usize, text: RawString<'h>, heap: &'h Heap) -> Js<RawString<'h>> {
+pub fn spelling_at<'h>(offset: usize, text: RawString<'h>, agent: &'h Agent) -> Completion<RawString<'h>> {
     let end =
-        with_units!(text.units(heap), |units| Lexer::new(units, text.units(heap), heap).end_of_primitive(offset))?;
-    Ok(text.substring(offset..end, heap))
+        with_units!(text.units(agent), |units| Lexer::new(units, text.units(agent), agent).end_of_primitive(offset))?;
+    Ok(text.substring(offset..end, agent))
 }
 
 struct Parser<'h, U> {
@@ -32,32 +33,32 @@ struct Parser<'h, U> {
     pending: Vec<Raw<'h>>,
     steps: usize,
     allocated_before: u64,
-    heap: &'h Heap,
+    agent: &'h Agent,
 }
 
 impl<'h, U: Unit> Parser<'h, U> {
-    fn new(text: &'h [U], source: RawString<'h>, heap: &'h Heap) -> Self {
-        let lexer = Lexer::new(text, source.units(heap), heap);
-        let (pending, allocated_before) = (Vec::with_capacity(32), heap.allocated_bytes());
-        Parser { lexer, layouts: Layouts::new(), pending, steps: 0, allocated_before, heap }
+    fn new(text: &'h [U], source: RawString<'h>, agent: &'h Agent) -> Self {
+        let lexer = Lexer::new(text, source.units(agent), agent);
+        let (pending, allocated_before) = (Vec::with_capacity(32), agent.allocated_bytes());
+        Parser { lexer, layouts: Layouts::new(), pending, steps: 0, allocated_before, agent }
     }
 
-    fn whole<T>(mut self, read: impl FnOnce(&mut Self) -> Js<T>) -> Js<T> {
+    fn whole<T>(mut self, read: impl FnOnce(&mut Self) -> Completion<T>) -> Completion<T> {
         let result = read(&mut self)?;
         self.lexer.finish().map(|()| result)
     }
 
     /// Enters an array or an object, and says whether it has anything in it.
     #[inline]
-    fn open(&mut self, closer: u8) -> Js<bool> {
-        self.heap.check_stack()?;
+    fn open(&mut self, closer: u8) -> Completion<bool> {
+        self.agent.check_stack()?;
         self.lexer.position += 1;
         Ok(!self.lexer.eat(closer))
     }
 
     /// Reads what follows an item, and says whether there is another.
     #[inline]
-    fn has_more(&mut self, closer: u8) -> Js<bool> {
+    fn has_more(&mut self, closer: u8) -> Completion<bool> {
         self.steps += 1;
         if self.steps.is_multiple_of(1024) {
             self.check_limits()?;
@@ -72,28 +73,28 @@ impl<'h, U: Unit> Parser<'h, U> {
 
     /// Nothing else enforces the heap limit before the next collection.
     #[inline(never)]
-    fn check_limits(&self) -> Js<()> {
-        let (pending, made) = (size_of_val(&*self.pending), self.heap.allocated_bytes() - self.allocated_before);
-        self.heap.reserve(pending.max(1 << 14))?;
+    fn check_limits(&self) -> Completion<()> {
+        let (pending, made) = (size_of_val(&*self.pending), self.agent.allocated_bytes() - self.allocated_before);
+        self.agent.reserve(pending.max(1 << 14))?;
         // What is pending will be copied, and the collector's records of what was made grow with it.
-        self.heap.reserve_scratch(2 * pending + made as usize / 4)?;
-        self.heap.poll_without_collecting()
+        self.agent.reserve_scratch(2 * pending + made as usize / 4)?;
+        self.agent.poll_without_collecting()
     }
 
-    fn key(&mut self) -> Js<Key<'h>> {
+    fn key(&mut self) -> Completion<Key<'h>> {
         if self.lexer.peek() != b'"' {
             return Err(self.lexer.error("Expected double-quoted property name"));
         }
-        Ok(self.heap.key_of_units(self.lexer.string()?))
+        Ok(self.agent.key_of_units(self.lexer.string()?))
     }
 
     #[inline]
-    fn colon(&mut self) -> Js<()> {
+    fn colon(&mut self) -> Completion<()> {
         if self.lexer.eat(b':') { Ok(()) } else { Err(self.lexer.error("Expected ':' after property name")) }
     }
 
     #[inline]
-    fn value(&mut self, outer: Layout) -> Js<Raw<'h>> {
+    fn value(&mut self, outer: Layout) -> Completion<Raw<'h>> {
         match self.lexer.peek() {
             b'[' => self.array(outer),
             b'{' => self.object(outer),
@@ -101,17 +102,17 @@ impl<'h, U: Unit> Parser<'h, U> {
         }
     }
 
-    fn array(&mut self, outer: Layout) -> Js<Raw<'h>> {
+    fn array(&mut self, outer: Layout) -> Completion<Raw<'h>> {
         let (first, mut has_more) = (self.pending.len(), self.open(b']')?);
         while has_more {
             let item = self.value(outer)?;
             self.pending.push(item);
             has_more = self.has_more(b']')?;
         }
-        Ok(ArrayObject::of_list(List::from_iter(self.pending.drain(first..), self.heap), self.heap).raw())
+        Ok(ArrayObject::of_list(List::from_iter(self.pending.drain(first..), self.agent), self.agent).raw())
     }
 
-    fn object(&mut self, outer: Layout) -> Js<Raw<'h>> {
+    fn object(&mut self, outer: Layout) -> Completion<Raw<'h>> {
         let mut cursor = Cursor { layout: Layout::EMPTY, outer };
         let (first, mut has_more) = (self.pending.len(), self.open(b'}')?);
         while has_more {
@@ -139,20 +140,20 @@ impl<'h, U: Unit> Parser<'h, U> {
     #[inline]
     fn assemble(&mut self, layout: Layout, first: usize) -> RawObject<'h> {
         if layout == Layout::EMPTY {
-            return self.heap.new_object();
+            return self.agent.new_object();
         }
-        let object = PlainObject::new(self.layouts.header(layout, self.heap), self.heap).object();
+        let object = PlainObject::new(self.layouts.header(layout, self.agent), self.agent).object();
         for (position, value) in self.pending.drain(first..).enumerate() {
-            object.fixed_slot(position).set(value, self.heap);
+            object.fixed_slot(position).set(value, self.agent);
         }
         object
     }
 
     /// Adds the remaining members one by one, starting with that whose key has just been read.
-    fn dictionary(&mut self, object: RawObject<'h>, mut key: Key<'h>, outer: Layout) -> Js<Raw<'h>> {
+    fn dictionary(&mut self, object: RawObject<'h>, mut key: Key<'h>, outer: Layout) -> Completion<Raw<'h>> {
         loop {
             self.colon()?;
-            object.store(key, self.value(outer)?, Attributes::ALL, self.heap)?;
+            object.store(key, self.value(outer)?, Attributes::ALL, self.agent)?;
             if !self.has_more(b'}')? {
                 return Ok(object.raw());
             }
@@ -160,7 +161,7 @@ impl<'h, U: Unit> Parser<'h, U> {
         }
     }
 
-    fn traced(&mut self) -> Js<[Raw<'h>; 2]> {
+    fn traced(&mut self) -> Completion<[Raw<'h>; 2]> {
         match self.lexer.peek() {
             b'[' => self.traced_array(),
             b'{' => self.traced_object(),
@@ -171,29 +172,29 @@ impl<'h, U: Unit> Parser<'h, U> {
         }
     }
 
-    fn traced_array(&mut self) -> Js<[Raw<'h>; 2]> {
+    fn traced_array(&mut self) -> Completion<[Raw<'h>; 2]> {
         let (first, mut has_more) = (self.pending.len(), self.open(b']')?);
         while has_more {
             let pair = self.traced()?;
             self.pending.extend(pair);
             has_more = self.has_more(b']')?;
         }
-        let items = List::from_iter(self.pending[first..].iter().copied().step_by(2), self.heap);
+        let items = List::from_iter(self.pending[first..].iter().copied().step_by(2), self.agent);
         Ok([
-            ArrayObject::of_list(items, self.heap).raw(),
-            List::from_iter(self.pending.drain(first..), self.heap).raw(),
+            ArrayObject::of_list(items, self.agent).raw(),
+            List::from_iter(self.pending.drain(first..), self.agent).raw(),
         ])
     }
 
-    fn traced_object(&mut self) -> Js<[Raw<'h>; 2]> {
-        let heap = self.heap;
-        let (object, trace, mut has_more) = (heap.new_object(), heap.new_object(), self.open(b'}')?);
+    fn traced_object(&mut self) -> Completion<[Raw<'h>; 2]> {
+        let agent = self.agent;
+        let (object, trace, mut has_more) = (agent.new_object(), agent.new_object(), self.open(b'}')?);
         while has_more {
             let key = self.key()?;
             self.colon()?;
             let pair = self.traced()?;
-            object.store(key, pair[0], Attributes::ALL, heap)?;
-            trace.store(key, List::of(&pair, heap).raw(), Attributes::ALL, heap)?;
+            object.store(key, pair[0], Attributes::ALL, agent)?;
+            trace.store(key, List::of(&pair, agent).raw(), Attributes::ALL, agent)?;
             has_more = self.has_more(b'}')?;
         }
         Ok([object.raw(), trace.raw()])

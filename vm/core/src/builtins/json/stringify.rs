@@ -1,18 +1,25 @@
 //! `JSON.stringify`.
 use super::holder_of;
 use super::lexer::plain_length;
+use crate::agent::{Agent, Completion, Safepoints};
 use crate::builtins::array::is_array;
 use crate::builtins::number::unwrapped;
 use crate::builtins::string::code_point_at;
-use crate::heap::{ArrayObject, Heap, Kind, Object, Raw, RawJsonObject, RawString, Value, flags};
-use crate::object::{Args, Attributes, Key, Place, PropertyKey};
-use crate::runtime::{Js, Vm};
-use crate::string::{StringBuilder, Units, names};
+use crate::cells::{
+    ArrayObject, AsObject, Attributes, Key, Kind, Object, Place, RawJsonObject, RawString, Units, flags, names,
+};
+use crate::gc::{Raw, Value};
+use crate::object::{
+    Args, Calling, Conversions, Elements, InternalMethods, KeyConversions, ListedKeys, NamedProperties, PropertyAccess,
+    PropertyKey, ShapeOps, TypeChecks,
+};
+use crate::string::{Ropes, StringBuilder};
+use crate::upcalls::Vm;
 use hashbrown::HashSet;
 
 const MAX_GAP: usize = 10;
 
-pub fn stringify(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn stringify(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let replacer = args[1].is_callable(vm).then_some(&args[1]);
     let allowed = match args[1].as_object() {
         Some(list) if replacer.is_none() && is_array(list, vm)? => Some(allowed_keys(list, vm)?),
@@ -33,7 +40,7 @@ pub fn stringify(_: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(vm.root(writer.output.finish(vm)?))
 }
 
-fn allowed_keys(list: &Object, vm: &mut Vm) -> Js<Vec<PropertyKey>> {
+fn allowed_keys(list: &Object, vm: &mut Vm) -> Completion<Vec<PropertyKey>> {
     let (mut keys, mut seen) = (Vec::new(), HashSet::new());
     for index in 0..list.length(vm)? {
         let item = list.get(index, vm)?;
@@ -50,7 +57,7 @@ fn allowed_keys(list: &Object, vm: &mut Vm) -> Js<Vec<PropertyKey>> {
     Ok(keys)
 }
 
-fn gap(space: &Value, vm: &mut Vm) -> Js<StringBuilder> {
+fn gap(space: &Value, vm: &mut Vm) -> Completion<StringBuilder> {
     let mut gap = StringBuilder::new();
     if unwrapped(space, vm).is_number() {
         gap.push_str(&" ".repeat((space.to_integer(vm)? as usize).min(MAX_GAP)));
@@ -75,7 +82,7 @@ struct Writer<'a> {
 impl Writer<'_> {
     /// `SerializeJSONProperty`, which says whether it wrote anything.
     #[inline]
-    fn property(&mut self, holder: &Value, key: Key, mut value: Value, vm: &mut Vm) -> Js<bool> {
+    fn property(&mut self, holder: &Value, key: Key, mut value: Value, vm: &mut Vm) -> Completion<bool> {
         vm.poll()?;
         if value.is_object() || value.is_bigint() {
             let to_json = value.get_property(names::to_json, vm)?;
@@ -97,9 +104,9 @@ impl Writer<'_> {
         self.output.push_unchecked(Units::Latin1(ascii.as_bytes()));
     }
 
-    fn primitive<'h>(&mut self, value: Raw<'h>, heap: &'h Heap) -> Js<bool> {
+    fn primitive<'h>(&mut self, value: Raw<'h>, agent: &'h Agent) -> Completion<bool> {
         if let Some(string) = value.cast::<RawString>() {
-            self.quote(string.units(heap), heap)?;
+            self.quote(string.units(agent), agent)?;
         } else if let Some(int) = value.as_int() {
             self.write(itoa::Buffer::new().format(int));
         } else if let Some(number) = value.as_number().filter(|number| number.is_finite()) {
@@ -109,18 +116,18 @@ impl Writer<'_> {
         } else if value.is_null() || value.is_number() {
             self.write("null");
         } else if value.is_bigint() {
-            return Err(heap.type_error("Do not know how to serialize a BigInt"));
+            return Err(agent.type_error("Do not know how to serialize a BigInt"));
         } else {
             return Ok(false);
         }
         Ok(true)
     }
 
-    fn quote(&mut self, mut text: Units, heap: &Heap) -> Js<()> {
+    fn quote(&mut self, mut text: Units, agent: &Agent) -> Completion<()> {
         self.output.push_unit(b'"'.into());
         loop {
             let plain = plain_length(text);
-            self.output.push(text.slice(0..plain), heap)?;
+            self.output.push(text.slice(0..plain), agent)?;
             let Some((point, end)) = code_point_at(text, plain) else { break };
             match point {
                 0x08 => self.write("\\b"),
@@ -134,13 +141,13 @@ impl Writer<'_> {
                 _ => self.write(&format!("\\u{point:04x}")),
             }
             text = text.slice(end..text.len());
-            heap.poll_without_collecting()?;
+            agent.poll_without_collecting()?;
         }
         self.output.push_unit(b'"'.into());
         Ok(())
     }
 
-    fn composite(&mut self, object: &Object, vm: &mut Vm) -> Js<bool> {
+    fn composite(&mut self, object: &Object, vm: &mut Vm) -> Completion<bool> {
         let inner = unwrapped(object, vm);
         if let Some(raw) = object.cast::<RawJsonObject>(vm) {
             return self.output.push_string(raw.text().get(), vm).map(|()| true);
@@ -184,15 +191,15 @@ impl Writer<'_> {
 
     /// `start` is how long the output was when the array or object had just been opened.
     #[inline]
-    fn begin_item(&mut self, start: usize, heap: &Heap) -> Js<()> {
+    fn begin_item(&mut self, start: usize, agent: &Agent) -> Completion<()> {
         if self.output.len() > start {
             self.output.push_unit(b','.into());
         }
         self.new_line();
-        self.output.check(heap)
+        self.output.check(agent)
     }
 
-    fn elements(&mut self, array: &Object, start: usize, vm: &mut Vm) -> Js<()> {
+    fn elements(&mut self, array: &Object, start: usize, vm: &mut Vm) -> Completion<()> {
         for index in 0..array.length(vm)? {
             self.begin_item(start, vm)?;
             let dense = array.cast::<ArrayObject>(vm).map_or(Raw::EMPTY, |it| it.elements().get().get(index as usize));
@@ -205,17 +212,17 @@ impl Writer<'_> {
     }
 
     /// Stacks an object's members, if its shape is a shared one that has only data properties.
-    fn stack_members(&mut self, object: &Object, heap: &Heap) -> bool {
-        let (object, first) = (object.raw(heap), self.members.len());
+    fn stack_members(&mut self, object: &Object, agent: &Agent) -> bool {
+        let (object, first) = (object.raw(agent), self.members.len());
         let mut is_plain = object.kind() == Kind::PlainObject
-            && !object.has_unique_shape(heap)
+            && !object.has_unique_shape(agent)
             && !object.has_flag(flags::SPARSE)
-            && object.elements(heap).len() == 0;
+            && object.elements(agent).len() == 0;
         if is_plain {
-            object.each_named(heap, |key, attributes, place| {
+            object.each_named(agent, |key, attributes, place| {
                 is_plain &= !attributes.has(Attributes::ACCESSOR) && key.index().is_none();
                 if attributes.has(Attributes::ENUMERABLE) && !key.is_symbol() {
-                    self.members.push((key.root(heap), place));
+                    self.members.push((key.root(agent), place));
                 }
             });
         }
@@ -227,7 +234,7 @@ impl Writer<'_> {
         is_plain
     }
 
-    fn properties(&mut self, object: &Object, start: usize, vm: &mut Vm) -> Js<()> {
+    fn properties(&mut self, object: &Object, start: usize, vm: &mut Vm) -> Completion<()> {
         let first = self.members.len();
         if let Some(allowed) = self.allowed {
             return allowed.iter().try_for_each(|key| self.member(object, key.key(), object.get(key, vm)?, start, vm));
@@ -240,7 +247,7 @@ impl Writer<'_> {
             });
         }
         // A major collection may hand the number of a shape that has died to another.
-        let layout = |heap: &Heap| (object.raw(heap).shape(), heap.major_collections());
+        let layout = |agent: &Agent| (object.raw(agent).shape(), agent.major_collections());
         let original = layout(vm);
         while self.members.len() > first
             && let Some((key, place)) = self.members.pop()
@@ -252,7 +259,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn member(&mut self, object: &Object, key: Key, value: Value, start: usize, vm: &mut Vm) -> Js<()> {
+    fn member(&mut self, object: &Object, key: Key, value: Value, start: usize, vm: &mut Vm) -> Completion<()> {
         let before = self.output.len();
         self.begin_item(start, vm)?;
         self.quote(key.to_raw(vm).expect::<RawString>().units(vm), vm)?;

@@ -5,9 +5,14 @@ mod parse;
 pub use format::group_thousands;
 pub use parse::{PARSE_FLOAT, PARSE_INT};
 
-use crate::heap::{Heap, Object, Raw, RawBigInt, Value, Wrapper};
-use crate::object::Args;
-use crate::runtime::{Builtin, Js, Row, Vm};
+use crate::agent::{Agent, Completion};
+use crate::cells::{AsObject, Object, RawBigInt, Wrapper};
+use crate::gc::{Raw, Value};
+use crate::object::{
+    Args, BigIntOps, Builtin, Constructors, Conversions, Describing, InternalMethods, Keys, PropertySpec,
+};
+use crate::string::Strings;
+use crate::upcalls::Vm;
 use num_traits::ToPrimitive;
 
 const MAX_SAFE_INTEGER: f64 = ((1u64 << 53) - 1) as f64;
@@ -15,87 +20,89 @@ const MAX_SAFE_INTEGER: f64 = ((1u64 << 53) - 1) as f64;
 pub static CONSTRUCTOR: Builtin = Builtin::constructor("Number", 1, call, construct, &[STATICS]);
 pub static PROTOTYPE: Builtin = Builtin::custom(
     "Number.prototype",
-    |heap| Wrapper::new(&super::object::PROTOTYPE, Raw::int(0), heap).object(),
+    |agent| Wrapper::new(&super::object::PROTOTYPE, Raw::int(0), agent).object(),
     &[METHODS],
 );
 
-static STATICS: &[Row] = &[
-    Row::prototype(&PROTOTYPE),
-    Row::method("isFinite", 1, |_, args, _| test(args, f64::is_finite)),
-    Row::method("isInteger", 1, |_, args, _| test(args, |number| number.fract() == 0.0)),
-    Row::method("isNaN", 1, |_, args, _| test(args, f64::is_nan)),
-    Row::method("isSafeInteger", 1, |_, args, _| test(args, |it| it.fract() == 0.0 && it.abs() <= MAX_SAFE_INTEGER)),
-    Row::object("parseFloat", &PARSE_FLOAT),
-    Row::object("parseInt", &PARSE_INT),
-    Row::Number("MAX_VALUE", f64::MAX),
-    Row::Number("MIN_VALUE", f64::from_bits(1)),
-    Row::Number("NaN", f64::NAN),
-    Row::Number("NEGATIVE_INFINITY", f64::NEG_INFINITY),
-    Row::Number("POSITIVE_INFINITY", f64::INFINITY),
-    Row::Number("MAX_SAFE_INTEGER", MAX_SAFE_INTEGER),
-    Row::Number("MIN_SAFE_INTEGER", -MAX_SAFE_INTEGER),
-    Row::Number("EPSILON", f64::EPSILON),
+static STATICS: &[PropertySpec] = &[
+    PropertySpec::prototype(&PROTOTYPE),
+    PropertySpec::method("isFinite", 1, |_, args, _| test(args, f64::is_finite)),
+    PropertySpec::method("isInteger", 1, |_, args, _| test(args, |number| number.fract() == 0.0)),
+    PropertySpec::method("isNaN", 1, |_, args, _| test(args, f64::is_nan)),
+    PropertySpec::method("isSafeInteger", 1, |_, args, _| {
+        test(args, |it| it.fract() == 0.0 && it.abs() <= MAX_SAFE_INTEGER)
+    }),
+    PropertySpec::object("parseFloat", &PARSE_FLOAT),
+    PropertySpec::object("parseInt", &PARSE_INT),
+    PropertySpec::Number("MAX_VALUE", f64::MAX),
+    PropertySpec::Number("MIN_VALUE", f64::from_bits(1)),
+    PropertySpec::Number("NaN", f64::NAN),
+    PropertySpec::Number("NEGATIVE_INFINITY", f64::NEG_INFINITY),
+    PropertySpec::Number("POSITIVE_INFINITY", f64::INFINITY),
+    PropertySpec::Number("MAX_SAFE_INTEGER", MAX_SAFE_INTEGER),
+    PropertySpec::Number("MIN_SAFE_INTEGER", -MAX_SAFE_INTEGER),
+    PropertySpec::Number("EPSILON", f64::EPSILON),
 ];
 
-static METHODS: &[Row] = &[
-    Row::object("constructor", &CONSTRUCTOR),
-    Row::method("toExponential", 1, to_exponential),
-    Row::method("toFixed", 1, to_fixed),
-    Row::method("toPrecision", 1, to_precision),
-    Row::method("toString", 1, to_string),
-    Row::method("valueOf", 0, |this, _, vm| this_number(this, vm).map(Value::from)),
-    Row::method("toLocaleString", 0, to_locale_string),
+static METHODS: &[PropertySpec] = &[
+    PropertySpec::object("constructor", &CONSTRUCTOR),
+    PropertySpec::method("toExponential", 1, to_exponential),
+    PropertySpec::method("toFixed", 1, to_fixed),
+    PropertySpec::method("toPrecision", 1, to_precision),
+    PropertySpec::method("toString", 1, to_string),
+    PropertySpec::method("valueOf", 0, |this, _, vm| this_number(this, vm).map(Value::from)),
+    PropertySpec::method("toLocaleString", 0, to_locale_string),
 ];
 
-pub fn is_nan(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn is_nan(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     Ok(args[0].to_number(vm)?.is_nan().into())
 }
 
-pub fn is_finite(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn is_finite(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     Ok(args[0].to_number(vm)?.is_finite().into())
 }
 
-fn test(args: &Args, holds: impl Fn(f64) -> bool) -> Js {
+fn test(args: &Args, holds: impl Fn(f64) -> bool) -> Completion {
     Ok(args[0].as_number().is_some_and(holds).into())
 }
 
-fn call(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn call(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let numeric = args.0.first().map_or(Ok(0.into()), |value| value.to_numeric(vm))?;
     Ok(numeric.cast::<RawBigInt>(vm).and_then(|bigint| bigint.to_big().to_f64()).map_or(numeric, Value::from))
 }
 
-fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Js {
+fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Completion {
     let number = call(new_target, args, vm)?;
     let prototype = new_target.prototype_for_instance(&PROTOTYPE, vm)?;
     Ok(vm.root(Wrapper::new(&prototype, number.raw(vm), vm)))
 }
 
 /// The primitive inside a wrapper, or else the value itself.
-pub fn unwrapped<'h>(value: &Value, heap: &'h Heap) -> Raw<'h> {
-    value.cast::<Wrapper>(heap).map_or(value.raw(heap), |wrapper| wrapper.value().get())
+pub fn unwrapped<'h>(value: &Value, agent: &'h Agent) -> Raw<'h> {
+    value.cast::<Wrapper>(agent).map_or(value.raw(agent), |wrapper| wrapper.value().get())
 }
 
-fn this_number(this: &Value, heap: &Heap) -> Js<f64> {
-    unwrapped(this, heap).as_number().ok_or_else(|| heap.incompatible_receiver(this))
+fn this_number(this: &Value, agent: &Agent) -> Completion<f64> {
+    unwrapped(this, agent).as_number().ok_or_else(|| agent.incompatible_receiver(this))
 }
 
 /// The argument of `toString`.
-pub fn to_radix(radix: &Value, vm: &mut Vm) -> Js<u32> {
+pub fn to_radix(radix: &Value, vm: &mut Vm) -> Completion<u32> {
     match if radix.is_undefined() { 10.0 } else { radix.to_integer(vm)? } {
         radix @ 2.0..=36.0 => Ok(radix as u32),
         _ => Err(vm.range_error("toString() radix must be between 2 and 36")),
     }
 }
 
-fn digit_count(count: f64, least: u8, what: &str, heap: &Heap) -> Js<usize> {
+fn digit_count(count: f64, least: u8, what: &str, agent: &Agent) -> Completion<usize> {
     if (least.into()..=100.0).contains(&count) {
         Ok(count as usize)
     } else {
-        Err(heap.range_error(format!("{what} must be between {least} and 100")))
+        Err(agent.range_error(format!("{what} must be between {least} and 100")))
     }
 }
 
-fn to_string(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn to_string(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (number, radix) = (this_number(this, vm)?, to_radix(&args[0], vm)?);
     if radix == 10 || !number.is_finite() {
         return Ok(vm.root(vm.number_string(number)));
@@ -103,13 +110,13 @@ fn to_string(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(vm.string_value(&format::in_radix(number, radix)))
 }
 
-fn to_fixed(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn to_fixed(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let number = this_number(this, vm)?;
     let decimals = digit_count(args[0].to_integer(vm)?, 0, "toFixed() digits argument", vm)?;
     Ok(vm.string_value(ryu_js::Buffer::new().format_to_fixed(number, decimals as u8)))
 }
 
-fn to_exponential(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn to_exponential(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (number, decimals) = (this_number(this, vm)?, args[0].to_integer(vm)?);
     if !number.is_finite() {
         return Ok(vm.root(vm.number_string(number)));
@@ -118,7 +125,7 @@ fn to_exponential(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(vm.string_value(&format::exponential(number, (!args[0].is_undefined()).then_some(decimals + 1))))
 }
 
-fn to_precision(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn to_precision(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (number, precision) = (this_number(this, vm)?, args[0].to_integer(vm)?);
     if args[0].is_undefined() || !number.is_finite() {
         return Ok(vm.root(vm.number_string(number)));
@@ -127,9 +134,9 @@ fn to_precision(this: &Value, args: &Args, vm: &mut Vm) -> Js {
 }
 
 /// Always in American English. Of the options, it reads the two that bound the number of decimals.
-fn to_locale_string(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn to_locale_string(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let number = this_number(this, vm)?;
-    let mut option = |name: &str| -> Js<Option<usize>> {
+    let mut option = |name: &str| -> Completion<Option<usize>> {
         let Some(options) = args[1].as_object() else { return Ok(None) };
         let value = options.get(&vm.key(name), vm)?;
         (!value.is_undefined()).then(|| digit_count(value.to_number(vm)?, 0, name, vm)).transpose()

@@ -1,9 +1,11 @@
 //! `parseInt` and `parseFloat`, which read as much of a string as looks like a number.
+use crate::agent::Completion;
 use crate::builtins::string::leading_space;
-use crate::heap::Value;
-use crate::object::{Args, Native};
-use crate::runtime::{Builtin, Js, Vm};
-use crate::string::Units;
+use crate::cells::Units;
+use crate::gc::Value;
+use crate::object::{Args, Builtin, Conversions, Native};
+use crate::string::Ropes;
+use crate::upcalls::Vm;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
@@ -28,7 +30,7 @@ fn ascii_at(text: Units, index: usize) -> u8 {
     text.get(index).filter(|&unit| unit < 0x80).unwrap_or(0) as u8
 }
 
-fn parse_int(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn parse_int(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     if let Some(int) = args[0].as_int().filter(|_| args[1].is_undefined() || args[1].as_int() == Some(10)) {
         return Ok(int.into());
     }
@@ -52,7 +54,7 @@ fn parse_int(_: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok((sign * magnitude.unwrap_or(f64::INFINITY)).into())
 }
 
-fn parse_float(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn parse_float(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let text = args[0].to_js_string(vm)?;
     let (sign, text) = split_sign(text.raw(vm).units(vm));
     if text.slice(0..text.len().min(8)) == Units::Latin1(b"Infinity") {

@@ -1,18 +1,17 @@
 //! The functions of `Object` that go through an object's own properties.
 use super::is_all_stored;
-use crate::heap::{ArrayObject, Heap, List, Object, Raw, RawObject, Value, ValueList, Vector, flags};
-use crate::object::{Args, Attributes, Key};
-use crate::runtime::{IterationKind, Js, Vm};
-
-impl ValueList {
-    /// Visits the items of `Object::own_keys`.
-    pub fn for_each_key(&self, vm: &mut Vm, mut visit: impl FnMut(Key, &mut Vm) -> Js<()>) -> Js<()> {
-        (0..self.len(vm)).try_for_each(|index| visit(self.key(index, vm).key(), vm).and_then(|()| vm.poll()))
-    }
-}
+use crate::abstract_ops::IterationKind;
+use crate::agent::{Agent, Completion, LimitedList, ValueList, VectorOps};
+use crate::cells::{ArrayObject, Attributes, Key, Object, RawObject, Vector, flags};
+use crate::gc::{List, Raw, Value};
+use crate::object::{
+    Args, ArrayOps, CachedAccess, Conversions, Elements, Enumeration, ExoticBehaviour, InternalMethods, KeyConversions,
+    ListedKeys, NamedProperties,
+};
+use crate::upcalls::Vm;
 
 /// The value of an own property, if there is one and it is enumerable.
-pub fn enumerable_value(object: &Object, key: Key, vm: &mut Vm) -> Js<Option<Value>> {
+pub fn enumerable_value(object: &Object, key: Key, vm: &mut Vm) -> Completion<Option<Value>> {
     let raw = object.raw(vm);
     if raw.exotic_for(key, vm).is_none()
         && let Some((value, Attributes::ALL)) = raw.stored(key, vm)
@@ -23,41 +22,41 @@ pub fn enumerable_value(object: &Object, key: Key, vm: &mut Vm) -> Js<Option<Val
 }
 
 #[inline]
-fn item<'h>(kind: IterationKind, key: Key, value: Raw<'h>, heap: &'h Heap) -> Raw<'h> {
+fn item<'h>(kind: IterationKind, key: Key, value: Raw<'h>, agent: &'h Agent) -> Raw<'h> {
     match kind {
-        IterationKind::Keys => key.to_raw(heap),
+        IterationKind::Keys => key.to_raw(agent),
         IterationKind::Values => value,
-        IterationKind::Entries => ArrayObject::of(&[key.to_raw(heap), value], heap).raw(),
+        IterationKind::Entries => ArrayObject::of(&[key.to_raw(agent), value], agent).raw(),
     }
 }
 
 /// Reads the items straight from storage, unless they need sorting or a script has to run.
-fn stored_items<'h>(object: RawObject<'h>, kind: IterationKind, heap: &'h Heap) -> Js<Option<Vector<'h>>> {
+fn stored_items<'h>(object: RawObject<'h>, kind: IterationKind, agent: &'h Agent) -> Completion<Option<Vector<'h>>> {
     if !is_all_stored(object) || object.has_flag(flags::SPARSE) {
         return Ok(None);
     }
-    object.materialize(heap);
-    let elements = object.elements(heap);
+    object.materialize(agent);
+    let elements = object.elements(agent);
     let indexed = || elements.iter().enumerate().filter(|(_, element)| !element.is_empty());
-    let items = List::try_new(indexed().count() + object.named_count(heap), heap)?;
+    let items = List::try_new(indexed().count() + object.named_count(agent), agent)?;
     let (mut count, mut has_getter) = (0, false);
     for (index, element) in indexed() {
-        items.set(count, item(kind, index.into(), element, heap), heap);
-        heap.poll_without_collecting()?;
+        items.set(count, item(kind, index.into(), element, agent), agent);
+        agent.poll_without_collecting()?;
         count += 1;
     }
-    object.each_named(heap, |key, attributes, place| {
+    object.each_named(agent, |key, attributes, place| {
         if attributes.has(Attributes::ENUMERABLE) && !key.is_symbol() {
             has_getter |= attributes.has(Attributes::ACCESSOR);
-            items.set(count, item(kind, key, object.slot(place).get(), heap), heap);
+            items.set(count, item(kind, key, object.slot(place).get(), agent), agent);
             count += 1;
         }
     });
-    Ok((kind == IterationKind::Keys || !has_getter).then(|| Vector::new(items, count as u32, heap)))
+    Ok((kind == IterationKind::Keys || !has_getter).then(|| Vector::new(items, count as u32, agent)))
 }
 
 /// `EnumerableOwnProperties`.
-fn enumerable_own(object: &Object, kind: IterationKind, vm: &mut Vm) -> Js<ValueList> {
+fn enumerable_own(object: &Object, kind: IterationKind, vm: &mut Vm) -> Completion<ValueList> {
     if let Some(items) = stored_items(object.raw(vm), kind, vm)? {
         return Ok(ValueList::of(items, vm));
     }
@@ -73,7 +72,7 @@ fn enumerable_own(object: &Object, kind: IterationKind, vm: &mut Vm) -> Js<Value
     Ok(items)
 }
 
-pub fn list(value: &Value, kind: IterationKind, vm: &mut Vm) -> Js {
+pub fn list(value: &Value, kind: IterationKind, vm: &mut Vm) -> Completion {
     if kind == IterationKind::Keys
         && let Some(keys) = value.cast::<RawObject>(vm).and_then(|object| object.enumerable_keys(vm))
     {
@@ -83,7 +82,7 @@ pub fn list(value: &Value, kind: IterationKind, vm: &mut Vm) -> Js {
     Ok(vm.root(ArrayObject::from_values(items, vm)))
 }
 
-pub fn own_keys_of_type(value: &Value, wants_symbols: bool, vm: &mut Vm) -> Js {
+pub fn own_keys_of_type(value: &Value, wants_symbols: bool, vm: &mut Vm) -> Completion {
     let matching = ValueList::new(vm);
     value.to_object(vm)?.own_keys(vm)?.for_each_key(vm, |key, vm| {
         if key.is_symbol() == wants_symbols { matching.raw(vm).push(key.to_raw(vm), vm) } else { Ok(()) }
@@ -91,7 +90,7 @@ pub fn own_keys_of_type(value: &Value, wants_symbols: bool, vm: &mut Vm) -> Js {
     Ok(vm.root(ArrayObject::from_values(matching, vm)))
 }
 
-pub fn assign(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn assign(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let target = args[0].to_object(vm)?;
     for source in args.from(1).iter().filter(|source| !source.is_nullish()) {
         let source = source.to_object(vm)?;

@@ -3,12 +3,17 @@ mod descriptors;
 mod enumerate;
 mod prototype;
 
-pub use descriptors::{from_descriptor, to_descriptor};
-pub use prototype::{PROTOTYPE, to_string};
+use crate::abstract_ops::{IterationKind, IteratorRecord};
+use crate::agent::{Agent, Completion, Safepoints};
+use crate::cells::{ArrayObject, AsObject, Key, Kind, Object, PlainObject, RawObject};
+use crate::gc::{Raw, Value};
+use crate::object::{
+    Args, ArrayOps, Builtin, Calling, Constructors, Conversions, Describing, Descriptor, Equality, ExoticBehaviour,
+    Instantiating, InternalMethods, ListedKeys, NamedProperties, PropertySpec, TypeChecks,
+};
+use crate::upcalls::Vm;
 
-use crate::heap::{ArrayObject, Heap, Kind, Object, PlainObject, Raw, RawObject, Value};
-use crate::object::{Args, Descriptor, Key};
-use crate::runtime::{Builtin, IterationKind, IteratorRecord, Js, Row, Vm};
+pub use prototype::{PROTOTYPE, to_string};
 
 pub static CONSTRUCTOR: Builtin = Builtin::constructor(
     "Object",
@@ -16,38 +21,42 @@ pub static CONSTRUCTOR: Builtin = Builtin::constructor(
     call,
     construct,
     &[&[
-        Row::prototype(&PROTOTYPE),
-        Row::method("assign", 2, enumerate::assign),
-        Row::method("getOwnPropertyDescriptor", 2, descriptors::get_own_property_descriptor),
-        Row::method("getOwnPropertyDescriptors", 1, descriptors::get_own_property_descriptors),
-        Row::method("getOwnPropertyNames", 1, |_, args, vm| enumerate::own_keys_of_type(&args[0], false, vm)),
-        Row::method("getOwnPropertySymbols", 1, |_, args, vm| enumerate::own_keys_of_type(&args[0], true, vm)),
-        Row::method("hasOwn", 2, has_own),
-        Row::method("is", 2, |_, args, vm| Ok(vm.same_value(args[0].raw(vm), args[1].raw(vm)).into())),
-        Row::method("preventExtensions", 1, prevent_extensions),
-        Row::method("seal", 1, |_, args, vm| set_integrity(&args[0], Integrity::Sealed, vm)),
-        Row::method("create", 2, create),
-        Row::method("defineProperties", 2, descriptors::define_properties),
-        Row::method("defineProperty", 3, descriptors::define_property),
-        Row::method("freeze", 1, |_, args, vm| set_integrity(&args[0], Integrity::Frozen, vm)),
-        Row::method("getPrototypeOf", 1, |_, args, vm| prototype_of(&args[0], vm)),
-        Row::method("setPrototypeOf", 2, set_prototype_of),
-        Row::method("isExtensible", 1, is_extensible),
-        Row::method("isFrozen", 1, |_, args, vm| has_integrity(&args[0], Integrity::Frozen, vm).map(Value::from)),
-        Row::method("isSealed", 1, |_, args, vm| has_integrity(&args[0], Integrity::Sealed, vm).map(Value::from)),
-        Row::method("keys", 1, |_, args, vm| enumerate::list(&args[0], IterationKind::Keys, vm)),
-        Row::method("entries", 1, |_, args, vm| enumerate::list(&args[0], IterationKind::Entries, vm)),
-        Row::method("fromEntries", 1, from_entries),
-        Row::method("values", 1, |_, args, vm| enumerate::list(&args[0], IterationKind::Values, vm)),
-        Row::method("groupBy", 2, group_by),
+        PropertySpec::prototype(&PROTOTYPE),
+        PropertySpec::method("assign", 2, enumerate::assign),
+        PropertySpec::method("getOwnPropertyDescriptor", 2, descriptors::get_own_property_descriptor),
+        PropertySpec::method("getOwnPropertyDescriptors", 1, descriptors::get_own_property_descriptors),
+        PropertySpec::method("getOwnPropertyNames", 1, |_, args, vm| enumerate::own_keys_of_type(&args[0], false, vm)),
+        PropertySpec::method("getOwnPropertySymbols", 1, |_, args, vm| enumerate::own_keys_of_type(&args[0], true, vm)),
+        PropertySpec::method("hasOwn", 2, has_own),
+        PropertySpec::method("is", 2, |_, args, vm| Ok(vm.same_value(args[0].raw(vm), args[1].raw(vm)).into())),
+        PropertySpec::method("preventExtensions", 1, prevent_extensions),
+        PropertySpec::method("seal", 1, |_, args, vm| set_integrity(&args[0], Integrity::Sealed, vm)),
+        PropertySpec::method("create", 2, create),
+        PropertySpec::method("defineProperties", 2, descriptors::define_properties),
+        PropertySpec::method("defineProperty", 3, descriptors::define_property),
+        PropertySpec::method("freeze", 1, |_, args, vm| set_integrity(&args[0], Integrity::Frozen, vm)),
+        PropertySpec::method("getPrototypeOf", 1, |_, args, vm| prototype_of(&args[0], vm)),
+        PropertySpec::method("setPrototypeOf", 2, set_prototype_of),
+        PropertySpec::method("isExtensible", 1, is_extensible),
+        PropertySpec::method("isFrozen", 1, |_, args, vm| {
+            has_integrity(&args[0], Integrity::Frozen, vm).map(Value::from)
+        }),
+        PropertySpec::method("isSealed", 1, |_, args, vm| {
+            has_integrity(&args[0], Integrity::Sealed, vm).map(Value::from)
+        }),
+        PropertySpec::method("keys", 1, |_, args, vm| enumerate::list(&args[0], IterationKind::Keys, vm)),
+        PropertySpec::method("entries", 1, |_, args, vm| enumerate::list(&args[0], IterationKind::Entries, vm)),
+        PropertySpec::method("fromEntries", 1, from_entries),
+        PropertySpec::method("values", 1, |_, args, vm| enumerate::list(&args[0], IterationKind::Values, vm)),
+        PropertySpec::method("groupBy", 2, group_by),
     ]],
 );
 
-fn call(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn call(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     if args[0].is_nullish() { Ok(vm.root(vm.new_object())) } else { args[0].to_object(vm).map(Value::from) }
 }
 
-fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Js {
+fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Completion {
     if vm.is_intrinsic(new_target.raw(vm), &CONSTRUCTOR) {
         return call(new_target, args, vm);
     }
@@ -55,18 +64,19 @@ fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Js {
     Ok(vm.root(PlainObject::new(&prototype, vm)))
 }
 
-fn require_prototype<'v>(value: &'v Value, heap: &Heap) -> Js<Option<&'v Object>> {
+fn require_prototype<'v>(value: &'v Value, agent: &Agent) -> Completion<Option<&'v Object>> {
     if value.is_object() || value.is_null() {
         return Ok(value.as_object());
     }
-    Err(heap.type_error(format!("Object prototype may only be an Object or null: {}", heap.describe(value.raw(heap)))))
+    Err(agent
+        .type_error(format!("Object prototype may only be an Object or null: {}", agent.describe(value.raw(agent)))))
 }
 
-fn require_coercible(value: &Value, heap: &Heap) -> Js<()> {
-    if value.is_nullish() { value.to_object(heap).map(drop) } else { Ok(()) }
+fn require_coercible(value: &Value, agent: &Agent) -> Completion<()> {
+    if value.is_nullish() { value.to_object(agent).map(drop) } else { Ok(()) }
 }
 
-fn create(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn create(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let prototype = require_prototype(&args[0], vm)?.map(|prototype| prototype.raw(vm));
     let object = PlainObject::new(prototype, vm).root(vm);
     if !args[1].is_undefined() {
@@ -75,16 +85,16 @@ fn create(_: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(object.into())
 }
 
-fn has_own(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn has_own(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     require_coercible(&args[0], vm)?;
     Ok(prototype::own_enumerability(&args[0], &args[1], vm)?.is_some().into())
 }
 
-fn prototype_of(value: &Value, vm: &mut Vm) -> Js {
+fn prototype_of(value: &Value, vm: &mut Vm) -> Completion {
     Ok(value.to_object(vm)?.get_prototype(vm)?.map_or(Value::null(), Value::from))
 }
 
-fn set_prototype_of(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn set_prototype_of(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     require_coercible(&args[0], vm)?;
     let prototype = require_prototype(&args[1], vm)?;
     if let Some(object) = args[0].as_object()
@@ -104,15 +114,15 @@ fn set_prototype_of(_: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(args[0].dup(vm))
 }
 
-fn is_extensible(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn is_extensible(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     args[0].as_object().map_or(Ok(false), |object| object.is_extensible(vm)).map(Value::from)
 }
 
-fn forbid_extensions(object: &Object, vm: &mut Vm) -> Js<()> {
+fn forbid_extensions(object: &Object, vm: &mut Vm) -> Completion<()> {
     if object.prevent_extensions(vm)? { Ok(()) } else { Err(vm.type_error("Cannot prevent extensions")) }
 }
 
-fn prevent_extensions(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn prevent_extensions(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     args[0].as_object().map_or(Ok(()), |object| forbid_extensions(object, vm))?;
     Ok(args[0].dup(vm))
 }
@@ -129,10 +139,10 @@ fn is_all_stored(object: RawObject) -> bool {
     object.exotic().is_none() || matches!(object.kind(), Kind::ArrayObject | Kind::Closure)
 }
 
-fn set_integrity(value: &Value, level: Integrity, vm: &mut Vm) -> Js {
+fn set_integrity(value: &Value, level: Integrity, vm: &mut Vm) -> Completion {
     let Some(object) = value.as_object() else { return Ok(value.dup(vm)) };
     if is_all_stored(object.raw(vm)) {
-        object.raw(vm).restrict(level == Integrity::Frozen, vm);
+        object.raw(vm).set_integrity_level(level == Integrity::Frozen, vm);
         return Ok(value.dup(vm));
     }
     forbid_extensions(object, vm)?;
@@ -147,7 +157,7 @@ fn set_integrity(value: &Value, level: Integrity, vm: &mut Vm) -> Js {
     Ok(value.dup(vm))
 }
 
-fn has_integrity(value: &Value, level: Integrity, vm: &mut Vm) -> Js<bool> {
+fn has_integrity(value: &Value, level: Integrity, vm: &mut Vm) -> Completion<bool> {
     let Some(object) = value.as_object() else { return Ok(true) };
     if object.is_extensible(vm)? {
         return Ok(false);
@@ -165,7 +175,11 @@ fn has_integrity(value: &Value, level: Integrity, vm: &mut Vm) -> Js<bool> {
 }
 
 /// `AddEntriesFromIterable`.
-pub fn for_each_entry(iterable: &Value, vm: &mut Vm, mut add: impl FnMut(&Value, &Value, &mut Vm) -> Js<()>) -> Js<()> {
+pub fn for_each_entry(
+    iterable: &Value,
+    vm: &mut Vm,
+    mut add: impl FnMut(&Value, &Value, &mut Vm) -> Completion<()>,
+) -> Completion<()> {
     IteratorRecord::new(iterable, vm)?.for_each(vm, |entry, vm| {
         let Some(entry) = entry.as_object() else {
             return Err(vm.type_error(format!("Iterator value {} is not an entry object", vm.describe(entry.raw(vm)))));
@@ -174,14 +188,18 @@ pub fn for_each_entry(iterable: &Value, vm: &mut Vm, mut add: impl FnMut(&Value,
     })
 }
 
-fn from_entries(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn from_entries(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let object = vm.new_object().root(vm);
     for_each_entry(&args[0], vm, |key, value, vm| object.create_data_property(&key.to_key(vm)?, value, vm))?;
     Ok(object.into())
 }
 
 /// `GroupBy`: gives `add` what the callback says of each item, and the item.
-pub fn for_each_grouped(args: &Args, vm: &mut Vm, mut add: impl FnMut(&Value, &Value, &mut Vm) -> Js<()>) -> Js<()> {
+pub fn for_each_grouped(
+    args: &Args,
+    vm: &mut Vm,
+    mut add: impl FnMut(&Value, &Value, &mut Vm) -> Completion<()>,
+) -> Completion<()> {
     require_coercible(&args[0], vm)?;
     let (callback, mut index) = (args[1].require_callable(vm)?, 0u64);
     IteratorRecord::new(&args[0], vm)?.for_each(vm, |item, vm| {
@@ -191,7 +209,7 @@ pub fn for_each_grouped(args: &Args, vm: &mut Vm, mut add: impl FnMut(&Value, &V
     })
 }
 
-fn group_by(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn group_by(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let groups = PlainObject::new(None::<RawObject>, vm).root(vm);
     for_each_grouped(args, vm, |group, item, vm| {
         let key = group.to_key(vm)?;
@@ -200,9 +218,9 @@ fn group_by(_: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(groups.into())
 }
 
-fn add_to_group<'h>(groups: RawObject<'h>, key: Key, item: Raw<'h>, heap: &'h Heap) -> Js<()> {
-    match groups.stored(key, heap) {
-        Some((group, _)) => group.expect::<ArrayObject>().push(item, heap),
-        None => groups.add_computed(key, ArrayObject::of(&[item], heap).raw(), heap),
+fn add_to_group<'h>(groups: RawObject<'h>, key: Key, item: Raw<'h>, agent: &'h Agent) -> Completion<()> {
+    match groups.stored(key, agent) {
+        Some((group, _)) => group.expect::<ArrayObject>().push(item, agent),
+        None => groups.add_computed(key, ArrayObject::of(&[item], agent).raw(), agent),
     }
 }

@@ -1,8 +1,10 @@
 //! A promise of any class, with the means to settle it.
 use super::CONSTRUCTOR;
-use crate::heap::{Heap, List, Raw, Value};
-use crate::object::{Args, Native};
-use crate::runtime::{Js, Vm, promise};
+use crate::abstract_ops::{Promises, promise};
+use crate::agent::{Agent, Completion};
+use crate::gc::{List, Raw, Value};
+use crate::object::{Args, Calling, Functions, Instantiating, Native, TypeChecks};
+use crate::upcalls::Vm;
 
 pub struct Capability {
     pub promise: Value,
@@ -11,12 +13,12 @@ pub struct Capability {
 }
 
 impl Capability {
-    pub fn plain(heap: &Heap) -> Capability {
-        Capability { promise: heap.new_promise().into(), functions: None }
+    pub fn plain(agent: &Agent) -> Capability {
+        Capability { promise: agent.new_promise().into(), functions: None }
     }
 
     /// `NewPromiseCapability`.
-    pub fn new(constructor: &Value, vm: &mut Vm) -> Js<Capability> {
+    pub fn new(constructor: &Value, vm: &mut Vm) -> Completion<Capability> {
         static EXECUTOR: Native = Native::new("", 2, receive_functions);
         if vm.is_intrinsic(constructor.raw(vm), &CONSTRUCTOR) {
             return Ok(Capability::plain(vm));
@@ -31,21 +33,21 @@ impl Capability {
         Ok(Capability { promise, functions: Some(functions) })
     }
 
-    pub fn into_parts(self, heap: &Heap) -> (Value, [Value; 2]) {
-        let functions = self.functions.unwrap_or_else(|| heap.resolving_functions(&self.promise));
+    pub fn into_parts(self, agent: &Agent) -> (Value, [Value; 2]) {
+        let functions = self.functions.unwrap_or_else(|| agent.resolving_functions(&self.promise));
         (self.promise, functions)
     }
 
     /// The `result` of a `Reaction`.
-    pub fn as_result<'h>(&self, heap: &'h Heap) -> Raw<'h> {
+    pub fn as_result<'h>(&self, agent: &'h Agent) -> Raw<'h> {
         match &self.functions {
-            Some([resolve, reject]) => List::of(&[&self.promise, resolve, reject].map(|it| it.raw(heap)), heap).raw(),
-            None => self.promise.raw(heap),
+            Some([resolve, reject]) => List::of(&[&self.promise, resolve, reject].map(|it| it.raw(agent)), agent).raw(),
+            None => self.promise.raw(agent),
         }
     }
 
     /// Resolves or rejects the promise, and gives it.
-    pub fn settle(self, value: &Value, is_rejection: bool, vm: &mut Vm) -> Js {
+    pub fn settle(self, value: &Value, is_rejection: bool, vm: &mut Vm) -> Completion {
         match &self.functions {
             Some(functions) => drop(functions[usize::from(is_rejection)].call(&Value::undefined(), &[value], vm)?),
             None if is_rejection => promise::reject(&self.promise, value, vm)?,
@@ -55,7 +57,7 @@ impl Capability {
     }
 }
 
-fn receive_functions(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn receive_functions(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let received = vm.callee_data().expect::<List>();
     if !received.iter().all(|function| function.is_undefined()) {
         return Err(vm.type_error("Promise executor has already been invoked with non-undefined arguments"));

@@ -1,12 +1,19 @@
 //! `Promise.all`, `allSettled`, `any` and `race`.
 //!
 //! Each function that waits for one input closes over a `CombinedInput`, which leads to the combined promise.
-use super::{CONSTRUCTOR, Capability, plainly_thenable};
+use super::{CONSTRUCTOR, Capability};
+use crate::abstract_ops::promise::plainly_thenable;
+use crate::abstract_ops::{ErrorCreation, IteratorRecord, PromiseOps};
+use crate::agent::{Agent, Completion, VectorOps};
 use crate::builtins::{error, object};
-use crate::heap::{ArrayObject, Combination, CombinedInput, Heap, PlainObject, Raw, Value, Vector};
-use crate::object::{Attributes, Key, Native};
-use crate::runtime::{IteratorRecord, Js, Template, Vm};
-use crate::string::names;
+use crate::cells::{ArrayObject, Attributes, Combination, CombinedInput, Key, PlainObject, Vector, names};
+use crate::gc::{Raw, Value};
+use crate::object::{
+    Calling, Functions, Instantiating, KeyConversions, Keys, NamedProperties, Native, PropertyAccess, Template,
+    TypeChecks,
+};
+use crate::string::Strings;
+use crate::upcalls::Vm;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Combinator {
@@ -32,7 +39,7 @@ impl Combinator {
     }
 }
 
-pub fn combine(combinator: Combinator, constructor: &Value, iterable: &Value, vm: &mut Vm) -> Js {
+pub fn combine(combinator: Combinator, constructor: &Value, iterable: &Value, vm: &mut Vm) -> Completion {
     let (promise, functions) = Capability::new(constructor, vm)?.into_parts(vm);
     let rejects = combinator == Combinator::Any;
     let finish = functions[usize::from(rejects)].raw(vm);
@@ -58,7 +65,7 @@ fn subscribe(
     combination: &Value,
     functions: &[Value; 2],
     vm: &mut Vm,
-) -> Js<()> {
+) -> Completion<()> {
     let resolve = constructor.get_property(names::resolve, vm)?;
     resolve.require_callable(vm)?;
     // Another class's functions might throw, which would reject the promise that `then` makes.
@@ -83,22 +90,22 @@ fn subscribe(
 }
 
 /// Notes that an input has settled. After the last, gives what the combined promise settles with.
-fn count_down<'h>(combination: Combination<'h>, heap: &'h Heap) -> Option<Value> {
-    combination.remaining().set(combination.remaining().get() - 1, heap);
+fn count_down<'h>(combination: Combination<'h>, agent: &'h Agent) -> Option<Value> {
+    combination.remaining().set(combination.remaining().get() - 1, agent);
     if combination.remaining().get() > 0 {
         return None;
     }
     let outcomes = combination.outcomes().get();
-    let array = ArrayObject::new(heap.array_header(), outcomes.items().get(), outcomes.length().get(), heap);
+    let array = ArrayObject::new(agent.array_header(), outcomes.items().get(), outcomes.length().get(), agent);
     if !combination.rejects().get() {
-        return Some(heap.root(array));
+        return Some(agent.root(array));
     }
-    let error = heap.new_error(&error::AGGREGATE_PROTOTYPE, Some(heap.string("All promises were rejected")), None);
-    error.object().put(&heap.key("errors"), array, Attributes::HIDDEN, heap);
-    Some(heap.root(error))
+    let error = agent.new_error(&error::AGGREGATE_PROTOTYPE, Some(agent.string("All promises were rejected")), None);
+    error.object().put(&agent.key("errors"), array, Attributes::NON_ENUMERABLE, agent);
+    Some(agent.root(error))
 }
 
-fn record(outcome: &Value, vm: &mut Vm) -> Js {
+fn record(outcome: &Value, vm: &mut Vm) -> Completion {
     let input = vm.callee_data().expect::<CombinedInput>();
     if input.has_settled().get() {
         return Ok(Value::undefined());
@@ -113,13 +120,13 @@ fn record(outcome: &Value, vm: &mut Vm) -> Js {
 }
 
 /// An item in the result of `allSettled`.
-fn report(outcome: &Value, is_rejection: bool, heap: &Heap) -> Value {
+fn report(outcome: &Value, is_rejection: bool, agent: &Agent) -> Value {
     const STATUS: (Key, Attributes) = (names::status, Attributes::ALL);
     static FULFILLED: Template = Template::new(&object::PROTOTYPE, &[STATUS, (names::value, Attributes::ALL)]);
     static REJECTED: Template = Template::new(&object::PROTOTYPE, &[STATUS, (names::reason, Attributes::ALL)]);
     let (template, status) = if is_rejection { (&REJECTED, names::rejected) } else { (&FULFILLED, names::fulfilled) };
-    let report = PlainObject::new(template, heap).object();
-    report.fixed_slot(0).set(status.to_raw(heap), heap);
-    report.fixed_slot(1).set(outcome.raw(heap), heap);
-    heap.root(report)
+    let report = PlainObject::new(template, agent).object();
+    report.fixed_slot(0).set(status.to_raw(agent), agent);
+    report.fixed_slot(1).set(outcome.raw(agent), agent);
+    agent.root(report)
 }

@@ -3,10 +3,15 @@ mod capability;
 mod combinators;
 
 use super::requires_new;
-use crate::heap::{Heap, List, NativeFunction, Object, PromiseObject, Raw, Value};
-use crate::object::{Args, Attributes, Native};
-use crate::runtime::{Builtin, Js, Row, Vm, promise};
-use crate::string::names;
+use crate::abstract_ops::{PromiseOps, Promises, promise};
+use crate::agent::Completion;
+use crate::cells::{Attributes, Object, PromiseObject, names};
+use crate::gc::{List, Raw, Value};
+use crate::object::{
+    Args, Builtin, Calling, Constructors, Describing, Functions, Instantiating, NamedProperties, Native,
+    PropertyAccess, PropertySpec, Receiver, TypeChecks,
+};
+use crate::upcalls::Vm;
 use capability::Capability;
 use combinators::{Combinator, combine};
 
@@ -16,38 +21,33 @@ pub static CONSTRUCTOR: Builtin = Builtin::constructor(
     requires_new,
     construct,
     &[&[
-        Row::prototype(&PROTOTYPE),
-        Row::method("all", 1, |this, args, vm| combine(Combinator::All, this, &args[0], vm)),
-        Row::method("allSettled", 1, |this, args, vm| combine(Combinator::AllSettled, this, &args[0], vm)),
-        Row::method("any", 1, |this, args, vm| combine(Combinator::Any, this, &args[0], vm)),
-        Row::method("resolve", 1, |this, args, vm| resolve(this.require_object(vm)?, &args[0], vm)),
-        Row::method("withResolvers", 0, with_resolvers),
-        Row::method("race", 1, |this, args, vm| combine(Combinator::Race, this, &args[0], vm)),
-        Row::method("reject", 1, |this, args, vm| Capability::new(this, vm)?.settle(&args[0], true, vm)),
-        Row::method("try", 1, attempt),
-        Row::SPECIES,
+        PropertySpec::prototype(&PROTOTYPE),
+        PropertySpec::method("all", 1, |this, args, vm| combine(Combinator::All, this, &args[0], vm)),
+        PropertySpec::method("allSettled", 1, |this, args, vm| combine(Combinator::AllSettled, this, &args[0], vm)),
+        PropertySpec::method("any", 1, |this, args, vm| combine(Combinator::Any, this, &args[0], vm)),
+        PropertySpec::method("resolve", 1, |this, args, vm| resolve(this.require_object(vm)?, &args[0], vm)),
+        PropertySpec::method("withResolvers", 0, with_resolvers),
+        PropertySpec::method("race", 1, |this, args, vm| combine(Combinator::Race, this, &args[0], vm)),
+        PropertySpec::method("reject", 1, |this, args, vm| Capability::new(this, vm)?.settle(&args[0], true, vm)),
+        PropertySpec::method("try", 1, attempt),
+        PropertySpec::SPECIES,
     ]],
 );
 
 pub static PROTOTYPE: Builtin = Builtin::object(
     "Promise.prototype",
     &[&[
-        Row::object("constructor", &CONSTRUCTOR),
-        Row::method("then", 2, then),
-        Row::method("catch", 1, |this, args, vm| this.invoke(names::then, &[&Value::undefined(), &args[0]], vm)),
-        Row::method("finally", 1, finally),
-        Row::tag("Promise"),
+        PropertySpec::object("constructor", &CONSTRUCTOR),
+        PropertySpec::method("then", 2, then),
+        PropertySpec::method("catch", 1, |this, args, vm| {
+            this.invoke(names::then, &[&Value::undefined(), &args[0]], vm)
+        }),
+        PropertySpec::method("finally", 1, finally),
+        PropertySpec::tag("Promise"),
     ]],
 );
 
-/// The promise, if calling this `then` on it would do no more than add a reaction and make a plain promise.
-pub fn plainly_thenable<'h>(value: &Value, then: &Value, heap: &'h Heap) -> Option<PromiseObject<'h>> {
-    let (promise, then) = (value.cast::<PromiseObject>(heap)?, then.cast::<NativeFunction>(heap)?);
-    let is_original = std::ptr::eq(then.owner().get(), &PROTOTYPE) && then.native().get().name == "then";
-    (is_original && heap.has_default_species(promise.object(), &CONSTRUCTOR)).then_some(promise)
-}
-
-fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Js {
+fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Completion {
     if !args[0].is_callable(vm) {
         return Err(vm.type_error(format!("Promise resolver {} is not a function", vm.describe(args[0].raw(vm)))));
     }
@@ -60,14 +60,14 @@ fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Js {
 }
 
 /// `PromiseResolve`.
-fn resolve(constructor: &Value, value: &Value, vm: &mut Vm) -> Js {
+fn resolve(constructor: &Value, value: &Value, vm: &mut Vm) -> Completion {
     if value.cast::<PromiseObject>(vm).is_some() && value.get_property(names::constructor, vm)?.is(constructor) {
         return Ok(value.dup(vm));
     }
     Capability::new(constructor, vm)?.settle(value, false, vm)
 }
 
-fn with_resolvers(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+fn with_resolvers(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     let (promise, [resolve, reject]) = Capability::new(this, vm)?.into_parts(vm);
     let result = vm.new_object();
     for (key, value) in [(names::promise, promise), (names::resolve, resolve), (names::reject, reject)] {
@@ -76,15 +76,15 @@ fn with_resolvers(this: &Value, _: &Args, vm: &mut Vm) -> Js {
     Ok(vm.root(result))
 }
 
-fn attempt(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn attempt(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let capability = Capability::new(this, vm)?;
-    match args[0].call_with(&Value::undefined(), args.from(1).len(), |index, heap| args[index + 1].raw(heap), vm) {
+    match args[0].call_with(&Value::undefined(), args.from(1).len(), |index, agent| args[index + 1].raw(agent), vm) {
         Ok(value) => capability.settle(&value, false, vm),
         Err(throw) => capability.settle(&vm.catch(throw)?, true, vm),
     }
 }
 
-fn then(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn then(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let capability = if vm.has_default_species(this.receiver::<PromiseObject>(vm)?.object(), &CONSTRUCTOR) {
         Capability::plain(vm)
     } else {
@@ -95,7 +95,7 @@ fn then(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(capability.promise)
 }
 
-fn finally(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn finally(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     static RETURN: Native = Native::new("", 0, |_, _, vm| Ok(vm.root(vm.callee_data())));
     static THROW: Native = Native::new("", 0, |_, _, vm| Err(vm.throw(vm.callee_data())));
     static ON_FULFILLED: Native = Native::new("", 1, |_, args, vm| run_finally(&RETURN, &args[0], vm));
@@ -111,7 +111,7 @@ fn finally(this: &Value, args: &Args, vm: &mut Vm) -> Js {
 }
 
 /// Calls the callback of `finally`, waits for its result, and then has `pass_on` repeat the outcome.
-fn run_finally(pass_on: &'static Native, outcome: &Value, vm: &mut Vm) -> Js {
+fn run_finally(pass_on: &'static Native, outcome: &Value, vm: &mut Vm) -> Completion {
     let [callback, constructor] = [0, 1].map(|index| vm.root(vm.callee_data().expect::<List>().get(index)));
     let result = callback.call(&Value::undefined(), &[], vm)?;
     resolve(&constructor, &result, vm)?.invoke(

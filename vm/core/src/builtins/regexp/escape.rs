@@ -1,11 +1,13 @@
 //! `RegExp.escape`.
+use crate::agent::Completion;
 use crate::builtins::string::code_points;
-use crate::heap::Value;
-use crate::object::Args;
-use crate::runtime::{Js, Vm, is_white_space};
-use crate::string::StringBuilder;
+use crate::cells::AsString;
+use crate::gc::Value;
+use crate::object::{Args, Describing, is_white_space};
+use crate::string::{Ropes, StringBuilder};
+use crate::upcalls::Vm;
 
-pub fn escape(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn escape(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let text = args[0].as_string().ok_or_else(|| vm.is_not(&args[0], "a string"))?;
     let mut escaped = StringBuilder::new();
     for (index, point) in code_points(text.raw(vm).units(vm)).enumerate() {

@@ -1,14 +1,20 @@
 //! One match at a time: `exec`, `test`, and the steps that the other methods are made of.
 use super::pattern::{Captures, Searcher};
 use super::{pristine, this_object};
+use crate::agent::{Agent, Completion};
 use crate::builtins::array;
+use crate::builtins::regexp::RegExpOps;
 use crate::builtins::string::code_point_at;
-use crate::heap::{
-    ArrayObject, Heap, JsString, List, Object, PlainObject, Raw, RawObject, RawString, RegExpObject, Value,
+use crate::cells::{
+    ArrayObject, AsObject, Attributes, JsString, Object, PlainObject, RawObject, RawString, RegExpObject, Units, names,
 };
-use crate::object::{Args, Attributes};
-use crate::runtime::{Js, Template, Vm};
-use crate::string::{Units, names};
+use crate::gc::{List, Raw, Value};
+use crate::object::{
+    Args, ArrayOps, Calling, Conversions, Describing, InternalMethods, Keys, NamedProperties, Receiver, Template,
+    TypeChecks,
+};
+use crate::string::Ropes;
+use crate::upcalls::Vm;
 use pellucid_lang::regexp::{Flags, Program};
 use std::ops::Range;
 
@@ -18,7 +24,7 @@ static RESULT: Template = Template::new(
 );
 
 #[inline]
-pub fn set_last_index(regexp: &Object, index: usize, vm: &mut Vm) -> Js<()> {
+pub fn set_last_index(regexp: &Object, index: usize, vm: &mut Vm) -> Completion<()> {
     match pristine::with_usual_shape(regexp, vm) {
         Some(regexp) => regexp.object().fixed_slot(0).set(index.into(), vm),
         None => regexp.set(names::last_index, &index.into(), vm)?,
@@ -39,7 +45,7 @@ pub fn resume_after(matched: Range<usize>, text: Units, flags: Flags) -> usize {
 }
 
 /// The matched text of a result. If that is empty, `lastIndex` is moved on so that a global search ends.
-pub fn step_over_empty(regexp: &Object, result: &Object, subject: &JsString, flags: Flags, vm: &mut Vm) -> Js {
+pub fn step_over_empty(regexp: &Object, result: &Object, subject: &JsString, flags: Flags, vm: &mut Vm) -> Completion {
     let matched = result.get(0u32, vm)?.to_js_string(vm)?;
     if matched.raw(vm).len() == 0 {
         let index = regexp.get(names::last_index, vm)?.to_length(vm)? as usize;
@@ -50,7 +56,12 @@ pub fn step_over_empty(regexp: &Object, result: &Object, subject: &JsString, fla
 
 /// `RegExpBuiltinExec` without the result array. `regexp` must be a real one.
 #[inline]
-pub fn search_once(regexp: &Object, subject: &JsString, searcher: &Searcher, vm: &mut Vm) -> Js<Option<Range<usize>>> {
+pub fn search_once(
+    regexp: &Object,
+    subject: &JsString,
+    searcher: &Searcher,
+    vm: &mut Vm,
+) -> Completion<Option<Range<usize>>> {
     let last_index = regexp.raw(vm).fixed_slot(0).get();
     let start = match last_index.as_int() {
         Some(index) => index.max(0) as usize,
@@ -71,43 +82,43 @@ pub fn groups_object<'h>(
     program: &Program,
     captures: Captures,
     item: impl Fn(usize) -> Raw<'h>,
-    heap: &'h Heap,
+    agent: &'h Agent,
 ) -> Raw<'h> {
     if program.names.is_empty() {
         return Raw::UNDEFINED;
     }
-    let groups = PlainObject::new(None::<RawObject>, heap).object();
+    let groups = PlainObject::new(None::<RawObject>, agent).object();
     for name in program.group_names() {
-        groups.add_named(heap.key(&name.name).key(), item(captures.group_named(name)), Attributes::ALL, heap);
+        groups.add_named(agent.key(&name.name).key(), item(captures.group_named(name)), Attributes::ALL, agent);
     }
     groups.raw()
 }
 
-fn indices_array<'h>(program: &Program, captures: Captures, heap: &'h Heap) -> Raw<'h> {
-    let pair = |range: Range<usize>| ArrayObject::of(&[range.start.into(), range.end.into()], heap).raw();
+fn indices_array<'h>(program: &Program, captures: Captures, agent: &'h Agent) -> Raw<'h> {
+    let pair = |range: Range<usize>| ArrayObject::of(&[range.start.into(), range.end.into()], agent).raw();
     let pairs: Vec<_> = (0..captures.count()).map(|group| captures.range(group).map_or(Raw::UNDEFINED, pair)).collect();
     let (indices, groups) =
-        (ArrayObject::of(&pairs, heap), groups_object(program, captures, |group| pairs[group], heap));
-    indices.object().add_named(names::groups, groups, Attributes::ALL, heap);
+        (ArrayObject::of(&pairs, agent), groups_object(program, captures, |group| pairs[group], agent));
+    indices.object().add_named(names::groups, groups, Attributes::ALL, agent);
     indices.raw()
 }
 
-fn result_array<'h>(program: &Program, captures: Captures, subject: RawString<'h>, heap: &'h Heap) -> RawObject<'h> {
-    let items = List::new(captures.count(), heap);
-    (0..items.len()).for_each(|group| items.set(group, captures.text(group, subject, heap), heap));
-    let result = ArrayObject::new(&RESULT, items, items.len() as u32, heap).object();
-    result.fixed_slot(0).set(captures.0[0].into(), heap);
-    result.fixed_slot(1).set(subject.raw(), heap);
-    result.fixed_slot(2).set(groups_object(program, captures, |group| items.get(group), heap), heap);
+fn result_array<'h>(program: &Program, captures: Captures, subject: RawString<'h>, agent: &'h Agent) -> RawObject<'h> {
+    let items = List::new(captures.count(), agent);
+    (0..items.len()).for_each(|group| items.set(group, captures.text(group, subject, agent), agent));
+    let result = ArrayObject::new(&RESULT, items, items.len() as u32, agent).object();
+    result.fixed_slot(0).set(captures.0[0].into(), agent);
+    result.fixed_slot(1).set(subject.raw(), agent);
+    result.fixed_slot(2).set(groups_object(program, captures, |group| items.get(group), agent), agent);
     if program.flags.has(Flags::HAS_INDICES) {
-        result.add_named(names::indices, indices_array(program, captures, heap), Attributes::ALL, heap);
+        result.add_named(names::indices, indices_array(program, captures, agent), Attributes::ALL, agent);
     }
     result
 }
 
 /// `RegExpBuiltinExec`.
-fn builtin_exec(regexp: &Object, subject: &JsString, vm: &mut Vm) -> Js<Option<Object>> {
-    let searcher = vm.local::<Searcher>();
+fn builtin_exec(regexp: &Object, subject: &JsString, vm: &mut Vm) -> Completion<Option<Object>> {
+    let searcher = vm.builtins.searcher.get();
     if search_once(regexp, subject, &searcher, vm)?.is_none() {
         return Ok(None);
     }
@@ -116,7 +127,7 @@ fn builtin_exec(regexp: &Object, subject: &JsString, vm: &mut Vm) -> Js<Option<O
 }
 
 /// `RegExpExec`.
-pub fn regexp_exec(regexp: &Object, subject: &JsString, vm: &mut Vm) -> Js<Option<Object>> {
+pub fn regexp_exec(regexp: &Object, subject: &JsString, vm: &mut Vm) -> Completion<Option<Object>> {
     if !pristine::has_original_exec(regexp, vm) {
         let exec = regexp.get(names::exec, vm)?;
         if exec.is_callable(vm) {
@@ -131,16 +142,16 @@ pub fn regexp_exec(regexp: &Object, subject: &JsString, vm: &mut Vm) -> Js<Optio
     builtin_exec(regexp, subject, vm)
 }
 
-pub fn exec(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn exec(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     this.receiver::<RegExpObject>(vm)?;
     let (regexp, subject) = (this_object(this, vm)?, args[0].to_js_string(vm)?);
     Ok(builtin_exec(regexp, &subject, vm)?.map_or(Value::null(), Value::from))
 }
 
-pub fn test(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn test(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (regexp, subject) = (this_object(this, vm)?, args[0].to_js_string(vm)?);
     if pristine::has_original_exec(regexp, vm) {
-        return Ok(search_once(regexp, &subject, &vm.local(), vm)?.is_some().into());
+        return Ok(search_once(regexp, &subject, &vm.builtins.searcher.get(), vm)?.is_some().into());
     }
     Ok(regexp_exec(regexp, &subject, vm)?.is_some().into())
 }

@@ -1,24 +1,29 @@
 //! `@@match`, `@@search`, and `@@matchAll` with its iterator.
 use super::exec::{regexp_exec, resume_after, set_last_index, step_over_empty};
-use super::pattern::Searcher;
 use super::properties::flags_in;
 use super::{CONSTRUCTOR, flags_of, pristine, this_object};
+use crate::abstract_ops::IteratorResults;
+use crate::agent::{Completion, Safepoints, ValueList, VectorOps};
 use crate::builtins::iterator;
-use crate::heap::{ArrayObject, JsString, Object, RegExpObject, RegExpStringIteratorObject, Value, ValueList};
-use crate::object::Args;
-use crate::runtime::{Builtin, Js, Row, Vm};
-use crate::string::names;
+use crate::builtins::regexp::RegExpOps;
+use crate::cells::{ArrayObject, JsString, Object, RegExpObject, RegExpStringIteratorObject, names};
+use crate::gc::Value;
+use crate::object::{
+    Args, ArrayOps, Builtin, Calling, Constructors, Conversions, Equality, InternalMethods, PropertySpec, Receiver,
+};
+use crate::string::Ropes;
+use crate::upcalls::Vm;
 use pellucid_lang::regexp::Flags;
 
 static ITERATOR_PROTOTYPE: Builtin =
     Builtin::object("RegExpStringIterator.prototype", &[ITERATOR_ROWS]).inheriting(&iterator::PROTOTYPE);
 
-static ITERATOR_ROWS: &[Row] = &[
-    Row::next(|this, _, vm| step(this, vm).map(|step| vm.step_result(step)), step),
-    Row::tag("RegExp String Iterator"),
+static ITERATOR_ROWS: &[PropertySpec] = &[
+    PropertySpec::next(|this, _, vm| step(this, vm).map(|step| vm.step_result(step)), step),
+    PropertySpec::tag("RegExp String Iterator"),
 ];
 
-pub fn match_(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn match_(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (regexp, subject) = (this_object(this, vm)?, args[0].to_js_string(vm)?);
     let pristine_flags = pristine::for_matching(this, vm).map(RegExpObject::pattern_flags);
     let flags = pristine_flags.map_or_else(|| flags_of(regexp, vm), Ok)?;
@@ -38,8 +43,8 @@ pub fn match_(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(if matches.len(vm) == 0 { Value::null() } else { vm.root(ArrayObject::from_values(matches, vm)) })
 }
 
-fn collect_directly(regexp: &Object, subject: &JsString, matches: &ValueList, vm: &mut Vm) -> Js<()> {
-    let (searcher, mut from) = (vm.local::<Searcher>(), 0);
+fn collect_directly(regexp: &Object, subject: &JsString, matches: &ValueList, vm: &mut Vm) -> Completion<()> {
+    let (searcher, mut from) = (vm.builtins.searcher.get(), 0);
     loop {
         let (program, subject) = (regexp.receiver::<RegExpObject>(vm)?.program(), subject.raw(vm));
         let Some(matched) = searcher.find(program, subject, from, vm)? else { return Ok(()) };
@@ -49,10 +54,10 @@ fn collect_directly(regexp: &Object, subject: &JsString, matches: &ValueList, vm
     }
 }
 
-pub fn search(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn search(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (regexp, subject) = (this_object(this, vm)?, args[0].to_js_string(vm)?);
     if let Some(regexp) = pristine::with_usual_shape(this, vm).filter(|_| pristine::has_original_exec(this, vm)) {
-        let matched = vm.local::<Searcher>().find(regexp.program(), subject.raw(vm), 0, vm)?;
+        let matched = vm.builtins.searcher.get().find(regexp.program(), subject.raw(vm), 0, vm)?;
         return Ok(matched.map_or((-1).into(), |matched| matched.start.into()));
     }
     let previous = regexp.get(names::last_index, vm)?;
@@ -67,10 +72,10 @@ pub fn search(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     result.map_or(Ok((-1).into()), |result| result.get(names::index, vm))
 }
 
-pub fn match_all(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn match_all(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (regexp, subject) = (this_object(this, vm)?, args[0].to_js_string(vm)?);
     let (matcher, flags) = match pristine::for_copying(this, vm) {
-        Some(model) => (RegExpObject::with_pattern(None, model.pattern().get(), vm).root(vm), model.pattern_flags()),
+        Some(model) => (RegExpObject::with_pattern(None, model.compiled(), vm).root(vm), model.pattern_flags()),
         None => {
             let species = regexp.species_constructor(&CONSTRUCTOR, vm)?;
             let letters = regexp.get(names::flags, vm)?.to_js_string(vm)?;
@@ -90,7 +95,7 @@ pub fn match_all(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     )))
 }
 
-fn step(this: &Value, vm: &mut Vm) -> Js<Option<Value>> {
+fn step(this: &Value, vm: &mut Vm) -> Completion<Option<Value>> {
     let iterator = this.receiver::<RegExpStringIteratorObject>(vm)?;
     let Some(regexp) = iterator.regexp().get().map(|regexp| regexp.root(vm)) else { return Ok(None) };
     let (subject, is_global) = (iterator.subject().get().root(vm), iterator.is_global().get());

@@ -1,10 +1,13 @@
 //! Compiled patterns, and the one place that runs them.
+use crate::abstract_ops::Compiling;
+use crate::agent::{Agent, Completion, Throw};
 use crate::builtins::do_nothing;
-use crate::heap::{External, Heap, Payload, Raw, RawString, Value};
-use crate::object::Native;
+use crate::cells::{RawString, with_units};
+use crate::gc::{External, Payload, Raw, Value};
+use crate::object::{Builtin, Describing, Native};
 use crate::regexp::{MatchError, Scratch, UNSET, find};
-use crate::runtime::{Builtin, Js, Throw};
-use crate::string::with_units;
+use crate::string::{Ropes, StringOps};
+use crate::upcalls::Vm;
 use pellucid_lang::regexp::{Flags, GroupName, Program, compile};
 use std::cell::RefCell;
 use std::ops::Range;
@@ -21,44 +24,44 @@ pub struct Pattern(pub(super) Program);
 impl Payload for Pattern {
     const NAME: &'static str = "system / RegExpData";
 
-    fn outside_bytes(&self) -> usize {
+    fn external_bytes(&self) -> usize {
         self.0.heap_size()
     }
 }
 
 /// Recent patterns by their hash, for scripts that construct the same one again and again.
-struct Cache(RefCell<[Option<Value>; CACHE_SLOTS]>);
+pub struct PatternCache(RefCell<[Option<Value>; CACHE_SLOTS]>);
 
-impl Default for Cache {
-    fn default() -> Cache {
-        Cache(RefCell::new([const { None }; CACHE_SLOTS]))
+impl Default for PatternCache {
+    fn default() -> PatternCache {
+        PatternCache(RefCell::new([const { None }; CACHE_SLOTS]))
     }
 }
 
 impl Pattern {
-    pub(super) fn compiled<'h>(source: RawString<'h>, flags: Flags, heap: &'h Heap) -> Js<External<'h, Pattern>> {
-        let cache = heap.local::<Cache>();
+    pub(super) fn compiled<'h>(source: RawString<'h>, flags: Flags, vm: &'h Vm) -> Completion<External<'h, Pattern>> {
+        let cache = vm.builtins.regexp_cache.get();
         // `split` uses a sticky twin of its pattern, and the two should not evict each other.
-        let slot = (source.hash(heap) as usize + usize::from(flags.has(Flags::STICKY))) % CACHE_SLOTS;
-        if let Some(known) = cache.0.borrow()[slot].as_ref().and_then(|known| known.cast::<External<Pattern>>(heap))
+        let slot = (source.hash(vm) as usize + usize::from(flags.has(Flags::STICKY))) % CACHE_SLOTS;
+        if let Some(known) = cache.0.borrow()[slot].as_ref().and_then(|known| known.cast::<External<Pattern>>(vm))
             && known.get().0.flags == flags
-            && known.references().get().expect::<RawString>().equals(source, heap)
+            && known.references().get().expect::<RawString>().equals(source, vm)
         {
             return Ok(known);
         }
-        heap.reserve(source.len() * COMPILE_BYTES_PER_UNIT)?;
+        vm.reserve(source.len() * COMPILE_BYTES_PER_UNIT)?;
         let compiled =
-            heap.in_sampled_frame_of(&COMPILE, || heap.within_limits(|| compile(&source.units(heap).to_vec(), flags)));
-        heap.poll_without_collecting()?;
+            vm.in_sampled_frame_of(&COMPILE, || vm.within_limits(|| compile(&source.units(vm).to_vec(), flags)));
+        vm.poll_without_collecting()?;
         let program = compiled.map_err(|error| {
-            heap.syntax_error(format!("Invalid regular expression: /{}/{flags}: {error}", heap.describe(source.raw())))
+            vm.syntax_error(format!("Invalid regular expression: /{}/{flags}: {error}", vm.describe(source.raw())))
         })?;
         let bytes = program.heap_size() + source.len();
-        heap.reserve(bytes)?;
-        let pattern = External::new(Pattern(program), heap);
-        pattern.references().set(source.raw(), heap);
+        vm.reserve(bytes)?;
+        let pattern = External::new(Pattern(program), vm);
+        pattern.references().set(source.raw(), vm);
         if bytes <= MAX_CACHED_BYTES {
-            cache.0.borrow_mut()[slot] = Some(heap.root(pattern));
+            cache.0.borrow_mut()[slot] = Some(vm.root(pattern));
         }
         Ok(pattern)
     }
@@ -88,8 +91,8 @@ impl Captures<'_> {
     }
 
     #[inline]
-    pub fn text<'h>(self, group: usize, subject: RawString<'h>, heap: &'h Heap) -> Raw<'h> {
-        self.range(group).map_or(Raw::UNDEFINED, |range| subject.substring(range, heap).raw())
+    pub fn text<'h>(self, group: usize, subject: RawString<'h>, agent: &'h Agent) -> Raw<'h> {
+        self.range(group).map_or(Raw::UNDEFINED, |range| subject.substring(range, agent).raw())
     }
 }
 
@@ -121,25 +124,25 @@ impl Searcher {
         program: &Program,
         subject: RawString<'h>,
         start: usize,
-        heap: &'h Heap,
-    ) -> Js<Option<Range<usize>>> {
+        agent: &'h Agent,
+    ) -> Completion<Option<Range<usize>>> {
         let mut scratch = self.scratch.borrow_mut();
-        scratch.byte_limit = Some(heap.heap_limit() / 4 + (4 << 20));
-        let mut poll = || heap.poll_without_collecting().is_err();
-        let (units, scratch) = (subject.units(heap), &mut *scratch);
+        scratch.byte_limit = Some(agent.heap_limit() / 4 + (4 << 20));
+        let mut poll = || agent.poll_without_collecting().is_err();
+        let (units, scratch) = (subject.units(agent), &mut *scratch);
         let search = move || {
             let scratch = scratch;
             with_units!(units, |text| find(program, text, start, scratch, &mut poll))
         };
-        let offsets = match heap.in_sampled_frame_of(&MATCH, search) {
+        let offsets = match agent.in_sampled_frame_of(&MATCH, search) {
             Ok(Some(offsets)) => offsets,
             Ok(None) => return Ok(None),
             Err(MatchError::Interrupted) => return Err(Throw::in_flight()),
-            Err(MatchError::BacktrackLimit | MatchError::InputTooLong) => return Err(heap.stack_overflow()),
+            Err(MatchError::BacktrackLimit | MatchError::InputTooLong) => return Err(agent.stack_overflow()),
         };
         let mut last = self.last.borrow_mut();
-        if last.subject.as_ref().is_none_or(|known| known.raw(heap) != subject.raw()) {
-            last.subject = Some(heap.root(subject));
+        if last.subject.as_ref().is_none_or(|known| known.raw(agent) != subject.raw()) {
+            last.subject = Some(agent.root(subject));
         }
         last.input = None;
         last.offsets.clear();

@@ -1,17 +1,17 @@
 //! Whether a regular expression still behaves as the standard one does, so that steps can be skipped.
 use super::properties::{FLAG_GETTERS, FLAG_PROPERTIES};
 use super::{CONSTRUCTOR, EXEC, INSTANCE, SPECIES};
-use crate::heap::{Accessor, Heap, Kind, NativeFunction, Raw, RawObject, RegExpObject, Value};
-use crate::object::{Blueprint, Key};
-use crate::runtime::Row;
-use crate::string::names;
+use crate::agent::Agent;
+use crate::cells::{Accessor, Blueprint, Key, Kind, NativeFunction, RawObject, RegExpObject, names};
+use crate::gc::{Raw, Value};
+use crate::object::{CachedAccess, Instantiating, PropertySpec};
 
 /// Whether a property is still the method or the getter that a row declares.
 #[inline]
-fn is_original<'h>(object: RawObject<'h>, key: Key, row: &'static Row, heap: &'h Heap) -> bool {
-    let (function, expected) = match (heap.load_through_cache(object, key), row) {
-        (Some(stored), Row::Method(native)) => (stored, native),
-        (Some(stored), Row::Accessor(native, _)) => {
+fn is_original<'h>(object: RawObject<'h>, key: Key, row: &'static PropertySpec, agent: &'h Agent) -> bool {
+    let (function, expected) = match (agent.load_through_cache(object, key), row) {
+        (Some(stored), PropertySpec::Method(native)) => (stored, native),
+        (Some(stored), PropertySpec::Accessor(native, _)) => {
             (stored.cast::<Accessor>().map_or(Raw::UNDEFINED, |accessor| accessor.getter().get()), native)
         }
         _ => return false,
@@ -21,36 +21,36 @@ fn is_original<'h>(object: RawObject<'h>, key: Key, row: &'static Row, heap: &'h
 
 /// A regular expression with the standard prototype, and only a writable `lastIndex` of its own.
 #[inline]
-pub fn with_usual_shape<'h>(value: &Value, heap: &'h Heap) -> Option<RegExpObject<'h>> {
-    let usual = (&INSTANCE).header(Kind::RegExpObject, heap).detail();
-    value.cast::<RegExpObject>(heap).filter(|regexp| regexp.object().shape().0 == usual)
+pub fn with_usual_shape<'h>(value: &Value, agent: &'h Agent) -> Option<RegExpObject<'h>> {
+    let usual = (&INSTANCE).header(Kind::RegExpObject, agent).shape();
+    value.cast::<RegExpObject>(agent).filter(|regexp| regexp.object().shape() == usual)
 }
 
 #[inline]
-pub fn has_original_exec(value: &Value, heap: &Heap) -> bool {
-    value.cast::<RegExpObject>(heap).is_some_and(|regexp| is_original(regexp.object(), names::exec, &EXEC[0], heap))
+pub fn has_original_exec(value: &Value, agent: &Agent) -> bool {
+    value.cast::<RegExpObject>(agent).is_some_and(|regexp| is_original(regexp.object(), names::exec, &EXEC[0], agent))
 }
 
-pub fn has_original_flags<'h>(regexp: RegExpObject<'h>, heap: &'h Heap) -> bool {
+pub fn has_original_flags<'h>(regexp: RegExpObject<'h>, agent: &'h Agent) -> bool {
     let keys = FLAG_PROPERTIES.iter().map(|&(key, _)| key).chain([names::flags]);
-    keys.zip(&FLAG_GETTERS).all(|(key, row)| is_original(regexp.object(), key, row, heap))
+    keys.zip(&FLAG_GETTERS).all(|(key, row)| is_original(regexp.object(), key, row, agent))
 }
 
 /// Reading its flags, running its `exec` and using its `lastIndex` would run no script.
-pub fn for_matching<'h>(value: &Value, heap: &'h Heap) -> Option<RegExpObject<'h>> {
-    with_usual_shape(value, heap).filter(|&regexp| {
+pub fn for_matching<'h>(value: &Value, agent: &'h Agent) -> Option<RegExpObject<'h>> {
+    with_usual_shape(value, agent).filter(|&regexp| {
         regexp.object().fixed_slot(0).get().is_number()
-            && has_original_exec(value, heap)
-            && has_original_flags(regexp, heap)
+            && has_original_exec(value, agent)
+            && has_original_flags(regexp, agent)
     })
 }
 
 /// Nor would making a copy of it through its species.
-pub fn for_copying<'h>(value: &Value, heap: &'h Heap) -> Option<RegExpObject<'h>> {
-    let constructor = heap.intrinsic(&CONSTRUCTOR);
-    for_matching(value, heap).filter(|regexp| {
-        heap.load_through_cache(regexp.object(), names::constructor) == Some(constructor.raw())
-            && heap.load_through_cache(regexp.object(), names::symbol_match).is_some_and(|matcher| matcher.is_object())
-            && is_original(constructor, names::symbol_species, &SPECIES[0], heap)
+pub fn for_copying<'h>(value: &Value, agent: &'h Agent) -> Option<RegExpObject<'h>> {
+    let constructor = agent.intrinsic(&CONSTRUCTOR);
+    for_matching(value, agent).filter(|regexp| {
+        agent.load_through_cache(regexp.object(), names::constructor) == Some(constructor.raw())
+            && agent.load_through_cache(regexp.object(), names::symbol_match).is_some_and(|matcher| matcher.is_object())
+            && is_original(constructor, names::symbol_species, &SPECIES[0], agent)
     })
 }

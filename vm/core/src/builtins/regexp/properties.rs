@@ -1,9 +1,13 @@
 //! What a regular expression tells about itself: its source and its flags.
 use super::{PROTOTYPE, pristine, this_object};
-use crate::heap::{Heap, Object, RawString, RegExpObject, Value};
-use crate::object::{Args, Key};
-use crate::runtime::{Js, Row, Vm};
-use crate::string::{StringBuilder, Units, names};
+use crate::agent::{Agent, Completion};
+use crate::builtins::regexp::RegExpOps;
+use crate::cells::{Key, Object, RawString, RegExpObject, Units, names};
+use crate::gc::Value;
+use crate::object::{Args, Conversions, Instantiating, InternalMethods, PropertySpec, Receiver};
+use crate::string::{Ropes, StringBuilder, Strings};
+use crate::upcalls::Vm;
+use easy_ext::ext;
 use pellucid_lang::regexp::Flags;
 
 macro_rules! declare_flags {
@@ -11,9 +15,9 @@ macro_rules! declare_flags {
         /// In the order that `flags` reads them.
         pub const FLAG_PROPERTIES: &[(Key, Flags)] = &[$((names::$key, Flags::$flag),)*];
         /// The getter of each of those, and then `flags`.
-        pub static FLAG_GETTERS: [Row; FLAG_PROPERTIES.len() + 1] = [
-            $(Row::getter($getter, |this, _, vm| has_flag(this, Flags::$flag, vm)),)*
-            Row::getter("get flags", flags),
+        pub static FLAG_GETTERS: [PropertySpec; FLAG_PROPERTIES.len() + 1] = [
+            $(PropertySpec::getter($getter, |this, _, vm| has_flag(this, Flags::$flag, vm)),)*
+            PropertySpec::getter("get flags", flags),
         ];
     };
 }
@@ -30,15 +34,15 @@ declare_flags! {
 }
 
 /// `None` for the prototype, which the getters tolerate.
-fn this_regexp<'h>(this: &Value, heap: &'h Heap) -> Js<Option<RegExpObject<'h>>> {
-    if heap.is_intrinsic(this.raw(heap), &PROTOTYPE) { Ok(None) } else { this.receiver(heap).map(Some) }
+fn this_regexp<'h>(this: &Value, agent: &'h Agent) -> Completion<Option<RegExpObject<'h>>> {
+    if agent.is_intrinsic(this.raw(agent), &PROTOTYPE) { Ok(None) } else { this.receiver(agent).map(Some) }
 }
 
-fn has_flag(this: &Value, flag: Flags, heap: &Heap) -> Js {
-    Ok(this_regexp(this, heap)?.map_or(Value::undefined(), |regexp| regexp.pattern_flags().has(flag).into()))
+fn has_flag(this: &Value, flag: Flags, agent: &Agent) -> Completion {
+    Ok(this_regexp(this, agent)?.map_or(Value::undefined(), |regexp| regexp.pattern_flags().has(flag).into()))
 }
 
-fn flags(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+fn flags(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     let (regexp, mut flags) = (this_object(this, vm)?, Flags::default());
     for &(key, flag) in FLAG_PROPERTIES {
         flags = flags.with(flag, regexp.get(key, vm)?.to_boolean(vm));
@@ -53,18 +57,19 @@ pub fn flags_in(letters: Units) -> Flags {
 }
 
 /// The flags that an object's `flags` property names.
-pub fn flags_of(regexp: &Object, vm: &mut Vm) -> Js<Flags> {
+pub fn flags_of(regexp: &Object, vm: &mut Vm) -> Completion<Flags> {
     match regexp.cast::<RegExpObject>(vm) {
         Some(regexp) if pristine::has_original_flags(regexp, vm) => Ok(regexp.pattern_flags()),
         _ => Ok(flags_in(regexp.get(names::flags, vm)?.to_js_string(vm)?.raw(vm).units(vm))),
     }
 }
 
+#[ext(EscapedSource)]
 impl<'h> RegExpObject<'h> {
     /// `EscapeRegExpPattern`: the source as it would stand between slashes.
-    pub fn escaped_source(self, heap: &'h Heap) -> Js<RawString<'h>> {
+    pub fn escaped_source(self, agent: &'h Agent) -> Completion<RawString<'h>> {
         let (mut text, mut is_escaped, mut is_in_class) = (StringBuilder::new(), false, false);
-        for unit in self.source().units(heap).iter() {
+        for unit in self.source().units(agent).iter() {
             let escape = match unit {
                 0x0A => Some("n"),
                 0x0D => Some("r"),
@@ -82,15 +87,15 @@ impl<'h> RegExpObject<'h> {
             }
             is_escaped = !is_escaped && unit == u16::from(b'\\');
         }
-        if text.len() == 0 { Ok(heap.string("(?:)")) } else { text.finish(heap) }
+        if text.len() == 0 { Ok(agent.string("(?:)")) } else { text.finish(agent) }
     }
 }
 
-pub fn source(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+pub fn source(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     Ok(vm.root(this_regexp(this, vm)?.map_or_else(|| Ok(vm.string("(?:)")), |regexp| regexp.escaped_source(vm))?))
 }
 
-pub fn to_string(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+pub fn to_string(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     let (regexp, mut text) = (this_object(this, vm)?, StringBuilder::new());
     for part in [names::source, names::flags] {
         text.push_str("/");

@@ -2,15 +2,17 @@
 use super::exec::{groups_object, regexp_exec, resume_after, search_once, set_last_index, step_over_empty};
 use super::pattern::{Captures, Pattern, Searcher};
 use super::{flags_of, pristine, this_object};
+use crate::agent::{Agent, Completion, Safepoints, ValueList, VectorOps};
 use crate::builtins::string::substitution::{Piece, Pieces, Replacer, Splice, expand};
-use crate::heap::{External, Heap, JsString, Object, RawString, Value, ValueList};
-use crate::object::Args;
-use crate::runtime::{Js, Vm};
-use crate::string::{StringBuilder, names};
+use crate::cells::{JsString, Object, RawString, names};
+use crate::gc::{External, Value};
+use crate::object::{Args, Calling, Conversions, InternalMethods, KeyConversions, Keys, PropertyAccess, TypeChecks};
+use crate::string::{Ropes, StringBuilder, Strings};
+use crate::upcalls::Vm;
 use pellucid_lang::regexp::{Flags, Program};
 use std::ops::Range;
 
-pub fn replace(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn replace(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (regexp, subject) = (this_object(this, vm)?, args[0].to_js_string(vm)?);
     let (replacer, mut splice) = (Replacer::new(&args[1], vm)?, Splice::new(&subject));
     match pristine::for_matching(this, vm).map(|regexp| vm.root(regexp.pattern().get())) {
@@ -34,12 +36,12 @@ struct Direct<'a> {
 }
 
 impl Direct<'_> {
-    fn program<'h>(&self, heap: &'h Heap) -> &'h Program {
-        &self.pattern.raw(heap).expect::<External<Pattern>>().get().0
+    fn program<'h>(&self, agent: &'h Agent) -> &'h Program {
+        &self.pattern.raw(agent).expect::<External<Pattern>>().get().0
     }
 
-    fn run(&self, regexp: &Object, splice: &mut Splice, vm: &mut Vm) -> Js<()> {
-        let (searcher, flags) = (vm.local::<Searcher>(), self.program(vm).flags);
+    fn run(&self, regexp: &Object, splice: &mut Splice, vm: &mut Vm) -> Completion<()> {
+        let (searcher, flags) = (vm.builtins.searcher.get(), self.program(vm).flags);
         if !flags.has(Flags::GLOBAL) {
             let matched = search_once(regexp, self.subject, &searcher, vm)?;
             return matched.map_or(Ok(()), |matched| self.substitute(matched, &searcher, splice, vm));
@@ -54,7 +56,13 @@ impl Direct<'_> {
         Ok(())
     }
 
-    fn substitute(&self, matched: Range<usize>, searcher: &Searcher, splice: &mut Splice, vm: &mut Vm) -> Js<()> {
+    fn substitute(
+        &self,
+        matched: Range<usize>,
+        searcher: &Searcher,
+        splice: &mut Splice,
+        vm: &mut Vm,
+    ) -> Completion<()> {
         splice.cut(matched.clone(), vm)?;
         let (program, subject, last) = (self.program(vm), self.subject.raw(vm), searcher.last.borrow());
         let (captures, has_names) = (Captures(&last.offsets), !program.names.is_empty());
@@ -82,11 +90,11 @@ impl Direct<'_> {
         let result = function.call_with(
             Value::undefined_ref(),
             count + 2 + usize::from(has_names),
-            |index, heap| match index.checked_sub(count) {
-                None => Captures(&searcher.last.borrow().offsets).text(index, self.subject.raw(heap), heap),
+            |index, agent| match index.checked_sub(count) {
+                None => Captures(&searcher.last.borrow().offsets).text(index, self.subject.raw(agent), agent),
                 Some(0) => matched.start.into(),
-                Some(1) => self.subject.raw(heap).raw(),
-                Some(_) => groups.raw(heap),
+                Some(1) => self.subject.raw(agent).raw(),
+                Some(_) => groups.raw(agent),
             },
             vm,
         )?;
@@ -94,7 +102,7 @@ impl Direct<'_> {
     }
 }
 
-fn collect_results(regexp: &Object, subject: &JsString, vm: &mut Vm) -> Js<ValueList> {
+fn collect_results(regexp: &Object, subject: &JsString, vm: &mut Vm) -> Completion<ValueList> {
     let (flags, results) = (flags_of(regexp, vm)?, ValueList::new(vm));
     if flags.has(Flags::GLOBAL) {
         set_last_index(regexp, 0, vm)?;
@@ -117,7 +125,7 @@ fn replace_result(
     replacer: &Replacer,
     splice: &mut Splice,
     vm: &mut Vm,
-) -> Js<()> {
+) -> Completion<()> {
     let (count, length) = (result.length(vm)?, subject.raw(vm).len());
     let matched = result.get(0u32, vm)?.to_js_string(vm)?;
     let start = (result.get(names::index, vm)?.to_integer(vm)? as usize).min(length);
@@ -135,7 +143,7 @@ fn replace_result(
             extras.extend((!groups.is_undefined()).then_some(groups));
             extras.iter().try_for_each(|extra| captures.push(extra, vm))?;
             let (this, count) = (Value::undefined_ref(), captures.len(vm));
-            function.call_with(this, count, |index, heap| captures.raw(heap).get(index), vm)?.to_js_string(vm)?
+            function.call_with(this, count, |index, agent| captures.raw(agent).get(index), vm)?.to_js_string(vm)?
         }
         Replacer::Template(template) => expand_result(template, subject, &stretch, &captures, &groups, vm)?,
     };
@@ -154,7 +162,7 @@ fn expand_result(
     captures: &ValueList,
     groups: &Value,
     vm: &mut Vm,
-) -> Js<JsString> {
+) -> Completion<JsString> {
     let groups = if groups.is_undefined() { groups.dup(vm) } else { groups.to_object(vm)?.into() };
     let (mut pieces, mut output) = (Pieces::new(captures.len(vm), groups.is_object()), StringBuilder::new());
     while let Some(piece) = pieces.next(template.raw(vm).units(vm)) {

@@ -1,16 +1,19 @@
 //! `@@split`.
 use super::exec::{advance, regexp_exec, set_last_index};
-use super::pattern::{Captures, Searcher};
+use super::pattern::Captures;
 use super::properties::flags_in;
 use super::{CONSTRUCTOR, pristine, this_object};
-use crate::heap::{ArrayObject, Heap, JsString, Object, Raw, RegExpObject, Value, ValueList};
-use crate::object::Args;
-use crate::runtime::{Js, Vm};
-use crate::string::names;
+use crate::agent::{Agent, Completion, Safepoints, ValueList, VectorOps};
+use crate::builtins::regexp::RegExpOps;
+use crate::cells::{ArrayObject, JsString, Object, RegExpObject, names};
+use crate::gc::{Raw, Value};
+use crate::object::{Args, ArrayOps, Calling, Constructors, Conversions, InternalMethods, Receiver};
+use crate::string::{Ropes, Strings};
+use crate::upcalls::Vm;
 use pellucid_lang::regexp::Flags;
 use std::ops::Range;
 
-pub fn split_limit(limit: &Value, vm: &mut Vm) -> Js<u32> {
+pub fn split_limit(limit: &Value, vm: &mut Vm) -> Completion<u32> {
     if limit.is_undefined() { Ok(u32::MAX) } else { limit.to_uint32(vm) }
 }
 
@@ -23,22 +26,22 @@ struct Parts<'a> {
 }
 
 impl Parts<'_> {
-    fn is_full(&self, heap: &Heap) -> bool {
-        self.items.len(heap) == self.limit
+    fn is_full(&self, agent: &Agent) -> bool {
+        self.items.len(agent) == self.limit
     }
 
-    fn push<'h>(&self, item: Raw<'h>, heap: &'h Heap) -> Js<()> {
-        if self.is_full(heap) { Ok(()) } else { self.items.raw(heap).push(item, heap) }
+    fn push<'h>(&self, item: Raw<'h>, agent: &'h Agent) -> Completion<()> {
+        if self.is_full(agent) { Ok(()) } else { self.items.raw(agent).push(item, agent) }
     }
 
-    fn cut_at(&mut self, separator: Range<usize>, heap: &Heap) -> Js<()> {
+    fn cut_at(&mut self, separator: Range<usize>, agent: &Agent) -> Completion<()> {
         let start = std::mem::replace(&mut self.start, separator.end);
-        self.push(self.subject.raw(heap).substring(start..separator.start, heap).raw(), heap)
+        self.push(self.subject.raw(agent).substring(start..separator.start, agent).raw(), agent)
     }
 
     /// Lets the matcher scan, where the specification tries a sticky copy at each position.
-    fn split_directly(&mut self, regexp: &Object, vm: &mut Vm) -> Js<()> {
-        let (searcher, length, mut from) = (vm.local::<Searcher>(), self.subject.raw(vm).len(), 0);
+    fn split_directly(&mut self, regexp: &Object, vm: &mut Vm) -> Completion<()> {
+        let (searcher, length, mut from) = (vm.builtins.searcher.get(), self.subject.raw(vm).len(), 0);
         while from < length && !self.is_full(vm) {
             let (program, subject) = (regexp.receiver::<RegExpObject>(vm)?.program(), self.subject.raw(vm));
             let Some(matched) = searcher.find(program, subject, from, vm)?.filter(|it| it.start < length) else {
@@ -58,7 +61,7 @@ impl Parts<'_> {
         Ok(())
     }
 
-    fn split_by_steps(&mut self, splitter: &Object, flags: Flags, vm: &mut Vm) -> Js<()> {
+    fn split_by_steps(&mut self, splitter: &Object, flags: Flags, vm: &mut Vm) -> Completion<()> {
         let (length, mut position) = (self.subject.raw(vm).len(), 0);
         while position < length && !self.is_full(vm) {
             vm.poll()?;
@@ -77,7 +80,7 @@ impl Parts<'_> {
         Ok(())
     }
 
-    fn push_captures(&self, result: &Object, vm: &mut Vm) -> Js<()> {
+    fn push_captures(&self, result: &Object, vm: &mut Vm) -> Completion<()> {
         let room = (self.limit - self.items.len(vm)) as u64;
         let count = if room == 0 { 0 } else { result.length(vm)?.min(room + 1) };
         for group in 1..count {
@@ -89,7 +92,7 @@ impl Parts<'_> {
 }
 
 /// The sticky copy that the species makes, and the flags that were asked for.
-fn sticky_copy(regexp: &Object, vm: &mut Vm) -> Js<(Object, Flags)> {
+fn sticky_copy(regexp: &Object, vm: &mut Vm) -> Completion<(Object, Flags)> {
     let species = regexp.species_constructor(&CONSTRUCTOR, vm)?;
     let letters = regexp.get(names::flags, vm)?.to_js_string(vm)?.raw(vm);
     let flags = flags_in(letters.units(vm));
@@ -97,7 +100,7 @@ fn sticky_copy(regexp: &Object, vm: &mut Vm) -> Js<(Object, Flags)> {
     Ok((species.construct(&[regexp, &letters], &species, vm)?, flags))
 }
 
-pub fn split(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn split(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (regexp, subject) = (this_object(this, vm)?, args[0].to_js_string(vm)?);
     let length = subject.raw(vm).len();
     let is_direct = length > 0

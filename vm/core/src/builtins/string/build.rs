@@ -1,24 +1,26 @@
 //! The functions that put a new string together, with Annex B's HTML wrappers.
 use super::this_string;
-use crate::heap::{Heap, RawString, Unit, Value};
-use crate::object::Args;
-use crate::runtime::{Js, Row, Vm};
-use crate::string::{StringBuilder, Units, names, with_units};
+use crate::agent::{Agent, Completion, Safepoints};
+use crate::cells::{RawString, Unit, Units, names, with_units};
+use crate::gc::Value;
+use crate::object::{Args, Conversions, Describing, InternalMethods, PropertySpec};
+use crate::string::{Ropes, StringBuilder, Strings};
+use crate::upcalls::Vm;
 
 macro_rules! html {
     ($name:literal, $tag:literal) => {
-        Row::method($name, 0, |this, _, vm| wrap_in_tag(this, $tag, None, vm))
+        PropertySpec::method($name, 0, |this, _, vm| wrap_in_tag(this, $tag, None, vm))
     };
     ($name:literal, $tag:literal, $attribute:literal) => {
-        Row::method($name, 1, |this, args, vm| wrap_in_tag(this, $tag, Some(($attribute, &args[0])), vm))
+        PropertySpec::method($name, 1, |this, args, vm| wrap_in_tag(this, $tag, Some(($attribute, &args[0])), vm))
     };
 }
 
-pub static METHODS: &[Row] = &[
-    Row::method("concat", 1, concat),
-    Row::method("padEnd", 1, |this, args, vm| pad(this, args, false, vm)),
-    Row::method("padStart", 1, |this, args, vm| pad(this, args, true, vm)),
-    Row::method("repeat", 1, repeat),
+pub static METHODS: &[PropertySpec] = &[
+    PropertySpec::method("concat", 1, concat),
+    PropertySpec::method("padEnd", 1, |this, args, vm| pad(this, args, false, vm)),
+    PropertySpec::method("padStart", 1, |this, args, vm| pad(this, args, true, vm)),
+    PropertySpec::method("repeat", 1, repeat),
     html!("anchor", "a", "name"),
     html!("big", "big"),
     html!("blink", "blink"),
@@ -34,7 +36,7 @@ pub static METHODS: &[Row] = &[
     html!("sup", "sup"),
 ];
 
-pub fn from_char_code(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn from_char_code(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     if let [only] = args.0 {
         let unit = only.to_int32(vm)? as u16;
         return Ok(vm.root(vm.unit_string(unit)));
@@ -46,7 +48,7 @@ pub fn from_char_code(_: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(vm.root(vm.string_of(Units::Utf16(&units))))
 }
 
-pub fn from_code_point(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn from_code_point(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let mut text = StringBuilder::new();
     for argument in args.0 {
         let number = argument.to_number(vm)?;
@@ -58,7 +60,7 @@ pub fn from_code_point(_: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(vm.root(text.finish(vm)?))
 }
 
-pub fn raw(_: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn raw(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let literals = args[0].to_object(vm)?.get(names::raw, vm)?.to_object(vm)?;
     let (count, mut text) = (literals.length(vm)?, StringBuilder::new());
     for index in 0..count {
@@ -71,7 +73,7 @@ pub fn raw(_: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(vm.root(text.finish(vm)?))
 }
 
-fn concat(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn concat(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let mut whole = this_string(this, vm)?;
     for argument in args.0 {
         let next = argument.to_js_string(vm)?;
@@ -81,7 +83,7 @@ fn concat(this: &Value, args: &Args, vm: &mut Vm) -> Js {
 }
 
 /// A string of `length` units that repeats `motif`, which is not empty.
-fn cycle<'h>(motif: Units, length: usize, heap: &'h Heap) -> Js<RawString<'h>> {
+fn cycle<'h>(motif: Units, length: usize, agent: &'h Agent) -> Completion<RawString<'h>> {
     fn fill<U: Unit>(target: &mut [U], motif: &[U]) {
         let mut filled = motif.len();
         target[..filled].copy_from_slice(motif);
@@ -92,13 +94,13 @@ fn cycle<'h>(motif: Units, length: usize, heap: &'h Heap) -> Js<RawString<'h>> {
         }
     }
     if length <= motif.len() {
-        return Ok(heap.string_of(motif.slice(0..length)));
+        return Ok(agent.string_of(motif.slice(0..length)));
     }
-    heap.reserve_string(length, matches!(motif, Units::Utf16(_)))?;
-    Ok(with_units!(motif, |motif| RawString::flat(length, |target| fill(target, motif), heap)))
+    agent.reserve_string(length, matches!(motif, Units::Utf16(_)))?;
+    Ok(with_units!(motif, |motif| RawString::flat(length, |target| fill(target, motif), agent)))
 }
 
-fn pad(this: &Value, args: &Args, at_start: bool, vm: &mut Vm) -> Js {
+fn pad(this: &Value, args: &Args, at_start: bool, vm: &mut Vm) -> Completion {
     let (string, wanted) = (this_string(this, vm)?, args[0].to_length(vm)? as usize);
     let missing = wanted.saturating_sub(string.raw(vm).len());
     let filler = (missing > 0 && !args[1].is_undefined()).then(|| args[1].to_js_string(vm)).transpose()?;
@@ -110,7 +112,7 @@ fn pad(this: &Value, args: &Args, at_start: bool, vm: &mut Vm) -> Js {
     Ok(vm.root(if at_start { padding.concat(string, vm)? } else { string.concat(padding, vm)? }))
 }
 
-fn repeat(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn repeat(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (string, count) = (this_string(this, vm)?, args[0].to_integer(vm)?);
     if count < 0.0 || count.is_infinite() {
         return Err(vm.range_error(format!("Invalid count value: {}", vm.describe(args[0].raw(vm)))));
@@ -120,7 +122,7 @@ fn repeat(this: &Value, args: &Args, vm: &mut Vm) -> Js {
 }
 
 /// `CreateHTML`.
-fn wrap_in_tag(this: &Value, tag: &str, attribute: Option<(&str, &Value)>, vm: &mut Vm) -> Js {
+fn wrap_in_tag(this: &Value, tag: &str, attribute: Option<(&str, &Value)>, vm: &mut Vm) -> Completion {
     let (content, mut html) = (this_string(this, vm)?, StringBuilder::new());
     html.push_str(&format!("<{tag}"));
     if let Some((name, value)) = attribute {

@@ -1,9 +1,11 @@
 //! `localeCompare` without locale data: base letters decide first, then accents, then case.
 use super::{code_points, this_string};
-use crate::heap::{Heap, Value};
-use crate::object::Args;
-use crate::runtime::{Js, Vm};
-use crate::string::Units;
+use crate::agent::{Agent, Completion};
+use crate::cells::{AsObject, Units};
+use crate::gc::Value;
+use crate::object::{Args, Conversions, InternalMethods, Keys};
+use crate::string::Ropes;
+use crate::upcalls::Vm;
 use icu_normalizer::DecomposingNormalizerBorrowed as Decomposer;
 use icu_properties::props::{CanonicalCombiningClass, EnumeratedProperty};
 use std::cmp::Ordering;
@@ -43,7 +45,7 @@ struct Options {
 }
 
 impl Options {
-    fn read(options: &Value, vm: &mut Vm) -> Js<Options> {
+    fn read(options: &Value, vm: &mut Vm) -> Completion<Options> {
         let Some(options) = options.as_object() else {
             return Ok(Options { is_numeric: false, weighs_accents: true, weighs_case: true });
         };
@@ -71,13 +73,13 @@ struct SortKey {
 }
 
 impl SortKey {
-    fn new(text: Units, options: Options, heap: &Heap) -> Js<SortKey> {
-        heap.reserve(text.len() * 16)?;
+    fn new(text: Units, options: Options, agent: &Agent) -> Completion<SortKey> {
+        agent.reserve(text.len() * 16)?;
         let characters = code_points(text).map(|point| point.unwrap_or(char::REPLACEMENT_CHARACTER));
         // Where the weight that leads the current run of digits lies.
         let (mut key, mut number) = (SortKey::default(), None);
         for character in Decomposer::new_nfd().normalize_iter(characters) {
-            heap.poll_without_collecting()?;
+            agent.poll_without_collecting()?;
             if options.is_numeric && character.is_ascii_digit() {
                 let lead = *number.get_or_insert(key.bases.len());
                 if lead == key.bases.len() {
@@ -132,7 +134,7 @@ fn compare_ascii(a: &[u8], b: &[u8], weighs_case: bool) -> Ordering {
     a.iter().map(weight).cmp(b.iter().map(weight)).then_with(|| if weighs_case { b.cmp(a) } else { Ordering::Equal })
 }
 
-pub fn locale_compare(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn locale_compare(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (a, b, options) = (this_string(this, vm)?, args[0].to_js_string(vm)?, Options::read(&args[2], vm)?);
     let order = match (a.raw(vm).units(vm), b.raw(vm).units(vm)) {
         (Units::Latin1(a), Units::Latin1(b)) if !options.is_numeric && a.is_ascii() && b.is_ascii() => {

@@ -1,21 +1,27 @@
 //! The iterator over a string's code points.
 use super::{code_point_at, this_string};
+use crate::abstract_ops::IteratorResults;
+use crate::agent::Completion;
 use crate::builtins::iterator;
-use crate::heap::{StringIteratorObject, Value};
-use crate::object::Args;
-use crate::runtime::{Builtin, Js, Row, Vm};
+use crate::cells::StringIteratorObject;
+use crate::gc::Value;
+use crate::object::{Args, Builtin, PropertySpec, Receiver};
+use crate::string::{Ropes, Strings};
+use crate::upcalls::Vm;
 
 static PROTOTYPE: Builtin = Builtin::object("StringIterator.prototype", &[ROWS]).inheriting(&iterator::PROTOTYPE);
 
-static ROWS: &[Row] =
-    &[Row::next(|this, _, vm| step(this, vm).map(|step| vm.step_result(step)), step), Row::tag("String Iterator")];
+static ROWS: &[PropertySpec] = &[
+    PropertySpec::next(|this, _, vm| step(this, vm).map(|step| vm.step_result(step)), step),
+    PropertySpec::tag("String Iterator"),
+];
 
-pub fn create(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+pub fn create(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     let string = this_string(this, vm)?;
     Ok(vm.root(StringIteratorObject::new(&PROTOTYPE, string.raw(vm), 0, vm)))
 }
 
-fn step(this: &Value, vm: &mut Vm) -> Js<Option<Value>> {
+fn step(this: &Value, vm: &mut Vm) -> Completion<Option<Value>> {
     let iterator = this.receiver::<StringIteratorObject>(vm)?;
     let (units, index) = (iterator.string().get().units(vm), iterator.index().get() as usize);
     let Some((_, end)) = code_point_at(units, index) else {

@@ -2,27 +2,31 @@
 use super::require_coercible;
 use super::search::find;
 use super::substitution::{Pieces, Replacer, Splice, expand};
+use crate::agent::{Completion, Safepoints};
 use crate::builtins::regexp;
-use crate::heap::{ArrayObject, Value};
-use crate::object::{Args, Key};
-use crate::runtime::{Js, Row, Vm};
-use crate::string::names;
+use crate::cells::{ArrayObject, Key, names};
+use crate::gc::Value;
+use crate::object::{Args, ArrayOps, Calling, Conversions, Describing, PropertyAccess, PropertySpec, TypeChecks};
+use crate::string::Ropes;
+use crate::upcalls::Vm;
 use pellucid_lang::regexp::Flags;
 
-pub static METHODS: &[Row] = &[
-    Row::method("match", 1, |this, args, vm| through_regexp(this, &args[0], names::symbol_match, Flags::default(), vm)),
-    Row::method("matchAll", 1, match_all),
-    Row::method("replace", 2, |this, args, vm| replace(this, args, false, vm)),
-    Row::method("replaceAll", 2, replace_all),
-    Row::method("search", 1, |this, args, vm| {
+pub static METHODS: &[PropertySpec] = &[
+    PropertySpec::method("match", 1, |this, args, vm| {
+        through_regexp(this, &args[0], names::symbol_match, Flags::default(), vm)
+    }),
+    PropertySpec::method("matchAll", 1, match_all),
+    PropertySpec::method("replace", 2, |this, args, vm| replace(this, args, false, vm)),
+    PropertySpec::method("replaceAll", 2, replace_all),
+    PropertySpec::method("search", 1, |this, args, vm| {
         through_regexp(this, &args[0], names::symbol_search, Flags::default(), vm)
     }),
-    Row::method("split", 2, split),
+    PropertySpec::method("split", 2, split),
 ];
 
 /// What the pattern's own method gives, if it has one. `operands` starts with `this`.
 #[inline]
-fn delegate(pattern: &Value, symbol: Key, operands: &[&Value], vm: &mut Vm) -> Js<Option<Value>> {
+fn delegate(pattern: &Value, symbol: Key, operands: &[&Value], vm: &mut Vm) -> Completion<Option<Value>> {
     require_coercible(operands[0], vm)?;
     if !pattern.is_object() {
         return Ok(None);
@@ -30,7 +34,7 @@ fn delegate(pattern: &Value, symbol: Key, operands: &[&Value], vm: &mut Vm) -> J
     pattern.get_method(symbol, vm)?.map(|method| method.call(pattern, operands, vm)).transpose()
 }
 
-fn through_regexp(this: &Value, pattern: &Value, symbol: Key, flags: Flags, vm: &mut Vm) -> Js {
+fn through_regexp(this: &Value, pattern: &Value, symbol: Key, flags: Flags, vm: &mut Vm) -> Completion {
     if let Some(result) = delegate(pattern, symbol, &[this], vm)? {
         return Ok(result);
     }
@@ -38,7 +42,7 @@ fn through_regexp(this: &Value, pattern: &Value, symbol: Key, flags: Flags, vm: 
     regexp::create(pattern, flags, vm)?.invoke(symbol, &[&string], vm)
 }
 
-fn require_global(this: &Value, pattern: &Value, vm: &mut Vm) -> Js<()> {
+fn require_global(this: &Value, pattern: &Value, vm: &mut Vm) -> Completion<()> {
     require_coercible(this, vm)?;
     if regexp::is_regexp(pattern, vm)? && !regexp::flags_of(pattern.require_object(vm)?, vm)?.has(Flags::GLOBAL) {
         let method = vm.trace_name(vm.callee().raw());
@@ -47,17 +51,17 @@ fn require_global(this: &Value, pattern: &Value, vm: &mut Vm) -> Js<()> {
     Ok(())
 }
 
-fn match_all(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn match_all(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     require_global(this, &args[0], vm)?;
     through_regexp(this, &args[0], names::symbol_match_all, Flags::GLOBAL, vm)
 }
 
-fn replace_all(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn replace_all(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     require_global(this, &args[0], vm)?;
     replace(this, args, true, vm)
 }
 
-fn replace(this: &Value, args: &Args, replaces_all: bool, vm: &mut Vm) -> Js {
+fn replace(this: &Value, args: &Args, replaces_all: bool, vm: &mut Vm) -> Completion {
     if let Some(result) = delegate(&args[0], names::symbol_replace, &[this, &args[1]], vm)? {
         return Ok(result);
     }
@@ -86,7 +90,7 @@ fn replace(this: &Value, args: &Args, replaces_all: bool, vm: &mut Vm) -> Js {
     splice.finish(vm)
 }
 
-fn split(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn split(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     if let Some(result) = delegate(&args[0], names::symbol_split, &[this, &args[1]], vm)? {
         return Ok(result);
     }

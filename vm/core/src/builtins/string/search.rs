@@ -1,19 +1,21 @@
 //! Finding one string in another, in linear time.
 use super::{clamped, this_string};
+use crate::agent::{Agent, Completion};
 use crate::builtins::regexp::is_regexp;
-use crate::heap::{Heap, JsString, Value};
-use crate::object::Args;
-use crate::runtime::{Js, Row, Vm};
-use crate::string::Units;
+use crate::cells::{JsString, Units};
+use crate::gc::Value;
+use crate::object::{Args, Conversions, Describing, PropertySpec};
+use crate::string::Ropes;
+use crate::upcalls::Vm;
 use memchr::memmem;
 use std::borrow::Cow;
 
-pub static METHODS: &[Row] = &[
-    Row::method("endsWith", 1, ends_with),
-    Row::method("includes", 1, includes),
-    Row::method("indexOf", 1, index_of),
-    Row::method("lastIndexOf", 1, last_index_of),
-    Row::method("startsWith", 1, starts_with),
+pub static METHODS: &[PropertySpec] = &[
+    PropertySpec::method("endsWith", 1, ends_with),
+    PropertySpec::method("includes", 1, includes),
+    PropertySpec::method("indexOf", 1, index_of),
+    PropertySpec::method("lastIndexOf", 1, last_index_of),
+    PropertySpec::method("startsWith", 1, starts_with),
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,7 +35,7 @@ fn find_bytes(text: &[u8], needle: &[u8], direction: Direction) -> Option<usize>
 }
 
 /// Searches wide text as bytes, passing over matches that straddle its units.
-fn find_wide(text: &[u16], needle: Units, direction: Direction, heap: &Heap) -> Js<Option<usize>> {
+fn find_wide(text: &[u16], needle: Units, direction: Direction, agent: &Agent) -> Completion<Option<usize>> {
     if needle.len() == 1 && direction == Direction::Forwards {
         let wanted = needle.at(0);
         return Ok(text.iter().position(|&unit| unit == wanted));
@@ -47,13 +49,13 @@ fn find_wide(text: &[u16], needle: Units, direction: Direction, heap: &Heap) -> 
             Direction::Forwards => window.start = offset + 1,
             Direction::Backwards => window.end = offset + needle.len() - 1,
         }
-        heap.poll_without_collecting()?;
+        agent.poll_without_collecting()?;
     }
     Ok(None)
 }
 
 #[inline]
-fn find_towards(text: Units, needle: Units, direction: Direction, heap: &Heap) -> Js<Option<usize>> {
+fn find_towards(text: Units, needle: Units, direction: Direction, agent: &Agent) -> Completion<Option<usize>> {
     Ok(match (text, needle) {
         _ if needle.len() > text.len() => None,
         (Units::Latin1(text), Units::Latin1(needle)) => find_bytes(text, needle, direction),
@@ -61,30 +63,30 @@ fn find_towards(text: Units, needle: Units, direction: Direction, heap: &Heap) -
             find_bytes(text, &needle.iter().map(|unit| unit as u8).collect::<Vec<_>>(), direction)
         }
         (Units::Latin1(_), _) => None,
-        (Units::Utf16(text), _) => find_wide(text, needle, direction, heap)?,
+        (Units::Utf16(text), _) => find_wide(text, needle, direction, agent)?,
     })
 }
 
 /// `StringIndexOf`.
 #[inline]
-pub fn find(text: Units, needle: Units, from: usize, heap: &Heap) -> Js<Option<usize>> {
+pub fn find(text: Units, needle: Units, from: usize, agent: &Agent) -> Completion<Option<usize>> {
     if from > text.len() {
         return Ok(None);
     }
-    Ok(find_towards(text.slice(from..text.len()), needle, Direction::Forwards, heap)?.map(|offset| from + offset))
+    Ok(find_towards(text.slice(from..text.len()), needle, Direction::Forwards, agent)?.map(|offset| from + offset))
 }
 
-fn find_from(string: &JsString, needle: &JsString, position: &Value, vm: &mut Vm) -> Js<Option<usize>> {
+fn find_from(string: &JsString, needle: &JsString, position: &Value, vm: &mut Vm) -> Completion<Option<usize>> {
     let from = clamped(position, string.raw(vm).len(), 0, vm)?;
     find(string.raw(vm).units(vm), needle.raw(vm).units(vm), from, vm)
 }
 
-fn index_of(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn index_of(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (string, needle) = (this_string(this, vm)?, args[0].to_js_string(vm)?);
     Ok(find_from(&string, &needle, &args[1], vm)?.map_or((-1).into(), Value::from))
 }
 
-fn last_index_of(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn last_index_of(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (string, needle, position) = (this_string(this, vm)?, args[0].to_js_string(vm)?, args[1].to_number(vm)?);
     let (text, needle) = (string.raw(vm).units(vm), needle.raw(vm).units(vm));
     let latest = if position.is_nan() { usize::MAX } else { position as usize };
@@ -94,7 +96,7 @@ fn last_index_of(this: &Value, args: &Args, vm: &mut Vm) -> Js {
 
 /// `this` and the text to look for, which must not be a regular expression.
 #[inline]
-fn plain_operands(this: &Value, args: &Args, vm: &mut Vm) -> Js<(JsString, JsString)> {
+fn plain_operands(this: &Value, args: &Args, vm: &mut Vm) -> Completion<(JsString, JsString)> {
     let string = this_string(this, vm)?;
     if is_regexp(&args[0], vm)? {
         let method = vm.trace_name(vm.callee().raw());
@@ -103,19 +105,19 @@ fn plain_operands(this: &Value, args: &Args, vm: &mut Vm) -> Js<(JsString, JsStr
     Ok((string, args[0].to_js_string(vm)?))
 }
 
-fn includes(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn includes(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (string, needle) = plain_operands(this, args, vm)?;
     Ok(find_from(&string, &needle, &args[1], vm)?.is_some().into())
 }
 
-fn starts_with(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn starts_with(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (string, needle) = plain_operands(this, args, vm)?;
     let start = clamped(&args[1], string.raw(vm).len(), 0, vm)?;
     let (text, needle) = (string.raw(vm).units(vm), needle.raw(vm).units(vm));
     Ok((text.slice(start..text.len().min(start + needle.len())) == needle).into())
 }
 
-fn ends_with(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn ends_with(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (string, needle) = plain_operands(this, args, vm)?;
     let length = string.raw(vm).len();
     let end = clamped(&args[1], length, length, vm)?;

@@ -1,7 +1,10 @@
 //! The second argument of `replace`, and the `$` patterns of `GetSubstitution`.
-use crate::heap::{Heap, JsString, Value};
-use crate::runtime::{Js, Vm};
-use crate::string::{StringBuilder, Units};
+use crate::agent::{Agent, Completion};
+use crate::cells::{JsString, Units};
+use crate::gc::Value;
+use crate::object::{Conversions, TypeChecks};
+use crate::string::{Ropes, StringBuilder};
+use crate::upcalls::Vm;
 use std::ops::Range;
 
 pub enum Replacer<'a> {
@@ -10,7 +13,7 @@ pub enum Replacer<'a> {
 }
 
 impl<'a> Replacer<'a> {
-    pub fn new(value: &'a Value, vm: &mut Vm) -> Js<Self> {
+    pub fn new(value: &'a Value, vm: &mut Vm) -> Completion<Self> {
         Ok(if value.is_callable(vm) { Replacer::Function(value) } else { Replacer::Template(value.to_js_string(vm)?) })
     }
 }
@@ -89,8 +92,8 @@ pub fn expand(
     (subject, matched): (Units, Range<usize>),
     capture: impl Fn(Piece) -> Option<Range<usize>>,
     output: &mut StringBuilder,
-    heap: &Heap,
-) -> Js<()> {
+    agent: &Agent,
+) -> Completion<()> {
     while let Some(piece) = pieces.next(template) {
         let text = match piece {
             Piece::Text(range) => template.slice(range),
@@ -98,8 +101,8 @@ pub fn expand(
             Piece::After => subject.slice(matched.end..subject.len()),
             group => subject.slice(capture(group).unwrap_or_default()),
         };
-        output.push(text, heap)?;
-        heap.poll_without_collecting()?;
+        output.push(text, agent)?;
+        agent.poll_without_collecting()?;
     }
     Ok(())
 }
@@ -124,19 +127,19 @@ impl<'a> Splice<'a> {
 
     /// Copies the subject up to a stretch and skips that, so that its replacement can be appended.
     #[inline]
-    pub fn cut(&mut self, stretch: Range<usize>, heap: &Heap) -> Js<()> {
+    pub fn cut(&mut self, stretch: Range<usize>, agent: &Agent) -> Completion<()> {
         let from = self.copied.replace(stretch.end).unwrap_or(0);
-        self.output.push(self.subject.raw(heap).units(heap).slice(from..stretch.start), heap)
+        self.output.push(self.subject.raw(agent).units(agent).slice(from..stretch.start), agent)
     }
 
-    pub fn finish(mut self, heap: &Heap) -> Js {
-        let subject = self.subject.raw(heap);
-        let Some(copied) = self.copied else { return Ok(heap.root(subject)) };
+    pub fn finish(mut self, agent: &Agent) -> Completion {
+        let subject = self.subject.raw(agent);
+        let Some(copied) = self.copied else { return Ok(agent.root(subject)) };
         // Scripts often nibble at the front of a long string, which must not copy the rest each time.
         if self.output.len() == 0 {
-            return Ok(heap.root(subject.substring(copied..subject.len(), heap)));
+            return Ok(agent.root(subject.substring(copied..subject.len(), agent)));
         }
-        self.output.push(subject.units(heap).slice(copied..subject.len()), heap)?;
-        Ok(heap.root(self.output.finish(heap)?))
+        self.output.push(subject.units(agent).slice(copied..subject.len()), agent)?;
+        Ok(agent.root(self.output.finish(agent)?))
     }
 }

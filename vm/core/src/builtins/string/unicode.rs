@@ -1,20 +1,22 @@
 //! The methods that work on code points: case, normalisation and well-formedness.
 use super::this_string;
-use crate::heap::{Heap, RawString, Value};
-use crate::object::Args;
-use crate::runtime::{Js, Row, Vm};
-use crate::string::{StringBuilder, Units};
+use crate::agent::{Agent, Completion};
+use crate::cells::{RawString, Units};
+use crate::gc::Value;
+use crate::object::{Args, Conversions, PropertySpec};
+use crate::string::{Ropes, StringBuilder, Strings};
+use crate::upcalls::Vm;
 use icu_normalizer::{ComposingNormalizerBorrowed as Composer, DecomposingNormalizerBorrowed as Decomposer};
 use icu_properties::props::{BinaryProperty, CaseIgnorable, Cased, GraphemeExtend};
 
-pub static METHODS: &[Row] = &[
-    Row::method("isWellFormed", 0, is_well_formed),
-    Row::method("normalize", 0, normalize),
-    Row::method("toLocaleLowerCase", 0, to_lower_case),
-    Row::method("toLocaleUpperCase", 0, to_upper_case),
-    Row::method("toLowerCase", 0, to_lower_case),
-    Row::method("toUpperCase", 0, to_upper_case),
-    Row::method("toWellFormed", 0, to_well_formed),
+pub static METHODS: &[PropertySpec] = &[
+    PropertySpec::method("isWellFormed", 0, is_well_formed),
+    PropertySpec::method("normalize", 0, normalize),
+    PropertySpec::method("toLocaleLowerCase", 0, to_lower_case),
+    PropertySpec::method("toLocaleUpperCase", 0, to_upper_case),
+    PropertySpec::method("toLowerCase", 0, to_lower_case),
+    PropertySpec::method("toUpperCase", 0, to_upper_case),
+    PropertySpec::method("toWellFormed", 0, to_well_formed),
 ];
 
 /// The code point that starts at an index, which may be a lone surrogate, and the index after it.
@@ -34,34 +36,34 @@ pub fn code_points(text: Units) -> impl Iterator<Item = Result<char, u16>> {
     char::decode_utf16(text.iter()).map(|decoded| decoded.map_err(|error| error.unpaired_surrogate()))
 }
 
-fn append(characters: impl Iterator<Item = char>, output: &mut StringBuilder, heap: &Heap) -> Js<()> {
+fn append(characters: impl Iterator<Item = char>, output: &mut StringBuilder, agent: &Agent) -> Completion<()> {
     for character in characters {
         output.push_code_point(character.into());
-        output.check(heap)?;
-        heap.poll_without_collecting()?;
+        output.check(agent)?;
+        agent.poll_without_collecting()?;
     }
     Ok(())
 }
 
 /// Replaces each character, given with its index, and keeps lone surrogates.
-fn map_characters<I: Iterator<Item = char>>(text: Units, map: impl Fn(char, usize) -> I, heap: &Heap) -> Js {
+fn map_characters<I: Iterator<Item = char>>(text: Units, map: impl Fn(char, usize) -> I, agent: &Agent) -> Completion {
     let (mut output, mut index) = (StringBuilder::new(), 0);
     while let Some((point, next)) = code_point_at(text, index) {
         match char::from_u32(point) {
-            Some(character) => append(map(character, index), &mut output, heap)?,
+            Some(character) => append(map(character, index), &mut output, agent)?,
             None => output.push_code_point(point),
         }
         index = next;
     }
-    Ok(heap.root(output.finish(heap)?))
+    Ok(agent.root(output.finish(agent)?))
 }
 
-fn map_bytes<'h>(string: RawString<'h>, bytes: &[u8], map: impl Fn(u8) -> u8, heap: &'h Heap) -> Value {
+fn map_bytes<'h>(string: RawString<'h>, bytes: &[u8], map: impl Fn(u8) -> u8, agent: &'h Agent) -> Value {
     let fill = |target: &mut [u8]| target.iter_mut().zip(bytes).for_each(|(to, &byte)| *to = map(byte));
-    heap.root(match bytes {
+    agent.root(match bytes {
         _ if bytes.iter().all(|&byte| map(byte) == byte) => string,
-        &[only] => heap.unit_string(map(only).into()),
-        _ => RawString::flat(bytes.len(), fill, heap),
+        &[only] => agent.unit_string(map(only).into()),
+        _ => RawString::flat(bytes.len(), fill, agent),
     })
 }
 
@@ -76,7 +78,7 @@ fn is_final_sigma(text: Units, index: usize) -> bool {
     meets_cased((0..index).rev().filter_map(point)) && !meets_cased((index + 1..text.len()).filter_map(point))
 }
 
-fn to_lower_case(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+fn to_lower_case(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     let string = this_string(this, vm)?.raw(vm);
     let text = string.units(vm);
     if let Units::Latin1(bytes) = text {
@@ -87,7 +89,7 @@ fn to_lower_case(this: &Value, _: &Args, vm: &mut Vm) -> Js {
     map_characters(text, lower, vm)
 }
 
-fn to_upper_case(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+fn to_upper_case(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     let string = this_string(this, vm)?.raw(vm);
     match string.units(vm) {
         Units::Latin1(bytes) if bytes.is_ascii() => Ok(map_bytes(string, bytes, |byte| byte.to_ascii_uppercase(), vm)),
@@ -96,19 +98,19 @@ fn to_upper_case(this: &Value, _: &Args, vm: &mut Vm) -> Js {
 }
 
 /// The normaliser holds a whole run of combining marks in order to sort it.
-fn reserve_for_marks(text: Units, heap: &Heap) -> Js<()> {
+fn reserve_for_marks(text: Units, agent: &Agent) -> Completion<()> {
     const BYTES_PER_MARK: usize = 16;
-    if text.len() * BYTES_PER_MARK < Heap::LARGE_SCRATCH {
+    if text.len() * BYTES_PER_MARK < Agent::LARGE_SCRATCH {
         return Ok(());
     }
     let mut run = 0;
     code_points(text).try_for_each(|point| {
         run = if point.is_ok_and(GraphemeExtend::for_char) { run + 1 } else { 0 };
-        heap.reserve_scratch(run * BYTES_PER_MARK).and_then(|()| heap.poll_without_collecting())
+        agent.reserve_scratch(run * BYTES_PER_MARK).and_then(|()| agent.poll_without_collecting())
     })
 }
 
-fn normalize(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+fn normalize(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let string = this_string(this, vm)?;
     let form = if args[0].is_undefined() { "NFC".into() } else { args[0].to_rust_string(vm)? };
     if !["NFC", "NFD", "NFKC", "NFKD"].contains(&form.as_str()) {
@@ -140,11 +142,11 @@ fn has_lone_surrogate(text: Units) -> bool {
     matches!(text, Units::Utf16(_)) && code_points(text).any(|point| point.is_err())
 }
 
-fn is_well_formed(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+fn is_well_formed(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     Ok((!has_lone_surrogate(this_string(this, vm)?.raw(vm).units(vm))).into())
 }
 
-fn to_well_formed(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+fn to_well_formed(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     let string = this_string(this, vm)?;
     let (text, mut output) = (string.raw(vm).units(vm), StringBuilder::new());
     if !has_lone_surrogate(text) {

@@ -1,5 +1,5 @@
 //! Elements as bit patterns, which lets searching, sorting and reversing ignore all but their size.
-use crate::runtime::ElementType;
+use crate::object::ElementType;
 use std::cell::Cell;
 
 /// Evaluates the body with a constant that is the size of an element.

@@ -2,25 +2,32 @@
 use super::construct::species_of_length;
 use super::search::index_or_minus_one;
 use super::{Direction, assign, element_at, validate};
-use crate::heap::{Heap, Value, ValueList};
-use crate::object::Args;
-use crate::runtime::{Js, Vm};
+use crate::agent::{Agent, Completion, ValueList};
+use crate::gc::Value;
+use crate::object::{Args, Calling, Conversions, TypeChecks};
+use crate::upcalls::Vm;
 
-fn checked_length(this: &Value, args: &Args, heap: &Heap) -> Js<usize> {
-    let (_, length) = validate(this, heap)?;
-    args[0].require_callable(heap).map(|_| length)
+fn checked_length(this: &Value, args: &Args, agent: &Agent) -> Completion<usize> {
+    let (_, length) = validate(this, agent)?;
+    args[0].require_callable(agent).map(|_| length)
 }
 
 /// An element, and what the callback makes of it.
 #[inline]
-fn visit(this: &Value, index: usize, args: &Args, vm: &mut Vm) -> Js<(Value, Value)> {
+fn visit(this: &Value, index: usize, args: &Args, vm: &mut Vm) -> Completion<(Value, Value)> {
     let element = element_at(this, index, vm)?;
     let result = args[0].call(&args[1], &[&element, &index.into(), this], vm)?;
     Ok((element, result))
 }
 
 /// The first element for which the callback's answer is `wanted`, after its index.
-pub fn find(wanted: bool, direction: Direction, this: &Value, args: &Args, vm: &mut Vm) -> Js<Option<(usize, Value)>> {
+pub fn find(
+    wanted: bool,
+    direction: Direction,
+    this: &Value,
+    args: &Args,
+    vm: &mut Vm,
+) -> Completion<Option<(usize, Value)>> {
     for index in direction.indices(checked_length(this, args, vm)?) {
         let (element, answer) = visit(this, index, args, vm)?;
         if answer.to_boolean(vm) == wanted {
@@ -30,27 +37,27 @@ pub fn find(wanted: bool, direction: Direction, this: &Value, args: &Args, vm: &
     Ok(None)
 }
 
-pub fn find_value(direction: Direction, this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn find_value(direction: Direction, this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     Ok(find(true, direction, this, args, vm)?.map_or(Value::undefined(), |(_, element)| element))
 }
 
-pub fn find_index(direction: Direction, this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn find_index(direction: Direction, this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     Ok(index_or_minus_one(find(true, direction, this, args, vm)?.map(|(index, _)| index)))
 }
 
-pub fn for_each(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn for_each(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     (0..checked_length(this, args, vm)?).try_for_each(|index| visit(this, index, args, vm).map(drop))?;
     Ok(Value::undefined())
 }
 
-pub fn map(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn map(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let length = checked_length(this, args, vm)?;
     let mapped = species_of_length(this, length, vm)?;
     (0..length).try_for_each(|index| assign(&mapped, index, &visit(this, index, args, vm)?.1, vm))?;
     Ok(mapped)
 }
 
-pub fn filter(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn filter(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let kept = ValueList::new(vm);
     for index in 0..checked_length(this, args, vm)? {
         let (element, answer) = visit(this, index, args, vm)?;
@@ -63,7 +70,7 @@ pub fn filter(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(filtered)
 }
 
-pub fn reduce(direction: Direction, this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn reduce(direction: Direction, this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let mut indices = direction.indices(checked_length(this, args, vm)?);
     let initial = if args.len() > 1 {
         args[1].dup(vm)

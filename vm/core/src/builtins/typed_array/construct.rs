@@ -1,42 +1,59 @@
 //! Making typed arrays.
 use super::copy::{check_same_content, copy_elements, copy_from_array_like};
 use super::{assign, contents, validate, view};
-use crate::builtins::array;
-use crate::builtins::array_buffer::{self, attached};
-use crate::heap::{ArrayBufferObject, ArrayObject, Bytes, Heap, Object, TypedArrayObject, Value};
-use crate::object::{Args, Blueprint};
-use crate::runtime::{ElementType, IteratorRecord, Js, Vm};
-use crate::string::names;
+use crate::abstract_ops::{IteratorRecord, IteratorResults};
+use crate::agent::{Agent, Completion};
+use crate::builtins::array_buffer::{ArrayBufferOps, attached};
+use crate::builtins::{array, array_buffer};
+use crate::cells::{ArrayBufferObject, ArrayObject, AsObject, Blueprint, Bytes, Object, TypedArrayObject, names};
+use crate::gc::Value;
+use crate::object::{
+    Args, ArrayOps, Calling, Constructors, Conversions, ElementType, Functions, InternalMethods, PropertyAccess,
+    TypeChecks, TypedElements,
+};
+use crate::upcalls::Vm;
+use easy_ext::ext;
 
+#[ext(TypedArrayCreation)]
 impl<'h> TypedArrayObject<'h> {
     /// A view of a buffer. Without a `length` it follows the buffer's.
     pub fn over(
-        prototype: impl Blueprint<'h>,
+        prototype: impl Blueprint<'h, Context = Agent>,
         element: ElementType,
         buffer: ArrayBufferObject<'h>,
         byte_offset: u64,
         length: Option<u64>,
-        heap: &'h Heap,
+        agent: &'h Agent,
     ) -> Self {
         let (bytes, fixed) = (buffer.bytes().get(), length.unwrap_or(0));
-        TypedArrayObject::new(prototype, bytes, element as u32, byte_offset, fixed, length.is_none(), buffer, heap)
+        TypedArrayObject::new(prototype, bytes, element as u32, byte_offset, fixed, length.is_none(), buffer, agent)
     }
 
     /// A view of all of a new buffer.
-    pub fn of_bytes(prototype: impl Blueprint<'h>, element: ElementType, bytes: Bytes, heap: &'h Heap) -> Self {
+    pub fn of_bytes(
+        prototype: impl Blueprint<'h, Context = Agent>,
+        element: ElementType,
+        bytes: Bytes,
+        agent: &'h Agent,
+    ) -> Self {
         let length = (bytes.cells().len() / element.size()) as u64;
-        let buffer = ArrayBufferObject::of_bytes(&array_buffer::PROTOTYPE, bytes, None, heap);
-        TypedArrayObject::over(prototype, element, buffer, 0, Some(length), heap)
+        let buffer = ArrayBufferObject::of_bytes(&array_buffer::PROTOTYPE, bytes, None, agent);
+        TypedArrayObject::over(prototype, element, buffer, 0, Some(length), agent)
     }
 }
 
 /// A typed array of zeros.
-pub fn allocate<'h>(prototype: impl Blueprint<'h>, element: ElementType, length: usize, heap: &'h Heap) -> Js {
-    let bytes = Bytes::zeroed(length.saturating_mul(element.size()), heap)?;
-    Ok(heap.root(TypedArrayObject::of_bytes(prototype, element, bytes, heap)))
+pub fn allocate<'h>(
+    prototype: impl Blueprint<'h, Context = Agent>,
+    element: ElementType,
+    length: usize,
+    agent: &'h Agent,
+) -> Completion {
+    let bytes = agent.zeroed_bytes(length.saturating_mul(element.size()))?;
+    Ok(agent.root(TypedArrayObject::of_bytes(prototype, element, bytes, agent)))
 }
 
-pub fn construct(element: ElementType, new_target: &Object, args: &Args, vm: &mut Vm) -> Js {
+pub fn construct(element: ElementType, new_target: &Object, args: &Args, vm: &mut Vm) -> Completion {
     let Some(source) = args[0].as_object() else {
         let length = args[0].to_index("typed array length", vm)?;
         return allocate(&new_target.prototype_for_instance(element.prototype(), vm)?, element, length as usize, vm);
@@ -57,11 +74,11 @@ pub fn construct(element: ElementType, new_target: &Object, args: &Args, vm: &mu
 }
 
 /// `InitializeTypedArrayFromArrayBuffer`.
-fn over_buffer(prototype: &Object, element: ElementType, args: &Args, vm: &mut Vm) -> Js {
+fn over_buffer(prototype: &Object, element: ElementType, args: &Args, vm: &mut Vm) -> Completion {
     let size = element.size() as u64;
-    let check_aligned = |what: &str, bytes: u64, heap: &Heap| match bytes % size {
+    let check_aligned = |what: &str, bytes: u64, agent: &Agent| match bytes % size {
         0 => Ok(()),
-        _ => Err(heap.range_error(format!("{what} of {} should be a multiple of {size}", element.constructor().name))),
+        _ => Err(agent.range_error(format!("{what} of {} should be a multiple of {size}", element.constructor().name))),
     };
     let offset = args[1].to_index("typed array offset", vm)?;
     check_aligned("start offset", offset, vm)?;
@@ -85,7 +102,7 @@ fn over_buffer(prototype: &Object, element: ElementType, args: &Args, vm: &mut V
 
 /// An array of what an iterable gives, or else the source itself. An array of numbers needs no copy,
 /// unless a script `may_run` while it is read.
-fn array_like_of(source: &Value, may_run: bool, vm: &mut Vm) -> Js<Object> {
+fn array_like_of(source: &Value, may_run: bool, vm: &mut Vm) -> Completion<Object> {
     if let Some(array) = vm.plainly_iterable(source.raw(vm)) {
         let elements = array.elements().get();
         if !may_run && (0..array.len()).all(|index| elements.get(index).is_number()) {
@@ -100,7 +117,7 @@ fn array_like_of(source: &Value, may_run: bool, vm: &mut Vm) -> Js<Object> {
 }
 
 /// `TypedArrayCreateFromCtor`, for a result of at least this length.
-fn create(constructor: &Value, args: &[&Value], length: usize, vm: &mut Vm) -> Js {
+fn create(constructor: &Value, args: &[&Value], length: usize, vm: &mut Vm) -> Completion {
     let array = constructor.construct(args, constructor, vm)?;
     if validate(&array, vm)?.1 < length {
         return Err(vm.type_error("Derived TypedArray constructor created an array which was too small"));
@@ -109,14 +126,14 @@ fn create(constructor: &Value, args: &[&Value], length: usize, vm: &mut Vm) -> J
 }
 
 /// `TypedArraySpeciesCreate`, for a result of at least this length.
-pub fn species_create(exemplar: &Value, args: &[&Value], length: usize, vm: &mut Vm) -> Js {
+pub fn species_create(exemplar: &Value, args: &[&Value], length: usize, vm: &mut Vm) -> Completion {
     let element = view(exemplar, vm)?.element();
     let constructor = exemplar.require_object(vm)?.species_constructor(element.constructor(), vm)?;
     let array = create(&constructor, args, length, vm)?;
     check_same_content(element, view(&array, vm)?.element(), vm).map(|()| array)
 }
 
-pub fn species_of_length(exemplar: &Value, length: usize, vm: &mut Vm) -> Js {
+pub fn species_of_length(exemplar: &Value, length: usize, vm: &mut Vm) -> Completion {
     let array = view(exemplar, vm)?;
     if vm.has_default_species(array.object(), array.element().constructor()) {
         return allocate(array.element().prototype(), array.element(), length, vm);
@@ -124,12 +141,12 @@ pub fn species_of_length(exemplar: &Value, length: usize, vm: &mut Vm) -> Js {
     species_create(exemplar, &[&length.into()], length, vm)
 }
 
-pub fn of(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn of(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let array = create(this, &[&args.len().into()], args.len(), vm)?;
     args.0.iter().enumerate().try_for_each(|(index, item)| assign(&array, index, item, vm)).map(|()| array)
 }
 
-pub fn from(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn from(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     this.require_constructor(vm)?;
     let mapper = (!args[1].is_undefined()).then(|| args[1].require_callable(vm)).transpose()?;
     let items = array_like_of(&args[0], true, vm)?;

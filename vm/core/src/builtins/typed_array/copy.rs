@@ -1,13 +1,16 @@
 //! The methods that move runs of elements.
-use super::bits::{self, with_size};
+use super::bits::with_size;
 use super::construct::{allocate, species_create, species_of_length};
 use super::search::absolute_index;
-use super::{assign, contents, validate, view};
+use super::{assign, bits, contents, validate, view};
+use crate::agent::{Agent, Completion};
 use crate::builtins::array;
 use crate::builtins::array_buffer::{BLOCK, copy_bytes};
-use crate::heap::{ArrayObject, Bytes, Heap, Object, TypedArrayObject, Value};
-use crate::object::Args;
-use crate::runtime::{ElementType, Js, Vm};
+use crate::builtins::typed_array::TypedArrayCreation;
+use crate::cells::{ArrayObject, Object, TypedArrayObject};
+use crate::gc::Value;
+use crate::object::{Args, Conversions, ElementType, Functions, InternalMethods, TypedElements};
+use crate::upcalls::Vm;
 use std::cell::Cell;
 use std::ops::Range;
 
@@ -19,7 +22,7 @@ fn part((element, cells): Elements, range: Range<usize>) -> Elements {
     (element, cells.get(range.start * element.size()..end).unwrap_or_default())
 }
 
-fn relative_range(start: &Value, end: &Value, length: usize, vm: &mut Vm) -> Js<Range<usize>> {
+fn relative_range(start: &Value, end: &Value, length: usize, vm: &mut Vm) -> Completion<Range<usize>> {
     let length = length as u64;
     Ok(start.to_relative_index(length, 0, vm)? as usize..end.to_relative_index(length, length, vm)? as usize)
 }
@@ -28,46 +31,52 @@ fn overlap(a: &[Cell<u8>], b: &[Cell<u8>]) -> bool {
     a.as_ptr() < b.as_ptr_range().end && b.as_ptr() < a.as_ptr_range().end
 }
 
-pub fn check_same_content(a: ElementType, b: ElementType, heap: &Heap) -> Js<()> {
+pub fn check_same_content(a: ElementType, b: ElementType, agent: &Agent) -> Completion<()> {
     if a.is_bigint() != b.is_bigint() {
-        return Err(heap.type_error("Cannot mix BigInt and other types, use explicit conversions"));
+        return Err(agent.type_error("Cannot mix BigInt and other types, use explicit conversions"));
     }
     Ok(())
 }
 
 /// Copies and converts as many elements as both runs hold, as if they did not overlap. Their content
 /// types must agree.
-pub fn copy_elements((to, target): Elements, (from, source): Elements, heap: &Heap) -> Js<()> {
+pub fn copy_elements((to, target): Elements, (from, source): Elements, agent: &Agent) -> Completion<()> {
     let both_wrap = bits::infinity(to).or(bits::infinity(from)).is_none() && to != ElementType::Uint8Clamped;
     if to == from || both_wrap && to.size() == from.size() {
-        return copy_bytes(target, source, heap);
+        return copy_bytes(target, source, agent);
     }
     if overlap(target, source) {
-        let snapshot = Bytes::zeroed(source.len(), heap)?;
-        copy_bytes(snapshot.cells(), source, heap)?;
-        return copy_elements((to, target), (from, snapshot.cells()), heap);
+        let snapshot = agent.zeroed_bytes(source.len())?;
+        copy_bytes(snapshot.cells(), source, agent)?;
+        return copy_elements((to, target), (from, snapshot.cells()), agent);
     }
     let mut pairs = target.chunks_exact(to.size()).zip(source.chunks_exact(from.size()));
     pairs.try_for_each(|(place, element)| {
-        from.load(element, heap).and_then(|value| to.store(place, value));
-        heap.poll_without_collecting()
+        from.load(element, agent).and_then(|value| to.store(place, value));
+        agent.poll_without_collecting()
     })
 }
 
 /// Copies an array's leading numbers, which runs no script, and says how many there were.
-fn copy_numbers((element, cells): Elements, source: ArrayObject, heap: &Heap) -> Js<usize> {
+fn copy_numbers((element, cells): Elements, source: ArrayObject, agent: &Agent) -> Completion<usize> {
     let mut copied = 0;
     for (place, value) in cells.chunks_exact(element.size()).zip(source.elements().get().iter()) {
         if element.store(place, value).is_none() {
             break;
         }
-        heap.poll_without_collecting()?;
+        agent.poll_without_collecting()?;
         copied += 1;
     }
     Ok(copied)
 }
 
-pub fn copy_from_array_like(target: &Value, offset: usize, source: &Object, length: usize, vm: &mut Vm) -> Js<()> {
+pub fn copy_from_array_like(
+    target: &Value,
+    offset: usize,
+    source: &Object,
+    length: usize,
+    vm: &mut Vm,
+) -> Completion<()> {
     let typed = view(target, vm)?;
     let copied = match source.cast(vm).zip(typed.cells()) {
         Some((array, cells)) => copy_numbers(part((typed.element(), cells), offset..offset + length), array, vm)?,
@@ -77,13 +86,13 @@ pub fn copy_from_array_like(target: &Value, offset: usize, source: &Object, leng
         .try_for_each(|index| assign(target, offset + index, &array::element(source, index as u64, vm)?, vm))
 }
 
-pub fn set(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn set(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     view(this, vm)?;
-    let out_of_bounds = |heap: &Heap| heap.range_error("offset is out of bounds");
+    let out_of_bounds = |agent: &Agent| agent.range_error("offset is out of bounds");
     let offset = Some(args[1].to_integer(vm)?).filter(|&offset| offset >= 0.0).ok_or_else(|| out_of_bounds(vm))?;
     let (offset, (element, length)) = (offset as usize, validate(this, vm)?);
-    let check_room = |count: usize, heap: &Heap| {
-        if offset.saturating_add(count) > length { Err(out_of_bounds(heap)) } else { Ok(()) }
+    let check_room = |count: usize, agent: &Agent| {
+        if offset.saturating_add(count) > length { Err(out_of_bounds(agent)) } else { Ok(()) }
     };
     if args[0].cast::<TypedArrayObject>(vm).is_some() {
         let (source_element, count) = validate(&args[0], vm)?;
@@ -99,7 +108,7 @@ pub fn set(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(Value::undefined())
 }
 
-pub fn copy_within(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn copy_within(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (_, length) = validate(this, vm)?;
     let to = args[0].to_relative_index(length as u64, 0, vm)? as usize;
     let from = relative_range(&args[1], &args[2], length, vm)?;
@@ -110,7 +119,7 @@ pub fn copy_within(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(this.dup(vm))
 }
 
-pub fn fill(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn fill(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (element, length) = validate(this, vm)?;
     let value = element.convert(&args[0], vm)?;
     let range = relative_range(&args[1], &args[2], length, vm)?;
@@ -124,28 +133,28 @@ pub fn fill(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(this.dup(vm))
 }
 
-pub fn reverse(array: Value, heap: &Heap) -> Js {
-    let (element, cells) = contents(&array, heap)?;
+pub fn reverse(array: Value, agent: &Agent) -> Completion {
+    let (element, cells) = contents(&array, agent)?;
     with_size!(element, |SIZE| {
         let elements = cells.as_chunks::<SIZE>().0;
         for (front, back) in elements[..elements.len() / 2].iter().zip(elements.iter().rev()) {
             let first = bits::read(front);
             bits::write(front, bits::read(back));
             bits::write(back, first);
-            heap.poll_without_collecting()?;
+            agent.poll_without_collecting()?;
         }
     });
     Ok(array)
 }
 
 /// A copy of the same type, whatever its species.
-pub fn duplicate(array: &Value, heap: &Heap) -> Js {
-    let (element, length) = validate(array, heap)?;
-    let copy = allocate(element.prototype(), element, length, heap)?;
-    copy_elements(contents(&copy, heap)?, contents(array, heap)?, heap).map(|()| copy)
+pub fn duplicate(array: &Value, agent: &Agent) -> Completion {
+    let (element, length) = validate(array, agent)?;
+    let copy = allocate(element.prototype(), element, length, agent)?;
+    copy_elements(contents(&copy, agent)?, contents(array, agent)?, agent).map(|()| copy)
 }
 
-pub fn slice(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn slice(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let range = relative_range(&args[0], &args[1], validate(this, vm)?.1, vm)?;
     let copy = species_of_length(this, range.len(), vm)?;
     if range.is_empty() {
@@ -163,7 +172,7 @@ pub fn slice(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(copy)
 }
 
-pub fn subarray(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn subarray(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let range = relative_range(&args[0], &args[1], view(this, vm)?.len(), vm)?;
     let array = view(this, vm)?;
     let (element, buffer) = (array.element(), array.buffer().get());
@@ -177,7 +186,7 @@ pub fn subarray(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     species_create(this, &arguments[..2 + usize::from(length.is_some())], 0, vm)
 }
 
-pub fn with(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn with(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (element, length) = validate(this, vm)?;
     let index = absolute_index(&args[0], length, vm)?;
     let value = element.convert(&args[1], vm)?;

@@ -1,8 +1,7 @@
 //! Base64 and hexadecimal. The specification lets decoding stop part-way, and says how far it got.
 //! <https://tc39.es/ecma262/#sec-frombase64>
-use crate::heap::Heap;
-use crate::runtime::Js;
-use crate::string::Units;
+use crate::agent::{Agent, Completion};
+use crate::cells::Units;
 use std::cell::Cell;
 
 pub struct Alphabet {
@@ -93,13 +92,19 @@ fn is_space(unit: u16) -> bool {
 }
 
 /// Decodes no more than `room` bytes, and no part of a chunk.
-pub fn read_base64(text: Units, alphabet: &Alphabet, handling: LastChunk, room: usize, heap: &Heap) -> Js<Decoded> {
+pub fn read_base64(
+    text: Units,
+    alphabet: &Alphabet,
+    handling: LastChunk,
+    room: usize,
+    agent: &Agent,
+) -> Completion<Decoded> {
     let (mut decoded, mut chunk, mut end) = (Decoded::default(), Chunk::default(), 0);
     while decoded.bytes.len() < room {
         let Some(unit) = text.get(end).filter(|&unit| unit != u16::from(b'=')) else {
             return Ok(decoded.finish(chunk, text.slice(end..text.len()), text.len(), handling));
         };
-        heap.poll_without_collecting()?;
+        agent.poll_without_collecting()?;
         end += 1;
         match alphabet.values.get(usize::from(unit)).copied().flatten() {
             Some(_) if decoded.bytes.len() + chunk.digits > room => break,
@@ -114,7 +119,7 @@ pub fn read_base64(text: Units, alphabet: &Alphabet, handling: LastChunk, room: 
     Ok(decoded)
 }
 
-pub fn read_hex(text: Units, room: usize, heap: &Heap) -> Js<Decoded> {
+pub fn read_hex(text: Units, room: usize, agent: &Agent) -> Completion<Decoded> {
     const INVALID: &str = "Input string must contain hex characters in even length";
     let mut decoded = Decoded::default();
     if !text.len().is_multiple_of(2) {
@@ -127,7 +132,7 @@ pub fn read_hex(text: Units, room: usize, heap: &Heap) -> Js<Decoded> {
         };
         decoded.bytes.push((high << 4 | low) as u8);
         decoded.read += 2;
-        heap.poll_without_collecting()?;
+        agent.poll_without_collecting()?;
     }
     Ok(decoded)
 }

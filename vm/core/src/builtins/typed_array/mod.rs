@@ -13,10 +13,15 @@ mod text;
 
 use super::array_buffer::detached_error;
 use super::{array, array_iterator, requires_new};
-use crate::heap::{Heap, Raw, TypedArrayObject, Value};
-use crate::object::{Args, FastCall, Native};
-use crate::runtime::{Builtin, ElementType, IterationKind, Js, Row, Vm};
+use crate::abstract_ops::IterationKind;
+use crate::agent::{Agent, Completion, Safepoints};
+use crate::cells::TypedArrayObject;
+use crate::gc::{Raw, Value};
+use crate::object::{Args, Builtin, Describing, ElementType, FastCall, Native, PropertySpec, TypedElements};
+use crate::string::Strings;
+use crate::upcalls::Vm;
 use Direction::{Backward, Forward};
+pub use construct::TypedArrayCreation;
 use std::cell::Cell;
 
 static CONSTRUCTOR: Builtin = Builtin::constructor(
@@ -25,54 +30,61 @@ static CONSTRUCTOR: Builtin = Builtin::constructor(
     |_, _, vm| refuse(vm),
     |_, _, vm| refuse(vm),
     &[&[
-        Row::prototype(&PROTOTYPE),
-        Row::method("of", 0, construct::of),
-        Row::method("from", 1, construct::from),
-        Row::SPECIES,
+        PropertySpec::prototype(&PROTOTYPE),
+        PropertySpec::method("of", 0, construct::of),
+        PropertySpec::method("from", 1, construct::from),
+        PropertySpec::SPECIES,
     ]],
 );
 
 static PROTOTYPE: Builtin = Builtin::object(
     "TypedArray.prototype",
     &[&[
-        Row::object("constructor", &CONSTRUCTOR),
-        Row::getter("get buffer", |this, _, vm| Ok(vm.root(view(this, vm)?.buffer().get()))),
-        Row::getter("get byteLength", |this, _, vm| Ok(view(this, vm)?.cells().map_or(0, <[_]>::len).into())),
-        Row::getter("get byteOffset", byte_offset),
-        Row::Accessor(Native { fast: FastCall::TypedArrayLength, ..Native::new("get length", 0, length) }, None),
-        Row::method("entries", 0, |this, _, vm| iterate(this, IterationKind::Entries, vm)),
-        Row::method("keys", 0, |this, _, vm| iterate(this, IterationKind::Keys, vm)),
-        Row::method("values", 0, |this, _, vm| iterate(this, IterationKind::Values, vm)),
-        Row::method("at", 1, search::at),
-        Row::method("copyWithin", 2, copy::copy_within),
-        Row::method("every", 1, |this, args, vm| Ok(callbacks::find(false, Forward, this, args, vm)?.is_none().into())),
-        Row::method("fill", 1, copy::fill),
-        Row::method("find", 1, |this, args, vm| callbacks::find_value(Forward, this, args, vm)),
-        Row::method("findIndex", 1, |this, args, vm| callbacks::find_index(Forward, this, args, vm)),
-        Row::method("findLast", 1, |this, args, vm| callbacks::find_value(Backward, this, args, vm)),
-        Row::method("findLastIndex", 1, |this, args, vm| callbacks::find_index(Backward, this, args, vm)),
-        Row::method("includes", 1, search::includes),
-        Row::method("indexOf", 1, search::index_of),
-        Row::method("join", 1, text::join),
-        Row::method("lastIndexOf", 1, search::last_index_of),
-        Row::method("reverse", 0, |this, _, vm| copy::reverse(this.dup(vm), vm)),
-        Row::method("set", 1, copy::set),
-        Row::method("slice", 2, copy::slice),
-        Row::method("some", 1, |this, args, vm| Ok(callbacks::find(true, Forward, this, args, vm)?.is_some().into())),
-        Row::method("sort", 1, |this, args, vm| sort::sort(this.dup(vm), &args[0], vm)),
-        Row::method("subarray", 2, copy::subarray),
-        Row::method("toReversed", 0, |this, _, vm| copy::reverse(copy::duplicate(this, vm)?, vm)),
-        Row::method("toSorted", 1, |this, args, vm| sort::sort(copy::duplicate(this, vm)?, &args[0], vm)),
-        Row::method("with", 2, copy::with),
-        Row::method("filter", 1, callbacks::filter),
-        Row::method("forEach", 1, callbacks::for_each),
-        Row::method("map", 1, callbacks::map),
-        Row::method("reduce", 1, |this, args, vm| callbacks::reduce(Forward, this, args, vm)),
-        Row::method("reduceRight", 1, |this, args, vm| callbacks::reduce(Backward, this, args, vm)),
-        Row::method("toLocaleString", 0, text::to_locale_string),
-        Row::object("toString", &array::TO_STRING),
-        Row::getter("get @@toStringTag", type_name),
-        Row::Alias("@@iterator", "values"),
+        PropertySpec::object("constructor", &CONSTRUCTOR),
+        PropertySpec::getter("get buffer", |this, _, vm| Ok(vm.root(view(this, vm)?.buffer().get()))),
+        PropertySpec::getter("get byteLength", |this, _, vm| Ok(view(this, vm)?.cells().map_or(0, <[_]>::len).into())),
+        PropertySpec::getter("get byteOffset", byte_offset),
+        PropertySpec::Accessor(
+            Native { fast: FastCall::TypedArrayLength, ..Native::new("get length", 0, length) },
+            None,
+        ),
+        PropertySpec::method("entries", 0, |this, _, vm| iterate(this, IterationKind::Entries, vm)),
+        PropertySpec::method("keys", 0, |this, _, vm| iterate(this, IterationKind::Keys, vm)),
+        PropertySpec::method("values", 0, |this, _, vm| iterate(this, IterationKind::Values, vm)),
+        PropertySpec::method("at", 1, search::at),
+        PropertySpec::method("copyWithin", 2, copy::copy_within),
+        PropertySpec::method("every", 1, |this, args, vm| {
+            Ok(callbacks::find(false, Forward, this, args, vm)?.is_none().into())
+        }),
+        PropertySpec::method("fill", 1, copy::fill),
+        PropertySpec::method("find", 1, |this, args, vm| callbacks::find_value(Forward, this, args, vm)),
+        PropertySpec::method("findIndex", 1, |this, args, vm| callbacks::find_index(Forward, this, args, vm)),
+        PropertySpec::method("findLast", 1, |this, args, vm| callbacks::find_value(Backward, this, args, vm)),
+        PropertySpec::method("findLastIndex", 1, |this, args, vm| callbacks::find_index(Backward, this, args, vm)),
+        PropertySpec::method("includes", 1, search::includes),
+        PropertySpec::method("indexOf", 1, search::index_of),
+        PropertySpec::method("join", 1, text::join),
+        PropertySpec::method("lastIndexOf", 1, search::last_index_of),
+        PropertySpec::method("reverse", 0, |this, _, vm| copy::reverse(this.dup(vm), vm)),
+        PropertySpec::method("set", 1, copy::set),
+        PropertySpec::method("slice", 2, copy::slice),
+        PropertySpec::method("some", 1, |this, args, vm| {
+            Ok(callbacks::find(true, Forward, this, args, vm)?.is_some().into())
+        }),
+        PropertySpec::method("sort", 1, |this, args, vm| sort::sort(this.dup(vm), &args[0], vm)),
+        PropertySpec::method("subarray", 2, copy::subarray),
+        PropertySpec::method("toReversed", 0, |this, _, vm| copy::reverse(copy::duplicate(this, vm)?, vm)),
+        PropertySpec::method("toSorted", 1, |this, args, vm| sort::sort(copy::duplicate(this, vm)?, &args[0], vm)),
+        PropertySpec::method("with", 2, copy::with),
+        PropertySpec::method("filter", 1, callbacks::filter),
+        PropertySpec::method("forEach", 1, callbacks::for_each),
+        PropertySpec::method("map", 1, callbacks::map),
+        PropertySpec::method("reduce", 1, |this, args, vm| callbacks::reduce(Forward, this, args, vm)),
+        PropertySpec::method("reduceRight", 1, |this, args, vm| callbacks::reduce(Backward, this, args, vm)),
+        PropertySpec::method("toLocaleString", 0, text::to_locale_string),
+        PropertySpec::object("toString", &array::TO_STRING),
+        PropertySpec::getter("get @@toStringTag", type_name),
+        PropertySpec::Alias("@@iterator", "values"),
     ]],
 );
 
@@ -84,13 +96,13 @@ macro_rules! subclasses {
                 3,
                 requires_new,
                 |new_target, args, vm| construct::construct(ElementType::$element, new_target, args, vm),
-                &[&[Row::prototype(&$prototype), element_size(ElementType::$element)], $statics],
+                &[&[PropertySpec::prototype(&$prototype), element_size(ElementType::$element)], $statics],
             )
             .inheriting(&CONSTRUCTOR);
 
             static $prototype: Builtin = Builtin::object(
                 concat!(stringify!($element), "Array.prototype"),
-                &[&[Row::object("constructor", &$constructor), element_size(ElementType::$element)], $methods],
+                &[&[PropertySpec::object("constructor", &$constructor), element_size(ElementType::$element)], $methods],
             )
             .inheriting(&PROTOTYPE);
         )*
@@ -126,8 +138,8 @@ subclasses! {
     BigUint64, BIG_UINT64, BIG_UINT64_PROTOTYPE, &[], &[];
 }
 
-const fn element_size(element: ElementType) -> Row {
-    Row::Number("BYTES_PER_ELEMENT", element.size() as f64)
+const fn element_size(element: ElementType) -> PropertySpec {
+    PropertySpec::Number("BYTES_PER_ELEMENT", element.size() as f64)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -142,57 +154,57 @@ impl Direction {
     }
 }
 
-fn refuse(heap: &Heap) -> Js {
-    Err(heap.type_error("Abstract class TypedArray not directly constructable"))
+fn refuse(agent: &Agent) -> Completion {
+    Err(agent.type_error("Abstract class TypedArray not directly constructable"))
 }
 
 #[inline]
-fn view<'h>(value: &Value, heap: &'h Heap) -> Js<TypedArrayObject<'h>> {
-    value.cast(heap).ok_or_else(|| heap.is_not(value, "a typed array"))
+fn view<'h>(value: &Value, agent: &'h Agent) -> Completion<TypedArrayObject<'h>> {
+    value.cast(agent).ok_or_else(|| agent.is_not(value, "a typed array"))
 }
 
 /// `ValidateTypedArray`, which gives the type and the bytes of the elements.
 #[inline]
-fn contents<'h>(value: &Value, heap: &'h Heap) -> Js<(ElementType, &'h [Cell<u8>])> {
-    let array = view(value, heap)?;
-    Ok((array.element(), array.cells().ok_or_else(|| detached_error(heap))?))
+fn contents<'h>(value: &Value, agent: &'h Agent) -> Completion<(ElementType, &'h [Cell<u8>])> {
+    let array = view(value, agent)?;
+    Ok((array.element(), array.cells().ok_or_else(|| detached_error(agent))?))
 }
 
 /// `ValidateTypedArray`, which gives the type and the number of the elements.
 #[inline]
-fn validate(value: &Value, heap: &Heap) -> Js<(ElementType, usize)> {
-    contents(value, heap).map(|(element, cells)| (element, cells.len() >> element.size().trailing_zeros()))
+fn validate(value: &Value, agent: &Agent) -> Completion<(ElementType, usize)> {
+    contents(value, agent).map(|(element, cells)| (element, cells.len() >> element.size().trailing_zeros()))
 }
 
 /// An element, or undefined if the array has shrunk. It is a safepoint, like `assign`.
 #[inline]
-fn element_at(array: &Value, index: usize, vm: &mut Vm) -> Js {
+fn element_at(array: &Value, index: usize, vm: &mut Vm) -> Completion {
     vm.poll()?;
     Ok(vm.root(view(array, vm)?.get(index, vm).unwrap_or(Raw::UNDEFINED)))
 }
 
 /// `TypedArraySetElement`.
 #[inline]
-fn assign(array: &Value, index: usize, value: &Value, vm: &mut Vm) -> Js<()> {
+fn assign(array: &Value, index: usize, value: &Value, vm: &mut Vm) -> Completion<()> {
     let value = view(array, vm)?.element().convert(value, vm)?;
     view(array, vm)?.set(index, value.raw(vm));
     vm.poll()
 }
 
-fn length(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+fn length(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     Ok(view(this, vm)?.len().into())
 }
 
-fn byte_offset(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+fn byte_offset(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     let array = view(this, vm)?;
     Ok(array.cells().map_or(0, |_| array.byte_offset().get()).into())
 }
 
-fn type_name(this: &Value, _: &Args, vm: &mut Vm) -> Js {
+fn type_name(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     let array = this.cast::<TypedArrayObject>(vm);
     Ok(array.map_or(Value::undefined(), |array| vm.string_value(array.element().constructor().name)))
 }
 
-fn iterate(this: &Value, kind: IterationKind, heap: &Heap) -> Js {
-    contents(this, heap).and_then(|_| array_iterator::create(this, kind, heap))
+fn iterate(this: &Value, kind: IterationKind, agent: &Agent) -> Completion {
+    contents(this, agent).and_then(|_| array_iterator::create(this, kind, agent))
 }

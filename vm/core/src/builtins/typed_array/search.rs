@@ -1,9 +1,10 @@
 //! Finding elements by position and by value.
-use super::bits::{self, with_size};
-use super::{Direction, element_at, validate, view};
-use crate::heap::{Heap, Value};
-use crate::object::Args;
-use crate::runtime::{Js, Vm};
+use super::bits::with_size;
+use super::{Direction, bits, element_at, validate, view};
+use crate::agent::{Agent, Completion};
+use crate::gc::Value;
+use crate::object::{Args, Conversions, Equality, TypedElements};
+use crate::upcalls::Vm;
 use std::cell::Cell;
 use std::ops::Range;
 
@@ -12,23 +13,29 @@ pub fn index_or_minus_one(index: Option<usize>) -> Value {
 }
 
 /// An index that counts from the end if it is negative. `None` lies before the start.
-pub fn absolute_index(relative: &Value, length: usize, vm: &mut Vm) -> Js<Option<usize>> {
+pub fn absolute_index(relative: &Value, length: usize, vm: &mut Vm) -> Completion<Option<usize>> {
     let relative = relative.to_integer(vm)?;
     Ok(if relative < 0.0 { length.checked_sub(-relative as usize) } else { Some(relative as usize) })
 }
 
-pub fn at(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn at(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (_, length) = validate(this, vm)?;
     let index = absolute_index(&args[0], length, vm)?.filter(|&index| index < length);
     index.map_or(Ok(Value::undefined()), |index| element_at(this, index, vm))
 }
 
 /// Finds an element that is the same as `wanted`, taking both zeros for one value and all NaNs for another.
-fn position(this: &Value, wanted: &Value, range: Range<usize>, direction: Direction, heap: &Heap) -> Js<Option<usize>> {
-    let (array, wanted, pattern) = (view(this, heap)?, wanted.raw(heap), <[Cell<u8>; 8]>::default());
+fn position(
+    this: &Value,
+    wanted: &Value,
+    range: Range<usize>,
+    direction: Direction,
+    agent: &Agent,
+) -> Completion<Option<usize>> {
+    let (array, wanted, pattern) = (view(this, agent)?, wanted.raw(agent), <[Cell<u8>; 8]>::default());
     let element = array.element();
-    let stored = element.store(&pattern, wanted).and_then(|()| element.load(&pattern, heap));
-    if !stored.is_some_and(|stored| heap.same_value_zero(stored, wanted)) {
+    let stored = element.store(&pattern, wanted).and_then(|()| element.load(&pattern, agent));
+    if !stored.is_some_and(|stored| agent.same_value_zero(stored, wanted)) {
         return Ok(None);
     }
     let (pattern, magnitude) = (bits::read(&pattern), bits::sign_bit(element) - 1);
@@ -44,23 +51,29 @@ fn position(this: &Value, wanted: &Value, range: Range<usize>, direction: Direct
             if matches.contains(&(bits::read(&elements[index]) & mask)) {
                 return Ok(Some(range.start + index));
             }
-            heap.poll_without_collecting()?;
+            agent.poll_without_collecting()?;
         }
     });
     Ok(None)
 }
 
-fn strict_position(this: &Value, wanted: &Value, range: Range<usize>, direction: Direction, heap: &Heap) -> Js {
+fn strict_position(
+    this: &Value,
+    wanted: &Value,
+    range: Range<usize>,
+    direction: Direction,
+    agent: &Agent,
+) -> Completion {
     let is_nan = wanted.as_number().is_some_and(f64::is_nan);
-    Ok(index_or_minus_one(if is_nan { None } else { position(this, wanted, range, direction, heap)? }))
+    Ok(index_or_minus_one(if is_nan { None } else { position(this, wanted, range, direction, agent)? }))
 }
 
-fn forward_range(this: &Value, start: &Value, vm: &mut Vm) -> Js<Range<usize>> {
+fn forward_range(this: &Value, start: &Value, vm: &mut Vm) -> Completion<Range<usize>> {
     let (_, length) = validate(this, vm)?;
     Ok(if length == 0 { 0..0 } else { start.to_relative_index(length as u64, 0, vm)? as usize..length })
 }
 
-pub fn includes(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn includes(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let range = forward_range(this, &args[1], vm)?;
     if args[0].is_undefined() {
         // The elements that were lost while the start was converted read as undefined.
@@ -69,12 +82,12 @@ pub fn includes(this: &Value, args: &Args, vm: &mut Vm) -> Js {
     Ok(position(this, &args[0], range, Direction::Forward, vm)?.is_some().into())
 }
 
-pub fn index_of(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn index_of(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let range = forward_range(this, &args[1], vm)?;
     strict_position(this, &args[0], range, Direction::Forward, vm)
 }
 
-pub fn last_index_of(this: &Value, args: &Args, vm: &mut Vm) -> Js {
+pub fn last_index_of(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (_, mut end) = validate(this, vm)?;
     if end > 0 && args.len() > 1 {
         end = absolute_index(&args[1], end, vm)?.map_or(0, |last| last.min(end - 1) + 1);

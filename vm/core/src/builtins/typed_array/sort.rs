@@ -1,16 +1,18 @@
 //! Sorting. Without a comparator, each element becomes an unsigned key that has the same order.
-use super::bits::{self, with_size};
-use super::{contents, view};
+use super::bits::with_size;
+use super::{bits, contents, view};
+use crate::agent::{Agent, Completion, Safepoints};
 use crate::builtins::array::merge_sort;
-use crate::heap::{Heap, Raw, Value};
-use crate::runtime::{ElementType, Js, Vm};
+use crate::gc::{Raw, Value};
+use crate::object::{Calling, Conversions, ElementType, TypeChecks, TypedElements};
+use crate::upcalls::Vm;
 use num_traits::{AsPrimitive, PrimInt};
 use std::cell::Cell;
 
 /// The standard sort cannot be interrupted, so it gets no more keys than it sorts in a millisecond or so.
 const MAX_UNINTERRUPTED: usize = 1 << 16;
 
-pub fn sort(array: Value, comparator: &Value, vm: &mut Vm) -> Js {
+pub fn sort(array: Value, comparator: &Value, vm: &mut Vm) -> Completion {
     if !comparator.is_undefined() && !comparator.is_callable(vm) {
         return Err(vm.type_error("The comparison function must be either a function or undefined"));
     }
@@ -25,26 +27,30 @@ pub fn sort(array: Value, comparator: &Value, vm: &mut Vm) -> Js {
     Ok(array)
 }
 
-fn read_all<T, const SIZE: usize>(cells: &[Cell<u8>], convert: impl Fn(u64) -> T, heap: &Heap) -> Js<Vec<T>> {
+fn read_all<T, const SIZE: usize>(cells: &[Cell<u8>], convert: impl Fn(u64) -> T, agent: &Agent) -> Completion<Vec<T>> {
     let (elements, mut items) = (cells.as_chunks::<SIZE>().0, Vec::new());
-    heap.reserve(elements.len() * size_of::<T>())?;
-    heap.reserve_scratch(elements.len() * size_of::<T>())?;
-    items.try_reserve_exact(elements.len()).map_err(|_| heap.range_error("The typed array is too large to sort"))?;
+    agent.reserve(elements.len() * size_of::<T>())?;
+    agent.reserve_scratch(elements.len() * size_of::<T>())?;
+    items.try_reserve_exact(elements.len()).map_err(|_| agent.range_error("The typed array is too large to sort"))?;
     for block in elements.chunks(MAX_UNINTERRUPTED) {
         items.extend(block.iter().map(|element| convert(bits::read(element))));
-        heap.poll_without_collecting()?;
+        agent.poll_without_collecting()?;
     }
     Ok(items)
 }
 
-fn write_all<const SIZE: usize>(cells: &[Cell<u8>], patterns: impl Iterator<Item = u64>, heap: &Heap) -> Js<()> {
+fn write_all<const SIZE: usize>(
+    cells: &[Cell<u8>],
+    patterns: impl Iterator<Item = u64>,
+    agent: &Agent,
+) -> Completion<()> {
     cells.as_chunks::<SIZE>().0.iter().zip(patterns).try_for_each(|(place, pattern)| {
         bits::write(place, pattern);
-        heap.poll_without_collecting()
+        agent.poll_without_collecting()
     })
 }
 
-fn sort_by<const SIZE: usize>(array: &Value, comparator: &Value, vm: &mut Vm) -> Js<()> {
+fn sort_by<const SIZE: usize>(array: &Value, comparator: &Value, vm: &mut Vm) -> Completion<()> {
     let (element, cells) = contents(array, vm)?;
     let mut patterns = read_all::<u64, SIZE>(cells, |pattern| pattern, vm)?;
     vm.reserve_scratch(size_of_val(&*patterns) * 3 / 2)?;
@@ -54,7 +60,7 @@ fn sort_by<const SIZE: usize>(array: &Value, comparator: &Value, vm: &mut Vm) ->
         let result = comparator.call_with(
             &Value::undefined(),
             2,
-            |index, heap| element.load(&pair[index], heap).unwrap_or(Raw::UNDEFINED),
+            |index, agent| element.load(&pair[index], agent).unwrap_or(Raw::UNDEFINED),
             vm,
         )?;
         Ok(result.to_number(vm)? < 0.0)
@@ -62,7 +68,7 @@ fn sort_by<const SIZE: usize>(array: &Value, comparator: &Value, vm: &mut Vm) ->
     write_all::<SIZE>(view(array, vm)?.cells().unwrap_or_default(), patterns.into_iter(), vm)
 }
 
-fn sort_numerically<K, const SIZE: usize>(element: ElementType, cells: &[Cell<u8>], heap: &Heap) -> Js<()>
+fn sort_numerically<K, const SIZE: usize>(element: ElementType, cells: &[Cell<u8>], agent: &Agent) -> Completion<()>
 where
     K: PrimInt + AsPrimitive<u64>,
     u64: AsPrimitive<K>,
@@ -81,21 +87,21 @@ where
         Some(_) => key & !sign,
         None => key ^ bias,
     };
-    let mut keys = read_all::<K, SIZE>(cells, |pattern| to_key(pattern).as_(), heap)?;
-    sort_keys(&mut keys, heap)?;
-    write_all::<SIZE>(cells, keys.into_iter().map(|key| from_key(key.as_())), heap)
+    let mut keys = read_all::<K, SIZE>(cells, |pattern| to_key(pattern).as_(), agent)?;
+    sort_keys(&mut keys, agent)?;
+    write_all::<SIZE>(cells, keys.into_iter().map(|key| from_key(key.as_())), agent)
 }
 
 /// Splits the keys by the highest bit in which they differ until the parts are small, which bounds the depth.
-fn sort_keys<K: PrimInt>(keys: &mut [K], heap: &Heap) -> Js<()> {
+fn sort_keys<K: PrimInt>(keys: &mut [K], agent: &Agent) -> Completion<()> {
     if keys.len() <= MAX_UNINTERRUPTED {
         keys.sort_unstable();
-        return heap.poll_without_collecting();
+        return agent.poll_without_collecting();
     }
     let mut differing = K::zero();
     for block in keys.chunks(MAX_UNINTERRUPTED) {
         differing = block.iter().fold(differing, |differing, &key| differing | key ^ keys[0]);
-        heap.poll_without_collecting()?;
+        agent.poll_without_collecting()?;
     }
     if differing.is_zero() {
         return Ok(());
@@ -105,8 +111,8 @@ fn sort_keys<K: PrimInt>(keys: &mut [K], heap: &Heap) -> Js<()> {
         let is_low = (keys[index] & bit).is_zero();
         keys.swap(low, index);
         low += usize::from(is_low);
-        heap.poll_without_collecting()?;
+        agent.poll_without_collecting()?;
     }
-    sort_keys(&mut keys[..low], heap)?;
-    sort_keys(&mut keys[low..], heap)
+    sort_keys(&mut keys[..low], agent)?;
+    sort_keys(&mut keys[low..], agent)
 }

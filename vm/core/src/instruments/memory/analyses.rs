@@ -1,14 +1,18 @@
 //! What is worked out from the heap without a file: its largest retainers, and its leaks.
-use super::followed::{Followed, Identities};
 use super::graph::{Graph, SCOPE, size_of_cell};
 use super::naming::Namer;
 use super::source_words::{live_scripts, vocabulary, words};
+use super::tracked::{Identities, TrackedCells};
 use super::{Memory, Recorders, collect_all};
-use crate::heap::{AnyCell, Heap, Kind, LiveCells, OrderedTable};
-use crate::instruments::Deadline;
-use crate::runtime::{Js, Request, Script, Vm};
+use crate::agent::{Agent, Completion, Safepoints};
+use crate::builtins::collection::OrderedTableOps;
+use crate::cells::{CellKind, Kind, OrderedTable};
+use crate::code::Script;
+use crate::gc::{AnyCell, LiveCells};
+use crate::interrupts::Interrupt;
+use crate::upcalls::Vm;
 use hashbrown::{HashMap, HashSet};
-use pellucid_profiler::heap::{Analysis, Census, GraphBuilder, Leak, LeakReport, LeakWatch, Variable};
+use pellucid_profiler::heap_analysis::{Analysis, Census, GraphBuilder, Leak, LeakReport, LeakWatch, Variable};
 use pellucid_profiler::redaction::Vocabulary;
 use pellucid_profiler::snapshot::{HeapSink, Node};
 use pellucid_profiler::{Sources, StackIndex, text};
@@ -36,9 +40,9 @@ pub struct LeakSession {
 
 impl LeakSession {
     #[inline]
-    pub fn request_reading_if_due(&self, heap: &Heap) {
-        if heap.allocated_bytes() >= self.next_byte {
-            heap.requests.raise(Request::SERVICE);
+    pub fn request_reading_if_due(&self, agent: &Agent) {
+        if agent.allocated_bytes() >= self.next_byte {
+            agent.interrupts.raise(Interrupt::SERVICE);
         }
     }
 
@@ -49,13 +53,13 @@ impl LeakSession {
 }
 
 /// Under a small limit readings come sooner, so that there are enough of them before it strikes.
-fn next_reading(heap: &Heap) -> u64 {
-    heap.allocated_bytes() + BYTES_PER_READING.min(heap.heap_limit() as u64 / 32)
+fn next_reading(agent: &Agent) -> u64 {
+    agent.allocated_bytes() + BYTES_PER_READING.min(agent.heap_limit() as u64 / 32)
 }
 
 /// The room that large lists have taken in advance, by allocation stack. Only right after `collect_all`.
-fn spare_bytes(followed: &mut Followed, heap: &Heap) -> HashMap<StackIndex, u64> {
-    let cells = LiveCells::of(heap);
+fn spare_bytes(followed: &mut TrackedCells, agent: &Agent) -> HashMap<StackIndex, u64> {
+    let cells = agent.live_cells();
     let lists = cells.iter().filter(|cell| matches!(cell.kind(), Kind::List | Kind::WeakPairs) && cell.bytes() >= 4096);
     // Growing leaves at most about half of a list empty. A script that asks for more empty room has to answer for it.
     let spare = |list: AnyCell| (8 * list.words().filter(|word| word.is_empty()).count()).min(list.bytes() * 3 / 5);
@@ -69,7 +73,7 @@ fn spare_bytes(followed: &mut Followed, heap: &Heap) -> HashMap<StackIndex, u64>
         by_address.entry(traces.address()).and_modify(|known| *known = traces.bytes() as u64);
     }
     let mut by_stack = HashMap::new();
-    for cell in heap.tracked_cells().iter() {
+    for cell in agent.tracked_cells().iter() {
         if let Some(spare) = by_address.get(&cell.address)
             && let Some((_, stack)) = followed.after_move(cell.tag, false).and_then(|record| record.tracked)
         {
@@ -84,73 +88,73 @@ fn site(leak: &Leak) -> (String, u32) {
 }
 
 /// Whether an interrupt is waiting, or the time is up. The deadline also counts between the host's calls.
-fn must_stop(heap: &Heap) -> bool {
-    let is_late = || heap.local::<Deadline>().end.get().is_some_and(|end| end <= Instant::now());
-    heap.requests.has(Request::INTERRUPT) || heap.requests.has(Request::TIMEOUT) || is_late()
+fn must_stop(agent: &Agent) -> bool {
+    let is_late = || agent.deadline.end.get().is_some_and(|end| end <= Instant::now());
+    agent.interrupts.has(Interrupt::CANCEL) || agent.interrupts.has(Interrupt::TIMEOUT) || is_late()
 }
 
 impl Memory {
     /// The analysis, or the cells again if it would take too much memory or `must_stop`. Only right after `collect_all`.
-    fn analyse<'h>(&self, redact: Option<&Vocabulary>, heap: &'h Heap) -> Result<Analysis, LiveCells<'h>> {
-        let allowance = ANALYSIS_ALLOWANCE + heap.heap_limit() as u64 / 4 * 3;
+    fn analyse<'h>(&self, redact: Option<&Vocabulary>, vm: &'h Vm) -> Result<Analysis, LiveCells<'h>> {
+        let allowance = ANALYSIS_ALLOWANCE + vm.heap_limit() as u64 / 4 * 3;
         let fits =
             |nodes, edges| Analysis::memory_needed(nodes, edges) + WALK_BYTES_PER_CELL * u64::from(nodes) <= allowance;
-        let cells = LiveCells::of(heap);
-        if !fits(cells.count() as u32, cells.count() as u32) || must_stop(heap) {
+        let cells = vm.live_cells();
+        if !fits(cells.count() as u32, cells.count() as u32) || must_stop(vm) {
             return Err(cells);
         }
-        let graph = Graph::new(cells, heap);
-        if !fits(graph.size().0, graph.size().1) || must_stop(heap) {
+        let graph = Graph::new(cells, vm);
+        if !fits(graph.size().0, graph.size().1) || must_stop(vm) {
             return Err(graph.cells);
         }
         let Recorders { followed, tracking, .. } = &mut *self.recorders.borrow_mut();
         let mut tracker = tracking.as_mut().map(|tracking| &mut tracking.tracker);
         let identities = match tracker.is_some() || followed.has_given_ids() {
-            true => followed.identify(&graph.cells, tracker.as_deref_mut(), heap),
+            true => followed.identify(&graph.cells, tracker.as_deref_mut(), vm),
             false => Identities::default(),
         };
         let mut builder = GraphBuilder::new(redact.is_some());
-        graph.describe(&identities, redact, &|| must_stop(heap), &mut builder);
+        graph.describe(&identities, redact, &|| must_stop(vm), &mut builder);
         let Graph { cells, .. } = graph;
-        let mut check = |_| if must_stop(heap) { Err(()) } else { Ok(()) };
+        let mut check = |_| if must_stop(vm) { Err(()) } else { Ok(()) };
         builder.finish(tracker.as_deref()).ok().and_then(|graph| Analysis::try_new(graph, &mut check).ok()).ok_or(cells)
     }
 
     /// The largest classes, and the largest retainers if there is room to find them. Only right after `collect_all`.
-    pub fn summary(&self, redact: bool, heap: &Heap) -> String {
-        let vocabulary = redact.then(|| vocabulary(std::iter::empty(), heap));
-        let cells = match self.analyse(vocabulary.as_ref(), heap) {
+    pub fn summary(&self, redact: bool, vm: &Vm) -> String {
+        let vocabulary = redact.then(|| vocabulary(std::iter::empty(), vm));
+        let cells = match self.analyse(vocabulary.as_ref(), vm) {
             Ok(analysis) => return analysis.summary(REPORTED_ROWS).to_string(),
             Err(cells) => cells,
         };
         let mut census = Census::default();
-        let mut namer = Namer::new(&mut census, vocabulary.as_ref(), heap);
+        let mut namer = Namer::new(&mut census, vocabulary.as_ref(), vm);
         for cell in cells.iter() {
             let (kind, name, _) = namer.node(cell);
             namer.sink.node(Node::new(kind, name, 0, size_of_cell(cell), 0));
         }
-        let (size, count) = (text::bytes(heap.used_bytes() as u64), text::counted(cells.count() as u64, "node"));
+        let (size, count) = (text::bytes(vm.used_bytes() as u64), text::counted(cells.count() as u64, "node"));
         let classes = census.report(REPORTED_ROWS);
-        let why = match must_stop(heap) {
+        let why = match must_stop(vm) {
             true => "whose retainers were not found before the run was stopped",
             false => "too many to find their retainers within the memory limit",
         };
         format!("Heap: {size} in {count}, {why}\n{classes}")
     }
 
-    pub fn start_leak_watch(&self, heap: &Heap) -> io::Result<()> {
-        self.start_tracking(heap)?;
+    pub fn start_leak_watch(&self, agent: &Agent) -> io::Result<()> {
+        self.start_tracking(agent)?;
         self.leaks.borrow_mut().get_or_insert_with(|| LeakSession {
             watch: LeakWatch::default(),
             started: Instant::now(),
-            next_byte: next_reading(heap),
+            next_byte: next_reading(agent),
             readings_until_search: 0,
             holders: HashMap::new(),
         });
         Ok(())
     }
 
-    pub(super) fn take_reading_if_due(&self, vm: &mut Vm) -> Js<()> {
+    pub(super) fn take_reading_if_due(&self, vm: &mut Vm) -> Completion<()> {
         let Some(mut session) = self.leaks.borrow_mut().take_if(|session| session.next_byte <= vm.allocated_bytes())
         else {
             return Ok(());
@@ -175,20 +179,19 @@ impl Memory {
         if vm.is_over_limit() { vm.collect_garbage(true) } else { Ok(()) }
     }
 
-    fn find_holders(&self, session: &mut LeakSession, heap: &Heap) {
-        let analysis = self.analyse(None, heap).ok();
+    fn find_holders(&self, session: &mut LeakSession, vm: &Vm) {
+        let analysis = self.analyse(None, vm).ok();
         let recorders = self.recorders.borrow();
         let seen = recorders.tracking.iter().flat_map(|tracking| tracking.scripts.iter());
         let mut known = HashSet::new();
-        let scripts: Vec<_> =
-            seen.chain(live_scripts(heap)).filter(|script| known.insert(Rc::as_ptr(script))).collect();
+        let scripts: Vec<_> = seen.chain(live_scripts(vm)).filter(|script| known.insert(Rc::as_ptr(script))).collect();
         let declared = |variable: &Variable| {
             let graph = analysis.as_ref()?.graph();
             let holder = graph.name(graph.node_with_id(variable.holder_id)?);
             declaration(&variable.name, matches!(holder, "global" | SCOPE), &scripts)
         };
         for mut leak in session.watch.judge(None, &mut Sources::default(), |_| None).leaks {
-            if must_stop(heap) {
+            if must_stop(vm) {
                 return;
             }
             analysis.iter().for_each(|analysis| leak.find_holder(analysis, declared));

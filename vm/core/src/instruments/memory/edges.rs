@@ -2,11 +2,11 @@
 //!
 //! An object's *stores* are the lists that hold its properties, elements or entries. Their edges count as the
 //! object's own. In the same way, whatever refers to a variable's box refers to its value.
-use crate::heap::{
-    AnyCell, Closure, Coroutine, Heap, Kind, List, Named, OrderedTable, Raw, RawObject, RawString, VariableBox,
-};
-use crate::interpreter::CodeData;
-use crate::object::Key;
+use crate::agent::Agent;
+use crate::cells::{CellKind, GlobalObject, Key, Kind, OrderedTable, RawObject, RawString, VariableBox};
+use crate::code::{Closure, CodeData, Coroutine, GlobalSlot, RealmId};
+use crate::gc::{AnyCell, List, Raw};
+use crate::object::{Elements, NamedProperties, ShapeOps};
 use pellucid_lang::bytecode::Text;
 
 /// The keys of an object with more properties than this are data, and not names.
@@ -62,30 +62,31 @@ fn primitive(value: Raw) -> Option<usize> {
 }
 
 /// The lists whose edges `Edges::of_cell` gives as this cell's.
-pub fn stores<'h>(cell: AnyCell<'h>, heap: &'h Heap) -> [Option<List<'h>>; 3] {
+pub fn stores<'h>(cell: AnyCell<'h>, agent: &'h Agent) -> [Option<List<'h>>; 3] {
     let raw = cell.raw();
     if let Some(object) = raw.cast::<RawObject>() {
-        let globals = (object.kind() == Kind::GlobalObject).then(|| heap.named(Named::GlobalSlots).expect());
-        return [object.extra_list(), Some(object.elements(heap)), globals];
+        let globals =
+            object.cast::<GlobalObject>().filter(|global| global.realm().get() == 0).map(|_| agent.global_slots.list());
+        return [object.extra_list(), Some(object.elements(agent)), globals];
     }
-    let registers = || raw.cast::<Coroutine>().map(|coroutine| coroutine.registers().get());
+    let registers = || raw.cast::<Coroutine>().map(|coroutine| coroutine.registers());
     [raw.cast::<OrderedTable>().map(|table| table.slots().get()).or_else(registers), None, None]
 }
 
 /// Hands edges to a visitor: those that lead to cells, and every named property.
 pub struct Edges<'h, V> {
-    heap: &'h Heap,
+    agent: &'h Agent,
     visit: V,
 }
 
 impl<'h, V: FnMut(Label<'h>, Target<'h>)> Edges<'h, V> {
-    pub fn new(heap: &'h Heap, visit: V) -> Self {
-        Edges { heap, visit }
+    pub fn new(agent: &'h Agent, visit: V) -> Self {
+        Edges { agent, visit }
     }
 
     #[inline]
     pub fn add(&mut self, label: Label<'h>, target: Raw<'h>) {
-        let Some(cell) = target.cast::<AnyCell>().filter(|_| target != self.heap.empty_list().raw()) else { return };
+        let Some(cell) = target.cast::<AnyCell>().filter(|_| target != self.agent.empty_list().raw()) else { return };
         let Some(variable) = target.cast::<VariableBox>() else { return (self.visit)(label, Target::Cell(cell)) };
         (self.visit)(Label::Hidden(0), Target::Cell(cell));
         self.add(label, variable.value().get());
@@ -104,12 +105,12 @@ impl<'h, V: FnMut(Label<'h>, Target<'h>)> Edges<'h, V> {
         if let Some(object) = raw.cast::<RawObject>() {
             self.of_object(object);
         } else if let Some(string) = raw.cast::<RawString>().filter(|string| string.known_atom() != 0) {
-            let atom = self.heap.atoms.cells.get(string.known_atom());
+            let atom = self.agent.atoms.cells.get(string.known_atom());
             self.add(Label::Field("atom"), if atom == raw { Raw::EMPTY } else { atom });
         } else if let Some(table) = raw.cast::<OrderedTable>() {
             self.of_table(table);
         } else if let Some(coroutine) = raw.cast::<Coroutine>() {
-            self.of_registers(coroutine.function().get(), coroutine.registers().get().iter());
+            self.of_registers(coroutine.function().object(), coroutine.registers().iter());
         }
         let fields = cell.kind().fields().iter().zip(cell.words().skip(usize::from(raw.is_object())));
         for (field, word) in fields {
@@ -118,7 +119,7 @@ impl<'h, V: FnMut(Label<'h>, Target<'h>)> Edges<'h, V> {
     }
 
     pub fn of_registers(&mut self, function: RawObject<'h>, registers: impl Iterator<Item = Raw<'h>>) {
-        let code = function.cast::<Closure>().map(|closure| closure.code().get().get());
+        let code = function.cast::<Closure>().map(|closure| closure.code().get());
         for (index, word) in registers.enumerate() {
             self.add(code.map_or(Label::Field("argument"), |code| Label::Register(code, index)), word);
         }
@@ -134,9 +135,9 @@ impl<'h, V: FnMut(Label<'h>, Target<'h>)> Edges<'h, V> {
     }
 
     fn of_object(&mut self, object: RawObject<'h>) {
-        let heap = self.heap;
-        let (owns_keys, is_dictionary) = (object.has_unique_shape(heap), object.named_count(heap) > MOST_NAMES);
-        object.each_named(heap, |key, _, place| {
+        let agent = self.agent;
+        let (owns_keys, is_dictionary) = (object.has_unique_shape(agent), object.named_count(agent) > MOST_NAMES);
+        object.each_named(agent, |key, _, place| {
             let named = if is_dictionary { Label::DictionaryKey(key) } else { Label::Property(key) };
             let (label, value) = (key.array_index().map_or(named, Label::IntegerKey), object.slot(place).get());
             match (label, primitive(value)) {
@@ -144,22 +145,22 @@ impl<'h, V: FnMut(Label<'h>, Target<'h>)> Edges<'h, V> {
                 _ => self.add(label, value),
             }
             if let Some(atom) = key.atom().filter(|_| owns_keys) {
-                self.add(Label::Field("property name"), heap.atoms.cells.get(atom));
+                self.add(Label::Field("property name"), agent.atoms.cells.get(atom));
             }
         });
-        let elements = object.elements(heap);
+        let elements = object.elements(agent);
         let mut is_list = matches!(object.kind(), Kind::ArrayObject | Kind::ArgumentsObject);
         for (index, element) in (0..).zip(elements.iter()) {
             is_list &= !element.is_empty();
             self.add(if is_list { Label::Element(index) } else { Label::IntegerKey(index) }, element);
         }
         if let Some(closure) = object.cast::<Closure>() {
-            let code = closure.code().get().get();
+            let code = closure.code().get();
             self.of_captures(code, (0..code.info.captures.len()).map(|index| closure.capture(index)));
-        } else if object.kind() == Kind::GlobalObject {
-            self.of_globals();
+        } else if let Some(global) = object.cast() {
+            self.of_globals(global);
         }
-        self.add(Label::Prototype, object.prototype(heap).map_or(Raw::NULL, RawObject::raw));
+        self.add(Label::Prototype, object.prototype(agent).map_or(Raw::NULL, RawObject::raw));
         if let Some(extra) = object.extra_list() {
             self.add(Label::Field("properties"), extra.raw());
             if !matches!(object.kind(), Kind::ArrayObject | Kind::ArgumentsObject) {
@@ -168,14 +169,16 @@ impl<'h, V: FnMut(Label<'h>, Target<'h>)> Edges<'h, V> {
         }
     }
 
-    fn of_globals(&mut self) {
-        let slots = self.heap.named(Named::GlobalSlots);
-        for (index, word) in slots.expect::<List>().iter().enumerate() {
-            let atom = self.heap.globals.atom_of_word(index);
-            let global = |atom| Label::Global(Key::name(atom), self.heap.globals.is_word_declared(index));
-            self.add(atom.map_or(Label::Hidden(index), global), word);
+    fn of_globals(&mut self, global: GlobalObject<'h>) {
+        let (agent, realm) = (self.agent, global.realm().get());
+        for (slot, binding) in agent.realm_with_id(RealmId(realm)).globals.all() {
+            let label = Label::Global(Key::name(binding.atom), binding.is_declared());
+            (0..GlobalSlot::WORDS).for_each(|word| self.add(label, agent.global_slots.word(slot, word).get()));
         }
-        self.add(Label::Field("variables"), slots);
+        // All realms share one list of slots, which counts as the first one's.
+        if realm == 0 {
+            self.add(Label::Field("variables"), agent.global_slots.list().raw());
+        }
     }
 
     fn of_table(&mut self, table: OrderedTable<'h>) {

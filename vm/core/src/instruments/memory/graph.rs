@@ -1,9 +1,14 @@
 //! The live heap as nodes and edges, streamed to any sink. It keeps six bytes for each cell.
 use super::edges::{Edges, Label, PRIMITIVES, Target, WeakEntry, stores, weak_entries};
-use super::followed::Identities;
 use super::naming::Namer;
-use crate::heap::{AnyCell, Heap, Kind, LiveCells, Named, RootKind};
-use crate::interpreter::CodeData;
+use super::tracked::Identities;
+use crate::agent::Agent;
+use crate::cells::{CellKind, Kind};
+use crate::code::{CodeData, GlobalSlots};
+use crate::gc::{AnyCell, LiveCells, RootKind};
+use crate::module::ModuleTable;
+use crate::object::GlobalScope;
+use crate::upcalls::Vm;
 use hashbrown::{HashMap, HashSet};
 use pellucid_profiler::redaction::{Vocabulary, redact_url};
 use pellucid_profiler::snapshot::{Edge, HeapSink, Node, NodeIndex, NodeKind};
@@ -23,11 +28,11 @@ struct Root<'h> {
 impl<'h> Root<'h> {
     fn new(
         name: &str,
-        heap: &'h Heap,
+        agent: &'h Agent,
         fill: impl FnOnce(&mut Edges<'h, &mut dyn FnMut(Label<'h>, Target<'h>)>),
     ) -> Self {
         let mut edges = Vec::new();
-        fill(&mut Edges::new(heap, &mut |label, target| {
+        fill(&mut Edges::new(agent, &mut |label, target| {
             if let Target::Cell(cell) = target {
                 edges.push((label, cell));
             }
@@ -35,43 +40,34 @@ impl<'h> Root<'h> {
         Root { name: name.into(), edges }
     }
 
-    /// `KeptObjects` becomes `(Kept objects)`.
-    fn named(name: Named, heap: &'h Heap) -> Self {
-        let mut words = String::new();
-        for letter in format!("{name:?}").chars() {
-            match letter.is_uppercase() && !words.is_empty() {
-                true => words.extend([' ', letter.to_ascii_lowercase()]),
-                false => words.push(letter),
-            }
-        }
-        // The global object holds its slots.
-        let cell = heap.named(name).cast().filter(|_| name != Named::GlobalSlots);
-        Root { name: format!("({words})"), edges: cell.map(|cell| (Label::Hidden(0), cell)).into_iter().collect() }
-    }
-
-    fn all(heap: &'h Heap) -> Vec<Self> {
-        let mut stack = Root::new("(Stack)", heap, |edges| {
-            for frame in heap.frames() {
+    fn all(agent: &'h Agent) -> Vec<Self> {
+        let mut stack = Root::new("(Stack)", agent, |edges| {
+            for frame in agent.frames() {
                 edges.of_registers(frame.function(), frame.registers());
                 edges.add(Label::Field("function"), frame.function().raw());
             }
         });
         let (mut on_stack, mut handles): (HashSet<_>, _) =
             (stack.edges.iter().map(|it| it.1.address()).collect(), vec![]);
-        heap.each_root(|kind, cell| match kind {
+        let mut named = Vec::new();
+        agent.each_root(|kind, cell| match kind {
             RootKind::Stack if on_stack.insert(cell.address()) => stack.edges.push((Label::Field("argument"), cell)),
             RootKind::Handle => handles.push(cell.raw()),
+            // The global objects hold their slots.
+            RootKind::Named(name) if name != GlobalSlots::ROOT_NAME => {
+                named.push(Root { name: format!("({name})"), edges: vec![(Label::Hidden(0), cell)] });
+            }
             _ => {}
         });
-        let handles = Root::new("(Handles)", heap, |edges| {
+        let handles = Root::new("(Handles)", agent, |edges| {
             handles.into_iter().enumerate().for_each(|(index, cell)| edges.add(Label::Hidden(index), cell));
         });
-        [stack, handles].into_iter().chain(Named::ALL.map(|name| Root::named(name, heap))).collect()
+        [stack, handles].into_iter().chain(named).collect()
     }
 }
 
 pub struct Graph<'h> {
-    heap: &'h Heap,
+    agent: &'h Agent,
     pub cells: LiveCells<'h>,
     roots: Vec<Root<'h>>,
     /// The global object, and the list of each module's variables, with their names.
@@ -87,23 +83,24 @@ pub struct Graph<'h> {
 
 impl<'h> Graph<'h> {
     /// Only right after a major collection.
-    pub fn new(cells: LiveCells<'h>, heap: &'h Heap) -> Self {
+    pub fn new(cells: LiveCells<'h>, vm: &'h Vm) -> Self {
+        let agent: &Agent = vm;
         let mut graph = Graph {
-            heap,
-            roots: Root::all(heap),
-            program_roots: vec![("global".into(), heap.global_object().raw().expect())],
+            agent,
+            roots: Root::all(agent),
+            program_roots: vec![("global".into(), agent.global_object().raw().expect())],
             scopes: HashMap::new(),
             is_store: vec![false; cells.count()],
             weak_entries: Vec::new(),
             edge_counts: Vec::new(),
             cells,
         };
-        heap.each_module_scope(|url, variables, code| {
+        vm.each_module_scope(|url, variables, code| {
             graph.scopes.insert(variables.address(), code);
             graph.program_roots.push((url.into(), variables));
         });
         for cell in graph.cells.iter() {
-            for store in stores(cell, heap).into_iter().flatten().filter(|store| store.len() != 0) {
+            for store in stores(cell, agent).into_iter().flatten().filter(|store| store.len() != 0) {
                 graph.is_store[graph.cells.number(store.raw().expect())] = true;
             }
             if cell.kind() == Kind::WeakPairs {
@@ -131,7 +128,7 @@ impl<'h> Graph<'h> {
             counts.push(count);
         }
         let mut edges = Vec::new();
-        self.heap.each_numbered_cell(|cell| {
+        self.agent.each_numbered_cell(|cell| {
             if !std::mem::replace(&mut is_held[self.cells.number(cell)], true) {
                 edges.push((Label::Hidden(edges.len()), cell));
             }
@@ -141,7 +138,7 @@ impl<'h> Graph<'h> {
     }
 
     fn each_edge(&self, number: usize, cell: AnyCell<'h>, visit: impl FnMut(Label<'h>, Target<'h>)) {
-        let mut edges = Edges::new(self.heap, visit);
+        let mut edges = Edges::new(self.agent, visit);
         match self.scope(cell).flatten() {
             Some(code) => edges.of_captures(code, cell.words()),
             None if self.is_store[number] => {}
@@ -176,7 +173,7 @@ impl<'h> Graph<'h> {
     ) {
         let (nodes, edges) = self.size();
         sink.begin(nodes, edges);
-        let mut namer = Namer::new(sink, vocabulary, self.heap);
+        let mut namer = Namer::new(sink, vocabulary, self.agent);
         let cells =
             || self.cells.iter().enumerate().take_while(|(number, _)| number % CELLS_PER_CHECK != 0 || !is_cancelled());
         self.describe_nodes(cells(), identities, &mut namer);
@@ -189,7 +186,7 @@ impl<'h> Graph<'h> {
         identities: &Identities,
         namer: &mut Namer<'h, '_, impl HeapSink>,
     ) {
-        let tables = (self.heap.used_bytes() as u64).saturating_sub(self.cells.iter().map(size_of_cell).sum());
+        let tables = (self.agent.used_bytes() as u64).saturating_sub(self.cells.iter().map(size_of_cell).sum());
         let fixed: [_; FIRST_PRIMITIVE] = [
             (NodeKind::Synthetic, "", 0, 1 + self.program_roots.len()),
             (NodeKind::Synthetic, "(GC roots)", 0, FIXED_NODES - 2 + self.roots.len()),

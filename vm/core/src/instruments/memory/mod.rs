@@ -2,26 +2,30 @@
 #[cfg(feature = "analysis")]
 mod analyses;
 mod edges;
-mod followed;
+pub mod events;
 mod graph;
 mod naming;
 mod recorders;
 mod source_words;
+mod tracked;
 
 use super::Walker;
-use crate::api::{Allocation, LiveHeap, ObjectMove, Space, TimelineStep};
-use crate::heap::{Heap, Interest, LiveCells, Move};
-use crate::runtime::Vm;
-use followed::Followed;
+use crate::agent::{Agent, Completion};
+use crate::gc::{Interest, Move};
+use crate::object::GlobalScope;
+use crate::upcalls::Vm;
+use events::{Allocation, ObjectMove, Space, TimelineStep};
 use graph::Graph;
 use pellucid_profiler::snapshot::{SnapshotOptions, SnapshotWriter};
-use pellucid_profiler::{Activity, Profile, Sources, VmFrame};
+use pellucid_profiler::{Profile, Sources, VmFrame};
 use recorders::{Sampling, Tracking};
 use std::cell::RefCell;
 use std::io::{self, Write};
 use std::time::Instant;
+use tracked::TrackedCells;
 
-pub type HeapListener = Box<dyn FnMut(LiveHeap)>;
+/// Gets the VM just after a full collection.
+pub type HeapListener = Box<dyn FnMut(&Vm)>;
 type Listeners<T> = RefCell<Vec<Box<dyn FnMut(&T)>>>;
 
 #[derive(Default)]
@@ -38,7 +42,7 @@ pub struct Memory {
 
 #[derive(Default)]
 struct Recorders {
-    followed: Followed,
+    followed: TrackedCells,
     tracking: Option<Tracking>,
     sampling: Option<Sampling>,
     /// The latest walk, kept for its capacity.
@@ -48,8 +52,8 @@ struct Recorders {
 impl Recorders {
     /// How many bytes may be allocated before a recorder wants to hear of it.
     #[inline]
-    fn unwatched_bytes(&self, heap: &Heap) -> Option<u64> {
-        let until_sample = |sampling: &Sampling| sampling.next_byte.saturating_sub(heap.allocated_bytes() + 1);
+    fn unwatched_bytes(&self, agent: &Agent) -> Option<u64> {
+        let until_sample = |sampling: &Sampling| sampling.next_byte.saturating_sub(agent.allocated_bytes() + 1);
         if self.tracking.is_some() { Some(0) } else { self.sampling.as_ref().map(until_sample) }
     }
 }
@@ -58,17 +62,14 @@ impl Recorders {
 pub fn collect_all(vm: &mut Vm) {
     // A snapshot starts from it, and must not be the first to ask for it.
     vm.global_object();
-    vm.settle_ticks();
-    vm.observer().inspect(|observer| observer.collecting(vm));
-    vm.collect(true);
-    vm.take_sample(Some(Activity::GarbageCollector));
+    vm.collect(true, false);
 }
 
 impl Memory {
-    fn change<T>(&self, heap: &Heap, change: impl FnOnce(&mut Recorders) -> T) -> T {
+    fn change<T>(&self, agent: &Agent, change: impl FnOnce(&mut Recorders) -> T) -> T {
         let mut recorders = self.recorders.borrow_mut();
         let result = change(&mut recorders);
-        heap.watch_allocations(recorders.unwatched_bytes(heap));
+        agent.watch_allocations(recorders.unwatched_bytes(agent));
         result
     }
 
@@ -81,10 +82,10 @@ impl Memory {
         self.recorders.borrow().sampling.is_some()
     }
 
-    pub fn start_tracking(&self, heap: &Heap) -> io::Result<()> {
+    pub fn start_tracking(&self, agent: &Agent) -> io::Result<()> {
         if !self.is_tracking() {
-            let tracking = Tracking::start(heap)?;
-            self.change(heap, |recorders| recorders.tracking = Some(tracking));
+            let tracking = Tracking::start(agent)?;
+            self.change(agent, |recorders| recorders.tracking = Some(tracking));
         }
         Ok(())
     }
@@ -100,8 +101,8 @@ impl Memory {
         Some((tracking.tracker.profile(), tracking.scripts.sources()))
     }
 
-    pub fn start_sampling(&self, heap: &Heap) {
-        self.change(heap, |recorders| _ = recorders.sampling.get_or_insert_with(|| Sampling::start(heap)));
+    pub fn start_sampling(&self, agent: &Agent) {
+        self.change(agent, |recorders| _ = recorders.sampling.get_or_insert_with(|| Sampling::start(agent)));
     }
 
     pub fn stop_sampling(&self, vm: &mut Vm) -> Option<(Profile, Sources)> {
@@ -112,25 +113,25 @@ impl Memory {
     }
 
     #[inline]
-    pub fn allocated(&self, bytes: usize, walker: &Walker, heap: &Heap) -> Interest {
+    pub fn allocated(&self, bytes: usize, walker: &Walker, agent: &Agent) -> Interest {
         let (recorders, size) = (&mut *self.recorders.borrow_mut(), bytes as u64);
         let Recorders { followed, tracking, sampling, frames } = recorders;
         let tracked = tracking.as_mut().map(|tracking| {
-            let stack = tracking.stack(frames, walker, heap);
+            let stack = tracking.stack(frames, walker, agent);
             let object = tracking.tracker.allocate(stack, size);
             let allocation = Allocation { id: object.0, size };
             self.allocation_listeners.borrow_mut().iter_mut().for_each(|listener| listener(&allocation));
             (object, stack)
         });
-        let sampling = sampling.as_mut().filter(|sampling| sampling.next_byte <= heap.allocated_bytes());
+        let sampling = sampling.as_mut().filter(|sampling| sampling.next_byte <= agent.allocated_bytes());
         let tag = followed.add(tracked, size, sampling.is_some());
         if let Some(sampling) = sampling {
-            walker.walk(heap, frames);
-            sampling.sample(tag, size, frames, walker, heap);
+            walker.walk(agent, frames);
+            sampling.sample(tag, size, frames, walker, agent);
         }
         #[cfg(feature = "analysis")]
-        self.leaks.borrow().iter().for_each(|session| session.request_reading_if_due(heap));
-        Interest { track: Some(tag), skip_bytes: recorders.unwatched_bytes(heap).unwrap_or(u64::MAX) }
+        self.leaks.borrow().iter().for_each(|session| session.request_reading_if_due(agent));
+        Interest { track: Some(tag), skip_bytes: recorders.unwatched_bytes(agent).unwrap_or(u64::MAX) }
     }
 
     pub fn moved(&self, moves: &[Move]) {
@@ -161,7 +162,7 @@ impl Memory {
         }
     }
 
-    pub fn safepoint(&self, vm: &mut Vm) -> crate::runtime::Js<()> {
+    pub fn safepoint(&self, vm: &mut Vm) -> Completion<()> {
         if self.recorders.borrow().tracking.as_ref().is_some_and(Tracking::take_due_mark) {
             self.mark_timeline();
         }
@@ -172,7 +173,7 @@ impl Memory {
 
     /// The collection that found the heap too large has just ended.
     pub fn heap_limit(&self, vm: &mut Vm) {
-        self.limit_listeners.borrow_mut().iter_mut().for_each(|listener| listener(LiveHeap::after_collection(vm)));
+        self.limit_listeners.borrow_mut().iter_mut().for_each(|listener| listener(vm));
     }
 
     /// `console.takeHeapSnapshot()`.
@@ -180,29 +181,29 @@ impl Memory {
         if !self.request_listeners.borrow().is_empty() {
             collect_all(vm);
         }
-        self.request_listeners.borrow_mut().iter_mut().for_each(|listener| listener(LiveHeap::after_collection(vm)));
+        self.request_listeners.borrow_mut().iter_mut().for_each(|listener| listener(vm));
     }
 
     /// Only right after `collect_all`.
-    pub fn for_each_object(&self, mut visit: impl FnMut(u32, u64), heap: &Heap) {
-        let cells = LiveCells::of(heap);
+    pub fn for_each_object(&self, mut visit: impl FnMut(u32, u64), agent: &Agent) {
+        let cells = agent.live_cells();
         let identities = {
             let Recorders { followed, tracking, .. } = &mut *self.recorders.borrow_mut();
-            followed.identify(&cells, tracking.as_mut().map(|tracking| &mut tracking.tracker), heap)
+            followed.identify(&cells, tracking.as_mut().map(|tracking| &mut tracking.tracker), agent)
         };
         cells.iter().enumerate().for_each(|(number, cell)| visit(identities.id(number), graph::size_of_cell(cell)));
     }
 
     /// Only right after `collect_all`.
-    pub fn write_snapshot(&self, redact: bool, out: &mut dyn Write, heap: &Heap) -> io::Result<()> {
+    pub fn write_snapshot(&self, redact: bool, out: &mut dyn Write, vm: &Vm) -> io::Result<()> {
         self.mark_timeline();
         let Recorders { followed, tracking, .. } = &mut *self.recorders.borrow_mut();
         let allocating_scripts = tracking.iter().flat_map(|tracking| tracking.scripts.iter());
-        let vocabulary = redact.then(|| source_words::vocabulary(allocating_scripts, heap));
+        let vocabulary = redact.then(|| source_words::vocabulary(allocating_scripts, vm));
         let redact = vocabulary.as_ref();
         let mut tracker = tracking.as_mut().map(|tracking| &mut tracking.tracker);
-        let graph = Graph::new(LiveCells::of(heap), heap);
-        let identities = followed.identify(&graph.cells, tracker.as_deref_mut(), heap);
+        let graph = Graph::new(vm.live_cells(), vm);
+        let identities = followed.identify(&graph.cells, tracker.as_deref_mut(), vm);
         let mut writer = SnapshotWriter::new(out, SnapshotOptions { redact, tracker: tracker.as_deref() });
         graph.describe(&identities, redact, &|| false, &mut writer);
         writer.finish()

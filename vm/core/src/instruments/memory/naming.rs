@@ -1,13 +1,12 @@
 //! The names of a snapshot's nodes and edges. Nothing here allocates in the heap, so nothing lazy gets made.
 use super::edges::{Label, WeakEntry};
-use crate::heap::{
-    AnyCell, Closure, External, Heap, Kind, NativeFunction, Raw, RawObject, RawString, RegExpObject, Symbol,
-};
-use crate::instruments::describe_code;
+use crate::agent::Agent;
+use crate::builtins::regexp::RegExpOps;
+use crate::cells::{CellKind, Key, Kind, NativeFunction, RawObject, RawString, RegExpObject, Symbol, names};
+use crate::code::{Closure, CodeData, describe_code};
+use crate::gc::{AnyCell, External, Raw};
 use crate::instruments::walk::describe;
-use crate::interpreter::CodeData;
-use crate::object::Key;
-use crate::string::names;
+use crate::object::{NamedProperties, ShapeOps};
 use hashbrown::HashMap;
 use pellucid_lang::bytecode::Text;
 use pellucid_profiler::FunctionId;
@@ -26,7 +25,7 @@ type Class<'h> = (String, Option<&'h CodeData>);
 pub type Title = (NodeKind, Name, Option<Location>);
 
 pub struct Namer<'h, 's, S> {
-    heap: &'h Heap,
+    agent: &'h Agent,
     pub sink: &'s mut S,
     /// When redacting, the names that may be shown, apart from the built-in ones.
     vocabulary: Option<&'s Vocabulary>,
@@ -43,9 +42,9 @@ pub struct Namer<'h, 's, S> {
 }
 
 impl<'h, 's, S: HeapSink> Namer<'h, 's, S> {
-    pub fn new(sink: &'s mut S, vocabulary: Option<&'s Vocabulary>, heap: &'h Heap) -> Self {
+    pub fn new(sink: &'s mut S, vocabulary: Option<&'s Vocabulary>, agent: &'h Agent) -> Self {
         Namer {
-            heap,
+            agent,
             sink,
             vocabulary,
             words: HashMap::new(),
@@ -100,11 +99,11 @@ impl<'h, 's, S: HeapSink> Namer<'h, 's, S> {
 
     fn object(&mut self, object: RawObject<'h>) -> Title {
         if let Some(closure) = object.cast::<Closure>() {
-            let (name, place) = self.function(closure.code().get().get());
+            let (name, place) = self.function(closure.code().get());
             return (NodeKind::Closure, name, Some(place));
         }
         if let Some(regexp) = object.cast::<RegExpObject>() {
-            let source = start_of(regexp.pattern().get().references().get());
+            let source = start_of(regexp.source().raw());
             return (NodeKind::RegExp, self.sink.text(&format!("/{source}/")), None);
         }
         match object.kind() {
@@ -132,10 +131,10 @@ impl<'h, 's, S: HeapSink> Namer<'h, 's, S> {
             Label::Element(index) | Label::IntegerKey(index) => Edge::Element(index),
             Label::Prototype => Edge::Property(self.word("__proto__")),
             Label::Property(key) => Edge::Property(self.property(key)),
-            Label::DictionaryKey(key) => Edge::Property(self.sink.text(&key_text(key, self.heap))),
+            Label::DictionaryKey(key) => Edge::Property(self.sink.text(&key_text(key, self.agent))),
             Label::Global(key, is_declared) => {
                 let vocabulary = self.vocabulary.filter(|_| !is_declared && !is_builtin(key));
-                Edge::Property(self.sink.name(&shown_variable(key_text(key, self.heap), vocabulary)))
+                Edge::Property(self.sink.name(&shown_variable(key_text(key, self.agent), vocabulary)))
             }
             Label::Variable(name) => {
                 let shown = || self.sink.name(&shown_variable(name.to_string(), self.vocabulary));
@@ -153,7 +152,7 @@ impl<'h, 's, S: HeapSink> Namer<'h, 's, S> {
     #[inline]
     fn property(&mut self, key: Key<'h>) -> Name {
         *self.keys.entry(key).or_insert_with(|| {
-            let text = key_text(key, self.heap);
+            let text = key_text(key, self.agent);
             if self.vocabulary.is_none_or(|vocabulary| is_builtin(key) || vocabulary.has_property(&text)) {
                 self.sink.name(&text)
             } else {
@@ -166,7 +165,7 @@ impl<'h, 's, S: HeapSink> Namer<'h, 's, S> {
     fn register(&mut self, code: &'h CodeData, index: usize) -> Edge {
         let names = self.registers.entry(code.id).or_insert_with(|| {
             let mut names = HashMap::<usize, Vec<String>>::new();
-            for (register, name) in code.linked().into_iter().flat_map(|linked| &linked.variables) {
+            for (register, name) in code.prepared().into_iter().flat_map(|prepared| &prepared.variables) {
                 let (known, name) = (names.entry(register.0.into()).or_default(), name.to_string());
                 let name = shown_variable(name, self.vocabulary);
                 known.extend(Some(name).filter(|name| !known.contains(name)));
@@ -180,21 +179,23 @@ impl<'h, 's, S: HeapSink> Namer<'h, 's, S> {
     }
 
     fn own_class(&mut self, object: RawObject<'h>) -> Option<Class<'h>> {
-        let heap = self.heap;
-        if object.named_count(heap) <= FEW_PROPERTIES {
-            return own_class(object, heap);
+        let agent = self.agent;
+        if object.named_count(agent) <= FEW_PROPERTIES {
+            return own_class(object, agent);
         }
-        self.own_classes.entry(object.raw().bits()).or_insert_with(|| own_class(object, heap)).clone()
+        self.own_classes.entry(object.raw().bits()).or_insert_with(|| own_class(object, agent)).clone()
     }
 
     /// The prototype that says what an object is. One that is itself a prototype is no instance of its parent's class.
     fn class_prototype(&mut self, object: RawObject<'h>) -> Option<RawObject<'h>> {
-        object.prototype(self.heap).filter(|_| !object.has_unique_shape(self.heap) || self.own_class(object).is_none())
+        object
+            .prototype(self.agent)
+            .filter(|_| !object.has_unique_shape(self.agent) || self.own_class(object).is_none())
     }
 
     fn class_of(&mut self, kind: Kind, prototype: Option<RawObject<'h>>) -> Class<'h> {
-        let heap = self.heap;
-        let chain = std::iter::successors(prototype, |object| object.prototype(heap)).take(MOST_PROTOTYPES);
+        let agent = self.agent;
+        let chain = std::iter::successors(prototype, |object| object.prototype(agent)).take(MOST_PROTOTYPES);
         let class = chain.filter_map(|object| self.own_class(object)).find(|(name, _)| !name.is_empty());
         match (class, kind) {
             (Some((name, Some(code))), _) => (shown_function(name, code, self.vocabulary), Some(code)),
@@ -243,9 +244,9 @@ fn symbol_text(symbol: Symbol) -> String {
     if symbol.is_private().get() { description } else { format!("Symbol({description})") }
 }
 
-fn key_text(key: Key, heap: &Heap) -> String {
+fn key_text(key: Key, agent: &Agent) -> String {
     let Some(atom) = key.atom() else { return key.index().unwrap_or(0).to_string() };
-    let cell = heap.atoms.cells.get(atom);
+    let cell = agent.atoms.cells.get(atom);
     match cell.cast::<Symbol>() {
         Some(symbol) => symbol_text(symbol),
         None if !cell.is_empty() => start_of(cell),
@@ -258,18 +259,18 @@ fn key_text(key: Key, heap: &Heap) -> String {
 }
 
 /// The name and the code of the class that this object is the prototype of.
-fn own_class<'h>(object: RawObject<'h>, heap: &'h Heap) -> Option<Class<'h>> {
-    if let Some(builtin) = object.pending_builtin(heap) {
+fn own_class<'h>(object: RawObject<'h>, agent: &'h Agent) -> Option<Class<'h>> {
+    if let Some(builtin) = object.pending_builtin(agent) {
         let class = builtin.name.strip_suffix(".prototype")?;
         return builtin.rows().any(|row| row.name() == "constructor").then(|| (class.into(), None));
     }
     let mut constructor = None;
-    object.each_named(heap, |key, _, place| {
+    object.each_named(agent, |key, _, place| {
         if key == names::constructor {
             constructor = object.slot(place).get().cast::<RawObject>();
         }
     });
-    let code = constructor?.cast::<Closure>().map(|closure| closure.code().get().get());
+    let code = constructor?.cast::<Closure>().map(|closure| closure.code().get());
     let builtin = constructor?.cast::<NativeFunction>().map(|function| describe(function.object()).name);
     Some((code.map(|code| describe_code(code).name).or(builtin)?, code))
 }

@@ -1,15 +1,16 @@
 //! The two recorders of allocations: one sees every object, and the other a sample.
-use crate::heap::Heap;
+use crate::agent::Agent;
 use crate::instruments::Walker;
 use crate::instruments::cpu::SampledScripts;
 use crate::instruments::fingerprint::Fingerprinter;
-use crate::runtime::Request;
+use crate::interrupts::Interrupt;
 use hashbrown::HashMap;
 use pellucid_profiler::{AllocationSampler, AllocationTracker, SampledAllocation, StackIndex, Ticker, VmFrame};
 use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::Instant;
 
 const RECENT_STACKS: usize = 1 << 16;
@@ -25,12 +26,12 @@ pub struct Tracking {
 }
 
 impl Tracking {
-    pub fn start(heap: &Heap) -> io::Result<Tracking> {
+    pub fn start(agent: &Agent) -> io::Result<Tracking> {
         let is_mark_due = Arc::new(AtomicBool::new(false));
-        let (is_due, requests) = (Arc::clone(&is_mark_due), Arc::clone(&heap.requests));
+        let (is_due, requests) = (Arc::clone(&is_mark_due), Arc::clone(&agent.interrupts));
         let ticker = Ticker::start(AllocationTracker::MARK_INTERVAL, move |_| {
             is_due.store(true, SeqCst);
-            requests.raise(Request::SERVICE);
+            requests.raise(Interrupt::SERVICE);
         })?;
         Ok(Tracking {
             tracker: AllocationTracker::new(Instant::now()),
@@ -47,12 +48,12 @@ impl Tracking {
     }
 
     #[inline]
-    pub fn stack(&mut self, frames: &mut Vec<VmFrame>, walker: &Walker, heap: &Heap) -> StackIndex {
-        let hash = self.fingerprinter.of_stack(walker, heap);
+    pub fn stack(&mut self, frames: &mut Vec<VmFrame>, walker: &Walker, agent: &Agent) -> StackIndex {
+        let hash = self.fingerprinter.of_stack(walker, agent);
         let recent = &mut self.recent[hash as usize % RECENT_STACKS];
         if recent.0 != hash {
-            walker.walk(heap, frames);
-            *recent = (hash, self.tracker.stack(frames, |id| self.scripts.describe(id, walker, heap)));
+            walker.walk(agent, frames);
+            *recent = (hash, self.tracker.stack(frames, |id| self.scripts.describe(id, walker, agent)));
         }
         recent.1
     }
@@ -68,15 +69,15 @@ pub struct Sampling {
 }
 
 impl Sampling {
-    pub fn start(heap: &Heap) -> Sampling {
+    pub fn start(agent: &Agent) -> Sampling {
         let mut sampler = AllocationSampler::new(AllocationSampler::DEFAULT_MEAN_GAP, RandomState::new().hash_one(()));
-        let next_byte = heap.allocated_bytes() + sampler.next_gap();
+        let next_byte = agent.allocated_bytes() + sampler.next_gap();
         Sampling { sampler, scripts: SampledScripts::default(), next_byte, live: HashMap::new() }
     }
 
-    pub fn sample(&mut self, tag: u64, size: u64, frames: &[VmFrame], walker: &Walker, heap: &Heap) {
-        self.live.insert(tag, self.sampler.sample(size, frames, |id| self.scripts.describe(id, walker, heap)));
-        self.next_byte = heap.allocated_bytes() + self.sampler.next_gap();
+    pub fn sample(&mut self, tag: u64, size: u64, frames: &[VmFrame], walker: &Walker, agent: &Agent) {
+        self.live.insert(tag, self.sampler.sample(size, frames, |id| self.scripts.describe(id, walker, agent)));
+        self.next_byte = agent.allocated_bytes() + self.sampler.next_gap();
     }
 
     pub fn free(&mut self, tag: u64) {

@@ -1,15 +1,14 @@
 //! What can be told from the words of a source, where the compiler keeps no record.
-use crate::heap::Heap;
-use crate::interpreter::CodeData;
-use crate::runtime::Script;
+use crate::agent::Agent;
+use crate::code::{CodeData, Script};
 use hashbrown::HashSet;
 use pellucid_profiler::redaction::Vocabulary;
 use std::rc::Rc;
 
 /// Each script that has live code, once.
-pub fn live_scripts(heap: &Heap) -> impl Iterator<Item = &Rc<Script>> {
+pub fn live_scripts(agent: &Agent) -> impl Iterator<Item = &Rc<Script>> {
     let mut seen = HashSet::new();
-    let scripts = heap.externals::<CodeData>().into_iter().map(|code| &code.get().script);
+    let scripts = agent.externals::<CodeData>().into_iter().map(|code| &code.get().script);
     scripts.filter(move |script| seen.insert(Rc::as_ptr(script)))
 }
 
@@ -24,9 +23,9 @@ pub fn words(source: &str) -> impl Iterator<Item = (&str, &str, &str)> {
 }
 
 /// The names in the files that have live code, and in the `others`.
-pub fn vocabulary<'a>(others: impl Iterator<Item = &'a Rc<Script>>, heap: &'a Heap) -> Vocabulary {
+pub fn vocabulary<'a>(others: impl Iterator<Item = &'a Rc<Script>>, agent: &'a Agent) -> Vocabulary {
     let (mut vocabulary, mut seen) = (Vocabulary::default(), HashSet::new());
-    let files = live_scripts(heap).chain(others).filter(|script| !Script::is_generated_url(&script.url));
+    let files = live_scripts(agent).chain(others).filter(|script| !Script::is_generated_url(&script.url));
     for script in files.filter(|script| seen.insert(Rc::as_ptr(script))) {
         vocabulary.add_source(&script.source);
         script.source_map().iter().flat_map(|map| map.originals()).for_each(|(_, text)| vocabulary.add_source(text));

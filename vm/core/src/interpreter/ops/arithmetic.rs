@@ -1,12 +1,16 @@
 //! Arithmetic, conversions and joining strings.
 use super::require;
-use crate::heap::raw::NUMBER_TAG;
-use crate::heap::{Heap, Raw, RawString, Unit, Value};
-use crate::interpreter::dispatch::{Flow, Step, handlers};
-use crate::runtime::operators::{Arithmetic, arithmetic, with_constant};
-use crate::runtime::{Js, Vm, wrap_to_int32};
-use crate::string::copy_units;
-use pellucid_lang::bytecode::Register;
+use crate::abstract_ops::operators::{arithmetic, with_constant};
+use crate::agent::{Agent, Completion};
+use crate::cells::{RawString, Unit};
+use crate::gc::raw::NUMBER_TAG;
+use crate::gc::{Raw, Value};
+use crate::interpreter::dispatch::{Execute, Flow};
+use crate::interpreter::step::{Machine, Step};
+use crate::object::{Arithmetic, Conversions, KeyConversions, PrimitiveStrings, RawConversions, wrap_to_int32};
+use crate::string::{Ropes, Strings, copy_units};
+use crate::upcalls::Vm;
+use pellucid_lang::bytecode::{Register, op};
 
 /// A template up to this long is copied into one string, and a longer one becomes a rope.
 const MAX_FLAT_TEMPLATE: usize = 256;
@@ -71,13 +75,13 @@ fn second<'h>(operator: Arithmetic, a: Raw<'h>, b: Raw<'h>) -> Option<Raw<'h>> {
 }
 
 #[inline(always)]
-fn slow(operator: Arithmetic, at: Step, dst: Register, a: &Value, b: &Value, vm: &mut Vm) -> Js<Flow> {
+fn slow(operator: Arithmetic, at: Step, dst: Register, a: &Value, b: &Value, vm: &mut Vm) -> Completion<Flow> {
     if operator == Arithmetic::Add
         && (a.is_string() || b.is_string())
         && !(a.raw(vm).is_bigint() || b.raw(vm).is_bigint())
         && let (Some(a), Some(b)) = (vm.primitive_string(a.raw(vm)), vm.primitive_string(b.raw(vm)))
     {
-        return at.put(dst, a.concat(b, vm)?);
+        return at.put(dst, a.concat(b, vm)?, vm);
     }
     let result = arithmetic(operator, a, b, vm)?;
     at.put_value(dst, result, vm)
@@ -85,17 +89,41 @@ fn slow(operator: Arithmetic, at: Step, dst: Register, a: &Value, b: &Value, vm:
 
 macro_rules! binary_operators {
     ($($name:ident $(and $with_int:ident)?,)*) => {$(
-        handlers! { |op, at, vm|
-            $name
-                fast { at.put(op.dst, fast(Arithmetic::$name, at.get(op.a), at.get(op.b))?) }
-                second { at.put(op.dst, second(Arithmetic::$name, at.get(op.a), at.get(op.b))?) }
-                slow { slow(Arithmetic::$name, at, op.dst, at.value(op.a), at.value(op.b), vm) };
-            $($with_int
-                fast { at.put(op.dst, on_ints(Arithmetic::$name, at.get(op.a).as_int()?, op.b)?) }
-                second { at.put(op.dst, second(Arithmetic::$name, at.get(op.a), Raw::int(op.b))?) }
-                slow { slow(Arithmetic::$name, at, op.dst, at.value(op.a), &op.b.into(), vm) };
-            )?
+        impl Execute for op::$name {
+            const HAS_SECOND: bool = true;
+
+            #[inline(always)]
+            fn fast(self, at: Machine) -> Option<Flow> {
+                at.put(self.dst, fast(Arithmetic::$name, at.get(self.a), at.get(self.b))?)
+            }
+
+            #[inline(always)]
+            fn second(self, at: Machine) -> Option<Flow> {
+                at.put(self.dst, second(Arithmetic::$name, at.get(self.a), at.get(self.b))?)
+            }
+
+            fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+                slow(Arithmetic::$name, at, self.dst, at.value(self.a), at.value(self.b), vm)
+            }
         }
+
+        $(impl Execute for op::$with_int {
+            const HAS_SECOND: bool = true;
+
+            #[inline(always)]
+            fn fast(self, at: Machine) -> Option<Flow> {
+                at.put(self.dst, on_ints(Arithmetic::$name, at.get(self.a).as_int()?, self.b)?)
+            }
+
+            #[inline(always)]
+            fn second(self, at: Machine) -> Option<Flow> {
+                at.put(self.dst, second(Arithmetic::$name, at.get(self.a), Raw::int(self.b))?)
+            }
+
+            fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+                slow(Arithmetic::$name, at, self.dst, at.value(self.a), &self.b.into(), vm)
+            }
+        })?
     )*};
 }
 
@@ -115,16 +143,26 @@ binary_operators! {
 }
 
 macro_rules! unary_operators {
-    ($($name:ident: $operator:ident $constant:literal,)*) => {
-        handlers! { |op, at, vm| $($name
-            fast { at.put(op.dst, on_ints(Arithmetic::$operator, at.get(op.src).as_int()?, $constant)?) }
-            second { at.put(op.dst, second(Arithmetic::$operator, at.get(op.src), Raw::int($constant))?) }
-            slow {
-                let result = with_constant(Arithmetic::$operator, at.value(op.src), $constant, vm)?;
-                at.put_value(op.dst, result, vm)
-            };
-        )* }
-    };
+    ($($name:ident: $operator:ident $constant:literal,)*) => {$(
+        impl Execute for op::$name {
+            const HAS_SECOND: bool = true;
+
+            #[inline(always)]
+            fn fast(self, at: Machine) -> Option<Flow> {
+                at.put(self.dst, on_ints(Arithmetic::$operator, at.get(self.src).as_int()?, $constant)?)
+            }
+
+            #[inline(always)]
+            fn second(self, at: Machine) -> Option<Flow> {
+                at.put(self.dst, second(Arithmetic::$operator, at.get(self.src), Raw::int($constant))?)
+            }
+
+            fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+                let result = with_constant(Arithmetic::$operator, at.value(self.src), $constant, vm)?;
+                at.put_value(self.dst, result, vm)
+            }
+        }
+    )*};
 }
 
 unary_operators! {
@@ -135,20 +173,23 @@ unary_operators! {
 }
 
 macro_rules! postfix_operators {
-    ($($name:ident: $step:literal,)*) => {
-        handlers! { |op, at, vm| $($name
-            fast {
-                let old = at.get(op.variable);
-                at.fp.set(op.variable, Raw::int(old.as_int()?.checked_add($step)?));
-                at.put(op.dst, old)
+    ($($name:ident: $step:literal,)*) => {$(
+        impl Execute for op::$name {
+            #[inline(always)]
+            fn fast(self, at: Machine) -> Option<Flow> {
+                let old = at.get(self.variable);
+                at.set(self.variable, Raw::int(old.as_int()?.checked_add($step)?));
+                at.put(self.dst, old)
             }
-            slow {
-                let old = at.value(op.variable).to_numeric(vm)?;
-                at.fp.set(op.variable, with_constant(Arithmetic::Add, &old, $step, vm)?.raw(vm));
-                at.put_value(op.dst, old, vm)
-            };
-        )* }
-    };
+
+            fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+                let old = at.value(self.variable).to_numeric(vm)?;
+                let new = with_constant(Arithmetic::Add, &old, $step, vm)?;
+                at.set(self.variable, new.raw(vm), vm);
+                at.put_value(self.dst, old, vm)
+            }
+        }
+    )*};
 }
 
 postfix_operators! {
@@ -156,55 +197,87 @@ postfix_operators! {
     PostDecrement: -1,
 }
 
-fn join<'h>(parts: impl Iterator<Item = RawString<'h>> + Clone, heap: &'h Heap) -> Js<RawString<'h>> {
-    fn copy<'h, U: Unit>(parts: impl Iterator<Item = RawString<'h>>, mut target: &mut [U], heap: &'h Heap) {
+fn join<'h>(parts: impl Iterator<Item = RawString<'h>> + Clone, agent: &'h Agent) -> Completion<RawString<'h>> {
+    fn copy<'h, U: Unit>(parts: impl Iterator<Item = RawString<'h>>, mut target: &mut [U], agent: &'h Agent) {
         for part in parts {
             let (head, rest) = target.split_at_mut(part.len());
-            copy_units(head, part.units(heap));
+            copy_units(head, part.units(agent));
             target = rest;
         }
     }
     let length: usize = parts.clone().map(RawString::len).sum();
     if !(2..=MAX_FLAT_TEMPLATE).contains(&length) {
-        return parts.into_iter().try_fold(heap.empty_string(), |text, part| text.concat(part, heap));
+        return parts.into_iter().try_fold(agent.empty_string(), |text, part| text.concat(part, agent));
     }
     Ok(if parts.clone().any(RawString::is_wide) {
-        RawString::flat::<u16>(length, |target| copy(parts, target, heap), heap)
+        RawString::flat::<u16>(length, |target| copy(parts, target, agent), agent)
     } else {
-        RawString::flat::<u8>(length, |target| copy(parts, target, heap), heap)
+        RawString::flat::<u8>(length, |target| copy(parts, target, agent), agent)
     })
 }
 
-handlers! { |op, at, vm|
-    Not fast { at.put(op.dst, !at.get(op.src).to_boolean()) };
-    TypeOf
-        fast {
-            let name = at.heap.atoms.cells.get(at.get(op.src).type_name().atom_unchecked());
-            require(!name.is_empty())?;
-            at.put(op.dst, name)
-        }
-        slow { at.put(op.dst, at.fp.get(op.src).type_name().to_raw(vm)) };
-    ToNumber
-        fast { at.put(op.dst, Some(at.get(op.src)).filter(Raw::is_number)?) }
-        slow { at.put(op.dst, at.value(op.src).to_number(vm)?) };
-    ToPropertyKey
-        fast { at.put(op.dst, Some(at.get(op.src)).filter(|key| !key.is_object())?) }
-        slow {
-            let key = at.value(op.src).to_key(vm)?;
-            at.put(op.dst, key.key().to_listed(vm))
-        };
-    ToText
-        fast { at.put(op.dst, Some(at.get(op.src)).filter(Raw::is_string)?) }
-        slow {
-            let text = at.value(op.src).to_js_string(vm)?;
-            at.put_value(op.dst, text, vm)
-        };
-    Concatenate slow {
-        let registers = (0..op.count).map(|index| op.first.plus(index));
+impl Execute for op::Not {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        at.put(self.dst, !at.get(self.src).to_boolean())
+    }
+}
+
+impl Execute for op::TypeOf {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        let name = at.agent.atoms.cells.get(at.get(self.src).type_name().atom_unchecked());
+        require(!name.is_empty())?;
+        at.put(self.dst, name)
+    }
+
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        at.put(self.dst, at.get(self.src, vm).type_name().to_raw(vm), vm)
+    }
+}
+
+impl Execute for op::ToNumber {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        at.put(self.dst, Some(at.get(self.src)).filter(Raw::is_number)?)
+    }
+
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        at.put(self.dst, at.value(self.src).to_number(vm)?, vm)
+    }
+}
+
+impl Execute for op::ToPropertyKey {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        at.put(self.dst, Some(at.get(self.src)).filter(|key| !key.is_object())?)
+    }
+
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        let key = at.value(self.src).to_key(vm)?;
+        at.put(self.dst, key.key().to_listed(vm), vm)
+    }
+}
+
+impl Execute for op::ToText {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        at.put(self.dst, Some(at.get(self.src)).filter(Raw::is_string)?)
+    }
+
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        let text = at.value(self.src).to_js_string(vm)?;
+        at.put_value(self.dst, text, vm)
+    }
+}
+
+impl Execute for op::Concatenate {
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        let registers = (0..self.count).map(|index| self.first.plus(index));
         for register in registers.clone().filter(|&register| !at.value(register).is_string()) {
             let text = at.value(register).to_js_string(vm)?;
-            at.fp.set(register, text.raw(vm).raw());
+            at.set(register, text.raw(vm).raw(), vm);
         }
-        at.put(op.dst, join(registers.map(|register| at.fp.get(register).expect()), vm)?)
-    };
+        at.put(self.dst, join(registers.map(|register| at.get(register, vm).expect()), vm)?, vm)
+    }
 }

@@ -1,16 +1,18 @@
 //! Comparisons and jumps.
 use super::arithmetic::ints;
 use super::require;
-use crate::builtins::function;
-use crate::heap::raw::NUMBER_TAG;
-use crate::heap::{ArrayObject, Heap, Kind, Raw, RawObject, RawString, Value, flags};
-use crate::interpreter::caches::{Answer, Site};
-use crate::interpreter::dispatch::{Flow, Machine, Step, branch, count, handlers};
-use crate::interpreter::frame::next_index;
-use crate::object::Load;
-use crate::runtime::operators::{compare, instance_of, loosely_equal};
-use crate::runtime::{Js, Vm};
-use crate::string::{Units, names};
+use crate::abstract_ops::operators::{compare, instance_of, loosely_equal};
+use crate::agent::{Agent, Completion};
+use crate::cells::{ArrayObject, AsObject, Kind, RawObject, RawString, Units, flags, names};
+use crate::code::{CacheHit, Load};
+use crate::gc::raw::NUMBER_TAG;
+use crate::gc::{Raw, Value};
+use crate::interpreter::dispatch::{Execute, Flow, branch};
+use crate::interpreter::step::{Machine, Step, next_index};
+use crate::object::{CachePlanning, Conversions, Describing, Equality, Instantiating, InternalMethods, RawConversions};
+use crate::realm::Intrinsic;
+use crate::string::{Interning, StringOps};
+use crate::upcalls::Vm;
 use pellucid_lang::bytecode::{Instruction, NameIndex, TypeName, op};
 use std::cmp::Ordering;
 
@@ -73,7 +75,7 @@ impl Relation {
     }
 
     #[inline(always)]
-    fn slow(self, a: &Value, b: &Value, vm: &mut Vm) -> Js<bool> {
+    fn slow(self, a: &Value, b: &Value, vm: &mut Vm) -> Completion<bool> {
         match self {
             Relation::Equal => loosely_equal(a, b, vm),
             Relation::StrictEqual => Ok(vm.strictly_equal(a.raw(vm), b.raw(vm))),
@@ -105,20 +107,60 @@ fn same_text(a: RawString, b: RawString) -> Option<bool> {
 
 macro_rules! comparisons {
     ($($relation:ident $expected:literal: $($value:ident)?, $jump:ident, $jump_int:ident;)*) => {$(
-        handlers! { |op, at, vm|
-            $($value
-                fast { at.put(op.dst, Relation::$relation.fast(at.get(op.a), at.get(op.b))? == $expected) }
-                second { at.put(op.dst, Relation::$relation.second(at.get(op.a), at.get(op.b))? == $expected) }
-                slow { at.put(op.dst, Relation::$relation.slow(at.value(op.a), at.value(op.b), vm)? == $expected) };
-            )?
-            $jump
-                fast { Some(branch(Relation::$relation.fast(at.get(op.a), at.get(op.b))? == $expected, op.target)) }
-                second { Some(branch(Relation::$relation.second(at.get(op.a), at.get(op.b))? == $expected, op.target)) }
-                slow { Ok(branch(Relation::$relation.slow(at.value(op.a), at.value(op.b), vm)? == $expected, op.target)) };
-            $jump_int
-                fast { Some(branch(Relation::$relation.holds(at.get(op.a).as_int()?, op.b) == $expected, op.target)) }
-                second { Some(branch(Relation::$relation.second(at.get(op.a), Raw::int(op.b))? == $expected, op.target)) }
-                slow { Ok(branch(Relation::$relation.slow(at.value(op.a), &op.b.into(), vm)? == $expected, op.target)) };
+        $(impl Execute for op::$value {
+            const HAS_SECOND: bool = true;
+
+            #[inline(always)]
+            fn fast(self, at: Machine) -> Option<Flow> {
+                at.put(self.dst, Relation::$relation.fast(at.get(self.a), at.get(self.b))? == $expected)
+            }
+
+            #[inline(always)]
+            fn second(self, at: Machine) -> Option<Flow> {
+                at.put(self.dst, Relation::$relation.second(at.get(self.a), at.get(self.b))? == $expected)
+            }
+
+            fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+                at.put(self.dst, Relation::$relation.slow(at.value(self.a), at.value(self.b), vm)? == $expected, vm)
+            }
+        })?
+
+        impl Execute for op::$jump {
+            const HAS_SECOND: bool = true;
+
+            #[inline(always)]
+            fn fast(self, at: Machine) -> Option<Flow> {
+                Some(branch(Relation::$relation.fast(at.get(self.a), at.get(self.b))? == $expected, self.target))
+            }
+
+            #[inline(always)]
+            fn second(self, at: Machine) -> Option<Flow> {
+                Some(branch(Relation::$relation.second(at.get(self.a), at.get(self.b))? == $expected, self.target))
+            }
+
+            fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+                let holds = Relation::$relation.slow(at.value(self.a), at.value(self.b), vm)?;
+                Ok(branch(holds == $expected, self.target))
+            }
+        }
+
+        impl Execute for op::$jump_int {
+            const HAS_SECOND: bool = true;
+
+            #[inline(always)]
+            fn fast(self, at: Machine) -> Option<Flow> {
+                Some(branch(Relation::$relation.holds(at.get(self.a).as_int()?, self.b) == $expected, self.target))
+            }
+
+            #[inline(always)]
+            fn second(self, at: Machine) -> Option<Flow> {
+                Some(branch(Relation::$relation.second(at.get(self.a), Raw::int(self.b))? == $expected, self.target))
+            }
+
+            fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+                let holds = Relation::$relation.slow(at.value(self.a), &self.b.into(), vm)?;
+                Ok(branch(holds == $expected, self.target))
+            }
         }
     )*};
 }
@@ -160,13 +202,13 @@ fn is_text(value: Raw, text: NameIndex) -> Option<bool> {
 }
 
 #[inline(always)]
-fn is_text_at_a_glance(at: Machine, value: Raw, text: NameIndex) -> Option<bool> {
-    same_text(value.cast()?, at.heap.atoms.cells.get(text.0).cast()?)
+fn is_text_without_atom(at: Machine, value: Raw, text: NameIndex) -> Option<bool> {
+    same_text(value.cast()?, at.agent.atoms.cells.get(text.0).cast()?)
 }
 
-fn is_text_in_full<'h>(value: Raw<'h>, text: NameIndex, heap: &'h Heap) -> bool {
-    let (string, literal) = (value.expect::<RawString>(), heap.atom_string(text.0));
-    let is_same = string.equals(literal, heap);
+fn is_text_in_full<'h>(value: Raw<'h>, text: NameIndex, agent: &'h Agent) -> bool {
+    let (string, literal) = (value.expect::<RawString>(), agent.atom_string(text.0));
+    let is_same = string.equals(literal, agent);
     if is_same {
         string.remember_identity(literal.known_hash(), text.0);
     }
@@ -174,12 +216,23 @@ fn is_text_in_full<'h>(value: Raw<'h>, text: NameIndex, heap: &'h Heap) -> bool 
 }
 
 macro_rules! tests {
-    (|$op:ident, $value:ident| $($taken:ident, $not_taken:ident: $test:expr;)*) => {
-        handlers! { |$op, at, vm| $(
-            $taken fast { let $value = at.get($op.value); Some(branch($test, $op.target)) };
-            $not_taken fast { let $value = at.get($op.value); Some(branch(!$test, $op.target)) };
-        )* }
-    };
+    (|$op:ident, $value:ident| $($taken:ident, $not_taken:ident: $test:expr;)*) => {$(
+        impl Execute for op::$taken {
+            #[inline(always)]
+            fn fast(self, at: Machine) -> Option<Flow> {
+                let ($op, $value) = (self, at.get(self.value));
+                Some(branch($test, $op.target))
+            }
+        }
+
+        impl Execute for op::$not_taken {
+            #[inline(always)]
+            fn fast(self, at: Machine) -> Option<Flow> {
+                let ($op, $value) = (self, at.get(self.value));
+                Some(branch(!$test, $op.target))
+            }
+        }
+    )*};
 }
 
 tests! { |op, value|
@@ -196,84 +249,146 @@ fn switch(at: Machine, op: op::Switch, value: i32) -> Flow {
     if case as u64 >= op.count.into() {
         return Flow::Jump(op.target);
     }
-    let jump = at.pc.plus(op::Switch::UNITS + case as usize * op::JumpUncounted::UNITS);
-    Flow::Goto(jump.jump(jump.read::<op::JumpUncounted>().target), at.fp)
+    let jump = at.step().skip(op::Switch::UNITS + case as usize * op::JumpUncounted::UNITS);
+    Flow::Goto(jump.jump(jump.read::<op::JumpUncounted>().target))
 }
 
 /// Remembers where a function with the standard `@@hasInstance` keeps its `prototype`.
-fn learn_instance_of(at: Step, constructor: Raw, heap: &Heap) -> Option<()> {
-    let site = Site::of::<op::InstanceOf>(at.pc);
+fn learn_instance_of<'h>(at: Step, constructor: Raw<'h>, agent: &'h Agent) -> Option<()> {
+    let site = at.with(agent).cache::<op::InstanceOf>();
     let function = constructor
         .cast::<RawObject>()
         .filter(|it| it.has_flag(flags::CALLABLE) && it.kind() != Kind::BoundFunction)?;
-    let prototype = function.plan_load(names::prototype, heap)?;
-    let Load::Inherited(method) = function.plan_load(names::symbol_has_instance, heap)? else { return None };
+    let prototype = function.plan_load(names::prototype, agent)?;
+    let Load::Inherited(method) = function.plan_load(names::symbol_has_instance, agent)? else { return None };
     require(
-        matches!(prototype, Load::Own { is_accessor: false, .. }) && heap.is_intrinsic(method, &function::HAS_INSTANCE),
+        matches!(prototype, Load::Own { is_accessor: false, .. })
+            && agent.is_intrinsic(method, Intrinsic::HasInstance.builtin()),
     )?;
-    let (answer, dependency) = (Answer::of_load(prototype)?, names::symbol_has_instance.atom());
-    function.note_cached(heap);
-    heap.caches.loads.fill(function.shape(), INSTANCE_OF_KEY, answer, dependency, heap);
+    let (hit, dependency) = (CacheHit::of_load(function, prototype, &agent.shapes)?, names::symbol_has_instance.atom());
+    function.note_cached(agent);
+    agent.caches.fill_load(hit, INSTANCE_OF_KEY, dependency, agent);
     if !site.tolerates_miss() {
-        heap.fill_site(site, at.fp, function.shape(), answer, dependency);
+        site.fill(hit, dependency, &agent.caches, agent);
     }
     Some(())
 }
 
-/// Stands for `instanceof` in the shared table, in place of an atom.
+/// Stands for `instanceof` in the megamorphic cache, in place of an atom.
 const INSTANCE_OF_KEY: u32 = u32::MAX;
 
-handlers! { |op, at, vm|
-    Jump fast { Some(Flow::Jump(op.target)) };
-    JumpUncounted fast { Some(Flow::Jump(op.target)) };
-    CountLoop fast {
-        count(&at.fp.code().loops, 1);
+impl Execute for op::Jump {
+    #[inline(always)]
+    fn fast(self, _: Machine) -> Option<Flow> {
+        Some(Flow::Jump(self.target))
+    }
+}
+
+impl Execute for op::JumpUncounted {
+    #[inline(always)]
+    fn fast(self, _: Machine) -> Option<Flow> {
+        Some(Flow::Jump(self.target))
+    }
+}
+
+impl Execute for op::CountLoop {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        at.code().loops.update(|loops| loops + 1);
         Some(Flow::Next)
-    };
-    JumpIfText
-        fast { Some(branch(is_text(at.get(op.value), op.text)?, op.target)) }
-        second { Some(branch(is_text_at_a_glance(at, at.get(op.value), op.text)?, op.target)) }
-        slow { Ok(branch(is_text_in_full(at.fp.get(op.value), op.text, vm), op.target)) };
-    JumpIfNotText
-        fast { Some(branch(!is_text(at.get(op.value), op.text)?, op.target)) }
-        second { Some(branch(!is_text_at_a_glance(at, at.get(op.value), op.text)?, op.target)) }
-        slow { Ok(branch(!is_text_in_full(at.fp.get(op.value), op.text, vm), op.target)) };
-    Switch
-        fast { Some(switch(at, op, at.get(op.value).as_int()?)) }
-        second {
-            let whole = at.get(op.value).as_number().filter(|&number| f64::from(number as i32) == number);
-            Some(whole.map_or(Flow::Jump(op.target), |number| switch(at, op, number as i32)))
+    }
+}
+
+impl Execute for op::JumpIfText {
+    const HAS_SECOND: bool = true;
+
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        Some(branch(is_text(at.get(self.value), self.text)?, self.target))
+    }
+
+    #[inline(always)]
+    fn second(self, at: Machine) -> Option<Flow> {
+        Some(branch(is_text_without_atom(at, at.get(self.value), self.text)?, self.target))
+    }
+
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        Ok(branch(is_text_in_full(at.get(self.value, vm), self.text, vm), self.target))
+    }
+}
+
+impl Execute for op::JumpIfNotText {
+    const HAS_SECOND: bool = true;
+
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        Some(branch(!is_text(at.get(self.value), self.text)?, self.target))
+    }
+
+    #[inline(always)]
+    fn second(self, at: Machine) -> Option<Flow> {
+        Some(branch(!is_text_without_atom(at, at.get(self.value), self.text)?, self.target))
+    }
+
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        Ok(branch(!is_text_in_full(at.get(self.value, vm), self.text, vm), self.target))
+    }
+}
+
+impl Execute for op::Switch {
+    const HAS_SECOND: bool = true;
+
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        Some(switch(at, self, at.get(self.value).as_int()?))
+    }
+
+    #[inline(always)]
+    fn second(self, at: Machine) -> Option<Flow> {
+        let whole = at.get(self.value).as_number().filter(|&number| f64::from(number as i32) == number);
+        Some(whole.map_or(Flow::Jump(self.target), |number| switch(at, self, number as i32)))
+    }
+}
+
+impl Execute for op::InstanceOf {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        let (function, site) = (at.get(self.constructor).cast::<RawObject>()?, at.cache::<op::InstanceOf>());
+        let hit = match site.find(function) {
+            Some(hit) => hit,
+            None => at.agent.caches.find_load(function, INSTANCE_OF_KEY)?,
         };
-    InstanceOf
-        fast {
-            let (function, site) = (at.get(op.constructor).cast::<RawObject>()?, Site::of::<op::InstanceOf>(at.pc));
-            let answer = if site.shape() == function.shape() { site.answer() } else { at.heap.caches.loads.find(function.shape(), INSTANCE_OF_KEY)? };
-            let (prototype, mut current) = (answer.load(function), at.get(op.value));
-            require(prototype.is_object())?;
-            while let Some(object) = current.cast::<RawObject>() {
-                require(object.kind() != Kind::ProxyObject)?;
-                current = at.heap.shapes.prototypes.get(object.shape().0);
-                if current == prototype {
-                    return at.put(op.dst, true);
-                }
+        let (prototype, mut current) = (hit.load()?, at.get(self.value));
+        require(prototype.is_object())?;
+        while let Some(object) = current.cast::<RawObject>() {
+            require(object.kind() != Kind::ProxyObject)?;
+            current = at.agent.shapes.prototypes.get(object.shape().0);
+            if current == prototype {
+                return at.put(self.dst, true);
             }
-            at.put(op.dst, false)
         }
-        slow {
-            learn_instance_of(at, at.fp.get(op.constructor), vm);
-            at.put(op.dst, instance_of(at.value(op.value), at.value(op.constructor), vm)?)
+        at.put(self.dst, false)
+    }
+
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        learn_instance_of(at, at.get(self.constructor, vm), vm);
+        at.put(self.dst, instance_of(at.value(self.value), at.value(self.constructor), vm)?, vm)
+    }
+}
+
+impl Execute for op::In {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        let elements = at.get(self.object).cast::<ArrayObject>()?.elements().get();
+        require(!elements.get(at.get(self.key).as_int()? as usize).is_empty())?;
+        at.put(self.dst, true)
+    }
+
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        let Some(object) = at.value(self.object).as_object() else {
+            let (key, object) = (vm.describe(at.get(self.key, vm)), vm.describe(at.get(self.object, vm)));
+            return Err(vm.type_error(format!("Cannot use 'in' operator to search for '{key}' in {object}")));
         };
-    In
-        fast {
-            let elements = at.get(op.object).cast::<ArrayObject>()?.elements().get();
-            require(!elements.get(at.get(op.key).as_int()? as usize).is_empty())?;
-            at.put(op.dst, true)
-        }
-        slow {
-            let Some(object) = at.value(op.object).as_object() else {
-                let (key, object) = (vm.describe(at.fp.get(op.key)), vm.describe(at.fp.get(op.object)));
-                return Err(vm.type_error(format!("Cannot use 'in' operator to search for '{key}' in {object}")));
-            };
-            at.put(op.dst, object.has(&at.value(op.key).to_key(vm)?, vm)?)
-        };
+        at.put(self.dst, object.has(&at.value(self.key).to_key(vm)?, vm)?, vm)
+    }
 }

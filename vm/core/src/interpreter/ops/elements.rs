@@ -1,15 +1,19 @@
 //! Properties under computed keys.
 use super::properties::{finish_load, finish_store};
-use super::specialized::{Form, specialize_typed};
+use super::quickened::{Form, specialize_typed};
 use super::{next_if, require};
-use crate::heap::{
-    ArgumentsObject, ArrayObject, EXTRA_ELEMENTS, Heap, Kind, List, Raw, RawObject, RawString, Symbol,
-    TypedArrayObject, Value, flags,
+use crate::agent::{Agent, Completion, Throw};
+use crate::cells::{
+    ArgumentsObject, ArrayObject, Atoms, Attributes, Kind, RawObject, RawString, Symbol, TypedArrayObject, flags,
 };
-use crate::interpreter::dispatch::{Flow, Machine, Step, handlers};
-use crate::object::{Attributes, Descriptor};
-use crate::runtime::{Js, Vm};
-use crate::string::Atoms;
+use crate::gc::{List, Raw, Value};
+use crate::interpreter::dispatch::{Execute, Flow};
+use crate::interpreter::step::{Machine, Step};
+use crate::object::{
+    ArrayOps, CachedAccess, Conversions, Describing, Descriptor, InternalMethods, Keys, NamedProperties, Peek,
+    PropertyAccess, ShapeOps, TypeChecks, TypedElements,
+};
+use crate::upcalls::Vm;
 use pellucid_lang::bytecode::{MethodKind, Register, op};
 
 /// A key that is a small whole number and not negative, however it is stored.
@@ -39,43 +43,43 @@ fn dense_list(object: RawObject) -> Option<List> {
     match object.kind() {
         Kind::ArrayObject => Some(object.cast::<ArrayObject>()?.elements().get()),
         Kind::ArgumentsObject => Some(object.cast::<ArgumentsObject>()?.elements().get()),
-        _ => object.extra_list()?.get(EXTRA_ELEMENTS).cast(),
+        _ => object.extra_elements(),
     }
 }
 
 #[inline(always)]
-pub(super) fn character<'h>(string: RawString<'h>, index: usize, heap: &'h Heap) -> Option<Raw<'h>> {
-    let character = heap.atoms.cells.get(Atoms::of_byte(u8::try_from(string.flat_units()?.get(index)?).ok()?));
+pub(super) fn character<'h>(string: RawString<'h>, index: usize, agent: &'h Agent) -> Option<Raw<'h>> {
+    let character = agent.atoms.cells.get(Atoms::of_byte(u8::try_from(string.flat_units()?.get(index)?).ok()?));
     require(!character.is_empty()).map(|()| character)
 }
 
 #[inline(always)]
-fn any_element<'h>(base: Raw<'h>, index: usize, heap: &'h Heap) -> Option<Raw<'h>> {
-    let Some(object) = base.cast::<RawObject>() else { return character(base.cast()?, index, heap) };
+fn any_element<'h>(base: Raw<'h>, index: usize, agent: &'h Agent) -> Option<Raw<'h>> {
+    let Some(object) = base.cast::<RawObject>() else { return character(base.cast()?, index, agent) };
     if let Some(typed) = object.cast::<TypedArrayObject>() {
         return typed.try_get(index);
     }
     let element = dense_list(object)?.get(index);
     if element.is_empty() {
-        require(object.cast::<ArrayObject>()?.is_simple(heap)).map(|()| Raw::UNDEFINED)
+        require(object.cast::<ArrayObject>()?.is_simple(agent)).map(|()| Raw::UNDEFINED)
     } else {
         Some(element)
     }
 }
 
-fn nullish_base(verb: &str, doing: &str, base: &Value, key: &Value, heap: &Heap) -> crate::runtime::Throw {
-    let (base, key) = (heap.describe(base.raw(heap)), heap.describe(key.raw(heap)));
-    heap.type_error(format!("Cannot {verb} properties of {base} ({doing} '{key}')"))
+fn nullish_base(verb: &str, doing: &str, base: &Value, key: &Value, agent: &Agent) -> Throw {
+    let (base, key) = (agent.describe(base.raw(agent)), agent.describe(key.raw(agent)));
+    agent.type_error(format!("Cannot {verb} properties of {base} ({doing} '{key}')"))
 }
 
-fn get_in_full(at: Step, dst: Register, base: &Value, key: &Value, vm: &mut Vm) -> Js<Flow> {
+fn get_in_full(at: Step, dst: Register, base: &Value, key: &Value, vm: &mut Vm) -> Completion<Flow> {
     if let (Some(object), Some(key)) = (base.cast::<RawObject>(vm), vm.key_of(key.raw(vm))) {
-        // A dictionary's keys, and names that are absent, would only crowd the shared table.
+        // A dictionary's keys, and names that are absent, would only crowd the megamorphic cache.
         if let Some(value) = object.peek(key, vm) {
             if key.is_symbol() || !value.is_undefined() && !object.has_unique_shape(vm) {
-                vm.learn_load(object, key);
+                vm.resolve_load(object, key);
             }
-            return at.put(dst, value);
+            return at.put(dst, value, vm);
         }
     }
     if base.is_nullish() {
@@ -86,9 +90,9 @@ fn get_in_full(at: Step, dst: Register, base: &Value, key: &Value, vm: &mut Vm) 
 }
 
 /// Assigns an existing property of a dictionary.
-fn overwrite<'h>(base: Raw<'h>, key: Raw<'h>, value: Raw<'h>, heap: &'h Heap) -> Option<()> {
+fn overwrite<'h>(base: Raw<'h>, key: Raw<'h>, value: Raw<'h>, agent: &'h Agent) -> Option<()> {
     let object = base.cast::<RawObject>().filter(|object| object.kind() == Kind::PlainObject)?;
-    object.dictionary_slot(heap.key_of_string(key.cast()?), heap).map(|slot| slot.set(value, heap))
+    object.dictionary_slot(agent.key_of_string(key.cast()?), agent).map(|slot| slot.set(value, agent))
 }
 
 #[inline(always)]
@@ -96,88 +100,134 @@ fn store_in_array<'h>(at: Machine<'h>, array: ArrayObject<'h>, index: usize, val
     let slot = array.elements().get().field(index)?;
     require(array.object().flags() == 0)?;
     if !slot.get().is_empty() {
-        return next_if(slot.try_set(value, at.heap));
+        return next_if(slot.try_set(value, at.agent));
     }
-    require(at.heap.caches.holes_are_plain.get() && slot.try_set(value, at.heap))?;
+    require(at.agent.caches.holes_are_plain.get() && slot.try_set(value, at.agent))?;
     if index >= array.len() {
-        array.length().set(index as u32 + 1, at.heap);
+        array.length().set(index as u32 + 1, at.agent);
     }
     Some(Flow::Next)
 }
 
-handlers! { |op, at, vm|
-    GetElement
-        fast { at.put(op.dst, dense_element(at.get(op.object), at.get(op.key).as_int()? as u32 as usize)?) }
-        second {
-            let (base, key) = (at.get(op.object), at.get(op.key));
-            if key.is_number() {
-                if let Some(typed) = base.cast::<TypedArrayObject>() {
-                    specialize_typed(at.pc, typed.element(), false);
-                } else if base.is_string() {
-                    at.pc.rewrite(Form::GetCharacter.opcode());
-                }
-                return at.put(op.dst, any_element(base, as_index(key)?, at.heap)?);
+impl Execute for op::GetElement {
+    const HAS_SECOND: bool = true;
+
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        at.put(self.dst, dense_element(at.get(self.object), at.get(self.key).as_int()? as u32 as usize)?)
+    }
+
+    #[inline(always)]
+    fn second(self, at: Machine) -> Option<Flow> {
+        let (base, key) = (at.get(self.object), at.get(self.key));
+        if key.is_number() {
+            if let Some(typed) = base.cast::<TypedArrayObject>() {
+                specialize_typed(at.step(), typed.element(), false);
+            } else if base.is_string() {
+                at.step().quicken(Form::GetCharacter.opcode());
             }
-            let object = base.cast::<RawObject>()?;
-            finish_load::<Self>(at, op.dst, base, at.heap.caches.loads.find(object.shape(), known_atom(key)?)?.load(object))
+            return at.put(self.dst, any_element(base, as_index(key)?, at.agent)?);
         }
-        slow { get_in_full(at, op.dst, at.value(op.object), at.value(op.key), vm) };
-    GetElementInt
-        fast { at.put(op.dst, dense_element(at.get(op.object), op.index as usize)?) }
-        second { at.put(op.dst, any_element(at.get(op.object), op.index as usize, at.heap)?) }
-        slow { get_in_full(at, op.dst, at.value(op.object), &op.index.into(), vm) };
-    SetElement
-        fast {
-            let (array, value) = (at.get(op.object).cast::<ArrayObject>()?, at.get(op.value));
-            let slot = array.elements().get().field(at.get(op.key).as_int()? as u32 as usize)?;
-            next_if(array.object().flags() == 0 && !slot.get().is_empty() && slot.set_if_unlogged(value, at.heap))
+        let object = base.cast::<RawObject>()?;
+        finish_load::<Self>(at, self.dst, base, at.agent.caches.find_load(object, known_atom(key)?)?.load()?)
+    }
+
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        get_in_full(at, self.dst, at.value(self.object), at.value(self.key), vm)
+    }
+}
+
+impl Execute for op::GetElementInt {
+    const HAS_SECOND: bool = true;
+
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        at.put(self.dst, dense_element(at.get(self.object), self.index as usize)?)
+    }
+
+    #[inline(always)]
+    fn second(self, at: Machine) -> Option<Flow> {
+        at.put(self.dst, any_element(at.get(self.object), self.index as usize, at.agent)?)
+    }
+
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        get_in_full(at, self.dst, at.value(self.object), &self.index.into(), vm)
+    }
+}
+
+impl Execute for op::SetElement {
+    const HAS_SECOND: bool = true;
+
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        let (array, value) = (at.get(self.object).cast::<ArrayObject>()?, at.get(self.value));
+        let slot = array.elements().get().field(at.get(self.key).as_int()? as u32 as usize)?;
+        next_if(array.object().flags() == 0 && !slot.get().is_empty() && slot.set_if_unlogged(value, at.agent))
+    }
+
+    #[inline(always)]
+    fn second(self, at: Machine) -> Option<Flow> {
+        let (object, key, value) = (at.get(self.object).cast::<RawObject>()?, at.get(self.key), at.get(self.value));
+        if !key.is_number() {
+            return finish_store::<op::SetElement>(at, at.agent.caches.find_store(object, known_atom(key)?)?, value);
         }
-        second {
-            let (object, key, value) = (at.get(op.object).cast::<RawObject>()?, at.get(op.key), at.get(op.value));
-            if !key.is_number() {
-                return finish_store::<op::SetElement>(at, object, at.heap.caches.stores.find(object.shape(), known_atom(key)?)?, value);
-            }
-            if let Some(typed) = object.cast::<TypedArrayObject>() {
-                specialize_typed(at.pc, typed.element(), true);
-                return typed.try_set(as_index(key)?, value).map(|()| Flow::Next);
-            }
-            if let Some(array) = object.cast::<ArrayObject>() {
-                return store_in_array(at, array, as_index(key)?, value);
-            }
-            let slot = dense_list(object)?.field(as_index(key)?)?;
-            next_if(!slot.get().is_empty() && !object.has_flag(flags::FROZEN) && slot.try_set(value, at.heap))
+        if let Some(typed) = object.cast::<TypedArrayObject>() {
+            specialize_typed(at.step(), typed.element(), true);
+            return typed.try_set(as_index(key)?, value).map(|()| Flow::Next);
         }
-        slow {
-            let (base, key, value) = (at.value(op.object), at.value(op.key), at.value(op.value));
-            if let Some(array) = base.cast::<ArrayObject>(vm).filter(|array| array.is_simple(vm) && as_index(key.raw(vm)) == Some(array.len()))
-                && array.len() <= array.elements().get().len()
-            {
-                array.push(value.raw(vm), vm)?;
-            } else if base.is_nullish() {
-                return Err(nullish_base("set", "setting", base, key, vm));
-            } else if overwrite(base.raw(vm), key.raw(vm), value.raw(vm), vm).is_none() {
-                base.set_property(key.to_key(vm)?.key(), value, at.is_strict(), vm)?;
-            }
-            Ok(Flow::Next)
-        };
-    DefineElement slow {
-        let (base, key, value) = (at.value(op.object), at.value(op.key), at.value(op.value));
+        if let Some(array) = object.cast::<ArrayObject>() {
+            return store_in_array(at, array, as_index(key)?, value);
+        }
+        let slot = dense_list(object)?.field(as_index(key)?)?;
+        next_if(!slot.get().is_empty() && !object.has_flag(flags::FROZEN) && slot.try_set(value, at.agent))
+    }
+
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        let (base, key, value) = (at.value(self.object), at.value(self.key), at.value(self.value));
+        if let Some(array) = base
+            .cast::<ArrayObject>(vm)
+            .filter(|array| array.is_simple(vm) && as_index(key.raw(vm)) == Some(array.len()))
+            && array.len() <= array.elements().get().len()
+        {
+            array.push(value.raw(vm), vm)?;
+        } else if base.is_nullish() {
+            return Err(nullish_base("set", "setting", base, key, vm));
+        } else if overwrite(base.raw(vm), key.raw(vm), value.raw(vm), vm).is_none() {
+            base.set_property(key.to_key(vm)?.key(), value, at.is_strict(vm), vm)?;
+        }
+        Ok(Flow::Next)
+    }
+}
+
+impl Execute for op::DefineElement {
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        let (base, key, value) = (at.value(self.object), at.value(self.key), at.value(self.value));
         base.require_object(vm)?.create_data_property(&key.to_key(vm)?, value, vm)?;
         Ok(Flow::Next)
-    };
-    Delete slow {
-        let (object, key) = (at.value(op.object).to_object(vm)?, at.value(op.key).to_key(vm)?);
-        let is_gone = if at.is_strict() { object.delete(&key, vm).map(|()| true) } else { object.try_delete(key.key(), vm) };
-        at.put(op.dst, is_gone?)
-    };
-    DefineMethod slow {
-        let (key, function) = (at.value(op.key).to_key(vm)?, at.value(op.function).dup(vm));
-        let accessor = Descriptor { enumerable: Some(op.enumerable), configurable: Some(true), ..Descriptor::default() };
-        let descriptor = match op.kind {
-            MethodKind::Method => Descriptor::data(function, Attributes::ALL.with(Attributes::ENUMERABLE, op.enumerable)),
+    }
+}
+
+impl Execute for op::Delete {
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        let (object, key) = (at.value(self.object).to_object(vm)?, at.value(self.key).to_key(vm)?);
+        let is_gone =
+            if at.is_strict(vm) { object.delete(&key, vm).map(|()| true) } else { object.try_delete(key.key(), vm) };
+        at.put(self.dst, is_gone?, vm)
+    }
+}
+
+impl Execute for op::DefineMethod {
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        let (key, function) = (at.value(self.key).to_key(vm)?, at.value(self.function).dup(vm));
+        let accessor =
+            Descriptor { enumerable: Some(self.enumerable), configurable: Some(true), ..Descriptor::default() };
+        let descriptor = match self.kind {
+            MethodKind::Method => {
+                Descriptor::data(function, Attributes::ALL.with(Attributes::ENUMERABLE, self.enumerable))
+            }
             MethodKind::Getter => Descriptor { getter: Some(function), ..accessor },
             MethodKind::Setter => Descriptor { setter: Some(function), ..accessor },
         };
-        at.value(op.object).require_object(vm)?.define(&key, &descriptor, vm).map(|()| Flow::Next)
-    };
+        at.value(self.object).require_object(vm)?.define(&key, &descriptor, vm).map(|()| Flow::Next)
+    }
 }

@@ -3,13 +3,15 @@
 use super::arithmetic::{computed, ints};
 use super::elements::character;
 use super::require;
-use crate::heap::{ArrayObject, Heap, Raw, RawString, TypedArrayObject};
-use crate::object::FastCall;
+use crate::agent::Agent;
+use crate::cells::{ArrayObject, RawString, TypedArrayObject};
+use crate::gc::Raw;
+use crate::object::{ArrayOps, FastCall, TypedElements};
 
 #[inline(always)]
-fn simple_array<'h>(value: Raw<'h>, heap: &Heap) -> Option<ArrayObject<'h>> {
+fn simple_array<'h>(value: Raw<'h>, agent: &Agent) -> Option<ArrayObject<'h>> {
     let array = value.cast::<ArrayObject>()?;
-    if array.is_simple(heap) { Some(array) } else { None }
+    if array.is_simple(agent) { Some(array) } else { None }
 }
 
 /// The result of a call with `count` arguments, which start with those given. It changes nothing if it gives `None`.
@@ -19,26 +21,26 @@ pub(super) fn try_fast_call<'h>(
     this: Raw<'h>,
     count: usize,
     [a, b]: [Raw<'h>; 2],
-    heap: &'h Heap,
+    agent: &'h Agent,
 ) -> Option<Raw<'h>> {
     let only = if count == 1 { Some(a) } else { None };
     Some(match which {
         FastCall::StringCharCodeAt => {
             Raw::int(this.cast::<RawString>()?.flat_units()?.get(only?.as_int()? as usize)?.into())
         }
-        FastCall::StringCharAt => character(this.cast()?, only?.as_int()? as usize, heap)?,
+        FastCall::StringCharAt => character(this.cast()?, only?.as_int()? as usize, agent)?,
         FastCall::ArrayPush => {
-            let array = simple_array(this, heap)?;
-            require(array.elements().get().field(array.len())?.try_set(only?, heap))?;
-            array.length().set(array.length().get() + 1, heap);
+            let array = simple_array(this, agent)?;
+            require(array.elements().get().field(array.len())?.try_set(only?, agent))?;
+            array.length().set(array.length().get() + 1, agent);
             Raw::int(array.len() as i32)
         }
         FastCall::ArrayPop => {
-            let array = simple_array(this, heap)?;
+            let array = simple_array(this, agent)?;
             let last = array.elements().get().field(array.len().checked_sub(1)?)?;
             let value = last.get().or_undefined();
-            require(last.try_set(Raw::EMPTY, heap))?;
-            array.length().set(array.length().get() - 1, heap);
+            require(last.try_set(Raw::EMPTY, agent))?;
+            array.length().set(array.length().get() - 1, agent);
             value
         }
         FastCall::MathAbs => match only?.as_int() {

@@ -7,23 +7,28 @@
 //! finished:   anything | anything                 | null
 //! ```
 use super::{next_if, require};
-use crate::builtins::async_generator;
-use crate::heap::{ArrayObject, Heap, Kind, List, Object, Raw, RawObject, Value, ValueList};
-use crate::interpreter::dispatch::{Flow, Machine, Step, handlers};
-use crate::object::{Key, ShapeId};
-use crate::runtime::{IteratorRecord, Js, Vm};
-use crate::string::names;
-use pellucid_lang::bytecode::Register;
+use crate::abstract_ops::{IteratorRecord, IteratorResults, async_generator};
+use crate::agent::{Agent, Completion, LimitedList, Safepoints, ValueList, VectorOps};
+use crate::cells::{ArrayObject, Key, Kind, Object, RawObject, ShapeId, names};
+use crate::gc::{List, Raw, Value};
+use crate::interpreter::dispatch::{Execute, Flow};
+use crate::interpreter::step::{Machine, Step};
+use crate::object::{
+    ArrayOps, Conversions, Enumeration, InternalMethods, KeyConversions, Keys, ListedKeys, NamedProperties,
+    PropertyAccess, ShapeOps,
+};
+use crate::upcalls::Vm;
+use pellucid_lang::bytecode::{Register, op};
 
 /// The keys of an object that inherits nothing enumerable and has only ordinary named properties.
-fn plain_keys<'h>(object: RawObject<'h>, heap: &'h Heap) -> Option<List<'h>> {
-    let mut prototypes = std::iter::successors(object.prototype(heap), |it| it.prototype(heap));
-    require(!prototypes.any(|prototype| prototype.may_have_enumerable(heap)))?;
-    object.enumerable_keys(heap)
+fn plain_keys<'h>(object: RawObject<'h>, agent: &'h Agent) -> Option<List<'h>> {
+    let mut prototypes = std::iter::successors(object.prototype(agent), |it| it.prototype(agent));
+    require(!prototypes.any(|prototype| prototype.may_have_enumerable(agent)))?;
+    object.enumerable_keys(agent)
 }
 
 /// `EnumerateObjectProperties`, all at once. Indices stay numbers until they are reached.
-fn all_keys(object: &Object, vm: &mut Vm) -> Js {
+fn all_keys(object: &Object, vm: &mut Vm) -> Completion {
     let (keys, visited) = (ValueList::new(vm), ValueList::new(vm));
     keys.push(&Value::from(ShapeId::NONE.0), vm)?;
     let mut current = Some(object.dup(vm));
@@ -48,7 +53,7 @@ fn all_keys(object: &Object, vm: &mut Vm) -> Js {
     Ok(vm.root(keys.raw(vm).items().get().resized(0, keys.len(vm), vm)?))
 }
 
-fn is_shadowed(key: Key, nearer: &ValueList, vm: &mut Vm) -> Js<bool> {
+fn is_shadowed(key: Key, nearer: &ValueList, vm: &mut Vm) -> Completion<bool> {
     for index in 0..nearer.len(vm) {
         if nearer.get(index, vm).to_object(vm)?.own_is_enumerable(key, vm)?.is_some() {
             return Ok(true);
@@ -60,134 +65,182 @@ fn is_shadowed(key: Key, nearer: &ValueList, vm: &mut Vm) -> Js<bool> {
 /// The next element of a record that runs over an array, or `Some(None)` at its end.
 #[inline(always)]
 fn try_step<'h>(at: Machine<'h>, record: Register) -> Option<Option<Raw<'h>>> {
-    let record = at.fp.plus(record.0.into());
-    let (index, array) = (record.word(2).as_int()?, record.word(0).cast::<ArrayObject>()?);
+    let (index, array) = (at.item(record, 2).as_int()?, at.item(record, 0).cast::<ArrayObject>()?);
     let element = array.elements().get().get(index as u32 as usize);
     if element.is_empty() {
         require(index as usize >= array.len())?;
-        record.set_word(2, Raw::NULL);
+        at.set_item(record, 2, Raw::NULL);
         return Some(None);
     }
-    record.set_word(2, Raw::int(index + 1));
+    at.set_item(record, 2, Raw::int(index + 1));
     Some(Some(element))
 }
 
 /// Reads a record out of its registers, and leaves them finished. `None` if they were already.
-fn take_record(at: Step, record: Register, heap: &Heap) -> Option<IteratorRecord> {
-    let state = at.fp.get(record.plus(2));
-    at.fp.set(record.plus(2), Raw::NULL);
+fn take_record(at: Step, record: Register, agent: &Agent) -> Option<IteratorRecord> {
+    let state = at.get(record.plus(2), agent);
+    at.set(record.plus(2), Raw::NULL, agent);
     (!state.is_null()).then(|| IteratorRecord {
-        iterator: at.value(record).dup(heap),
-        next: at.value(record.plus(1)).dup(heap),
+        iterator: at.value(record).dup(agent),
+        next: at.value(record.plus(1)).dup(agent),
         index: state.as_number().map(|index| index as u32),
     })
 }
 
-fn put_record(at: Step, register: Register, record: &IteratorRecord, heap: &Heap) -> Js<Flow> {
-    at.fp.set(register, record.iterator.raw(heap));
-    at.fp.set(register.plus(1), record.next.raw(heap));
-    at.put(register.plus(2), record.index.map_or(Raw::UNDEFINED, Raw::from))
+fn put_record(at: Step, register: Register, record: &IteratorRecord, agent: &Agent) -> Completion<Flow> {
+    at.set(register, record.iterator.raw(agent), agent);
+    at.set(register.plus(1), record.next.raw(agent), agent);
+    at.put(register.plus(2), record.index.map_or(Raw::UNDEFINED, Raw::from), agent)
 }
 
 #[inline(always)]
-fn step(at: Step, record: Register, reads_value: bool, vm: &mut Vm) -> Js<Option<Value>> {
+fn step(at: Step, record: Register, reads_value: bool, vm: &mut Vm) -> Completion<Option<Value>> {
     if at.value(record.plus(2)).is_undefined() {
-        at.fp.set(record.plus(2), Raw::NULL);
+        at.set(record.plus(2), Raw::NULL, vm);
         let value = IteratorRecord::step_of(at.value(record), at.value(record.plus(1)), reads_value, vm)?;
-        return Ok(value.inspect(|_| at.fp.set(record.plus(2), Raw::UNDEFINED)));
+        return Ok(value.inspect(|_| at.set(record.plus(2), Raw::UNDEFINED, vm)));
     }
     let Some(mut taken) = take_record(at, record, vm) else { return Ok(None) };
     Ok(taken.step(vm)?.inspect(|_| _ = put_record(at, record, &taken, vm)))
 }
 
-handlers! { |op, at, vm|
-    ForInStart slow {
-        let (object, keys) = if at.value(op.object).is_nullish() {
+impl Execute for op::ForInStart {
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        let (object, keys) = if at.value(self.object).is_nullish() {
             (Value::undefined(), vm.root(vm.empty_list()))
         } else {
-            let object = at.value(op.object).to_object(vm)?;
-            let keys = plain_keys(object.raw(vm), vm).map(|keys| vm.root(keys)).map_or_else(|| all_keys(&object, vm), Ok)?;
+            let object = at.value(self.object).to_object(vm)?;
+            let keys =
+                plain_keys(object.raw(vm), vm).map(|keys| vm.root(keys)).map_or_else(|| all_keys(&object, vm), Ok)?;
             (object.into(), keys)
         };
-        at.fp.set(op.record, object.raw(vm));
-        at.fp.set(op.record.plus(1), keys.raw(vm));
-        at.put(op.record.plus(2), 1)
-    };
-    ForInNext
-        fast {
-            let record = at.fp.plus(op.record.0.into());
-            let (keys, index) = (record.word(1).cast::<List>()?, record.word(2).as_int()?);
-            let Some(key) = keys.field(index as usize) else { return Some(Flow::Next) };
-            require(keys.get(0) == Raw::int(record.word(0).cast::<RawObject>()?.shape().0 as i32))?;
-            record.set_word(2, Raw::int(index + 1));
-            at.fp.set(op.dst, key.get());
-            Some(Flow::Jump(op.target))
-        }
-        slow {
-            // The object may have changed, so each key is checked for having been deleted.
-            loop {
-                let index = at.value(op.record.plus(2)).as_int().unwrap_or(i32::MAX);
-                let Some(key) = at.fp.get(op.record.plus(1)).expect::<List>().field(index as usize) else { return Ok(Flow::Next) };
-                let (key, object) = (vm.listed_key(key.get()).root(vm), at.value(op.record).to_object(vm)?);
-                at.fp.set(op.record.plus(2), Raw::int(index + 1));
-                if object.raw(vm).kind() == Kind::ProxyObject || object.has(&key, vm)? {
-                    at.fp.set(op.dst, key.key().to_raw(vm));
-                    return Ok(Flow::Jump(op.target));
-                }
-                vm.poll()?;
-            }
-        };
+        at.set(self.record, object.raw(vm), vm);
+        at.set(self.record.plus(1), keys.raw(vm), vm);
+        at.put(self.record.plus(2), 1, vm)
+    }
+}
 
-    IteratorStart slow {
-        if let Some(array) = vm.plainly_iterable(at.fp.get(op.iterable)) {
-            at.fp.set(op.record, array.raw());
-            at.fp.set(op.record.plus(1), Raw::UNDEFINED);
-            return at.put(op.record.plus(2), 0);
-        }
-        let record = IteratorRecord::with_iterator(at.value(op.iterable), vm)?;
-        put_record(at, op.record, &record, vm)
-    };
-    IteratorNext
-        fast {
-            let Some(element) = try_step(at, op.record)? else { return Some(Flow::Next) };
-            at.fp.set(op.dst, element);
-            Some(Flow::Jump(op.target))
-        }
-        slow {
-            let Some(value) = step(at, op.record, true, vm)? else { return Ok(Flow::Next) };
-            at.fp.set(op.dst, value.raw(vm));
-            Ok(Flow::Jump(op.target))
-        };
-    IteratorTake
-        fast { at.put(op.dst, try_step(at, op.record)?.unwrap_or(Raw::UNDEFINED)) }
-        slow {
-            let value = step(at, op.record, !op.skip, vm)?;
-            at.put_value(op.dst, value.unwrap_or(Value::undefined()), vm)
-        };
-    IteratorRest slow {
-        let values = take_record(at, op.record, vm).map(|mut record| record.collect(vm)).transpose()?;
-        at.put(op.dst, values.map_or_else(|| ArrayObject::empty(vm), |values| ArrayObject::from_values(values, vm)))
-    };
-    IteratorClose
-        fast { next_if(at.get(op.record.plus(2)).is_null()) }
-        slow {
-            match take_record(at, op.record, vm).map(|record| record.close(vm)) {
-                Some(Err(throw)) if op.throwing => vm.catch(throw).map(|_| Flow::Next),
-                closed => closed.transpose().map(|_| Flow::Next),
+impl Execute for op::ForInNext {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        let record = self.record;
+        let (keys, index) = (at.item(record, 1).cast::<List>()?, at.item(record, 2).as_int()?);
+        let Some(key) = keys.field(index as usize) else { return Some(Flow::Next) };
+        require(keys.get(0) == Raw::int(at.item(record, 0).cast::<RawObject>()?.shape().0 as i32))?;
+        at.set_item(record, 2, Raw::int(index + 1));
+        at.set(self.dst, key.get());
+        Some(Flow::Jump(self.target))
+    }
+
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        // The object may have changed, so each key is checked for having been deleted.
+        loop {
+            let index = at.value(self.record.plus(2)).as_int().unwrap_or(i32::MAX);
+            let Some(key) = at.get(self.record.plus(1), vm).expect::<List>().field(index as usize) else {
+                return Ok(Flow::Next);
+            };
+            let (key, object) = (vm.listed_key(key.get()).root(vm), at.value(self.record).to_object(vm)?);
+            at.set(self.record.plus(2), Raw::int(index + 1), vm);
+            if object.raw(vm).kind() == Kind::ProxyObject || object.has(&key, vm)? {
+                at.set(self.dst, key.key().to_raw(vm), vm);
+                return Ok(Flow::Jump(self.target));
             }
+            vm.poll()?;
+        }
+    }
+}
+
+impl Execute for op::IteratorStart {
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        if let Some(array) = vm.plainly_iterable(at.get(self.iterable, vm)) {
+            at.set(self.record, array.raw(), vm);
+            at.set(self.record.plus(1), Raw::UNDEFINED, vm);
+            return at.put(self.record.plus(2), 0, vm);
+        }
+        let record = IteratorRecord::with_iterator(at.value(self.iterable), vm)?;
+        put_record(at, self.record, &record, vm)
+    }
+}
+
+impl Execute for op::IteratorNext {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        let Some(element) = try_step(at, self.record)? else { return Some(Flow::Next) };
+        at.set(self.dst, element);
+        Some(Flow::Jump(self.target))
+    }
+
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        let Some(value) = step(at, self.record, true, vm)? else { return Ok(Flow::Next) };
+        at.set(self.dst, value.raw(vm), vm);
+        Ok(Flow::Jump(self.target))
+    }
+}
+
+impl Execute for op::IteratorTake {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        at.put(self.dst, try_step(at, self.record)?.unwrap_or(Raw::UNDEFINED))
+    }
+
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        let value = step(at, self.record, !self.skip, vm)?;
+        at.put_value(self.dst, value.unwrap_or(Value::undefined()), vm)
+    }
+}
+
+impl Execute for op::IteratorRest {
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        let values = take_record(at, self.record, vm).map(|mut record| record.collect(vm)).transpose()?;
+        at.put(
+            self.dst,
+            values.map_or_else(|| ArrayObject::empty(vm), |values| ArrayObject::from_values(values, vm)),
+            vm,
+        )
+    }
+}
+
+impl Execute for op::IteratorClose {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        next_if(at.get(self.record.plus(2)).is_null())
+    }
+
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        match take_record(at, self.record, vm).map(|record| record.close(vm)) {
+            Some(Err(throw)) if self.throwing => vm.catch(throw).map(|_| Flow::Next),
+            closed => closed.transpose().map(|_| Flow::Next),
+        }
+    }
+}
+
+impl Execute for op::GetIterator {
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        let iterable = at.value(self.iterable);
+        let method = if self.is_async && !iterable.is_nullish() {
+            iterable.get_method(names::symbol_async_iterator, vm)?
+        } else {
+            None
         };
-    GetIterator slow {
-        let iterable = at.value(op.iterable);
-        let method = if op.is_async && !iterable.is_nullish() { iterable.get_method(names::symbol_async_iterator, vm)? } else { None };
         let record = match method {
             Some(method) => IteratorRecord::from_method(iterable, &method, vm)?,
-            None if op.is_async => async_generator::iterator_from_sync(IteratorRecord::with_iterator(iterable, vm)?, vm)?,
+            None if self.is_async => {
+                async_generator::iterator_from_sync(IteratorRecord::with_iterator(iterable, vm)?, vm)?
+            }
             None => IteratorRecord::with_iterator(iterable, vm)?,
         };
-        at.fp.set(op.record, record.iterator.raw(vm));
-        at.put_value(op.record.plus(1), record.next, vm)
-    };
-    RequireIteratorResult
-        fast { next_if(at.get(op.value).is_object()) }
-        slow { IteratorRecord::require_result(at.value(op.value), vm).map(|_| Flow::Next) };
+        at.set(self.record, record.iterator.raw(vm), vm);
+        at.put_value(self.record.plus(1), record.next, vm)
+    }
+}
+
+impl Execute for op::RequireIteratorResult {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        next_if(at.get(self.value).is_object())
+    }
+
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        IteratorRecord::require_result(at.value(self.value), vm).map(|_| Flow::Next)
+    }
 }

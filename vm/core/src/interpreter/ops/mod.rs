@@ -1,4 +1,4 @@
-//! What each instruction does, by family. `dispatch` explains the halves.
+//! What each instruction does, by family. `dispatch` explains fast and slow paths.
 mod arithmetic;
 mod calls;
 mod compare;
@@ -7,14 +7,13 @@ mod fast_calls;
 mod iteration;
 mod literals;
 mod properties;
+pub mod quickened;
 mod rare;
-pub mod specialized;
 mod suspension;
 mod variables;
-
 use super::dispatch::Flow;
 
-/// For a fast half's conditions: `require(...)?` declines unless it holds.
+/// For a fast path's conditions: `require(...)?` declines unless it holds.
 #[inline(always)]
 fn require(condition: bool) -> Option<()> {
     if condition { Some(()) } else { None }

@@ -1,22 +1,31 @@
 //! The operations of `CallRuntime`. `Runtime` lists the arguments of each.
-use crate::builtins::{disposable, function, object};
-use crate::heap::{ArgumentsObject, ArrayObject, Heap, List, PlainObject, Raw, RawObject, Symbol, Value, VariableBox};
-use crate::interpreter::dispatch::{Step, handlers};
-use crate::module;
-use crate::object::{Args, Attributes, Descriptor, Key, PropertyKey};
-use crate::runtime::{Js, Vm};
-use crate::string::names;
-use pellucid_lang::bytecode::Runtime;
+use crate::abstract_ops::disposal;
+use crate::agent::{Agent, Completion, Throw, own_realm};
+use crate::cells::{
+    ArgumentsObject, ArrayObject, AsString, Attributes, Key, PlainObject, RawObject, Symbol, VariableBox, names,
+};
+use crate::gc::{List, Raw, Value};
+use crate::interpreter::dispatch::{Execute, Flow};
+use crate::interpreter::step::Step;
+use crate::object::{
+    Args, ArgumentsOps, ArrayOps, AssignmentErrors, Conversions, Describing, Descriptor, Functions, GlobalScope,
+    Instantiating, InternalMethods, KeyConversions, NamedProperties, PropertyAccess, PropertyKey, TypeChecks,
+};
+use crate::realm::Intrinsic;
+use crate::string::{Interning, StringOps};
+use crate::upcalls;
+use crate::upcalls::Vm;
+use pellucid_lang::bytecode::{Runtime, op};
 use std::rc::Rc;
 
-handlers! { |op, at, vm|
-    CallRuntime slow {
-        let result = run(op.function, &Args(at.values(op.first, op.count)), at, vm)?;
-        at.put_value(op.dst, result, vm)
-    };
+impl Execute for op::CallRuntime {
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        let result = run(self.function, &Args(at.values(self.first, self.count)), at, vm)?;
+        at.put_value(self.dst, result, vm)
+    }
 }
 
-fn run(function: Runtime, args: &Args, at: Step, vm: &mut Vm) -> Js {
+fn run(function: Runtime, args: &Args, at: Step, vm: &mut Vm) -> Completion {
     let done = |()| Value::undefined();
     match function {
         Runtime::ToObject => Ok(args[0].to_object(vm)?.into()),
@@ -44,9 +53,9 @@ fn run(function: Runtime, args: &Args, at: Step, vm: &mut Vm) -> Js {
         }
         Runtime::DerivedResult if args[0].is_object() => Ok(args[0].dup(vm)),
         Runtime::DerivedResult if !args[0].is_undefined() => {
-            Err(vm.type_error("Derived constructors may only return object or undefined"))
+            Err(in_callers_realm(vm, || vm.type_error("Derived constructors may only return object or undefined")))
         }
-        Runtime::DerivedResult if args[1].is_empty() => Err(vm.uninitialized_error("this")),
+        Runtime::DerivedResult if args[1].is_empty() => Err(in_callers_realm(vm, || vm.uninitialized_error("this"))),
         Runtime::DerivedResult => Ok(args[1].dup(vm)),
         Runtime::PeekBox => Ok(vm.root(args[0].raw(vm).expect::<VariableBox>().value().get())),
         Runtime::DefineClass => define_class(&args[0], &args[1], vm),
@@ -67,7 +76,7 @@ fn run(function: Runtime, args: &Args, at: Step, vm: &mut Vm) -> Js {
         }
         Runtime::SetSuper => {
             let (object, key) = (args[0].to_object(vm)?, args[1].to_key(vm)?);
-            let is_refused = !object.try_set(key.key(), &args[2], &args[3], vm)? && at.is_strict();
+            let is_refused = !object.try_set(key.key(), &args[2], &args[3], vm)? && at.is_strict(vm);
             if is_refused { Err(vm.assignment_error(args[3].raw(vm), key.key())) } else { Ok(args[2].dup(vm)) }
         }
         Runtime::SetStrict => {
@@ -80,18 +89,27 @@ fn run(function: Runtime, args: &Args, at: Step, vm: &mut Vm) -> Js {
             Ok(Value::undefined())
         }
         Runtime::CopyProperties => {
-            let excluded: Vec<PropertyKey> = args.from(2).iter().map(|key| key.to_key(vm)).collect::<Js<_>>()?;
+            let excluded: Vec<PropertyKey> =
+                args.from(2).iter().map(|key| key.to_key(vm)).collect::<Completion<_>>()?;
             let excluded: Vec<Key> = excluded.iter().map(PropertyKey::key).collect();
             args[0].require_object(vm)?.copy_data_properties(&args[1], &excluded, vm).map(done)
         }
-        Runtime::DynamicImport => module::dynamic_import(&Rc::clone(&at.fp.code().script), &args[0], &args[1], vm),
-        Runtime::ImportMeta => module::import_meta(&Rc::clone(&at.fp.code().script), vm),
-        Runtime::GetDisposeMethod => disposable::dispose_method(&args[0], args[1].to_boolean(vm), vm),
-        Runtime::SuppressError => disposable::suppress(&args[0], &args[1], vm),
+        Runtime::DynamicImport => {
+            upcalls::dynamic_import(&Rc::clone(&at.with(vm).code().script), &args[0], &args[1], vm)
+        }
+        Runtime::ImportMeta => upcalls::import_meta(&Rc::clone(&at.with(vm).code().script), vm),
+        Runtime::GetDisposeMethod => disposal::dispose_method(&args[0], args[1].to_boolean(vm), vm),
+        Runtime::SuppressError => disposal::suppress(&args[0], &args[1], vm),
     }
 }
 
-fn with_binding(function: Runtime, args: &Args, vm: &mut Vm) -> Js {
+/// The specification checks what a constructor returns after it has left that function.
+fn in_callers_realm(agent: &Agent, throw: impl FnOnce() -> Throw) -> Throw {
+    agent
+        .in_realm(agent.frames().skip(1).find_map(|call| own_realm(call.function())).unwrap_or(agent.realm().id), throw)
+}
+
+fn with_binding(function: Runtime, args: &Args, vm: &mut Vm) -> Completion {
     let (object, key) = (args[0].require_object(vm)?, args[1].to_key(vm)?);
     let exists = object.has(&key, vm)?;
     if function == Runtime::WithHas {
@@ -108,7 +126,7 @@ fn with_binding(function: Runtime, args: &Args, vm: &mut Vm) -> Js {
     }
 }
 
-fn global_binding(function: Runtime, args: &Args, vm: &mut Vm) -> Js {
+fn global_binding(function: Runtime, args: &Args, vm: &mut Vm) -> Completion {
     let (global, key) = (vm.global_object().root(vm), args[0].to_key(vm)?);
     let is_lexical = vm.is_global_lexical(key.key().atom_unchecked());
     match function {
@@ -124,17 +142,17 @@ fn global_binding(function: Runtime, args: &Args, vm: &mut Vm) -> Js {
     }
 }
 
-fn bind_this(current: Raw, this: &Value, heap: &Heap) -> Js {
+fn bind_this(current: Raw, this: &Value, agent: &Agent) -> Completion {
     if current.is_empty() {
-        Ok(this.dup(heap))
+        Ok(this.dup(agent))
     } else {
-        Err(heap.reference_error("Super constructor may only be called once"))
+        Err(agent.reference_error("Super constructor may only be called once"))
     }
 }
 
-fn define_class(constructor: &Value, heritage: &Value, vm: &mut Vm) -> Js {
+fn define_class(constructor: &Value, heritage: &Value, vm: &mut Vm) -> Completion {
     let parent = if heritage.is_empty() {
-        vm.root(vm.intrinsic(&object::PROTOTYPE))
+        vm.root(vm.intrinsic(Intrinsic::ObjectPrototype.builtin()))
     } else if heritage.is_constructor(vm) {
         heritage.get_property(names::prototype, vm)?
     } else if heritage.is_null() {
@@ -153,10 +171,12 @@ fn define_class(constructor: &Value, heritage: &Value, vm: &mut Vm) -> Js {
     }
     let (class, prototype) =
         (constructor.raw(vm).expect::<RawObject>(), PlainObject::new(parent.cast::<RawObject>(vm), vm).object());
-    if let Some(base) = heritage.cast::<RawObject>(vm).filter(|&base| !vm.is_intrinsic(base, &function::PROTOTYPE)) {
+    if let Some(base) =
+        heritage.cast::<RawObject>(vm).filter(|&base| !vm.is_intrinsic(base, Intrinsic::FunctionPrototype.builtin()))
+    {
         class.replace_prototype(Some(base), vm);
     }
     class.put(names::prototype, prototype, Attributes::NONE, vm);
-    prototype.put(names::constructor, class, Attributes::HIDDEN, vm);
+    prototype.put(names::constructor, class, Attributes::NON_ENUMERABLE, vm);
     Ok(vm.root(prototype))
 }

@@ -1,53 +1,89 @@
 //! Generators and async functions. A function's coroutine register holds its `Coroutine`; in an async
 //! function that has not awaited yet, it holds only the promise.
 use super::calls::leave;
-use crate::builtins::{async_generator, generator};
-use crate::heap::{AsyncGeneratorObject, Coroutine, GeneratorObject, Heap, Raw};
-use crate::interpreter::CoroutineState;
-use crate::interpreter::dispatch::{Flow, Step, handlers};
-use crate::runtime::{Js, promise};
-use pellucid_lang::bytecode::{FunctionKind, Register};
+use crate::abstract_ops::{Promises, promise};
+use crate::agent::{Agent, Completion};
+use crate::cells::{AsyncGeneratorObject, GeneratorObject};
+use crate::code::{Coroutine, CoroutineState};
+use crate::gc::Raw;
+use crate::interpreter::dispatch::{Execute, Flow};
+use crate::interpreter::step::Step;
+use crate::object::Constructors;
+use crate::realm::Intrinsic;
+use crate::upcalls::Vm;
+use pellucid_lang::bytecode::{FunctionKind, Register, op};
 
-fn state_register(at: Step) -> Register {
-    at.fp.code().linked().and_then(|linked| linked.coroutine).expect("a function that suspends has the register")
+fn state_register(at: Step, agent: &Agent) -> Register {
+    at.with(agent)
+        .code()
+        .prepared()
+        .and_then(|prepared| prepared.coroutine)
+        .expect("a function that suspends has the register")
 }
 
-fn suspend(at: Step, state: CoroutineState, live: u16, result: Raw, heap: &Heap) -> Js<Flow> {
-    at.fp.get(state_register(at)).expect::<Coroutine>().suspend(state, at.fp, at.pc, live, heap);
-    Ok(leave(at.fp, result, heap))
+fn suspend<'h>(at: Step, state: CoroutineState, live: u16, result: Raw<'h>, agent: &'h Agent) -> Completion<Flow> {
+    let coroutine = at.get(state_register(at, agent), agent).expect::<Coroutine>();
+    // SAFETY: this is the frame's own coroutine, and `live` is an operand of its instruction.
+    unsafe { coroutine.suspend(state, at.with(agent).frame(), at.pc(), live, agent) };
+    Ok(leave(at.with(agent), result))
 }
 
-handlers! { |op, at, vm|
-    StartGenerator slow {
-        let is_async = at.fp.code().info.kind == FunctionKind::AsyncGenerator;
-        let default = if is_async { &async_generator::PROTOTYPE } else { &generator::PROTOTYPE };
-        let prototype = at.fp.closure().object().root(vm).prototype_for_instance(default, vm)?;
-        let coroutine = Coroutine::of_frame(at.fp, Raw::UNDEFINED, vm);
-        let owner = if is_async {
-            AsyncGeneratorObject::new(&prototype, coroutine, None, None, false, vm).raw()
+impl Execute for op::StartGenerator {
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        let is_async = at.with(vm).code().info.kind == FunctionKind::AsyncGenerator;
+        let default = if is_async {
+            Intrinsic::AsyncGeneratorPrototype.builtin()
         } else {
-            GeneratorObject::new(&prototype, coroutine, vm).raw()
+            Intrinsic::GeneratorPrototype.builtin()
+        };
+        let prototype = at.with(vm).closure().object().root(vm).prototype_for_instance(default, vm)?;
+        let coroutine = Coroutine::new(at.with(vm).closure(), Raw::UNDEFINED, vm);
+        let owner = if is_async {
+            AsyncGeneratorObject::new(&prototype, coroutine.raw(), None, None, false, vm).raw()
+        } else {
+            GeneratorObject::new(&prototype, coroutine.raw(), vm).raw()
         };
         coroutine.owner().set(owner, vm);
-        at.fp.set(state_register(at), coroutine.raw());
-        suspend(at, CoroutineState::Start, op.live, owner, vm)
-    };
-    StartAsync slow { at.put_value(state_register(at), vm.new_promise(), vm) };
-    FinishAsync slow {
-        let state = at.fp.get(state_register(at));
+        at.set(state_register(at, vm), coroutine.raw(), vm);
+        suspend(at, CoroutineState::Start, self.live, owner, vm)
+    }
+}
+
+impl Execute for op::StartAsync {
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        at.put_value(state_register(at, vm), vm.new_promise(), vm)
+    }
+}
+
+impl Execute for op::FinishAsync {
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        let state = at.get(state_register(at, vm), vm);
         let promise = vm.root(state.cast::<Coroutine>().map_or(state, |coroutine| coroutine.owner().get()));
-        let settle = if op.rejected { promise::reject } else { promise::resolve };
-        settle(&promise, at.value(op.value), vm)?;
-        Ok(leave(at.fp, promise.raw(vm), vm))
-    };
-    Await slow {
-        let register = state_register(at);
+        let settle = if self.rejected { promise::reject } else { promise::resolve };
+        settle(&promise, at.value(self.value), vm)?;
+        Ok(leave(at.with(vm), promise.raw(vm)))
+    }
+}
+
+impl Execute for op::Await {
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        let register = state_register(at, vm);
         if at.value(register).is_object() {
-            at.fp.set(register, Coroutine::of_frame(at.fp, at.fp.get(register), vm).raw());
+            at.set(register, Coroutine::new(at.with(vm).closure(), at.get(register, vm), vm).raw(), vm);
         }
-        promise::wait_for(at.value(op.value), at.value(register), vm)?;
-        suspend(at, CoroutineState::Awaiting, op.live, at.fp.get(register).expect::<Coroutine>().owner().get(), vm)
-    };
-    Yield slow { suspend(at, CoroutineState::Yielded, op.live, at.fp.get(op.value), vm) };
-    YieldDelegated slow { suspend(at, CoroutineState::Delegated, op.live, at.fp.get(op.value), vm) };
+        promise::wait_for(at.value(self.value), at.value(register), vm)?;
+        suspend(at, CoroutineState::Awaiting, self.live, at.get(register, vm).expect::<Coroutine>().owner().get(), vm)
+    }
+}
+
+impl Execute for op::Yield {
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        suspend(at, CoroutineState::Yielded, self.live, at.get(self.value, vm), vm)
+    }
+}
+
+impl Execute for op::YieldDelegated {
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        suspend(at, CoroutineState::Delegated, self.live, at.get(self.value, vm), vm)
+    }
 }

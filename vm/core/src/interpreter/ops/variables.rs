@@ -1,10 +1,14 @@
 //! Constants, boxes, captures and globals.
 use super::{next_if, require};
-use crate::heap::{External, Field, Header, Kind, List, Named, Raw, VariableBox, Word};
-use crate::interpreter::dispatch::{Flow, Machine, handlers};
-use crate::object::Key;
-use crate::runtime::GlobalSlot;
-use pellucid_lang::bytecode::{GlobalDeclarations, GlobalName};
+use crate::agent::Completion;
+use crate::cells::{Key, Kind, VariableBox};
+use crate::code::GlobalSlot;
+use crate::gc::{External, Field, Header, List, Raw, Word};
+use crate::interpreter::dispatch::{Execute, Flow};
+use crate::interpreter::step::{Machine, Step};
+use crate::object::{GlobalAccess, GlobalScope, KeyConversions};
+use crate::upcalls::Vm;
+use pellucid_lang::bytecode::{GlobalDeclarations, GlobalName, op};
 
 /// The contents of a value that the compiler knows to be a box.
 #[inline(always)]
@@ -14,15 +18,9 @@ fn contents(cell: Raw) -> Field {
 }
 
 #[inline(always)]
-fn capture<'h>(at: Machine<'h>, index: u32) -> Raw<'h> {
-    // SAFETY: the compiler numbers only the captures that the function lists.
-    unsafe { at.fp.closure().capture_unchecked(index as usize) }
-}
-
-#[inline(always)]
 fn global<'h>(at: Machine<'h>, name: GlobalName, word: usize) -> Field<'h> {
-    // SAFETY: linking made the slot, and the list of slots never shrinks.
-    unsafe { List::from_bits(at.heap.named(Named::GlobalSlots).bits()).field_unchecked(name.0 as usize + word) }
+    // SAFETY: preparing made the slot, and the list of slots never shrinks.
+    unsafe { at.agent.global_slots.list().field_unchecked(name.0 as usize + word) }
 }
 
 #[inline(always)]
@@ -32,92 +30,244 @@ fn present(value: Raw) -> Option<Raw> {
 
 #[inline(always)]
 fn try_new_box<'h>(at: Machine<'h>, value: Raw<'h>) -> Option<VariableBox<'h>> {
-    let cell = at.heap.try_allocate(2)?;
+    let cell = at.agent.try_allocate(2)?;
     // SAFETY: the words are a whole box.
     unsafe {
-        cell.cast::<[u64; 2]>().write([Header::new(Kind::VariableBox, 2, 0).bits(), value.bits()]);
+        cell.cast::<[u64; 2]>().write([Header::new(Kind::VariableBox as u8, 2, 0).bits(), value.bits()]);
         Some(VariableBox::at(cell))
     }
 }
 
-handlers! { |op, at, vm|
-    Move fast { at.put(op.dst, at.get(op.src)) };
-    LoadUndefined fast { at.put(op.dst, Raw::UNDEFINED) };
-    LoadNull fast { at.put(op.dst, Raw::NULL) };
-    LoadTrue fast { at.put(op.dst, true) };
-    LoadFalse fast { at.put(op.dst, false) };
-    LoadEmpty fast { at.put(op.dst, Raw::EMPTY) };
-    LoadInt fast { at.put(op.dst, op.value) };
-    // SAFETY: a NaN that the compiler folded came from arithmetic.
-    LoadDouble fast { at.put(op.dst, unsafe { Raw::computed(op.value) }) };
-    LoadConstant fast { at.put(op.dst, at.fp.closure().code().get().constant(op.constant.0)) };
-    LoadCallee fast { at.put(op.dst, at.fp.callee()) };
+impl Execute for op::Move {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        at.put(self.dst, at.get(self.src))
+    }
+}
 
-    CheckInitialized
-        fast { next_if(!at.get(op.value).is_empty()) }
-        slow { Err(vm.uninitialized_error(&Key::name(op.name.0).describe(vm))) };
-    NewBox
-        fast { at.put(op.dst, try_new_box(at, at.get(op.value))?) }
-        slow { at.put(op.dst, VariableBox::new(at.fp.get(op.value), vm)) };
-    NewEmptyBox
-        fast { at.put(op.dst, try_new_box(at, Raw::EMPTY)?) }
-        slow { at.put(op.dst, VariableBox::new(Raw::EMPTY, vm)) };
-    GetBox
-        fast { at.put(op.dst, present(contents(at.get(op.cell)).get())?) }
-        slow { Err(vm.uninitialized_error(&Key::name(op.name.0).describe(vm))) };
-    SetBox
-        fast { next_if(contents(at.get(op.cell)).try_set(at.get(op.value), at.heap)) }
-        slow {
-            contents(at.fp.get(op.cell)).set(at.fp.get(op.value), vm);
-            Ok(Flow::Next)
-        };
-    GetCapture fast { at.put(op.dst, capture(at, op.index)) };
-    GetCapturedBox
-        fast { at.put(op.dst, present(contents(capture(at, op.index)).get())?) }
-        slow { Err(vm.uninitialized_error(&at.fp.code().info.captures[op.index as usize].name.to_string())) };
-    SetCapturedBox
-        fast { next_if(contents(capture(at, op.index)).try_set(at.get(op.value), at.heap)) }
-        slow {
-            contents(at.fp.closure().capture(op.index as usize)).set(at.fp.get(op.value), vm);
-            Ok(Flow::Next)
-        };
+impl Execute for op::LoadUndefined {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        at.put(self.dst, Raw::UNDEFINED)
+    }
+}
 
-    NewOverflow slow { at.put(op.dst, List::from_iter((0..op.length).map(|_| Raw::UNDEFINED), vm)) };
-    GetOverflow slow { at.put(op.dst, at.fp.get(op.list).expect::<List>().get(op.index as usize)) };
-    SetOverflow slow {
-        at.fp.get(op.list).expect::<List>().set(op.index as usize, at.fp.get(op.value), vm);
+impl Execute for op::LoadNull {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        at.put(self.dst, Raw::NULL)
+    }
+}
+
+impl Execute for op::LoadTrue {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        at.put(self.dst, true)
+    }
+}
+
+impl Execute for op::LoadFalse {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        at.put(self.dst, false)
+    }
+}
+
+impl Execute for op::LoadEmpty {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        at.put(self.dst, Raw::EMPTY)
+    }
+}
+
+impl Execute for op::LoadInt {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        at.put(self.dst, self.value)
+    }
+}
+
+impl Execute for op::LoadDouble {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        // SAFETY: a NaN that the compiler folded came from arithmetic.
+        at.put(self.dst, unsafe { Raw::computed(self.value) })
+    }
+}
+
+impl Execute for op::LoadConstant {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        at.put(self.dst, at.constant(self.constant))
+    }
+}
+
+impl Execute for op::LoadCallee {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        at.put(self.dst, at.frame().callee())
+    }
+}
+
+impl Execute for op::CheckInitialized {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        next_if(!at.get(self.value).is_empty())
+    }
+
+    fn slow(self, _: Step, vm: &mut Vm) -> Completion<Flow> {
+        Err(vm.uninitialized_error(&Key::name(self.name.0).describe(vm)))
+    }
+}
+
+impl Execute for op::NewBox {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        at.put(self.dst, try_new_box(at, at.get(self.value))?)
+    }
+
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        at.put(self.dst, VariableBox::new(at.get(self.value, vm), vm), vm)
+    }
+}
+
+impl Execute for op::NewEmptyBox {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        at.put(self.dst, try_new_box(at, Raw::EMPTY)?)
+    }
+
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        at.put(self.dst, VariableBox::new(Raw::EMPTY, vm), vm)
+    }
+}
+
+impl Execute for op::GetBox {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        at.put(self.dst, present(contents(at.get(self.cell)).get())?)
+    }
+
+    fn slow(self, _: Step, vm: &mut Vm) -> Completion<Flow> {
+        Err(vm.uninitialized_error(&Key::name(self.name.0).describe(vm)))
+    }
+}
+
+impl Execute for op::SetBox {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        next_if(contents(at.get(self.cell)).try_set(at.get(self.value), at.agent))
+    }
+
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        contents(at.get(self.cell, vm)).set(at.get(self.value, vm), vm);
         Ok(Flow::Next)
-    };
+    }
+}
 
-    GetGlobal
-        fast { at.put(op.dst, present(global(at, op.name, GlobalSlot::VALUE).get())?) }
-        slow {
-            let value = vm.get_global(GlobalSlot(op.name.0))?;
-            at.put_value(op.dst, value.ok_or_else(|| vm.undefined_global_error(GlobalSlot(op.name.0)))?, vm)
-        };
-    GetGlobalOrUndefined
-        fast { at.put(op.dst, present(global(at, op.name, GlobalSlot::VALUE).get())?) }
-        slow {
-            let value = vm.get_global(GlobalSlot(op.name.0))?;
-            at.put(op.dst, value.map_or(Raw::UNDEFINED, |value| value.raw(vm)))
-        };
-    SetGlobal
-        fast {
-            require(global(at, op.name, GlobalSlot::IS_WRITABLE).get() == Raw::TRUE)?;
-            next_if(global(at, op.name, GlobalSlot::VALUE).try_set(at.get(op.value), at.heap))
-        }
-        slow { vm.set_global(GlobalSlot(op.name.0), at.value(op.value), at.is_strict()).map(|()| Flow::Next) };
-    InitializeGlobal slow {
-        vm.initialize_global(GlobalSlot(op.name.0), at.fp.get(op.value));
+impl Execute for op::GetCapture {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        at.put(self.dst, at.capture(self.index))
+    }
+}
+
+impl Execute for op::GetCapturedBox {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        at.put(self.dst, present(contents(at.capture(self.index)).get())?)
+    }
+
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        Err(vm.uninitialized_error(&at.with(vm).code().info.captures[self.index as usize].name.to_string()))
+    }
+}
+
+impl Execute for op::SetCapturedBox {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        next_if(contents(at.capture(self.index)).try_set(at.get(self.value), at.agent))
+    }
+
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        contents(at.with(vm).closure().capture(self.index as usize)).set(at.get(self.value, vm), vm);
         Ok(Flow::Next)
-    };
-    DeclareGlobals slow {
-        let declarations = at.fp.closure().code().get().constant(op.declarations.0);
+    }
+}
+
+impl Execute for op::NewOverflow {
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        at.put(self.dst, List::from_iter((0..self.length).map(|_| Raw::UNDEFINED), vm), vm)
+    }
+}
+
+impl Execute for op::GetOverflow {
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        at.put(self.dst, at.get(self.list, vm).expect::<List>().get(self.index as usize), vm)
+    }
+}
+
+impl Execute for op::SetOverflow {
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        at.get(self.list, vm).expect::<List>().set(self.index as usize, at.get(self.value, vm), vm);
+        Ok(Flow::Next)
+    }
+}
+
+impl Execute for op::GetGlobal {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        at.put(self.dst, present(global(at, self.name, GlobalSlot::VALUE).get())?)
+    }
+
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        let value = vm.get_global(GlobalSlot(self.name.0))?;
+        at.put_value(self.dst, value.ok_or_else(|| vm.undefined_global_error(GlobalSlot(self.name.0)))?, vm)
+    }
+}
+
+impl Execute for op::GetGlobalOrUndefined {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        at.put(self.dst, present(global(at, self.name, GlobalSlot::VALUE).get())?)
+    }
+
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        let value = vm.get_global(GlobalSlot(self.name.0))?;
+        at.put(self.dst, value.map_or(Raw::UNDEFINED, |value| value.raw(vm)), vm)
+    }
+}
+
+impl Execute for op::SetGlobal {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        require(global(at, self.name, GlobalSlot::IS_WRITABLE).get() == Raw::TRUE)?;
+        next_if(global(at, self.name, GlobalSlot::VALUE).try_set(at.get(self.value), at.agent))
+    }
+
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        vm.set_global(GlobalSlot(self.name.0), at.value(self.value), at.is_strict(vm)).map(|()| Flow::Next)
+    }
+}
+
+impl Execute for op::InitializeGlobal {
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        vm.initialize_global(GlobalSlot(self.name.0), at.get(self.value, vm));
+        Ok(Flow::Next)
+    }
+}
+
+impl Execute for op::DeclareGlobals {
+    fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        let declarations = at.with(vm).constant(self.declarations);
         vm.declare_globals(declarations.expect::<External<GlobalDeclarations>>().get()).map(|()| Flow::Next)
-    };
+    }
+}
 
-    CountCoverage fast {
-        at.fp.code().linked()?.coverage.get(op.counter as usize)?.1.update(|count| count + 1);
+impl Execute for op::CountCoverage {
+    #[inline(always)]
+    fn fast(self, at: Machine) -> Option<Flow> {
+        at.code().prepared()?.coverage.get(self.counter as usize)?.1.update(|count| count + 1);
         Some(Flow::Next)
-    };
+    }
 }

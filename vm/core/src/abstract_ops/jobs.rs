@@ -1,0 +1,50 @@
+//! Running microtasks, and what is due when they run out.
+use super::{Promises, promise};
+use crate::agent::{Completion, Safepoints};
+use crate::cells::{PromiseObject, Reaction};
+use crate::gc::Value;
+use crate::object::Calling;
+use crate::upcalls;
+use crate::upcalls::Vm;
+use easy_ext::ext;
+
+#[ext(RunningJobs)]
+impl Vm {
+    /// Lets go of what was kept for a turn that has ended without `run_jobs`. A host need never call that.
+    pub fn release_turn(&self) {
+        self.jobs.kept_objects.clear();
+        self.trim_rejections();
+    }
+
+    /// Runs microtasks until there are none, or until one throws.
+    pub fn run_jobs(&mut self) -> Completion<()> {
+        while self.has_jobs() || self.end_turn()? {
+            let [target, value, detail] = self.take_job().map(|word| self.root(word));
+            if let Some(is_rejection) = detail.as_boolean() {
+                match target.cast::<Reaction>(self) {
+                    Some(_) => promise::run_reaction(&target, &value, is_rejection, self)?,
+                    None => promise::resume_awaiter(&target, &value, is_rejection, self)?,
+                }
+            } else if target.cast::<PromiseObject>(self).is_some() {
+                promise::run_thenable_job(&target, &value, &detail, self)?;
+            } else {
+                target.call(&Value::undefined(), &[&value][..usize::from(!value.is_empty())], self)?;
+            }
+            self.poll()?;
+        }
+        self.shrink_job_ring();
+        Ok(())
+    }
+}
+
+#[ext]
+impl Vm {
+    /// Does what is due when the queue runs out, and says whether that has enqueued anything.
+    fn end_turn(&self) -> Completion<bool> {
+        self.jobs.kept_objects.clear();
+        if self.jobs.collections_seen.replace(self.major_collections()) != self.major_collections() {
+            upcalls::enqueue_finalizers(self)?;
+        }
+        Ok(self.has_jobs())
+    }
+}

@@ -1,0 +1,251 @@
+//! The core of promises, which `await` and the `Promise` built-in share.
+use super::async_generator;
+use crate::agent::{Agent, Completion, LimitedList, VectorOps};
+use crate::cells::{
+    AsObject, AsyncGeneratorObject, Blueprint, NativeFunction, Object, PromiseObject, Reaction, VariableBox, Vector,
+    names,
+};
+use crate::code::{Coroutine, Resumption};
+use crate::gc::{List, Raw, Value};
+use crate::object::{Args, Calling, Functions, Instantiating, InternalMethods, Native, PropertyAccess, TypeChecks};
+use crate::realm::Intrinsic;
+use crate::upcalls;
+use crate::upcalls::Vm;
+use easy_ext::ext;
+
+/// How many unhandled rejections a VM remembers from one turn to the next. Only the oldest is ever reported, but the
+/// host may still handle some.
+const REMEMBERED_REJECTIONS: usize = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PromiseState {
+    Pending,
+    Fulfilled,
+    Rejected,
+}
+
+#[ext(PromiseOps)]
+impl<'h> PromiseObject<'h> {
+    pub fn pending(prototype: impl Blueprint<'h, Context = Agent>, agent: &'h Agent) -> Self {
+        PromiseObject::new(prototype, PromiseState::Pending as u32, Raw::UNDEFINED, false, agent)
+    }
+
+    pub fn status(self) -> PromiseState {
+        [PromiseState::Pending, PromiseState::Fulfilled, PromiseState::Rejected][self.state().get() as usize]
+    }
+
+    /// Fulfils or rejects a promise with exactly this value. One that has settled is left alone.
+    pub fn settle(self, value: Raw<'h>, is_rejection: bool, agent: &'h Agent) -> Completion<()> {
+        if self.status() != PromiseState::Pending {
+            return Ok(());
+        }
+        let (mut newest, mut oldest) = (self.value().get().cast::<Reaction>(), None);
+        while let Some(reaction) = newest {
+            newest = reaction.next().get();
+            reaction.next().set(oldest.replace(reaction), agent);
+        }
+        self.state().set(if is_rejection { PromiseState::Rejected } else { PromiseState::Fulfilled } as u32, agent);
+        self.value().set(value, agent);
+        while let Some(reaction) = oldest {
+            oldest = reaction.next().get();
+            reaction.next().set(None, agent);
+            agent.enqueue_job([reaction.raw(), value, is_rejection.into()]);
+        }
+        if is_rejection && !self.is_handled().get() { agent.note_unhandled(self) } else { Ok(()) }
+    }
+
+    /// `PerformPromiseThen`. A handler is callable or undefined, and `result` is as in `Reaction`.
+    pub fn then(self, on_fulfilled: Raw<'h>, on_rejected: Raw<'h>, result: Raw<'h>, agent: &'h Agent) {
+        self.is_handled().set(true, agent);
+        let reaction = |next| Reaction::new(on_fulfilled, on_rejected, result, next, agent).raw();
+        match self.status() {
+            PromiseState::Pending => self.value().set(reaction(self.value().get().cast()), agent),
+            state => {
+                let target = if on_fulfilled.cast::<Coroutine>().is_some() { on_fulfilled } else { reaction(None) };
+                agent.enqueue_job([target, self.value().get(), (state == PromiseState::Rejected).into()]);
+            }
+        }
+    }
+}
+
+#[ext(Promises)]
+impl Agent {
+    /// A pending promise.
+    pub fn new_promise(&self) -> Object {
+        PromiseObject::pending(Intrinsic::PromisePrototype.builtin(), self).root(self)
+    }
+
+    /// The reason of the oldest rejection that nothing has handled since the last call.
+    pub fn take_unhandled_rejection(&self) -> Option<Value> {
+        let oldest = self.unhandled_rejections().next().map(|promise| self.root(promise.value().get()));
+        self.jobs.unhandled_rejections.clear();
+        oldest
+    }
+
+    /// A host without an event loop never takes the rejections, so all but the oldest few must go.
+    pub fn trim_rejections(&self) {
+        let Some(rejected) = self.jobs.unhandled_rejections.get(self).cast::<Vector>() else { return };
+        let kept = || self.unhandled_rejections().take(REMEMBERED_REJECTIONS).map(PromiseObject::raw);
+        if kept().count() < rejected.len() {
+            let items = List::of(&kept().collect::<Vec<_>>(), self);
+            self.jobs.unhandled_rejections.set(Vector::new(items, items.len() as u32, self), self);
+        }
+    }
+
+    /// `CreateResolvingFunctions`. They share a box, which holds the promise until one is called.
+    pub fn resolving_functions(&self, promise: &Value) -> [Value; 2] {
+        static RESOLVE: Native = Native::new("", 1, |_, args, vm| settle_once(resolve, args, vm));
+        static REJECT: Native = Native::new("", 1, |_, args, vm| settle_once(reject, args, vm));
+        let shared = VariableBox::new(promise.raw(self), self);
+        [&RESOLVE, &REJECT].map(|native| self.root(self.native_closure(native, shared)))
+    }
+}
+
+#[ext]
+impl Agent {
+    fn note_unhandled<'h>(&'h self, promise: PromiseObject<'h>) -> Completion<()> {
+        let mut rejected =
+            self.jobs.unhandled_rejections.get(self).cast::<Vector>().unwrap_or_else(|| Vector::empty(self));
+        // Most are handled at once, so a long run of jobs must not keep them all.
+        if rejected.len() >= 64 && rejected.len() == rejected.items().get().len() {
+            let unhandled: Vec<Raw> = self.unhandled_rejections().map(PromiseObject::raw).collect();
+            let items = List::of(&unhandled, self).resized(0, unhandled.len() * 2, self)?;
+            rejected = Vector::new(items, unhandled.len() as u32, self);
+        }
+        self.jobs.unhandled_rejections.set(rejected, self);
+        rejected.push(promise.raw(), self)
+    }
+
+    fn unhandled_rejections(&self) -> impl Iterator<Item = PromiseObject<'_>> {
+        let rejected = self.jobs.unhandled_rejections.get(self).cast::<Vector>().into_iter().flat_map(Vector::iter);
+        rejected.map(Raw::expect::<PromiseObject>).filter(|promise| !promise.is_handled().get())
+    }
+}
+
+fn settle_once(settle: fn(&Value, &Value, &mut Vm) -> Completion<()>, args: &Args, vm: &mut Vm) -> Completion {
+    let shared = vm.callee_data().expect::<VariableBox>().value();
+    let promise = vm.root(shared.get());
+    shared.set(Raw::UNDEFINED, vm);
+    if promise.is_object() {
+        settle(&promise, &args[0], vm)?;
+    }
+    Ok(Value::undefined())
+}
+
+/// `promise` must be a `PromiseObject`, as everywhere in this file.
+pub fn reject(promise: &Value, reason: &Value, vm: &mut Vm) -> Completion<()> {
+    promise.raw(vm).expect::<PromiseObject>().settle(reason.raw(vm), true, vm)
+}
+
+/// What a promise's resolve function does.
+pub fn resolve(promise: &Value, resolution: &Value, vm: &mut Vm) -> Completion<()> {
+    let then = match resolution.as_object() {
+        Some(_) if resolution.is(promise) => Err(vm.type_error("Chaining cycle detected for promise #<Promise>")),
+        Some(thenable) => thenable.get(names::then, vm),
+        None => Ok(Value::undefined()),
+    };
+    match then {
+        Ok(then) if then.is_callable(vm) => vm.enqueue_job([promise.raw(vm), resolution.raw(vm), then.raw(vm)]),
+        Ok(_) => promise.raw(vm).expect::<PromiseObject>().settle(resolution.raw(vm), false, vm)?,
+        Err(throw) => reject(promise, &vm.catch(throw)?, vm)?,
+    }
+    Ok(())
+}
+
+/// Resolves a promise with a result, or rejects it with the exception.
+pub fn complete(promise: &Value, outcome: Completion, vm: &mut Vm) -> Completion<()> {
+    match outcome {
+        Ok(value) => resolve(promise, &value, vm),
+        Err(throw) => reject(promise, &vm.catch(throw)?, vm),
+    }
+}
+
+/// `PromiseResolve` for the realm's own `Promise`.
+pub fn coerce(value: &Value, vm: &mut Vm) -> Completion {
+    if value.cast::<PromiseObject>(vm).is_some() {
+        let constructor = value.get_property(names::constructor, vm)?;
+        if vm.is_intrinsic(constructor.raw(vm), Intrinsic::Promise.builtin()) {
+            return Ok(value.dup(vm));
+        }
+    }
+    let promise = vm.new_promise();
+    resolve(&promise, value, vm)?;
+    Ok(promise.into())
+}
+
+/// `Await`: has the coroutine resumed once `value` has settled.
+pub fn wait_for(value: &Value, coroutine: &Value, vm: &mut Vm) -> Completion<()> {
+    if value.is_object() {
+        let promise = coerce(value, vm)?;
+        promise.raw(vm).expect::<PromiseObject>().then(coroutine.raw(vm), Raw::UNDEFINED, Raw::UNDEFINED, vm);
+    } else {
+        vm.enqueue_job([coroutine.raw(vm), value.raw(vm), Raw::FALSE]);
+    }
+    Ok(())
+}
+
+pub(super) fn resume_awaiter(coroutine: &Value, value: &Value, is_rejection: bool, vm: &mut Vm) -> Completion<()> {
+    let how = if is_rejection { Resumption::Throw } else { Resumption::Next };
+    let owner = coroutine.raw(vm).expect::<Coroutine>().owner().get();
+    match owner.cast::<AsyncGeneratorObject>() {
+        Some(generator) => async_generator::resume(&generator.root(vm), how, value, vm),
+        None => upcalls::resume(coroutine, how, value, vm).map(drop),
+    }
+}
+
+pub(super) fn run_reaction(reaction: &Value, value: &Value, is_rejection: bool, vm: &mut Vm) -> Completion<()> {
+    let reaction = reaction.raw(vm).expect::<Reaction>();
+    if reaction.on_fulfilled().get().cast::<Coroutine>().is_some() {
+        return resume_awaiter(&vm.root(reaction.on_fulfilled().get()), value, is_rejection, vm);
+    }
+    let handler = vm.root(if is_rejection { reaction.on_rejected() } else { reaction.on_fulfilled() }.get());
+    let result = vm.root(reaction.result().get());
+    let (outcome, is_rejection) = if handler.is_undefined() {
+        (value.dup(vm), is_rejection)
+    } else {
+        match handler.call(&Value::undefined(), &[value], vm) {
+            Ok(outcome) => (outcome, false),
+            Err(throw) if result.is_undefined() => return Err(throw),
+            Err(throw) => (vm.catch(throw)?, true),
+        }
+    };
+    match result.cast::<List>(vm) {
+        Some(capability) => {
+            vm.root(capability.get(1 + usize::from(is_rejection))).call(&Value::undefined(), &[&outcome], vm).map(drop)
+        }
+        None if result.is_undefined() => Ok(()),
+        None if is_rejection => reject(&result, &outcome, vm),
+        None => resolve(&result, &outcome, vm),
+    }
+}
+
+pub(super) fn run_thenable_job(promise: &Value, thenable: &Value, then: &Value, vm: &mut Vm) -> Completion<()> {
+    match plainly_thenable(thenable, then, vm) {
+        Some(thenable) => thenable.then(Raw::UNDEFINED, Raw::UNDEFINED, promise.raw(vm), vm),
+        None => run_executor(promise, then, thenable, vm)?,
+    }
+    Ok(())
+}
+
+/// Calls a function with a promise's resolving functions. What it throws rejects the promise.
+pub fn run_executor(promise: &Value, executor: &Value, this: &Value, vm: &mut Vm) -> Completion<()> {
+    let [on_fulfilled, on_rejected] = vm.resolving_functions(promise);
+    if let Err(throw) = executor.call(this, &[&on_fulfilled, &on_rejected], vm) {
+        on_rejected.call(&Value::undefined(), &[&vm.catch(throw)?], vm)?;
+    }
+    Ok(())
+}
+
+/// Gives a new promise, which `start` arranges to settle, and which is rejected if `start` throws.
+pub fn promise_from(vm: &mut Vm, start: impl FnOnce(&Value, &mut Vm) -> Completion<()>) -> Completion {
+    let answer = Value::from(vm.new_promise());
+    start(&answer, vm).or_else(|throw| complete(&answer, Err(throw), vm)).map(|()| answer)
+}
+
+/// The promise, if calling this `then` on it would do no more than add a reaction and make a plain promise.
+pub fn plainly_thenable<'h>(value: &Value, then: &Value, agent: &'h Agent) -> Option<PromiseObject<'h>> {
+    let (promise, then) = (value.cast::<PromiseObject>(agent)?, then.cast::<NativeFunction>(agent)?);
+    let is_original =
+        std::ptr::eq(then.owner().get(), Intrinsic::PromisePrototype.builtin()) && then.native().get().name == "then";
+    (is_original && agent.has_default_species(promise.object(), Intrinsic::Promise.builtin())).then_some(promise)
+}

@@ -1,0 +1,125 @@
+//! Abrupt completions: throwing, catching, and the terminations that no script can catch.
+use super::Agent;
+use crate::cells::{ErrorObject, RawObject};
+use crate::code::Code;
+use crate::gc::{List, Raw, Value};
+use crate::realm::Intrinsic;
+use crate::upcalls;
+
+/// The initial `Error.stackTraceLimit`.
+pub const TRACE_LIMIT: usize = 10;
+
+/// Proof that an exception or a termination is in flight. The agent holds which.
+#[must_use]
+#[derive(Debug)]
+pub struct Throw(());
+
+impl Throw {
+    /// For the interpreter, which passes on what the frames that it ran have thrown.
+    pub fn in_flight() -> Throw {
+        Throw(())
+    }
+}
+
+pub type Completion<T = Value> = Result<T, Throw>;
+
+/// A reason to unwind that no `catch` or `finally` sees.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Termination {
+    HeapLimit,
+    Timeout,
+    Interrupt,
+    /// The host asked to end the run with this status.
+    Exit(i32),
+}
+
+impl Agent {
+    pub fn throw<'h>(&'h self, exception: impl Into<Raw<'h>>) -> Throw {
+        let exception = exception.into();
+        // An error knows where it was made. For anything else, only this can say where it came from.
+        let trace = exception
+            .cast::<ErrorObject>()
+            .map_or_else(|| self.capture_trace(None, TRACE_LIMIT), |it| it.trace().get());
+        if self.termination.get().is_none() {
+            self.exception.set(exception, self);
+            self.throw_site.set(trace.raw(), self);
+        }
+        Throw(())
+    }
+
+    #[cold]
+    pub fn terminate(&self, reason: Termination) -> Throw {
+        if self.termination.get().is_none() {
+            self.termination.set(Some(reason));
+            self.owes_limit_report.set(matches!(reason, Termination::HeapLimit));
+            self.throw_site.set(self.capture_trace(None, TRACE_LIMIT).raw(), self);
+        }
+        Throw(())
+    }
+
+    /// Lets scripts run again, and says whether they had been stopped.
+    pub fn end_termination(&self) -> bool {
+        self.owes_limit_report.set(false);
+        self.exception.clear();
+        self.throw_site.clear();
+        self.termination.take().is_some()
+    }
+
+    /// Takes the exception in flight. A termination goes on unwinding.
+    pub fn catch(&self, throw: Throw) -> Completion {
+        if self.termination.get().is_some() {
+            return Err(throw);
+        }
+        let exception = self.root(self.exception.get(self));
+        self.exception.clear();
+        self.throw_site.clear();
+        Ok(exception)
+    }
+
+    /// The top `limit` frames below the newest call of `hidden`, if there is one.
+    pub fn capture_trace<'h>(&'h self, hidden: Option<RawObject<'h>>, limit: usize) -> List<'h> {
+        let skipped = hidden.and_then(|hidden| self.frames().take(64).position(|frame| frame.function() == hidden));
+        let frames = || self.frames().skip(skipped.map_or(0, |position| position + 1)).take(limit);
+        let trace = List::new(2 * frames().count(), self);
+        for (index, frame) in frames().enumerate() {
+            // Code rather than its closure, so that an error does not retain the closure's variables.
+            trace.set(2 * index, frame.code().map_or(frame.function().raw(), Code::raw), self);
+            trace.set(2 * index + 1, frame.offset().into(), self);
+        }
+        trace
+    }
+
+    /// Throws a new error of the current realm.
+    #[cold]
+    pub fn throw_error(&self, prototype: Intrinsic, message: &str) -> Throw {
+        upcalls::throw_new_error(prototype.builtin(), message, self)
+    }
+
+    pub fn type_error(&self, message: impl AsRef<str>) -> Throw {
+        self.throw_error(Intrinsic::TypeErrorPrototype, message.as_ref())
+    }
+
+    pub fn range_error(&self, message: impl AsRef<str>) -> Throw {
+        self.throw_error(Intrinsic::RangeErrorPrototype, message.as_ref())
+    }
+
+    pub fn syntax_error(&self, message: impl AsRef<str>) -> Throw {
+        self.throw_error(Intrinsic::SyntaxErrorPrototype, message.as_ref())
+    }
+
+    pub fn reference_error(&self, message: impl AsRef<str>) -> Throw {
+        self.throw_error(Intrinsic::ReferenceErrorPrototype, message.as_ref())
+    }
+
+    pub fn stack_overflow(&self) -> Throw {
+        self.range_error("Maximum call stack size exceeded")
+    }
+
+    #[cold]
+    pub fn uninitialized_error(&self, name: &str) -> Throw {
+        self.reference_error(match name {
+            "this" => "Must call super constructor in derived class before accessing 'this' or returning from derived constructor".into(),
+            _ => format!("Cannot access '{name}' before initialization"),
+        })
+    }
+}

@@ -1,0 +1,62 @@
+//! The events through which instruments see the VM. Nothing below them knows what they do with these.
+use super::{Agent, Completion};
+use crate::code::Script;
+use crate::gc::{Collection, Interest, Move};
+use crate::upcalls::Vm;
+use pellucid_profiler::Activity;
+use std::rc::Rc;
+use std::time::Instant;
+
+/// None of these may allocate in the heap.
+pub trait GcHooks {
+    /// Called for the allocations that `Heap::watch_allocations` asked for.
+    fn allocated(&self, bytes: usize, agent: &Agent) -> Interest;
+    fn moved(&self, moves: &[Move]);
+    /// A collection is about to begin.
+    fn collecting(&self, agent: &Agent);
+    fn collected(&self, collection: &Collection, agent: &Agent);
+}
+
+/// Only those that get the whole VM may allocate in the heap.
+pub trait ExecutionHooks: GcHooks {
+    /// The sampler's ticks since the last call belong to the current stack, or to `activity`.
+    fn sample(&self, ticks: u32, activity: Option<Activity>, agent: &Agent);
+    /// The compiler has finished with the part of a script that begins at `offset`.
+    fn compiled(&self, script: &Script, offset: u32, started: Instant);
+    /// While `Stack::set_tracing` is on: the top frame has begun or resumed.
+    fn entered(&self, agent: &Agent);
+    /// The frame of the latest `entered` that is still open has returned, suspended or thrown.
+    fn left(&self, agent: &Agent);
+    /// Answers `Request::SERVICE`.
+    fn safepoint(&self, vm: &mut Vm) -> Completion<()>;
+    /// The heap is over its limit, and the stack has not been unwound yet.
+    fn heap_limit(&self, vm: &mut Vm);
+}
+
+impl Agent {
+    #[inline]
+    pub fn hooks(&self) -> Option<Rc<dyn ExecutionHooks>> {
+        self.hooks.borrow().clone()
+    }
+
+    pub fn set_hooks(&self, hooks: Rc<dyn ExecutionHooks>) {
+        self.hooks.replace(Some(hooks));
+    }
+
+    /// Tells the hooks that the top frame has begun, if calls are being traced.
+    #[inline(always)]
+    pub fn note_entry(&self) {
+        if self.stack.is_tracing() {
+            self.stack.swap_traced(true);
+            self.hooks().inspect(|hooks| hooks.entered(self));
+        }
+    }
+
+    /// Tells the hooks that the top frame is ending, if they were told of its beginning.
+    #[inline(always)]
+    pub fn note_exit(&self) {
+        if self.stack.swap_traced(false) {
+            self.hooks().inspect(|hooks| hooks.left(self));
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! The state that all realms of a VM share, and the hooks through which instruments watch it.
+//!
+//! `&Agent` never collects and runs no script. That takes `&mut Vm`.
+mod completion;
+mod deadline;
+mod hooks;
+mod jobs;
+mod lazy;
+mod limits;
+#[allow(unsafe_code, reason = "this is the collector's view of the agent")]
+mod model;
+mod realms;
+mod safepoints;
+mod storage;
+
+pub use completion::{Completion, TRACE_LIMIT, Termination, Throw};
+pub use hooks::{ExecutionHooks, GcHooks};
+pub use lazy::LazyRc;
+pub use realms::own_realm;
+pub use safepoints::Safepoints;
+pub use storage::LimitedList;
+pub use storage::ValueList;
+pub use storage::VectorOps;
+
+use crate::cells::{Atoms, RawObject, Shapes};
+use crate::code::{Activation, Caches, GlobalSlots, Script, ScriptRegistry, Stack};
+use crate::gc::{Heap, NamedRoot, Value};
+use pellucid_profiler::FunctionId;
+use std::cell::{Cell, RefCell};
+use std::ops::Deref;
+use std::rc::Rc;
+
+pub struct Agent {
+    hooks: RefCell<Option<Rc<dyn ExecutionHooks>>>,
+    pub stack: Stack,
+    pub global_slots: GlobalSlots,
+    pub caches: Caches,
+    pub atoms: Atoms,
+    pub shapes: Shapes,
+    realms: realms::Realms,
+    pub jobs: jobs::JobQueue,
+    pub deadline: deadline::Deadline,
+    pub scripts: Rc<ScriptRegistry>,
+    /// A `WeakTable` of the symbols that `Symbol.for` has made.
+    pub symbol_registry: NamedRoot,
+
+    pub exception: NamedRoot,
+    /// Where the exception or termination in flight was raised, as in `ErrorObject::trace`.
+    pub throw_site: NamedRoot,
+    /// The latest syntax error that knows its place, with its script and its offset.
+    pub latest_syntax_error: RefCell<Option<(Value, Rc<Script>, u32)>>,
+    /// Set while the stack unwinds for a reason that scripts cannot catch.
+    pub termination: Cell<Option<Termination>>,
+    /// The termination is the heap limit, and the hooks have yet to see the heap.
+    owes_limit_report: Cell<bool>,
+
+    /// Whether samples are being recorded.
+    pub is_sampled: Cell<bool>,
+    /// Whether the host is inside a call into the VM.
+    pub is_entered: Cell<bool>,
+    /// Whether the host has the VM in the middle of an instruction or a built-in, where no script may run.
+    pub scripts_forbidden: Cell<bool>,
+    next_function_id: Cell<u32>,
+    identity_hashes: Cell<u32>,
+    /// Last, so that it outlives every root in the fields above.
+    heap: Heap,
+}
+
+impl Deref for Agent {
+    type Target = Heap;
+
+    #[inline(always)]
+    fn deref(&self) -> &Heap {
+        &self.heap
+    }
+}
+
+impl AsRef<Heap> for Agent {
+    #[inline(always)]
+    fn as_ref(&self) -> &Heap {
+        &self.heap
+    }
+}
+
+impl Agent {
+    /// The calls in progress, newest first.
+    #[inline]
+    pub fn frames(&self) -> impl Iterator<Item = Activation<'_>> {
+        self.stack.activations()
+    }
+
+    /// The function that is running.
+    #[inline]
+    pub fn callee(&self) -> RawObject<'_> {
+        self.stack.top().callee().expect()
+    }
+
+    pub fn new_function_id(&self) -> FunctionId {
+        FunctionId(self.next_function_id.replace(self.next_function_id.get().saturating_add(1)))
+    }
+
+    /// Never 0, and 31 bits.
+    pub fn next_identity_hash(&self) -> u32 {
+        self.identity_hashes.update(|count| count.wrapping_add(1));
+        (self.identity_hashes.get().wrapping_mul(0x9E37_79B1) >> 1).max(1)
+    }
+}

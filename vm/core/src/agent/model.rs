@@ -1,0 +1,174 @@
+//! The agent as the collector sees it. Everything outside the heap that points into it is made and visited here.
+use super::realms::Realms;
+use super::{Agent, ExecutionHooks, deadline, jobs};
+use crate::cells::{Atoms, CellMarking, Kind, RawObject, Shapes};
+use crate::code::{Caches, GlobalSlots, Stack};
+use crate::gc::{
+    AnyCell, Collecting, Collection, Heap, Interest, LiveCells, Marker, Move, NamedRoot, ObjectModel, Raw, RootKind,
+    SlotTable,
+};
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+struct Model<'a> {
+    stack: &'a Stack,
+    global_slots: &'a GlobalSlots,
+    caches: &'a Caches,
+    atoms: &'a Atoms,
+    shapes: &'a Shapes,
+    realms: &'a Realms,
+    hooks: Option<Rc<dyn ExecutionHooks>>,
+}
+
+/// A macro, since a method would borrow the heap as well.
+macro_rules! model_of {
+    ($agent:ident) => {
+        Model {
+            stack: &$agent.stack,
+            global_slots: &$agent.global_slots,
+            caches: &$agent.caches,
+            atoms: &$agent.atoms,
+            shapes: &$agent.shapes,
+            realms: &$agent.realms,
+            hooks: $agent.hooks(),
+        }
+    };
+}
+
+// SAFETY: these are all the fields of `Agent` that point into the heap without a root, and each is treated as its
+// constructor asks.
+unsafe impl<'a> ObjectModel for Model<'a> {
+    type Marking = CellMarking<'a>;
+
+    fn tag_of(kind_number: u8) -> Option<u64> {
+        Kind::from_number(kind_number).map(Kind::tag)
+    }
+
+    fn release_dead_roots(&self) {
+        // SAFETY: a collection needs `&mut Agent`, and nothing that builds a frame lets go of the agent halfway.
+        unsafe { self.stack.release_dead_words() }
+    }
+
+    fn visit_roots(&self, mut visit: impl FnMut(RootKind, *mut u64)) {
+        // The stack is first, since it reads the top frame's size from a cell.
+        self.stack.visit(|slot| visit(RootKind::Stack, slot));
+        visit(RootKind::Named("New target"), self.stack.new_target_root());
+        visit(RootKind::Named(GlobalSlots::ROOT_NAME), self.global_slots.root());
+    }
+
+    fn root_bytes(&self) -> usize {
+        self.stack.used_bytes()
+    }
+
+    fn slot_tables(&self) -> [&SlotTable; 2] {
+        [&self.atoms.cells, &self.shapes.prototypes]
+    }
+
+    fn begin_marking(&self, marker: &mut Marker, collecting: &Collecting) -> CellMarking<'a> {
+        self.caches.clear_and_release(collecting, marker.heap());
+        let marking = CellMarking::begin(self.atoms, self.shapes, marker);
+        self.realms.iter().for_each(|realm| realm.globals.visit_atoms(|atom| marking.mark_atom(atom, marker)));
+        marking
+    }
+
+    #[inline(always)]
+    unsafe fn mark_references(&self, cell: *mut u64, marking: &mut CellMarking<'a>, marker: &mut Marker) {
+        // SAFETY: passed on from the caller.
+        unsafe { marking.mark_references(cell, marker) }
+    }
+
+    fn end_marking(&self, marking: &mut CellMarking<'a>, marker: &mut Marker) {
+        marking.end(marker);
+    }
+
+    fn sweep(&self, marking: CellMarking<'a>) -> usize {
+        // SAFETY: the collector has finished marking, and `begin_marking` emptied the caches.
+        let tables = unsafe { marking.sweep() };
+        tables + self.realms.iter().map(|realm| realm.globals.sweep(self.atoms, self.global_slots)).sum::<usize>()
+    }
+
+    fn moved(&self, moves: &[Move]) {
+        self.hooks.iter().for_each(|hooks| hooks.moved(moves));
+    }
+
+    fn verify_stack(&self, check: impl FnMut(*mut u64)) {
+        self.stack.verify(check);
+    }
+
+    fn visit_cached_words(&self, visit: impl FnMut(*mut u64)) {
+        self.caches.visit_words(visit);
+    }
+
+    fn verify_cell(&self, cell: Raw) {
+        let fits = |object: RawObject| object.fits(object.shape(), self.shapes);
+        assert!(cell.cast().is_none_or(fits), "an object has lost its shape, or is smaller than it");
+    }
+}
+
+/// # Safety
+/// `heap` must be the field of an agent.
+unsafe fn report_allocation(heap: &Heap, bytes: usize) -> Option<Interest> {
+    let address = std::ptr::from_ref(heap).addr() - std::mem::offset_of!(Agent, heap);
+    // SAFETY: passed on from the caller. Whoever borrows the heap borrowed it from the agent, and shares that too.
+    let agent = unsafe { &*std::ptr::with_exposed_provenance::<Agent>(address) };
+    Some(agent.hooks()?.allocated(bytes, agent))
+}
+
+impl Agent {
+    /// `native_stack_bytes` is how much of the calling thread's stack the VM may use.
+    pub fn new(heap: Heap, native_stack_bytes: usize) -> Agent {
+        // SAFETY: `Model` visits each of these parts as it asks, and they are borrowed only with the agent. The heap is
+        // a private field, and never leaves the agent.
+        unsafe {
+            heap.set_allocation_hook(report_allocation);
+            Agent {
+                hooks: RefCell::new(None),
+                stack: Stack::new(native_stack_bytes),
+                global_slots: GlobalSlots::new(&heap),
+                caches: Caches::new(),
+                atoms: Atoms::new(SlotTable::new()),
+                shapes: Shapes::new(SlotTable::new()),
+                realms: Realms::new(),
+                jobs: jobs::JobQueue::new(),
+                deadline: deadline::Deadline::default(),
+                scripts: Rc::default(),
+                symbol_registry: NamedRoot::new("Symbol registry"),
+                exception: NamedRoot::new("Exception"),
+                throw_site: NamedRoot::new("Throw trace"),
+                latest_syntax_error: RefCell::new(None),
+                termination: Cell::new(None),
+                owes_limit_report: Cell::new(false),
+                is_sampled: Cell::new(false),
+                is_entered: Cell::new(false),
+                scripts_forbidden: Cell::new(false),
+                next_function_id: Cell::new(1),
+                identity_hashes: Cell::new(0),
+                heap,
+            }
+        }
+    }
+
+    pub(super) fn collect_heap(&mut self, force_major: bool, must_stop: fn(&Heap) -> bool) -> Collection {
+        self.heap.collect(&model_of!(self), force_major, must_stop)
+    }
+
+    /// Has the hooks hear of the allocation that contains the byte `skip_bytes` from now. `None` reports no more.
+    pub fn watch_allocations(&self, skip_bytes: Option<u64>) {
+        // `report_allocation` finds the agent again from its heap's address.
+        std::ptr::from_ref(self).expose_provenance();
+        self.heap.watch_allocations(skip_bytes);
+    }
+
+    pub fn live_cells(&self) -> LiveCells<'_> {
+        LiveCells::of(self, &model_of!(self))
+    }
+
+    pub fn each_root<'h>(&'h self, visit: impl FnMut(RootKind, AnyCell<'h>)) {
+        self.heap.each_root(&model_of!(self), visit);
+    }
+
+    /// The strings and symbols of atoms, and the prototypes of shapes.
+    pub fn each_numbered_cell<'h>(&'h self, visit: impl FnMut(AnyCell<'h>)) {
+        self.heap.each_numbered_cell(&model_of!(self), visit);
+    }
+}

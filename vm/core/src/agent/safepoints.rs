@@ -1,0 +1,126 @@
+//! Safepoints, where the running VM answers its interrupts.
+use super::{Agent, Completion, Termination};
+use crate::gc::Heap;
+use crate::interrupts::Interrupt;
+use crate::upcalls::Vm;
+use easy_ext::ext;
+use pellucid_profiler::Activity;
+
+impl Agent {
+    /// Charges the ticks that have arrived to the current stack, or to `activity`.
+    #[inline(always)]
+    pub fn take_sample(&self, activity: Option<Activity>) {
+        if self.interrupts.has_ticks() {
+            self.take_ticks(activity);
+        }
+    }
+
+    /// Charges the ticks so far, before what they would be charged to changes. Outside any call they are idle time.
+    pub fn settle_ticks(&self) {
+        self.take_sample((!self.is_entered.get()).then_some(Activity::Idle));
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn take_ticks(&self, activity: Option<Activity>) {
+        let ticks = self.interrupts.take_ticks();
+        if ticks > 0
+            && let Some(hooks) = self.hooks()
+        {
+            hooks.sample(ticks, activity, self);
+        }
+    }
+
+    /// Collects without enforcing the heap limit, and says whether it finished. With `may_give_up`, a timeout or an
+    /// interrupt can end a major collection early.
+    pub fn collect(&mut self, force_major: bool, may_give_up: bool) -> bool {
+        self.settle_ticks();
+        self.hooks().inspect(|hooks| hooks.collecting(self));
+        let is_stopped = |heap: &Heap| heap.interrupts.has(Interrupt::TIMEOUT.or(Interrupt::CANCEL));
+        let collection = self.collect_heap(force_major, if may_give_up { is_stopped } else { |_| false });
+        self.hooks().inspect(|hooks| hooks.collected(&collection, self));
+        self.interrupts.withdraw(Interrupt::COLLECT.or(Interrupt::OVERRUN));
+        self.take_sample(Some(Activity::GarbageCollector));
+        !collection.is_abandoned
+    }
+
+    /// For a long loop that holds raw views: takes samples, and stops for a timeout or an interrupt.
+    #[inline(always)]
+    pub fn poll_without_collecting(&self) -> Completion<()> {
+        if self.interrupts.has_ticks_or_stops() { self.sample_or_stop() } else { Ok(()) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn sample_or_stop(&self) -> Completion<()> {
+        self.take_sample(None);
+        match self.interrupts.take(Interrupt::STOPS) {
+            stops if stops.has(Interrupt::CANCEL) => Err(self.terminate(Termination::Interrupt)),
+            stops if stops.has(Interrupt::TIMEOUT) => Err(self.terminate(Termination::Timeout)),
+            stops if stops.has(Interrupt::OVERRUN) => Err(self.terminate(Termination::HeapLimit)),
+            _ => Ok(()),
+        }
+    }
+}
+
+#[ext(Safepoints)]
+impl Vm {
+    /// A safepoint. Every loop in Rust whose length a script controls must reach one.
+    #[inline(always)]
+    pub fn poll(&mut self) -> Completion<()> {
+        if self.interrupts.any() {
+            std::hint::cold_path();
+            return self.serve_interrupts();
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    pub fn serve_interrupts(&mut self) -> Completion<()> {
+        // First, so that a request which arrives from here on traps again.
+        self.interrupts.dispatch_table.resume();
+        self.take_sample(None);
+        if self.interrupts.has(Interrupt::COLLECT) {
+            if self.postpones_collection() {
+                self.interrupts.dispatch_table.trap();
+            } else {
+                self.collect_garbage(false)?;
+            }
+        }
+        if self.interrupts.take(Interrupt::SERVICE) == Interrupt::SERVICE
+            && let Some(hooks) = self.hooks()
+        {
+            self.stack.release_new_target();
+            let new_target = self.root(self.stack.new_target());
+            hooks.safepoint(self)?;
+            self.stack.set_new_target(new_target.raw(self));
+        }
+        self.sample_or_stop()
+    }
+
+    /// Collects now, and enforces the heap limit.
+    pub fn collect_garbage(&mut self, force_major: bool) -> Completion<()> {
+        let majors = self.major_collections();
+        if !self.collect(force_major, true) {
+            return self.sample_or_stop();
+        }
+        if self.major_collections() != majors && self.is_over_limit() {
+            self.hooks().inspect(|hooks| hooks.heap_limit(self));
+            let throw = self.terminate(Termination::HeapLimit);
+            self.owes_limit_report.set(false);
+            return Err(throw);
+        }
+        Ok(())
+    }
+
+    /// Code that cannot collect may meet the heap limit too. The unwinder then calls this, while the script's frames
+    /// still hold their variables.
+    pub fn report_limit_if_owed(&mut self) {
+        if self.owes_limit_report.take()
+            && let Some(hooks) = self.hooks()
+        {
+            self.collect(true, false);
+            hooks.heap_limit(self);
+        }
+    }
+}

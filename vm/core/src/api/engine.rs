@@ -1,0 +1,42 @@
+//! Makes the engine, and lends it to the host as a `Context`.
+//!
+//! That type is unsized, so safe code cannot swap or overwrite the engine behind it, which would free the registers of
+//! the calls in progress.
+use super::Context;
+use super::boundary::PendingPanic;
+use super::console::{ConsoleListener, ConsoleWriter, HostConsole};
+use super::thrown::ThrownValues;
+use crate::agent::{Agent, LazyRc};
+use crate::gc::Heap as GcHeap;
+use crate::interpreter::dispatch_table;
+use crate::interrupts::Interrupts;
+use crate::vm::Vm as Engine;
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::{ptr, slice};
+
+/// What a VM keeps for its host.
+#[derive(Default)]
+pub struct HostState {
+    pub(super) console_writer: RefCell<Option<Rc<ConsoleWriter>>>,
+    pub(super) console_listener: RefCell<Option<Box<ConsoleListener>>>,
+    pub(super) pending_panic: PendingPanic,
+    pub(super) thrown: LazyRc<ThrownValues>,
+}
+
+/// `native_stack_bytes` is how much of the calling thread's stack the VM may use.
+pub fn new_engine(heap_limit: usize, stress_seed: Option<u64>, native_stack_bytes: usize) -> Box<Engine> {
+    // SAFETY: the engine keeps no state outside its VM, and `Value::inner` refuses the host's handles to another VM.
+    let gc_heap = unsafe { GcHeap::new(heap_limit, stress_seed, Interrupts::new(dispatch_table())) };
+    Engine::new(Agent::new(gc_heap, native_stack_bytes), &HostConsole)
+}
+
+pub fn as_context(vm: &Engine) -> &Context {
+    // SAFETY: a `Context` is a transparent slice of one engine.
+    unsafe { &*(ptr::from_ref(slice::from_ref(vm)) as *const Context) }
+}
+
+pub fn as_context_mut(vm: &mut Engine) -> &mut Context {
+    // SAFETY: as above.
+    unsafe { &mut *(ptr::from_mut(slice::from_mut(vm)) as *mut Context) }
+}

@@ -1,0 +1,409 @@
+//! Every cell with a fixed list of fields. The number after an object's name is how many properties
+//! fit in its own cell.
+use super::declare::{FieldInfo, declare_cells, field_accessors, has_weak_field};
+use super::{Blueprint, Bytes, Object, RawObject, RawString};
+use crate::gc::raw::{BIGINT_TAG, CELL_TAG, OBJECT_TAG, STRING_TAG, SYMBOL_TAG};
+use crate::gc::{EXTERNAL_KIND, External, Field, Heap, LIST_KIND, List, Raw, WEAK_PAIRS_KIND, Weak, Word, cell_view};
+use crate::upcalls::{Builtin, Native};
+
+/// The views of these two kinds are in `code`, since the interpreter relies on their fields.
+const CLOSURE_FIELDS: &[FieldInfo] = &[FieldInfo::strong("code"), FieldInfo::strong("instance")];
+const COROUTINE_FIELDS: &[FieldInfo] = &[
+    FieldInfo::strong("function"),
+    FieldInfo::strong("registers"),
+    FieldInfo::strong("live"),
+    FieldInfo::strong("offset"),
+    FieldInfo::strong("state"),
+    FieldInfo::strong("owner"),
+];
+
+declare_cells! {
+    fixed {
+        Symbol(SYMBOL_TAG) {
+            description: Option<RawString<'h>>,
+            atom: u32,
+            /// A class's private name, which reflection and proxies never see.
+            is_private: bool,
+            /// Made by `Symbol.for`, and so not allowed as a weak key.
+            is_registered: bool,
+        }
+        /// A variable that closures share.
+        VariableBox(CELL_TAG) {
+            value: Raw<'h>,
+        }
+        Accessor(CELL_TAG) {
+            getter: Raw<'h>,
+            setter: Raw<'h>,
+        }
+        /// A growable list.
+        Vector(CELL_TAG) {
+            items: List<'h>,
+            length: u32,
+        }
+        /// The entries of a `Map` or a `Set`.
+        OrderedTable(CELL_TAG) {
+            slots: List<'h>,
+            /// How many entries there is room for: 0 or a power of two.
+            capacity: u32,
+            /// The words in an entry.
+            stride: u32,
+            /// How many entries are taken, gaps included.
+            used: u32,
+            size: u32,
+            /// At least this many of the first entries are gaps.
+            leading_gaps: u32,
+            ordinals: List<'h>,
+            closed_gaps: u64,
+        }
+        /// Where an iterator over a `Map` or a `Set` has got to.
+        TableCursor(CELL_TAG) {
+            /// `None` once finished.
+            table: Option<OrderedTable<'h>>,
+            ordinal: u64,
+            index: u32,
+            /// An `IterationKind`.
+            gives: u32,
+        }
+        /// The entries of a `WeakMap` or a `WeakSet`.
+        WeakTable(CELL_TAG) {
+            pairs: List<'h>,
+            /// How many more insertions it takes before it is rebuilt.
+            room: u32,
+        }
+        /// A call of `Array.fromAsync` in progress.
+        AsyncCollector(CELL_TAG) {
+            promise: Raw<'h>,
+            mapper: Raw<'h>,
+            mapper_this: Raw<'h>,
+            /// The iterator or the array-like.
+            source: Raw<'h>,
+            next: Raw<'h>,
+            /// The array that is being filled, or after a failure the exception.
+            result: Raw<'h>,
+            /// That of the array-like, or undefined for an iterator.
+            length: Raw<'h>,
+            index: u64,
+            stage: u32,
+        }
+        /// One of the callbacks that wait for a promise, linked from the newest to the oldest.
+        Reaction(CELL_TAG) {
+            /// A `Coroutine` here is the awaiter itself, which gives profiles their async callers.
+            on_fulfilled: Raw<'h>,
+            on_rejected: Raw<'h>,
+            /// Undefined, a plain promise to settle, or a list of a promise and its two functions.
+            result: Raw<'h>,
+            next: Option<Reaction<'h>>,
+        }
+        /// A call of `Promise.all` or one of its kin that is waiting for its inputs.
+        Combination(CELL_TAG) {
+            promise: Raw<'h>,
+            /// The function that settles it once every input has.
+            finish: Raw<'h>,
+            /// Whether that function rejects it.
+            rejects: bool,
+            outcomes: Vector<'h>,
+            remaining: u32,
+        }
+        CombinedInput(CELL_TAG) {
+            combination: Combination<'h>,
+            index: u32,
+            has_settled: bool,
+        }
+        /// A call of an async generator's `next`, `throw` or `return` that has not been answered.
+        GeneratorRequest(CELL_TAG) {
+            promise: Raw<'h>,
+            /// A `Resumption`.
+            resumption: u32,
+            value: Raw<'h>,
+            next: Option<GeneratorRequest<'h>>,
+        }
+        /// What `Iterator.zip` or `Iterator.zipKeyed` reads from.
+        Zip(CELL_TAG) {
+            inputs: Vector<'h>,
+            /// A `Mode`.
+            mode: u32,
+            is_keyed: bool,
+        }
+        ZipInput(CELL_TAG) {
+            /// Undefined once it has ended.
+            iterator: Raw<'h>,
+            next: Raw<'h>,
+            padding: Raw<'h>,
+            key: Raw<'h>,
+        }
+        /// One value that a `FinalizationRegistry` watches.
+        Registration(CELL_TAG) {
+            slot: WeakSlot<'h>,
+            /// A hole once it is spent.
+            held_value: Raw<'h>,
+            token: Option<WeakSlot<'h>>,
+            same_token: Option<Registration<'h>>,
+        }
+        /// The call that disposes of one item of a `DisposableStack`.
+        Resource(CELL_TAG) {
+            /// Undefined for a nullish item of an async stack.
+            method: Raw<'h>,
+            this: Raw<'h>,
+            /// A hole for none.
+            argument: Raw<'h>,
+            older: Option<Resource<'h>>,
+        }
+        /// A `DisposableStack` that is being emptied.
+        Disposal(CELL_TAG) {
+            /// Undefined unless the stack is async.
+            promise: Raw<'h>,
+            remaining: Option<Resource<'h>>,
+            /// A hole until something has failed.
+            error: Raw<'h>,
+            needs_await: bool,
+            has_awaited: bool,
+        }
+        WeakSlot(CELL_TAG) {
+            target: Weak<'h>,
+        }
+    }
+
+    objects {
+        ArrayObject(0) {
+            /// Everything from `length` on is a hole.
+            elements: List<'h>,
+            length: u32,
+        }
+        /// Laid out like an array, so that the same code reads both.
+        ArgumentsObject(3) {
+            elements: List<'h>,
+            /// The `VariableBox` of each parameter that an element still aliases.
+            aliases: Option<List<'h>>,
+        }
+        PlainObject(4) {}
+        NativeFunction(0) {
+            native: &'static Native,
+            /// Where it was installed, for its name in profiles.
+            owner: &'static Builtin,
+            /// Whatever this particular function closes over.
+            data: Raw<'h>,
+            /// A `RealmId`.
+            realm: u32,
+        }
+        BoundFunction(2) {
+            target: RawObject<'h>,
+            this: Raw<'h>,
+            arguments: List<'h>,
+        }
+        /// A Boolean, Number, String, Symbol or BigInt object.
+        Wrapper(0) {
+            value: Raw<'h>,
+        }
+        /// Its first property is always `lastIndex`.
+        RegExpObject(1) {
+            /// An `External` with the compiled pattern.
+            pattern: Raw<'h>,
+            /// The realm whose `RegExp` itself made it, and so may recompile it.
+            legacy_realm: u32,
+        }
+        RegExpStringIteratorObject(0) {
+            /// `None` once finished.
+            regexp: Option<RawObject<'h>>,
+            subject: RawString<'h>,
+            is_global: bool,
+            is_unicode: bool,
+        }
+        /// A call that waits in the event loop.
+        TimerObject(0) {
+            /// Undefined once cancelled.
+            callback: Raw<'h>,
+            arguments: List<'h>,
+            /// A `TaskKind`.
+            task_kind: u32,
+            /// In microseconds, as is `due`.
+            delay: u64,
+            due: u64,
+            /// Orders tasks that are due at the same time.
+            turn: u64,
+            /// 0 until a script has used it as a number.
+            id: u64,
+            /// In its queue.
+            position: u32,
+            is_referenced: bool,
+        }
+        TextDecoderObject(0) {
+            encoding: u32,
+            is_fatal: bool,
+            keeps_mark: bool,
+            has_begun: bool,
+            /// From the lowest byte up: a count, and that many bytes of a character that the last input ended in.
+            unfinished: u32,
+        }
+        DateObject(0) {
+            /// Milliseconds since 1970, or NaN.
+            time: Raw<'h>,
+        }
+        /// What `JSON.rawJSON` makes.
+        RawJsonObject(1) {
+            text: RawString<'h>,
+        }
+        StringIteratorObject(0) {
+            /// Empty once finished.
+            string: RawString<'h>,
+            index: u32,
+        }
+        ErrorObject(2) {
+            /// A `Code` and a source offset for each frame where the error was made.
+            trace: List<'h>,
+        }
+        /// Its named properties live in `Globals`.
+        GlobalObject(0) {
+            /// A `RealmId`.
+            realm: u32,
+        }
+        ProxyObject(0) {
+            /// Both are `None` once revoked.
+            target: Option<RawObject<'h>>,
+            handler: Option<RawObject<'h>>,
+        }
+        /// Made by the embedding program.
+        HostObject(0) {
+            /// An `External` with the host's data.
+            data: Raw<'h>,
+        }
+        /// A module's exports.
+        NamespaceObject(1) {
+            /// Sorted.
+            names: List<'h>,
+            /// A hidden object with a box under each name.
+            bindings: RawObject<'h>,
+        }
+        ArrayBufferObject(0) {
+            bytes: External<'h, Bytes>,
+            /// A number if the buffer can be resized, otherwise undefined.
+            max_length: Raw<'h>,
+        }
+        TypedArrayObject(0) {
+            /// The buffer's own, repeated here to save the interpreter a step.
+            bytes: External<'h, Bytes>,
+            /// An `ElementType`.
+            element_type: u32,
+            byte_offset: u64,
+            /// In elements. Meaningless when the array tracks its buffer's length.
+            fixed_length: u64,
+            tracks_length: bool,
+            buffer: ArrayBufferObject<'h>,
+        }
+        DataViewObject(0) {
+            buffer: ArrayBufferObject<'h>,
+            byte_offset: u64,
+            /// Meaningless when the view reaches to the end of its buffer.
+            fixed_length: u64,
+            tracks_length: bool,
+        }
+        MapObject(0) {
+            table: OrderedTable<'h>,
+        }
+        SetObject(0) {
+            table: OrderedTable<'h>,
+        }
+        MapIteratorObject(0) {
+            cursor: TableCursor<'h>,
+        }
+        SetIteratorObject(0) {
+            cursor: TableCursor<'h>,
+        }
+        WeakMapObject(0) {
+            table: WeakTable<'h>,
+        }
+        WeakSetObject(0) {
+            table: WeakTable<'h>,
+        }
+        GeneratorObject(0) {
+            /// A `Coroutine`.
+            coroutine: Raw<'h>,
+        }
+        AsyncGeneratorObject(0) {
+            /// A `Coroutine`.
+            coroutine: Raw<'h>,
+            first_request: Option<GeneratorRequest<'h>>,
+            last_request: Option<GeneratorRequest<'h>>,
+            /// Whether it is at work on its requests, so that a new one only joins the queue.
+            is_busy: bool,
+        }
+        /// What `Iterator.from` or `for await` puts around an iterator.
+        WrappedIteratorObject(0) {
+            iterator: Raw<'h>,
+            next: Raw<'h>,
+        }
+        IteratorHelperObject(0) {
+            /// An `Operation`.
+            operation: u32,
+            /// A `CoroutineState`.
+            state: u32,
+            source: Raw<'h>,
+            source_next: Raw<'h>,
+            /// The callback, the limit, the size, a `Zip`, or a list of each iterable to concatenate and its method.
+            argument: Raw<'h>,
+            count: u64,
+            /// The iterator that is being flattened, a list of what the next window shares with the last, or undefined.
+            inner: Raw<'h>,
+            inner_next: Raw<'h>,
+        }
+        WeakRefObject(0) {
+            slot: WeakSlot<'h>,
+            /// Where the target was last put in the kept objects, so that it is listed only once.
+            kept_at: u32,
+        }
+        FinalizationRegistryObject(0) {
+            callback: Raw<'h>,
+            registrations: Vector<'h>,
+            /// The newest registration for each token.
+            by_token: WeakTable<'h>,
+            /// How many of the registrations have been taken back.
+            unregistered: u32,
+        }
+        DisposableStackObject(0) {
+            newest: Option<Resource<'h>>,
+            is_async: bool,
+            is_disposed: bool,
+        }
+        PromiseObject(0) {
+            /// A `PromiseState`.
+            state: u32,
+            /// While pending, the newest `Reaction` or undefined; then the value or the reason.
+            value: Raw<'h>,
+            is_handled: bool,
+        }
+        ArrayIteratorObject(0) {
+            /// `None` once finished.
+            target: Option<RawObject<'h>>,
+            index: u64,
+            /// An `IterationKind`.
+            kind: u32,
+        }
+    }
+}
+
+impl Kind {
+    pub fn from_number(number: u8) -> Option<Kind> {
+        Kind::ALL.get(usize::from(number).wrapping_sub(1)).copied()
+    }
+
+    /// The declaration of a cell's scanned word with this index, counted from after the header.
+    pub fn field_at(self, index: usize) -> Option<&'static FieldInfo> {
+        self.fields().get(index.checked_sub(usize::from(self >= Kind::Closure))?)
+    }
+
+    /// The index of the first word after an object's own fields.
+    #[inline]
+    pub const fn first_inline_word(self) -> usize {
+        2 + self.fields().len()
+    }
+
+    /// The tag of pointers to such a cell.
+    pub fn tag(self) -> u64 {
+        match self {
+            Kind::Latin1 | Kind::Utf16 | Kind::Rope | Kind::Slice => STRING_TAG,
+            Kind::BigInt => BIGINT_TAG,
+            Kind::Symbol => SYMBOL_TAG,
+            kind if kind >= Kind::Closure => OBJECT_TAG,
+            _ => CELL_TAG,
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! The layout of each kind of cell, and the tables of atoms and shapes, which cells refer to by number.
+#![allow(unsafe_code)]
+
+mod atoms;
+mod attributes;
+mod buffer;
+mod declare;
+mod key;
+mod kinds;
+mod marking;
+pub mod names;
+mod object;
+mod property_table;
+mod shape;
+mod slices;
+mod string;
+mod typed_roots;
+mod units;
+
+pub use atoms::Atoms;
+pub use attributes::Attributes;
+pub use buffer::Bytes;
+pub use declare::{CellKind, FieldInfo};
+pub use key::Key;
+pub use kinds::*;
+pub use marking::CellMarking;
+pub use object::{Blueprint, NO_OUT_OF_LINE, Place, RawObject, drop_first_element, flags, prepend_holes};
+pub use property_table::PropertyTable;
+pub use shape::{ObjectHeader, Origin, Pending, ShapeId, Shapes};
+pub use string::{MAX_STRING_LENGTH, RawBigInt, RawString, Unit};
+pub use typed_roots::{AsObject, AsString, JsString, Object};
+pub use units::Units;
+pub(crate) use units::with_units;

@@ -1,0 +1,257 @@
+//! The layout that all objects share.
+//!
+//! ```text
+//! header | extra | the kind's own fields ... | inline property slots ...
+//! extra:   an identity hash, or a list of  hash | elements | further property slots ...
+//! ```
+use super::{ArrayObject, Kind, ObjectHeader, ShapeId, Shapes};
+use crate::gc::raw::{OBJECT_TAG, UNDEFINED};
+use crate::gc::{Cast, Field, Heap, List, Raw, Value, Word, cell_view};
+
+/// The bits of an object's header flags.
+pub mod flags {
+    pub const CALLABLE: u8 = 1;
+    pub const CONSTRUCTOR: u8 = 1 << 1;
+    pub const NOT_EXTENSIBLE: u8 = 1 << 2;
+    /// The dense elements are not configurable.
+    pub const SEALED: u8 = 1 << 3;
+    /// The dense elements are not writable either.
+    pub const FROZEN: u8 = 1 << 4;
+    /// Indexed properties are kept in the shape, like named ones, and there are no dense elements.
+    pub const SPARSE: u8 = 1 << 5;
+    /// An array whose length cannot be written.
+    pub const FIXED_LENGTH: u8 = 1 << 6;
+    /// Adding an element needs the general path: this is `Object.prototype`, `Array.prototype`, or
+    /// an array that does not inherit straight from the latter.
+    pub const SLOW_ELEMENT_ADD: u8 = 1 << 7;
+}
+
+const EXTRA_HASH: usize = 0;
+const EXTRA_ELEMENTS: usize = 1;
+const EXTRA_FIRST_SLOT: usize = 2;
+/// The `extra` word of a new object: no list, and no hash yet.
+pub const NO_OUT_OF_LINE: u64 = Raw::int(0).bits();
+
+/// Where a property's value lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// A word of the object's own cell.
+    Inline(usize),
+    /// An item of its `extra` list.
+    Extra(usize),
+}
+
+/// Whatever says which prototype, and so which header, a new object gets.
+pub trait Blueprint<'h> {
+    type Context: AsRef<Heap> + 'h;
+    fn header(self, kind: Kind, context: &'h Self::Context) -> ObjectHeader<'h>;
+}
+
+cell_view!(RawObject, OBJECT_TAG, |_| true);
+
+impl<'h> RawObject<'h> {
+    #[inline(always)]
+    pub fn kind(self) -> Kind {
+        Kind::of(self.header().kind_number())
+    }
+
+    #[inline(always)]
+    pub fn shape(self) -> ShapeId {
+        ShapeId(self.header().detail())
+    }
+
+    /// How many properties fit in the object's own cell. A closure keeps its captures there instead.
+    #[inline]
+    fn inline_room(self) -> usize {
+        if self.kind() <= Kind::ClassConstructor { 0 } else { self.header().words() - self.kind().first_inline_word() }
+    }
+
+    /// Whether the object is of the shape's kind and has its inline slots, as inline caches assume.
+    #[inline]
+    pub fn fits(self, shape: ShapeId, shapes: &Shapes) -> bool {
+        shapes
+            .layout(shape)
+            .is_some_and(|(kind, inline_slots)| kind == self.kind() && inline_slots <= self.inline_room())
+    }
+
+    #[inline]
+    pub fn set_shape(self, shape: ShapeId, shapes: &Shapes) {
+        assert!(self.fits(shape, shapes), "an object fits its new shape");
+        // SAFETY: that was just checked.
+        unsafe { self.header().set_detail(shape.0) }
+    }
+
+    #[inline(always)]
+    pub fn flags(self) -> u8 {
+        self.header().flags()
+    }
+
+    /// Whether any of these flags is set.
+    #[inline(always)]
+    pub fn has_flag(self, flags: u8) -> bool {
+        self.flags() & flags != 0
+    }
+
+    #[inline]
+    fn set_flags(self, flags: u8) {
+        // SAFETY: an object's flags decide how it behaves, but never how it is laid out.
+        unsafe { self.header().set_flags(flags) }
+    }
+
+    #[inline]
+    pub fn add_flags(self, flags: u8) {
+        self.set_flags(self.flags() | flags);
+    }
+
+    pub fn remove_flags(self, flags: u8) {
+        self.set_flags(self.flags() & !flags);
+    }
+
+    #[inline(always)]
+    pub fn cast<T: Cast<'h>>(self) -> Option<T> {
+        // SAFETY: this view is an object, which lets the compiler drop the cast's test of the tag.
+        unsafe { std::hint::assert_unchecked(self.0.is_object()) };
+        self.0.cast()
+    }
+
+    /// An integer or a list.
+    #[inline(always)]
+    fn extra(self) -> Field<'h> {
+        // SAFETY: every object has this word.
+        unsafe { Field::at(self.address().add(1)) }
+    }
+
+    #[inline(always)]
+    pub fn extra_list(self) -> Option<List<'h>> {
+        let extra = self.extra().get();
+        // SAFETY: only this file writes the word, and it writes an integer or a list.
+        if extra.is_number() { None } else { Some(unsafe { List::from_bits(extra.bits()) }) }
+    }
+
+    /// The `extra` list, grown to at least this length.
+    fn grow_extra(self, length: usize, heap: &'h Heap) -> List<'h> {
+        let old = self.extra_list();
+        if let Some(extra) = old.filter(|extra| extra.len() >= length) {
+            return extra;
+        }
+        let spare = if length > EXTRA_FIRST_SLOT { 2.max((length - EXTRA_FIRST_SLOT) / 2) } else { 0 };
+        let extra = List::new(length + spare, heap);
+        match old {
+            Some(old) => extra.copy_from(0, old, 0, old.len(), heap),
+            None => extra.set(EXTRA_HASH, self.extra().get(), heap),
+        }
+        self.extra().set(extra.raw(), heap);
+        extra
+    }
+
+    /// Gives back most of the `extra` list if it has far more than `count` property slots.
+    pub fn shrink_extra(self, count: usize, heap: &'h Heap) {
+        let length = EXTRA_FIRST_SLOT + count;
+        if let Some(old) = self.extra_list().filter(|extra| extra.len() > 4 * length + 64) {
+            let extra = List::new(2 * length, heap);
+            extra.copy_from(0, old, 0, length, heap);
+            self.extra().set(extra.raw(), heap);
+        }
+    }
+
+    /// The dense elements of an object whose kind has no field for them.
+    #[inline(always)]
+    pub fn extra_elements(self) -> Option<List<'h>> {
+        self.extra_list()?.get(EXTRA_ELEMENTS).cast()
+    }
+
+    pub fn set_extra_elements(self, elements: List<'h>, heap: &'h Heap) {
+        self.grow_extra(EXTRA_FIRST_SLOT, heap).set(EXTRA_ELEMENTS, elements.raw(), heap);
+    }
+
+    /// A number that stays with the object when it moves, or `None` if it has not been given one.
+    #[inline]
+    pub fn known_identity_hash(self) -> Option<u32> {
+        let word = self.extra_list().map_or(self.extra().get(), |extra| extra.get(EXTRA_HASH));
+        word.as_int().map(|hash| hash as u32).filter(|&hash| hash != 0)
+    }
+
+    pub fn set_identity_hash(self, hash: u32, heap: &'h Heap) {
+        let field = self.extra_list().and_then(|extra| extra.field(EXTRA_HASH)).unwrap_or(self.extra());
+        field.set(Raw::int(hash as i32), heap);
+    }
+
+    /// Where the property at this position of the shape lies, if the shape has this many inline slots.
+    #[inline(always)]
+    pub fn place_within(self, position: usize, inline_slots: usize) -> Place {
+        match position.checked_sub(inline_slots) {
+            Some(beyond) => Place::Extra(EXTRA_FIRST_SLOT + beyond),
+            None => Place::Inline(self.kind().first_inline_word() + position),
+        }
+    }
+
+    #[inline(always)]
+    pub fn slot(self, place: Place) -> Field<'h> {
+        match place {
+            Place::Inline(word) => self.fixed_slot(word.wrapping_sub(self.kind().first_inline_word())),
+            Place::Extra(index) => self.extra_list().and_then(|extra| extra.field(index)).expect("the slot exists"),
+        }
+    }
+
+    /// `slot`, which first grows the `extra` list if that is too short.
+    #[inline]
+    pub fn make_slot(self, place: Place, heap: &'h Heap) -> Field<'h> {
+        if let Place::Extra(index) = place
+            && self.extra_list().is_none_or(|extra| extra.len() <= index)
+        {
+            self.grow_extra(index + 1, heap);
+        }
+        self.slot(place)
+    }
+
+    /// The n-th property of an object made from a `Template` or `header_with_keys`.
+    #[inline]
+    pub fn fixed_slot(self, position: usize) -> Field<'h> {
+        assert!(position < self.inline_room());
+        // SAFETY: that was just checked.
+        unsafe { self.inline_slot_unchecked(self.kind().first_inline_word() + position) }
+    }
+
+    /// # Safety
+    /// The object must have a property slot at this word.
+    #[inline(always)]
+    pub unsafe fn inline_slot_unchecked(self, word: usize) -> Field<'h> {
+        debug_assert!(word.wrapping_sub(self.kind().first_inline_word()) < self.inline_room());
+        // SAFETY: passed on from the caller.
+        unsafe { Field::at(self.address().add(word)) }
+    }
+}
+
+/// # Safety
+/// `fields` must be the fields of the header's kind.
+#[inline(always)]
+pub(super) unsafe fn allocate<const N: usize>(header: ObjectHeader, fields: [u64; N], heap: &Heap) -> *mut u64 {
+    debug_assert!(header.kind().fields().len() == N && header.words() >= 2 + N);
+    // SAFETY: an object's header counts `extra`, the kind's fields and the inline slots.
+    unsafe {
+        let cell = heap.allocate(header.words());
+        cell.cast::<[u64; 2]>().write([header.bits(), NO_OUT_OF_LINE]);
+        cell.add(2).cast::<[u64; N]>().write(fields);
+        for word in 2 + N..header.words() {
+            cell.add(word).write_volatile(UNDEFINED); // Volatile, or the few stores become a vector loop.
+        }
+        cell
+    }
+}
+
+fn elements_of(array: Raw) -> Field<List> {
+    array.expect::<ArrayObject>().elements()
+}
+
+/// Drops a dense array's first element in constant time, leaving its length to the caller.
+pub fn drop_first_element(array: &Value, heap: &mut Heap) {
+    // SAFETY: an array takes over the list that it is given, and never shares it.
+    unsafe { heap.drop_first_item(array, elements_of) }
+}
+
+/// Puts `count` holes before the elements of a large dense array, leaving its length to the caller.
+pub fn prepend_holes(array: &Value, count: usize, heap: &mut Heap) {
+    let length = array.raw(heap).expect::<ArrayObject>().length().get() as usize;
+    // SAFETY: as in `drop_first_element`.
+    unsafe { heap.prepend_holes(array, elements_of, length, count) }
+}

@@ -1,0 +1,293 @@
+//! Property caches. An instruction has an inline cache with one entry. Behind those stand two megamorphic caches that
+//! all instructions share, so an instruction that sees many shapes costs one hash more than one that sees one shape.
+//!
+//! Caches keep nothing alive for long: a major collection empties them all.
+use super::cache_handler::CacheHandler;
+use super::{CacheHit, Frame, Pc, PreparedCode};
+use crate::cells::{ObjectHeader, RawObject, ShapeId};
+use crate::gc::{Collecting, Heap, List, Raw, Value};
+use hashbrown::{HashMap, HashSet};
+use pellucid_lang::bytecode::{Cache, Instruction, Operand};
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+const LOAD_ENTRIES: usize = 4096;
+const STORE_ENTRIES: usize = 1024;
+/// Added to an atom in the cache of stores, to tell a definition from an assignment.
+pub const DEFINITION: u32 = 1 << 31;
+
+/// A field in bytecode, which is aligned to two bytes only.
+#[derive(Clone, Copy)]
+#[repr(C, packed(2))]
+struct Unaligned<T: Copy>(T);
+
+#[repr(C)]
+struct InlineEntry {
+    /// 0 until it is filled, which also lists it to be emptied.
+    misses: Cell<u16>,
+    shape: Cell<Unaligned<u32>>,
+    handler: Cell<Unaligned<u64>>,
+}
+
+/// The cache in an instruction of a running frame.
+#[derive(Clone, Copy)]
+pub struct InlineCache<'h> {
+    entry: &'h InlineEntry,
+    frame: Frame<'h>,
+}
+
+impl<'h> InlineCache<'h> {
+    /// # Safety
+    /// `I` must be the instruction at `pc` in the code that `frame` runs, and end with a cache. One instruction's cache
+    /// must hold either headers or handlers, and handlers only for objects or under `ShapeId::STRING`.
+    #[inline(always)]
+    pub unsafe fn of<I: Instruction>(pc: Pc, frame: Frame<'h>) -> Self {
+        const { assert!(size_of::<InlineEntry>() == 2 * Cache::UNITS) };
+        // SAFETY: passed on from the caller. The frame keeps its code alive.
+        InlineCache { entry: unsafe { &*pc.plus(I::UNITS - Cache::UNITS).0.cast() }, frame }
+    }
+
+    #[inline(always)]
+    pub fn shape(self) -> ShapeId {
+        ShapeId(self.entry.shape.get().0)
+    }
+
+    #[inline(always)]
+    pub fn find(self, object: RawObject<'h>) -> Option<CacheHit<'h>> {
+        // SAFETY: `fill` stored this handler for this shape.
+        if object.shape() == self.shape() {
+            Some(unsafe { CacheHit::new(object, CacheHandler(self.entry.handler.get().0)) })
+        } else {
+            None
+        }
+    }
+
+    /// What strings inherit under the instruction's name.
+    #[inline(always)]
+    pub fn find_for_string(self) -> Option<Raw<'h>> {
+        // SAFETY: no object has this shape, so `fill_for_string` stored the word. Minor collections update it.
+        if self.shape() == ShapeId::STRING { Some(unsafe { Raw::from_bits(self.entry.handler.get().0) }) } else { None }
+    }
+
+    /// The header of the objects that a literal makes.
+    #[inline(always)]
+    pub fn header(self) -> Option<ObjectHeader<'h>> {
+        // SAFETY: `fill_header` stored the word, and its shape can be freed only after the caches have been emptied.
+        if self.shape() != ShapeId::NONE {
+            Some(unsafe { ObjectHeader::from_bits(self.entry.handler.get().0) })
+        } else {
+            None
+        }
+    }
+
+    /// Whether it has missed too often for a change of phase to explain.
+    pub fn is_polymorphic(self) -> bool {
+        self.entry.misses.get() >= 256
+    }
+
+    /// Counts a miss, unless it is time to fill the cache afresh. That comes ever more rarely, so a cache follows a
+    /// program whose shapes change, but does not thrash.
+    #[inline(always)]
+    pub fn tolerates_miss(self) -> bool {
+        let misses = self.entry.misses.get();
+        let is_due = misses & misses.wrapping_add(1) == 0;
+        if !is_due {
+            self.entry.misses.set(misses + 1);
+        }
+        !is_due
+    }
+
+    /// `dependency` is the atom whose change on a prototype would outdate the handler.
+    pub fn fill(self, hit: CacheHit<'h>, dependency: Option<u32>, caches: &Caches, heap: &Heap) {
+        self.write(hit.shape, hit.handler.0, dependency, caches, heap);
+    }
+
+    pub fn fill_for_string(self, inherited: Raw<'h>, atom: u32, caches: &Caches, heap: &Heap) {
+        self.write(ShapeId::STRING, inherited.bits(), Some(atom), caches, heap);
+    }
+
+    pub fn fill_header(self, header: ObjectHeader<'h>, caches: &Caches, heap: &Heap) {
+        self.write(header.shape(), header.bits(), None, caches, heap);
+    }
+
+    fn write(self, shape: ShapeId, word: u64, dependency: Option<u32>, caches: &Caches, heap: &Heap) {
+        let prepared = self.frame.running_code().and_then(|code| code.get().prepared()).expect("the frame is running");
+        if prepared.shared_in.replace(caches.epoch.get()) != caches.epoch.get() {
+            caches.owners.borrow_mut().push(Rc::clone(prepared));
+        }
+        let InlineEntry { misses, shape: shape_field, handler } = self.entry;
+        if misses.replace(misses.get().checked_add(1).unwrap_or(1 << 15)) == 0 {
+            caches.filled.borrow_mut().push(self.entry);
+        }
+        shape_field.set(Unaligned(shape.0));
+        handler.set(Unaligned(word));
+        caches.note_filled(shape_field.as_ptr(), handler.as_ptr(), dependency, heap);
+    }
+}
+
+/// The key has the shape in its low half, and the atom in its high half. An empty entry is all zeros.
+type Entry = [Cell<u64>; 2];
+
+struct MegamorphicCache<const N: usize>(Box<[Entry; N]>);
+
+impl<const N: usize> MegamorphicCache<N> {
+    fn new() -> Self {
+        // SAFETY: zeros are valid entries. Pages that are never used then take no memory.
+        MegamorphicCache(unsafe { Box::new_zeroed().assume_init() })
+    }
+
+    #[inline(always)]
+    fn entry(&self, shape: ShapeId, atom: u32) -> (&Entry, u64) {
+        let index = atom.wrapping_mul(0x9E5).wrapping_add(shape.0) as usize % N;
+        (&self.0[index], u64::from(atom) << 32 | u64::from(shape.0))
+    }
+
+    #[inline(always)]
+    fn find_word(&self, shape: ShapeId, atom: u32) -> Option<u64> {
+        let ([key, word], wanted) = self.entry(shape, atom);
+        if key.get() == wanted { Some(word.get()) } else { None }
+    }
+
+    #[inline(always)]
+    fn find<'h>(&self, object: RawObject<'h>, atom: u32) -> Option<CacheHit<'h>> {
+        // SAFETY: the word was stored from a hit for this shape.
+        Some(unsafe { CacheHit::new(object, CacheHandler(self.find_word(object.shape(), atom)?)) })
+    }
+
+    fn fill(&self, (shape, atom): (ShapeId, u32), word: u64, dependency: Option<u32>, caches: &Caches, heap: &Heap) {
+        let (entry, key) = self.entry(shape, atom);
+        entry[0].set(key);
+        entry[1].set(word);
+        caches.note_filled(entry[0].as_ptr().cast(), entry[1].as_ptr().cast(), dependency, heap);
+    }
+
+    fn words(&self) -> impl Iterator<Item = *mut u64> {
+        self.0.iter().filter(|[key, _]| key.get() != 0).map(|[_, word]| word.as_ptr())
+    }
+
+    fn clear(&self) {
+        self.0.as_flattened().iter().for_each(|word| word.set(0));
+    }
+}
+
+/// What the megamorphic cache files a realm's `String.prototype` under. No object's shape gets this high.
+fn string_shape(realm: super::RealmId) -> ShapeId {
+    ShapeId(1 << 31 | realm.0)
+}
+
+pub struct Caches {
+    loads: MegamorphicCache<LOAD_ENTRIES>,
+    stores: MegamorphicCache<STORE_ENTRIES>,
+    /// No standard prototype of any realm has an element, so a hole in a plain array is undefined.
+    pub holes_are_plain: Cell<bool>,
+    filled: RefCell<Vec<*const InlineEntry>>,
+    /// Keeps the memory of `filled` valid, even if its code dies.
+    owners: RefCell<Vec<Rc<PreparedCode>>>,
+    epoch: Cell<u64>,
+    /// For each name, the shape fields of the entries that rely on prototypes to have or lack it.
+    dependents: RefCell<HashMap<u32, HashSet<*mut Unaligned<u32>>>>,
+    /// The enumerable keys for each shared shape.
+    pub enumerations: RefCell<HashMap<ShapeId, Value>>,
+}
+
+impl Caches {
+    /// # Safety
+    /// They must be used with one heap and outlive its collections, and each major one must begin with
+    /// `clear_and_release`.
+    pub unsafe fn new() -> Caches {
+        Caches {
+            loads: MegamorphicCache::new(),
+            stores: MegamorphicCache::new(),
+            holes_are_plain: Cell::new(true),
+            filled: RefCell::default(),
+            owners: RefCell::default(),
+            epoch: Cell::new(1),
+            dependents: RefCell::default(),
+            enumerations: RefCell::default(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn find_load<'h>(&self, object: RawObject<'h>, atom: u32) -> Option<CacheHit<'h>> {
+        self.loads.find(object, atom)
+    }
+
+    /// `DEFINITION` may have been added to the atom.
+    #[inline(always)]
+    pub fn find_store<'h>(&self, object: RawObject<'h>, atom: u32) -> Option<CacheHit<'h>> {
+        self.stores.find(object, atom)
+    }
+
+    /// What strings inherit under this name in a realm.
+    #[inline(always)]
+    pub fn find_for_string(&self, realm: super::RealmId, atom: u32) -> Option<Raw<'_>> {
+        // SAFETY: no object has this shape, so `fill_for_string` stored the word. Minor collections update it.
+        Some(unsafe { Raw::from_bits(self.loads.find_word(string_shape(realm), atom)?) })
+    }
+
+    /// `dependency` is the atom whose change on a prototype would outdate the handler.
+    pub fn fill_load(&self, hit: CacheHit, atom: u32, dependency: Option<u32>, heap: &Heap) {
+        self.loads.fill((hit.shape, atom), hit.handler.0, dependency, self, heap);
+    }
+
+    pub fn fill_store(&self, hit: CacheHit, atom: u32, dependency: Option<u32>, heap: &Heap) {
+        self.stores.fill((hit.shape, atom), hit.handler.0, dependency, self, heap);
+    }
+
+    pub fn fill_for_string(&self, realm: super::RealmId, atom: u32, inherited: Raw, heap: &Heap) {
+        self.loads.fill((string_shape(realm), atom), inherited.bits(), Some(atom), self, heap);
+    }
+
+    fn note_filled(&self, shape: *mut Unaligned<u32>, word: *mut Unaligned<u64>, dependency: Option<u32>, heap: &Heap) {
+        // SAFETY: the word lies in a megamorphic cache, or in bytecode that `owners` keeps until a major collection.
+        unsafe {
+            if heap.is_young((*word).0) {
+                heap.remember(word.cast());
+            }
+        }
+        if let Some(atom) = dependency {
+            self.dependents.borrow_mut().entry(atom).or_default().insert(shape);
+        }
+    }
+
+    fn each_inline_entry(&self, visit: impl FnMut(&InlineEntry)) {
+        // SAFETY: `owners` keeps every listed entry's bytecode allocated.
+        self.filled.borrow().iter().map(|&entry| unsafe { &*entry }).for_each(visit);
+    }
+
+    /// Visits the word of each filled entry that may point to a cell. It need not be aligned.
+    pub fn visit_words(&self, mut visit: impl FnMut(*mut u64)) {
+        self.loads.words().chain(self.stores.words()).for_each(&mut visit);
+        self.each_inline_entry(|entry| visit(entry.handler.as_ptr().cast()));
+    }
+
+    pub fn clear(&self, heap: &Heap) {
+        self.loads.clear();
+        self.stores.clear();
+        self.each_inline_entry(|entry| {
+            entry.misses.set(0);
+            entry.shape.set(Unaligned(ShapeId::NONE.0));
+            entry.handler.set(Unaligned(0));
+        });
+        self.filled.take();
+        self.dependents.take();
+        // A `for...in` that is under way holds one of these lists, and the shape's number may soon mean another shape.
+        for keys in self.enumerations.take().values() {
+            keys.raw(heap).expect::<List>().set(0, Raw::int(ShapeId::NONE.0 as i32), heap);
+        }
+    }
+
+    /// Also lets go of dead bytecode, into which the remembered set can point at any other time.
+    pub fn clear_and_release(&self, _: &Collecting, heap: &Heap) {
+        self.clear(heap);
+        self.owners.take();
+        self.epoch.update(|epoch| epoch + 1);
+    }
+
+    /// A prototype's property of this name is about to change.
+    pub fn invalidate(&self, atom: u32) {
+        let dependents = self.dependents.borrow_mut().remove(&atom);
+        // SAFETY: each points into a megamorphic cache, or into bytecode that `owners` keeps allocated.
+        dependents.into_iter().flatten().for_each(|shape| unsafe { *shape = Unaligned(ShapeId::NONE.0) });
+    }
+}

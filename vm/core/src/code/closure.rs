@@ -1,0 +1,78 @@
+//! Functions written in JavaScript.
+//!
+//! ```text
+//! header | extra | code | the header of its instances | captures ...
+//! ```
+use super::Code;
+use crate::cells::{Kind, NO_OUT_OF_LINE, ObjectHeader, RawObject, VariableBox};
+use crate::gc::raw::{OBJECT_TAG, UNDEFINED};
+use crate::gc::{Field, Heap, Raw, Word, cell_view};
+
+cell_view!(Closure, OBJECT_TAG, |kind| kind == Kind::Closure as u8 || kind == Kind::ClassConstructor as u8);
+
+impl<'h> Closure<'h> {
+    pub const FIRST_CAPTURE_WORD: usize = Kind::Closure.first_inline_word();
+
+    /// `capture` gives each of the code's captures by its index.
+    pub fn new(code: Code<'h>, capture: impl Fn(usize) -> Raw<'h>, heap: &'h Heap) -> Self {
+        let captures = &code.get().info.captures;
+        // SAFETY: the cell gets all its words, and a box wherever the code takes a capture for one.
+        unsafe {
+            let cell = heap.allocate(Self::FIRST_CAPTURE_WORD + captures.len());
+            cell.cast::<[u64; 4]>().write(Self::first_words(code));
+            for (index, declared) in captures.iter().enumerate() {
+                let value = capture(index);
+                assert!(!declared.is_box || value.cast::<VariableBox>().is_some());
+                *cell.add(Self::FIRST_CAPTURE_WORD + index) = value.bits();
+            }
+            Self::at(cell)
+        }
+    }
+
+    /// The words before the captures, in a new closure of this code.
+    #[inline(always)]
+    pub fn first_words(code: Code<'h>) -> [u64; 4] {
+        [code.get().closure_header.bits(), NO_OUT_OF_LINE, code.to_bits(), UNDEFINED]
+    }
+
+    #[inline(always)]
+    fn field<T: Word<'h>>(self, word: usize) -> Field<'h, T> {
+        // SAFETY: each caller in this file names a word of the cell, with the type that it holds.
+        unsafe { Field::at(self.address().add(word)) }
+    }
+
+    #[inline(always)]
+    pub fn object(self) -> RawObject<'h> {
+        // SAFETY: a closure is an object.
+        unsafe { RawObject::at(self.address()) }
+    }
+
+    #[inline(always)]
+    pub fn code(self) -> Code<'h> {
+        self.field(2).get()
+    }
+
+    /// The header that `new` gives its objects, until `prototype` changes. It is a plain object's.
+    #[inline(always)]
+    pub fn instance_header(self) -> Option<ObjectHeader<'h>> {
+        self.field(3).get()
+    }
+
+    pub fn set_instance_header(self, header: Option<ObjectHeader<'h>>, heap: &Heap) {
+        assert!(header.is_none_or(|header| header.kind() == Kind::PlainObject));
+        self.field(3).set(header, heap);
+    }
+
+    pub fn capture(self, index: usize) -> Raw<'h> {
+        assert!(index < self.code().get().info.captures.len());
+        self.field(Self::FIRST_CAPTURE_WORD + index).get()
+    }
+
+    /// # Safety
+    /// The closure must have this capture.
+    #[inline(always)]
+    pub unsafe fn capture_unchecked(self, index: usize) -> Raw<'h> {
+        debug_assert!(index < self.code().get().info.captures.len());
+        self.field(Self::FIRST_CAPTURE_WORD + index).get()
+    }
+}

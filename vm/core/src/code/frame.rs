@@ -1,0 +1,273 @@
+//! The layout of a frame, and the two pointers that say where execution stands.
+//!
+//! ```text
+//! return pc | caller | flags | callee | this | arguments and variables ... | temporaries ...
+//!                                    ^ Fp
+//! flags: 0xFF | argument count (24 bits) | flags (16) | the caller's register for the result (16)
+//! ```
+//! The first three words are disguised as immediates, so the collector scans the stack as one run of
+//! values, and a header left behind in a later frame's registers does no harm.
+use super::{Closure, Code};
+use crate::gc::{Heap, Raw, Value, Word};
+use pellucid_lang::bytecode::{FRAME_HEADER, Instruction, Offset, Opcode, Source};
+use std::cell::Cell;
+use std::marker::PhantomData;
+
+pub const HEADER_WORDS: usize = FRAME_HEADER as usize;
+
+/// A frame without any of these returns by the shortest path.
+pub mod frame_flags {
+    pub const CONSTRUCT: u32 = 1 << 16;
+    /// Rust made this frame, and its return leaves the interpreter.
+    pub const ENTRY: u32 = 1 << 17;
+    /// The arguments are in place, but the callee has not started and may be no function at all.
+    pub const STAGED: u32 = 1 << 18;
+    /// The hooks were told of its entry.
+    pub const TRACED: u32 = 1 << 19;
+    /// See `Activation::mark`.
+    pub const MARKED: u32 = 1 << 20;
+}
+
+const COUNT_DISGUISE: u32 = 0xFF00_0000;
+const CALLER_DISGUISE: usize = 2;
+
+/// An address in prepared bytecode.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Pc(pub(super) *const u16);
+
+impl Pc {
+    pub const NONE: Pc = Pc(std::ptr::null());
+
+    #[inline(always)]
+    pub fn plus(self, units: usize) -> Pc {
+        Pc(self.0.wrapping_add(units))
+    }
+
+    #[inline(always)]
+    pub fn jump(self, offset: Offset) -> Pc {
+        Pc(self.0.wrapping_offset(offset.0 as isize))
+    }
+
+    /// # Safety
+    /// This must point at an instruction of live code, here and in the next two functions.
+    #[inline(always)]
+    pub unsafe fn opcode(self) -> u16 {
+        // SAFETY: passed on from the caller.
+        unsafe { *self.0 }
+    }
+
+    /// # Safety
+    /// The instruction must have the operands of `I`.
+    #[inline(always)]
+    pub unsafe fn read<I: Instruction>(self) -> I {
+        // Quickened opcodes follow the compiler's, and each has the layout of the one that it replaces.
+        // SAFETY: passed on from the caller.
+        debug_assert!(
+            Opcode::ALL.get(usize::from(unsafe { self.opcode() } as u8)).is_none_or(|it| it.units() == I::UNITS)
+        );
+        I::read_from(Operands(self.0))
+    }
+
+    /// # Safety
+    /// The new opcode must have the same operands and the same effect.
+    #[inline(always)]
+    pub unsafe fn rewrite(self, opcode: u16) {
+        // SAFETY: bytecode is kept in `Cell`s, and only this thread runs it.
+        unsafe { *self.0.cast_mut() = opcode }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Operands(*const u16);
+
+/// With debug assertions, `read_unaligned` takes the address of a local, which stops a handler from ending in a jump.
+#[repr(C, packed)]
+struct Unaligned<T>(T);
+
+impl Source for Operands {
+    #[inline(always)]
+    fn bits(self, at: usize, count: usize) -> u64 {
+        // SAFETY: only `Pc::read` makes one, for an instruction that has these units. The machine is little-endian.
+        unsafe {
+            let operand = self.0.add(at);
+            match count {
+                1 => operand.read().into(),
+                2 => (*operand.cast::<Unaligned<u32>>()).0.into(),
+                _ => (*operand.cast::<Unaligned<u64>>()).0,
+            }
+        }
+    }
+}
+
+/// The address of a frame's register 0. Unlike a `Frame`, it can be kept over a collection.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(transparent)]
+pub struct Fp(pub(super) *mut u64);
+
+impl Fp {
+    #[inline(always)]
+    pub fn plus(self, words: usize) -> Fp {
+        Fp(self.0.wrapping_add(words))
+    }
+
+    #[inline(always)]
+    pub fn plus_bytes(self, bytes: usize) -> Fp {
+        Fp(self.0.wrapping_byte_add(bytes))
+    }
+
+    /// # Safety
+    /// The frame must lie in the initialised part of this heap's stack for `'h`. Its header and its arguments must
+    /// have been written before they are read.
+    #[inline(always)]
+    pub unsafe fn frame<'h>(self, _: &'h Heap) -> Frame<'h> {
+        Frame(self, PhantomData)
+    }
+
+    /// Lends registers as roots, which the collector updates in place.
+    ///
+    /// # Safety
+    /// They must stay in use, and not be written, for `'a`.
+    #[inline(always)]
+    pub unsafe fn registers<'a>(self, first: usize, count: usize) -> &'a [Value] {
+        // SAFETY: a `Value` is a `Cell` of one word, and no register holds the address of a root.
+        unsafe { std::slice::from_raw_parts(self.0.add(first).cast(), count) }
+    }
+}
+
+#[repr(C)]
+struct FrameHeader {
+    return_pc: Cell<usize>,
+    caller: Cell<usize>,
+    flags: Cell<u32>,
+    argument_count: Cell<u32>,
+    callee: Cell<u64>,
+}
+
+/// A frame on the stack. It borrows the heap, so nothing read from it can be kept over a collection.
+#[derive(Clone, Copy)]
+pub struct Frame<'h>(pub(super) Fp, pub(super) PhantomData<&'h Heap>);
+
+impl<'h> Frame<'h> {
+    #[inline(always)]
+    pub fn fp(self) -> Fp {
+        self.0
+    }
+
+    #[inline(always)]
+    fn header(self) -> &'h FrameHeader {
+        // SAFETY: the header lies in the stack, just below register 0.
+        unsafe { &*self.0.0.sub(HEADER_WORDS).cast() }
+    }
+
+    /// # Safety
+    /// The word must lie in the initialised part of the stack.
+    #[inline(always)]
+    pub unsafe fn word(self, index: usize) -> Raw<'h> {
+        // SAFETY: every initialised word of the stack is a valid value.
+        unsafe { Raw::from_bits(*self.0.0.add(index)) }
+    }
+
+    /// # Safety
+    /// As for `word`. The word must not be lent, nor be in a header, and running code must expect such a value there.
+    #[inline(always)]
+    pub unsafe fn set_word(self, index: usize, value: Raw) {
+        // SAFETY: passed on from the caller.
+        unsafe { *self.0.0.add(index) = value.bits() }
+    }
+
+    /// # Safety
+    /// The frame must not have started. `caller` must be the frame below it, and `count` arguments must fit the stack.
+    #[inline(always)]
+    pub unsafe fn write_header(self, return_pc: Pc, caller: Fp, flags: u32, count: usize, callee: Raw) {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            self.set_callee(callee, count);
+            self.set_flags(flags);
+        }
+        self.header().caller.set(caller.0 as usize + CALLER_DISGUISE);
+        self.header().return_pc.set(!(return_pc.0 as usize));
+    }
+
+    /// # Safety
+    /// The frame must not have started, and `count` arguments must fit the stack.
+    #[inline(always)]
+    pub unsafe fn set_callee(self, callee: Raw, count: usize) {
+        debug_assert!(count <= !COUNT_DISGUISE as usize);
+        self.header().callee.set(callee.bits());
+        self.header().argument_count.set(count as u32 | COUNT_DISGUISE);
+    }
+
+    /// # Safety
+    /// `STAGED`, `ENTRY` and the result's register must be true of the frame.
+    #[inline(always)]
+    pub unsafe fn set_flags(self, flags: u32) {
+        self.header().flags.set(flags);
+    }
+
+    /// Sets or clears `TRACED` or `MARKED`, and says whether it was set.
+    #[inline(always)]
+    pub(super) fn swap_flag(self, flag: u32, is_set: bool) -> bool {
+        let flags = self.flags();
+        self.header().flags.set(if is_set { flags | flag } else { flags & !flag });
+        flags & flag != 0
+    }
+
+    #[inline(always)]
+    pub fn return_pc(self) -> Pc {
+        Pc(!self.header().return_pc.get() as *const u16)
+    }
+
+    #[inline(always)]
+    pub fn caller(self) -> Frame<'h> {
+        Frame(Fp((self.header().caller.get() - CALLER_DISGUISE) as *mut u64), PhantomData)
+    }
+
+    #[inline(always)]
+    pub fn flags(self) -> u32 {
+        self.header().flags.get()
+    }
+
+    #[inline(always)]
+    pub fn has(self, flag: u32) -> bool {
+        self.flags() & flag != 0
+    }
+
+    #[inline(always)]
+    pub fn argument_count(self) -> usize {
+        (self.header().argument_count.get() & !COUNT_DISGUISE) as usize
+    }
+
+    /// `this` at 0, and then the arguments. Beyond them it gives the last.
+    #[inline(always)]
+    pub fn passed(self, index: usize) -> Raw<'h> {
+        // SAFETY: `this` and the arguments are in the stack.
+        unsafe { self.word(index.min(self.argument_count())) }
+    }
+
+    #[inline(always)]
+    pub fn callee(self) -> Raw<'h> {
+        // SAFETY: the collector keeps this word valid.
+        unsafe { Raw::from_bits(self.header().callee.get()) }
+    }
+
+    /// # Safety
+    /// The callee must be a closure.
+    #[inline(always)]
+    pub unsafe fn closure(self) -> Closure<'h> {
+        // SAFETY: passed on from the caller.
+        unsafe { Closure::from_bits(self.callee().bits()) }
+    }
+
+    /// The frame's code, if it is running bytecode.
+    #[inline(always)]
+    pub fn running_code(self) -> Option<Code<'h>> {
+        self.callee().cast::<Closure>().filter(|_| !self.has(frame_flags::STAGED)).map(Closure::code)
+    }
+
+    /// Just past the last word that the frame uses.
+    #[inline(always)]
+    pub fn end(self) -> Fp {
+        self.0.plus(self.running_code().map_or(0, |code| code.get().register_count()).max(self.argument_count() + 1))
+    }
+}

@@ -1,0 +1,275 @@
+//! A function's code as the VM keeps it: in a cell, so that it is collected with its last closure.
+use super::positions::PositionCache;
+use super::{Closure, Pc, Script};
+use crate::cells::{Kind, ObjectHeader};
+use crate::gc::{External, Header, Heap, List, Payload, Raw, Word};
+use easy_ext::ext;
+use pellucid_lang::bytecode::{
+    self, Body, Function, FunctionInfo, Handler, Instruction, Opcode, Position, Register, Text, op,
+};
+use pellucid_profiler::FunctionId;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+
+/// A realm's place among those of its agent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RealmId(pub u32);
+
+/// What code needs from its realm.
+#[derive(Clone, Copy)]
+pub struct RealmLinks {
+    pub id: RealmId,
+    pub closure_header: ObjectHeader<'static>,
+    pub array_header: ObjectHeader<'static>,
+}
+
+/// Its `references` are its constants, once it is prepared.
+pub type Code<'h> = External<'h, CodeData>;
+
+/// The frame size of code that is not prepared yet. It always fails the stack check, so the first call takes the slow
+/// path, which prepares the code.
+const UNLINKED_FRAME_BYTES: usize = 1 << 40;
+
+/// What a call reads comes first, to share a cache line.
+#[repr(C)]
+pub struct CodeData {
+    frame_bytes: Cell<usize>,
+    entry: Cell<Pc>,
+    /// The entry when `this` is an object, which is past `CoerceThis`.
+    object_entry: Cell<Pc>,
+    /// With this many arguments or more, no register needs clearing.
+    uncleared_from: Cell<u32>,
+    first_variable: Cell<u16>,
+    cleared_registers: Cell<u16>,
+    pub calls: Cell<u64>,
+    /// Entries into loop bodies.
+    pub loops: Cell<u64>,
+    /// The whole header of its closures.
+    pub(super) closure_header: Header,
+    /// The header of its array literals.
+    pub array_header: ObjectHeader<'static>,
+    pub realm: RealmId,
+    pub info: FunctionInfo,
+    pub id: FunctionId,
+    pub script: Rc<Script>,
+    body: Cell<Option<Body>>,
+    prepared: OnceCell<Rc<PreparedCode>>,
+}
+
+/// Shared with the caches, which point into `units` and may outlive the code.
+pub struct PreparedCode {
+    units: Box<[Cell<u16>]>,
+    pub handlers: Box<[Handler]>,
+    positions: Box<[Position]>,
+    pub coroutine: Option<Register>,
+    pub variables: Box<[(Register, Text)]>,
+    /// Each statement's source offset, and how often it ran.
+    pub coverage: Box<[(u32, Cell<u64>)]>,
+    pub(super) position_cache: RefCell<PositionCache>,
+    /// The `Caches::epoch` in which the caches last took a share.
+    pub(super) shared_in: Cell<u64>,
+}
+
+impl PreparedCode {
+    fn new(compiled: bytecode::Code) -> PreparedCode {
+        PreparedCode {
+            units: compiled.units.into_iter().map(Cell::new).collect(),
+            handlers: compiled.handlers.into(),
+            positions: compiled.positions.into(),
+            coroutine: compiled.coroutine,
+            variables: compiled.variables.into(),
+            coverage: compiled.coverage.into_iter().map(|offset| (offset, Cell::new(0))).collect(),
+            position_cache: RefCell::default(),
+            shared_in: Cell::new(0),
+        }
+    }
+
+    pub fn unit_count(&self) -> usize {
+        self.units.len()
+    }
+
+    fn bytes(&self) -> usize {
+        size_of::<PreparedCode>()
+            + size_of_val(&*self.units)
+            + size_of_val(&*self.handlers)
+            + size_of_val(&*self.positions)
+            + size_of_val(&*self.variables)
+            + size_of_val(&*self.coverage)
+    }
+}
+
+impl Payload for CodeData {
+    const NAME: &'static str = "system / Code";
+    const GUARDS_REFERENCES: bool = true;
+
+    fn external_bytes(&self) -> usize {
+        let unprepared = self.inspect_unlinked_body(unlinked_bytes).unwrap_or(0);
+        // Each function of a script counts an equal share of its source.
+        (size_of::<Script>() + self.script.source.len()) / Rc::strong_count(&self.script)
+            + size_of_val(&*self.info.captures)
+            + self.prepared().map_or(unprepared, |prepared| prepared.bytes())
+    }
+}
+
+fn unlinked_bytes(body: &Body) -> usize {
+    match body {
+        Body::Compiled(code) => {
+            size_of_val(&**code)
+                + size_of_val(&*code.units)
+                + size_of_val(&*code.positions)
+                + size_of_val(&*code.constants)
+        }
+        Body::Deferred(deferred) => size_of_val(&**deferred),
+    }
+}
+
+impl CodeData {
+    /// `None` until the first call.
+    #[inline(always)]
+    pub fn prepared(&self) -> Option<&Rc<PreparedCode>> {
+        self.prepared.get()
+    }
+
+    /// Takes the body in order to prepare it.
+    pub fn take_body(&self) -> Option<Body> {
+        self.body.take()
+    }
+
+    /// # Safety
+    /// `body` must be what `take_body` gave.
+    pub unsafe fn put_body_back(&self, body: Body) {
+        self.body.set(Some(body));
+    }
+
+    #[inline(always)]
+    pub fn frame_bytes(&self) -> usize {
+        self.frame_bytes.get()
+    }
+
+    #[inline(always)]
+    pub fn entry(&self) -> Pc {
+        self.entry.get()
+    }
+
+    #[inline(always)]
+    pub fn object_entry(&self) -> Pc {
+        self.object_entry.get()
+    }
+
+    /// One more than the number of parameters.
+    #[inline(always)]
+    pub fn first_variable(&self) -> usize {
+        self.first_variable.get().into()
+    }
+
+    /// The registers that a call with this many arguments must set to undefined, if there may be any.
+    #[inline(always)]
+    pub fn registers_to_clear(&self, argument_count: usize) -> Option<std::ops::Range<usize>> {
+        if argument_count < self.uncleared_from.get() as usize {
+            Some((argument_count + 1).min(self.first_variable())..self.cleared_registers.get().into())
+        } else {
+            None
+        }
+    }
+
+    /// Where the function keeps its `arguments`, if it makes that object.
+    pub fn arguments_register(&self) -> Option<usize> {
+        let start = self.offset_of(self.object_entry()) as usize;
+        let units = self.prepared()?.units.get(start..start + op::NewArguments::UNITS)?;
+        let units: Vec<u16> = units.iter().map(Cell::get).collect();
+        (units[0] == Opcode::NewArguments as u16).then(|| op::NewArguments::read(&units).dst.0.into())
+    }
+
+    pub fn inspect_unlinked_body<T>(&self, inspect: impl FnOnce(&Body) -> T) -> Option<T> {
+        let body = self.body.take();
+        let result = body.as_ref().map(inspect);
+        self.body.set(body);
+        result
+    }
+
+    /// Only once it is prepared.
+    #[inline(always)]
+    pub fn register_count(&self) -> usize {
+        self.frame_bytes.get() / 8
+    }
+
+    #[inline]
+    pub fn offset_of(&self, pc: Pc) -> u32 {
+        ((pc.0 as usize).wrapping_sub(self.entry.get().0 as usize) / 2) as u32
+    }
+
+    /// Its own name, or else the one inferred for it.
+    pub fn name(&self) -> &Text {
+        self.info.inferred_name.as_ref().unwrap_or(&self.info.name)
+    }
+
+    /// The place in the source of the instruction that has the unit at `offset`.
+    pub fn source_offset(&self, offset: u32) -> u32 {
+        let positions = self.prepared().map_or(&[][..], |prepared| &prepared.positions);
+        let before = &positions[..positions.partition_point(|position| position.offset <= offset)];
+        before.last().map_or(self.info.position, |position| position.source)
+    }
+}
+
+#[ext(CodeCell)]
+pub impl<'h> Code<'h> {
+    fn create(function: Function, id: FunctionId, script: &Rc<Script>, realm: RealmLinks, heap: &'h Heap) -> Self {
+        let Function { info, body } = function;
+        let RealmLinks { closure_header, array_header, .. } = realm;
+        assert!(closure_header.kind() <= Kind::ClassConstructor && array_header.kind() == Kind::ArrayObject);
+        assert!(array_header.words() == Kind::ArrayObject.first_inline_word());
+        let data = CodeData {
+            frame_bytes: Cell::new(UNLINKED_FRAME_BYTES),
+            entry: Cell::new(Pc::NONE),
+            object_entry: Cell::new(Pc::NONE),
+            uncleared_from: Cell::new(0),
+            first_variable: Cell::new(0),
+            cleared_registers: Cell::new(0),
+            calls: Cell::new(0),
+            loops: Cell::new(0),
+            closure_header: Header(closure_header.bits()).with_words(Closure::FIRST_CAPTURE_WORD + info.captures.len()),
+            array_header,
+            realm: realm.id,
+            info,
+            id,
+            script: Rc::clone(script),
+            body: Cell::new(Some(body)),
+            prepared: OnceCell::new(),
+        };
+        External::new(data, heap)
+    }
+
+    /// Makes the code ready to run.
+    ///
+    /// # Safety
+    /// `compiled` must be this code's own body, with its names resolved, and `constants` must be its constants.
+    unsafe fn finish_preparing(self, compiled: bytecode::Code, constants: List<'h>, heap: &'h Heap) {
+        let (data, bytecode::Code { units, first_variable, cleared_registers, .. }) = (self.get(), &compiled);
+        let prologue = if units[0] == Opcode::CoerceThis as u16 { Opcode::CoerceThis.units() } else { 0 };
+        data.first_variable.set(*first_variable);
+        data.cleared_registers.set(*cleared_registers);
+        let clears_variables = cleared_registers > first_variable;
+        data.uncleared_from.set(if clears_variables { u32::MAX } else { cleared_registers.saturating_sub(1).into() });
+        data.frame_bytes.set(8 * usize::from(compiled.register_count.max(*cleared_registers).max(1)));
+        let prepared = data.prepared.get_or_init(|| Rc::new(PreparedCode::new(compiled)));
+        heap.note_external_bytes(prepared.bytes());
+        data.entry.set(Pc(prepared.units.as_ptr().cast()));
+        data.object_entry.set(data.entry.get().plus(prologue));
+        // SAFETY: passed on from the caller.
+        unsafe { self.guarded_references() }.set(constants.raw(), heap);
+    }
+
+    /// A constant of prepared code.
+    fn constant(self, index: bytecode::ConstantIndex) -> Raw<'h> {
+        // SAFETY: the word is only read.
+        unsafe { self.guarded_references() }.get().expect::<List>().get(index.0 as usize)
+    }
+
+    /// # Safety
+    /// The code must be prepared, and have this constant.
+    #[inline(always)]
+    unsafe fn constant_unchecked(self, index: bytecode::ConstantIndex) -> Raw<'h> {
+        // SAFETY: preparing stored a list with an item for each constant.
+        unsafe { List::from_bits(self.guarded_references().get().bits()).field_unchecked(index.0 as usize).get() }
+    }
+}

@@ -1,0 +1,27 @@
+//! Bytecode as the VM keeps it: scripts, functions and their closures, inline caches, and the stack of frames.
+#![allow(unsafe_code)]
+
+mod cache_handler;
+mod caches;
+mod closure;
+mod coroutine;
+mod describe;
+mod frame;
+mod function;
+mod global_slots;
+mod positions;
+mod registry;
+mod script;
+mod stack;
+
+pub use cache_handler::{CacheHit, Load, Store};
+pub use caches::{Caches, DEFINITION, InlineCache};
+pub use closure::Closure;
+pub use coroutine::{Coroutine, CoroutineState, Resumption};
+pub use describe::{describe_code, describe_source, is_top_level};
+pub use frame::{Fp, Frame, HEADER_WORDS, Pc, frame_flags};
+pub use function::{Code, CodeCell, CodeData, PreparedCode, RealmId, RealmLinks};
+pub use global_slots::{GlobalSlot, GlobalSlots};
+pub use registry::{CountCollector, ScriptRegistry};
+pub use script::Script;
+pub use stack::{Activation, Stack};

@@ -1,0 +1,339 @@
+//! The stack that JavaScript functions and built-ins share, and the walk over it.
+use super::frame_flags::{CONSTRUCT, ENTRY, MARKED, STAGED, TRACED};
+use super::{Code, Fp, Frame, HEADER_WORDS, Pc};
+use crate::cells::{NativeFunction, RawObject};
+use crate::gc::Raw;
+use pellucid_lang::diagnostic::StackLimit;
+use std::cell::Cell;
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+
+/// Room for about 50,000 small frames. Only the pages that are used take memory.
+const STACK_WORDS: usize = 1 << 19;
+/// The initialised part grows by this much at a time.
+const GROWTH_WORDS: usize = 256;
+const NULL: Fp = Fp(std::ptr::null_mut());
+
+/// Calls do not clear their frames. Instead, every word below `initialized` is kept a valid value: a collection updates
+/// those in use, and clears the rest.
+pub struct Stack {
+    /// Frames that end beyond this take the general path. It is `initialized`, or null while calls are traced.
+    limit: Cell<Fp>,
+    /// The interpreter saves this and `pc` before it calls anything.
+    top: Cell<Fp>,
+    /// Just past the start of the top frame's instruction, or a return address, so never at its start.
+    pc: Cell<Pc>,
+    /// What an `ENTRY` frame returned, or empty if it threw.
+    result: Cell<u64>,
+    /// Passed from `new` to the first instructions of a constructor.
+    new_target: Cell<u64>,
+    native_limit: Cell<usize>,
+    native_bytes: usize,
+    initialized: Cell<Fp>,
+    /// A frame without a function, below all others.
+    bottom: Fp,
+    words: *mut [MaybeUninit<u64>],
+}
+
+impl Stack {
+    /// `native_bytes` is how much of the calling thread's own stack the VM may use.
+    ///
+    /// # Safety
+    /// The stack must be borrowed only with its heap, whose collections must each call `release_dead_words` and then
+    /// visit `visit` and `new_target_root`.
+    pub unsafe fn new(native_bytes: usize) -> Stack {
+        let words = Box::into_raw(Box::<[u64]>::new_uninit_slice(STACK_WORDS));
+        let bottom = Fp(words.cast::<u64>()).plus(HEADER_WORDS);
+        // SAFETY: the header and one register lie in the new stack.
+        unsafe {
+            Frame(bottom, PhantomData).write_header(Pc::NONE, bottom, STAGED, 0, Raw::UNDEFINED);
+            Frame(bottom, PhantomData).set_word(0, Raw::UNDEFINED);
+        }
+        Stack {
+            limit: Cell::new(bottom.plus(1)),
+            top: Cell::new(bottom),
+            pc: Cell::new(Pc::NONE),
+            result: Cell::new(Raw::EMPTY.bits()),
+            new_target: Cell::new(Raw::UNDEFINED.bits()),
+            native_limit: Cell::new(StackLimit::below_here(native_bytes).0),
+            native_bytes,
+            initialized: Cell::new(bottom.plus(1)),
+            bottom,
+            words,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.top.get() == self.bottom
+    }
+
+    #[inline(always)]
+    pub fn top(&self) -> Frame<'_> {
+        Frame(self.top.get(), PhantomData)
+    }
+
+    #[inline(always)]
+    pub fn pc(&self) -> Pc {
+        self.pc.get()
+    }
+
+    /// # Safety
+    /// `frame` and its callers must be whole frames in the initialised part.
+    #[inline(always)]
+    pub unsafe fn set_top(&self, frame: Fp) {
+        self.top.set(frame);
+    }
+
+    /// It decides only what errors and profiles say, unless the interpreter goes on from it.
+    ///
+    /// # Safety
+    /// The interpreter must be able to go on from `pc`, or find its exception handler.
+    #[inline(always)]
+    pub unsafe fn set_pc(&self, pc: Pc) {
+        self.pc.set(pc);
+    }
+
+    /// # Safety
+    /// As for `set_top` and `set_pc`.
+    #[inline(always)]
+    pub unsafe fn save(&self, frame: Fp, pc: Pc) {
+        self.top.set(frame);
+        self.pc.set(pc);
+    }
+
+    #[inline(always)]
+    pub fn set_result(&self, result: Raw) {
+        self.result.set(result.bits());
+    }
+
+    /// # Safety
+    /// Nothing may have been collected since `set_result`.
+    #[inline(always)]
+    pub unsafe fn result(&self) -> Raw<'_> {
+        // SAFETY: passed on from the caller.
+        unsafe { Raw::from_bits(self.result.get()) }
+    }
+
+    #[inline(always)]
+    pub fn new_target(&self) -> Raw<'_> {
+        // SAFETY: the collector keeps this word up to date.
+        unsafe { Raw::from_bits(self.new_target.get()) }
+    }
+
+    #[inline(always)]
+    pub fn set_new_target(&self, target: Raw) {
+        self.new_target.set(target.bits());
+    }
+
+    pub fn new_target_root(&self) -> *mut u64 {
+        self.new_target.as_ptr()
+    }
+
+    /// Only a constructor's first instructions read `new_target`. At other times it must not keep a class alive.
+    pub fn release_new_target(&self) {
+        if !self.top().has(CONSTRUCT) {
+            self.set_new_target(Raw::UNDEFINED);
+        }
+    }
+
+    /// Measures the Rust stack's allowance from here. The host's outermost call into the VM does this.
+    pub fn anchor(&self) {
+        self.native_limit.set(StackLimit::below_here(self.native_bytes).0);
+    }
+
+    #[inline(always)]
+    pub fn native_limit(&self) -> StackLimit {
+        StackLimit(self.native_limit.get())
+    }
+
+    /// While this is on, the hooks hear of every call. That costs nothing while it is off.
+    pub fn set_tracing(&self, is_on: bool) {
+        self.limit.set(if is_on { NULL } else { self.initialized.get() });
+    }
+
+    #[inline(always)]
+    pub fn is_tracing(&self) -> bool {
+        self.limit.get() == NULL
+    }
+
+    /// Notes whether the hooks have been told of the top frame's entry, and says whether they had.
+    #[inline(always)]
+    pub fn swap_traced(&self, is_traced: bool) -> bool {
+        (is_traced || self.top().has(TRACED)) && self.top().swap_flag(TRACED, is_traced)
+    }
+
+    /// Whether a frame that ends here may start on a fast path.
+    #[inline(always)]
+    pub fn is_ready_for(&self, end: Fp) -> bool {
+        end <= self.limit.get()
+    }
+
+    /// Fills the words between the two with undefined, and makes `to` the end of the initialised part.
+    ///
+    /// # Safety
+    /// The words must be in the stack, and none from `from` on may be in use.
+    unsafe fn initialize(&self, from: Fp, to: Fp) {
+        // SAFETY: passed on from the caller.
+        Stack::each_word(from, to, |word| unsafe { *word = Raw::UNDEFINED.bits() });
+        self.initialized.set(to);
+        self.set_tracing(self.is_tracing());
+    }
+
+    fn each_word(from: Fp, to: Fp, visit: impl FnMut(*mut u64)) {
+        (0..(to.0 as usize).saturating_sub(from.0 as usize) / 8).map(|word| from.plus(word).0).for_each(visit);
+    }
+
+    /// Makes the words up to `words` beyond `frame` usable, if the stack has that many.
+    #[inline]
+    pub fn make_room(&self, frame: Fp, words: usize) -> bool {
+        words < STACK_WORDS
+            && (frame.plus(words) <= self.initialized.get() || self.grow(frame.plus(words + GROWTH_WORDS)))
+    }
+
+    #[cold]
+    fn grow(&self, end: Fp) -> bool {
+        let fits = self.initialized.get() < end && end <= Fp(self.words.cast()).plus(STACK_WORDS);
+        if fits {
+            // SAFETY: the words are in the stack, beyond all that are in use.
+            unsafe { self.initialize(self.initialized.get(), end) };
+        }
+        fits
+    }
+
+    /// The frames above the bottom one, newest first, each with where it stands.
+    #[inline]
+    fn all_frames(&self) -> impl Iterator<Item = (Frame<'_>, Pc)> {
+        let all = std::iter::successors(Some((self.top(), self.pc())), |(frame, _)| {
+            Some((frame.caller(), frame.return_pc()))
+        });
+        all.take_while(|(frame, _)| frame.fp() != self.bottom)
+    }
+
+    /// Clears the words above the top frame, which a collection does not update.
+    ///
+    /// # Safety
+    /// No frame may be half built above the top one.
+    pub unsafe fn release_dead_words(&self) {
+        self.release_new_target();
+        // A caller's frame can reach beyond its callee's, and will be written again without a check.
+        let end = self.top().end();
+        // SAFETY: passed on from the caller.
+        unsafe { self.initialize(end, self.all_frames().map(|(frame, _)| frame.end()).fold(end, Fp::max)) };
+    }
+
+    pub fn used_bytes(&self) -> usize {
+        self.top.get().0 as usize - self.bottom.0 as usize
+    }
+
+    /// Visits the words in use. No cell may have moved yet, since their number is read from the top frame's function.
+    pub fn visit(&self, visit: impl FnMut(*mut u64)) {
+        Stack::each_word(self.bottom, self.top().end(), visit);
+    }
+
+    /// Passes every initialised word to `check`, without relying on any frame's size. Then checks the chain of frames.
+    pub fn verify(&self, check: impl FnMut(*mut u64)) {
+        Stack::each_word(self.bottom, self.initialized.get(), check);
+        for (frame, pc) in self.all_frames() {
+            assert!((self.bottom..frame.fp()).contains(&frame.caller().fp()), "a frame lies below its caller");
+            assert!(self.holds(frame, pc), "a frame has left the stack or its code");
+        }
+    }
+
+    /// Whether a frame lies in the initialised part, and a saved `pc` in its code.
+    #[inline(always)]
+    pub fn holds(&self, frame: Frame, pc: Pc) -> bool {
+        let stands_in = |code: Code| {
+            let units = code.get().prepared().map_or(0, |prepared| prepared.unit_count());
+            (1..=units).contains(&(code.get().offset_of(pc) as usize))
+        };
+        frame.end() <= self.initialized.get() && frame.running_code().is_none_or(stands_in)
+    }
+
+    /// The calls in progress, newest first.
+    #[inline]
+    pub fn activations(&self) -> impl Iterator<Item = Activation<'_>> {
+        let mut next_end = self.top().end();
+        self.all_frames().filter_map(move |(frame, pc)| {
+            let end = std::mem::replace(&mut next_end, Fp(frame.fp().0.wrapping_sub(HEADER_WORDS)));
+            Some(Activation { frame, pc, end, function: frame.callee().cast().filter(|_| !frame.has(STAGED))? })
+        })
+    }
+
+    /// Does `work` in a frame of a built-in. It is told whether the stack had room for one.
+    pub fn in_frame_of<T>(&self, function: NativeFunction, work: impl FnOnce(bool) -> T) -> T {
+        let (caller, pc) = (self.top.get(), self.pc());
+        let frame = self.top().end().plus(HEADER_WORDS);
+        if !self.make_room(frame, 1) {
+            return work(false);
+        }
+        // SAFETY: the frame is in the initialised part, above all that is in use, and runs no bytecode.
+        unsafe { Frame(frame, PhantomData).write_header(pc, caller, ENTRY, 0, function.raw()) };
+        self.top.set(frame);
+        let result = work(true);
+        self.top.set(caller);
+        result
+    }
+}
+
+impl Drop for Stack {
+    fn drop(&mut self) {
+        // SAFETY: this came from `Box::into_raw`.
+        drop(unsafe { Box::from_raw(self.words) });
+    }
+}
+
+/// A call in progress.
+#[derive(Clone, Copy)]
+pub struct Activation<'h> {
+    frame: Frame<'h>,
+    pc: Pc,
+    end: Fp,
+    function: RawObject<'h>,
+}
+
+impl<'h> Activation<'h> {
+    /// A closure, a built-in or a proxy.
+    #[inline]
+    pub fn function(self) -> RawObject<'h> {
+        self.function
+    }
+
+    #[inline]
+    pub fn code(self) -> Option<Code<'h>> {
+        self.frame.running_code()
+    }
+
+    /// A unit of the current instruction, for `CodeData::source_offset`. It is 0 in a built-in.
+    #[inline]
+    pub fn offset(self) -> u32 {
+        self.code().map_or(0, |code| code.get().offset_of(self.pc).saturating_sub(1))
+    }
+
+    /// Higher for a later call, and the same for as long as this one lasts.
+    #[inline]
+    pub fn address(self) -> usize {
+        self.frame.fp().0 as usize
+    }
+
+    /// Marks this call, and says whether it was marked already.
+    #[inline]
+    pub fn mark(self) -> bool {
+        self.frame.swap_flag(MARKED, true)
+    }
+
+    pub fn argument_count(self) -> usize {
+        self.frame.argument_count()
+    }
+
+    /// From register 0 to where the next frame starts.
+    pub fn registers(self) -> impl Iterator<Item = Raw<'h>> {
+        // SAFETY: the words are in use, and so initialised.
+        (0..(self.end.0 as usize).saturating_sub(self.address()) / 8).map(move |word| unsafe { self.frame.word(word) })
+    }
+
+    /// What a register holds, if the frame still has it.
+    pub fn register(self, index: usize) -> Option<Raw<'h>> {
+        // SAFETY: as in `registers`.
+        (self.frame.fp().plus(index) < self.end && index < STACK_WORDS).then(|| unsafe { self.frame.word(index) })
+    }
+}

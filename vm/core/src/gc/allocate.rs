@@ -1,0 +1,182 @@
+//! Allocation and the write barrier. Allocating never collects: it asks for a collection at the next
+//! safepoint, and meanwhile spills past the nursery's end and then into the old generation.
+use super::pages::Pages;
+use super::space::LARGE_WORDS;
+use super::{Header, Heap};
+use crate::interrupts::Interrupt;
+use std::cell::Cell;
+
+pub const MIN_NURSERY_BYTES: usize = 1 << 20;
+pub const MAX_NURSERY_BYTES: usize = 16 << 20;
+/// The whole young range. It is a constant so that the barrier compares with an immediate.
+pub const YOUNG_BYTES: usize = MAX_NURSERY_BYTES + (1 << 20);
+/// Remembering this many slots asks for a collection, which empties the set.
+const MAX_REMEMBERED: usize = 1 << 18;
+
+pub struct Nursery {
+    pub top: Cell<*mut u64>,
+    /// Where the fast path ends: `end`, or earlier when an observer wants to see an allocation.
+    pub limit: Cell<*mut u64>,
+    pub start: *mut u64,
+    /// Where this round of allocation began. It moves only under stress, to expose stale pointers.
+    pub bottom: *mut u64,
+    /// Allocating past here asks for a collection.
+    pub end: *mut u64,
+    pub capacity: usize,
+    _pages: Pages,
+}
+
+impl Nursery {
+    pub fn new(capacity: usize) -> Nursery {
+        let pages = Pages::map(YOUNG_BYTES);
+        let start = pages.start();
+        let end = start.wrapping_byte_add(capacity);
+        Nursery { top: Cell::new(start), limit: Cell::new(end), start, bottom: start, end, capacity, _pages: pages }
+    }
+
+    pub fn used_bytes(&self) -> usize {
+        self.top.get() as usize - self.bottom as usize
+    }
+}
+
+impl Heap {
+    /// Room for a cell, if the nursery's fast path has it. `words` must be below `LARGE_WORDS`. A collection never
+    /// looks at young room that nothing points to, so this is safe even if the room is left unused.
+    #[inline(always)]
+    pub fn try_allocate(&self, words: usize) -> Option<*mut u64> {
+        debug_assert!(words < LARGE_WORDS);
+        let cell = self.nursery.top.get();
+        let top = cell.wrapping_add(words);
+        if top > self.nursery.limit.get() {
+            return None;
+        }
+        self.nursery.top.set(top);
+        Some(cell)
+    }
+
+    /// Room for a cell. Its first stores need no barrier.
+    ///
+    /// # Safety
+    /// The room must hold a whole cell of this size by the next collection.
+    #[inline(always)]
+    pub unsafe fn allocate(&self, words: usize) -> *mut u64 {
+        if words < LARGE_WORDS
+            && let Some(cell) = self.try_allocate(words)
+        {
+            return cell;
+        }
+        self.allocate_slowly(words, 0)
+    }
+
+    /// `allocate`, for a cell that owns memory outside the heap. An observer counts that as part of it.
+    pub(super) fn allocate_owner(&self, words: usize, external_bytes: usize) -> *mut u64 {
+        self.note_young_external_bytes(external_bytes);
+        if !self.is_watching_allocations() {
+            // SAFETY: `External::new` fills the cell.
+            unsafe { self.allocate(words) }
+        } else {
+            self.allocate_slowly(words, external_bytes)
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn allocate_slowly(&self, words: usize, external_bytes: usize) -> *mut u64 {
+        let nursery = &self.nursery;
+        let top = nursery.top.get().wrapping_add(words);
+        let pretenures = || self.stress.as_ref().is_some_and(|stress| stress.pretenures());
+        let cell = if words < LARGE_WORDS && self.is_young(top as u64) && !pretenures() {
+            nursery.top.replace(top)
+        } else {
+            self.totals.allocated_outside_nursery.update(|bytes| bytes + words as u64 * 8);
+            self.old.borrow_mut().allocate(words)
+        };
+        if nursery.top.get() > nursery.end || words < LARGE_WORDS && !self.is_young(cell as u64) || self.needs_major() {
+            self.interrupts.raise(Interrupt::COLLECT);
+        }
+        // Only what can be checked beforehand is reserved. Flattening ropes, for one, cannot fail.
+        if self.tenured_bytes() > self.limit.saturating_add(self.limit / 2 + (8 << 20)) {
+            self.interrupts.raise(Interrupt::OVERRUN);
+        }
+        self.observe_allocation(cell, words * 8 + external_bytes);
+        cell
+    }
+
+    /// # Safety
+    /// `fields` must be the fields of this kind of cell.
+    #[inline(always)]
+    pub unsafe fn allocate_fixed<const N: usize>(&self, kind_number: u8, fields: [u64; N]) -> *mut u64 {
+        // SAFETY: the cell has room for the header and the fields.
+        unsafe {
+            let cell = self.allocate(1 + N);
+            *cell = Header::new(kind_number, 1 + N, 0).bits();
+            cell.add(1).cast::<[u64; N]>().write(fields);
+            cell
+        }
+    }
+
+    /// Whether a collection could make room for this many more bytes. The exact limit is enforced after the next one.
+    pub fn could_hold(&self, bytes: usize) -> bool {
+        bytes <= self.limit && self.tenured_bytes().saturating_add(bytes) <= self.limit.saturating_mul(2)
+    }
+
+    /// Counts memory outside the heap that only a major collection can free.
+    pub fn note_external_bytes(&self, bytes: usize) {
+        self.external_bytes.update(|total| total + bytes);
+        if self.needs_major() {
+            self.interrupts.raise(Interrupt::COLLECT);
+        }
+    }
+
+    fn note_young_external_bytes(&self, bytes: usize) {
+        self.totals.allocated_outside_nursery.update(|total| total + bytes as u64);
+        self.young_external_bytes.update(|total| total + bytes);
+        if self.young_external_bytes.get() > self.nursery.capacity {
+            self.interrupts.raise(Interrupt::COLLECT);
+        }
+    }
+
+    /// Whether a word points into the nursery. No number or constant does.
+    #[inline(always)]
+    pub fn is_young(&self, bits: u64) -> bool {
+        bits.wrapping_sub(self.nursery.start as u64) < YOUNG_BYTES as u64
+    }
+
+    /// Whether this store must add the slot to the remembered set. If the old value was young too, an earlier store has
+    /// added it.
+    #[inline(always)]
+    pub(super) fn must_remember(&self, slot: *mut u64, bits: u64) -> bool {
+        // SAFETY: callers pass a slot that they are about to write.
+        self.is_young(bits) && !self.is_young(slot as u64) && !self.is_young(unsafe { *slot })
+    }
+
+    /// Adds a slot outside the nursery that points into it to the remembered set.
+    ///
+    /// # Safety
+    /// The slot must stay in place, and hold a value, until the next collection has begun. It need not be aligned.
+    #[inline(never)]
+    pub unsafe fn remember(&self, slot: *mut u64) {
+        debug_assert!(!self.is_young(slot as u64));
+        // SAFETY: the set is only borrowed here, in `try_remember` and by the collector, never nested.
+        let remembered = unsafe { &mut *self.remembered.get() };
+        remembered.push(slot);
+        if remembered.len() > MAX_REMEMBERED {
+            self.interrupts.raise(Interrupt::COLLECT);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn try_remember(&self, slot: *mut u64) -> bool {
+        // SAFETY: as in `remember`; the slot after the last is within the capacity.
+        unsafe {
+            let remembered = &mut *self.remembered.get();
+            let length = remembered.len();
+            if length == remembered.capacity() {
+                return false;
+            }
+            remembered.as_mut_ptr().add(length).write(slot);
+            remembered.set_len(length + 1);
+        }
+        true
+    }
+}

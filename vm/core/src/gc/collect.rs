@@ -1,0 +1,143 @@
+//! When to collect, and how large the heap may grow in between.
+use super::allocate::{MAX_NURSERY_BYTES, MIN_NURSERY_BYTES, Nursery};
+use super::space::CHUNK_BYTES;
+use super::stress::{Extras, POISON};
+use super::{Heap, ObjectModel};
+use pellucid_profiler::HeapUsage;
+use std::time::{Duration, Instant};
+
+pub(super) const MIN_MAJOR_THRESHOLD: usize = 6 << 20;
+/// The nursery is sized so that a minor collection copies about this much at most, which bounds its pause.
+const SURVIVOR_BUDGET: usize = 768 << 10;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Collection {
+    pub is_major: bool,
+    /// A major collection was due, and was given up.
+    pub is_abandoned: bool,
+    pub started: Instant,
+    pub duration: Duration,
+    pub used_before: usize,
+    pub used_after: usize,
+    pub moved_bytes: usize,
+}
+
+/// Proof that a major collection is under way, so that the remembered set is empty.
+pub struct Collecting(pub(super) ());
+
+impl Heap {
+    /// The old generation, and the outside memory that only a major collection frees.
+    pub(super) fn tenured_bytes(&self) -> usize {
+        let old = self.old.borrow();
+        old.small_bytes + old.large_bytes + self.external_bytes.get()
+    }
+
+    pub(super) fn needs_major(&self) -> bool {
+        self.tenured_bytes() > self.major_threshold
+    }
+
+    /// Everything that counts against the limit, garbage included.
+    pub fn used_bytes(&self) -> usize {
+        self.tenured_bytes() + self.nursery.used_bytes() + self.young_external_bytes.get()
+    }
+
+    pub fn allocated_bytes(&self) -> u64 {
+        self.totals.allocated_in_nursery
+            + self.nursery.used_bytes() as u64
+            + self.totals.allocated_outside_nursery.get()
+    }
+
+    /// Whether what was live at the last major collection exceeds the limit.
+    pub fn is_over_limit(&self) -> bool {
+        self.live_bytes > self.limit
+    }
+
+    /// Memory that cells own outside the heap counts with the large objects, which also lie outside its chunks.
+    pub fn usage(&self) -> HeapUsage {
+        let (used, old) = (self.used_bytes(), self.old.borrow());
+        let small = old.small_bytes + self.nursery.used_bytes();
+        let chunks = (old.chunks.len() + old.spare.len()) * CHUNK_BYTES;
+        let pages = chunks + self.nursery.capacity.max(self.nursery.used_bytes()) + used - small;
+        HeapUsage { pages: pages as u64, small_objects: small as u64, large_objects: (used - small) as u64 }
+    }
+
+    /// A minor collection, followed by a major one if that is asked for or due. The major one is given up once
+    /// `must_stop` says so, but never twice in a row, or a host with short timeouts would never have its garbage freed.
+    pub fn collect(&mut self, model: &impl ObjectModel, force_major: bool, must_stop: fn(&Heap) -> bool) -> Collection {
+        let (started, used_before) = (Instant::now(), self.used_bytes());
+        model.release_dead_roots();
+        let extras = self.stress.as_mut().map_or(Extras::default(), |stress| stress.extras(used_before));
+        if extras.verifies {
+            self.verify(model);
+        }
+        self.totals.allocated_in_nursery += self.nursery.used_bytes() as u64;
+        let mut moved_bytes = self.evacuate_nursery(model);
+        if self.is_stressed() {
+            self.verify_roots_are_old(model);
+        }
+        self.reset_nursery(moved_bytes, model.root_bytes());
+
+        let wants_major = force_major || extras.is_major || self.needs_major();
+        let is_major =
+            wants_major && self.mark_and_sweep(model, if self.abandoned_marking { |_| false } else { must_stop });
+        if wants_major {
+            self.abandoned_marking = !is_major;
+        }
+        if is_major {
+            moved_bytes += self.compact(model, extras.compacts_dense_chunks);
+            self.resize_old_generation();
+            self.totals.major_collections += 1;
+            if self.is_stressed() {
+                self.verify(model);
+            }
+        }
+        self.set_allocation_limit();
+        let (duration, used_after) = (started.elapsed(), self.used_bytes());
+        Collection {
+            is_major,
+            is_abandoned: wants_major && !is_major,
+            started,
+            duration,
+            used_before,
+            used_after,
+            moved_bytes,
+        }
+    }
+
+    /// A larger nursery gives objects longer to die, and a smaller one stays in the cache. So it grows
+    /// while much survives, but only in proportion to the old generation, and shrinks when little does.
+    fn reset_nursery(&mut self, survived: usize, root_bytes: usize) {
+        let ceiling =
+            (self.tenured_bytes() / 4).clamp(4 * MIN_NURSERY_BYTES, MAX_NURSERY_BYTES / 2).min(self.limit / 8);
+        let nursery = &mut self.nursery;
+        let (used, capacity) = (nursery.used_bytes(), nursery.capacity);
+        let mut bottom = nursery.start;
+        if let Some(stress) = &self.stress {
+            // SAFETY: everything in this range has been evacuated or is dead.
+            unsafe { std::slice::from_raw_parts_mut(nursery.bottom, used / 8).fill(POISON) };
+            if nursery.top.get() < nursery.start.wrapping_byte_add(MIN_NURSERY_BYTES) {
+                bottom = nursery.top.get();
+            }
+            nursery.capacity = stress.nursery_bytes(root_bytes + self.roots.bytes());
+        } else if survived > 2 * SURVIVOR_BUDGET && capacity >= 2 * MIN_NURSERY_BYTES {
+            nursery.capacity = capacity / 2;
+        } else if (capacity / 32..SURVIVOR_BUDGET).contains(&survived) && capacity * 2 <= ceiling {
+            nursery.capacity = capacity * 2;
+        } else if capacity > ceiling.max(MIN_NURSERY_BYTES) * 2 || used > capacity + MIN_NURSERY_BYTES {
+            // A new mapping gives the pages of the old one back to the system.
+            *nursery = Nursery::new(capacity.min(ceiling).max(MIN_NURSERY_BYTES));
+            bottom = nursery.start;
+        }
+        nursery.top.set(bottom);
+        (nursery.bottom, nursery.end) = (bottom, bottom.wrapping_byte_add(nursery.capacity));
+    }
+
+    fn resize_old_generation(&mut self) {
+        let live = self.tenured_bytes();
+        self.live_bytes = live;
+        // Near the limit, there is still an eighth of it to fill, so that collections cannot come back to back.
+        let ceiling = self.limit.saturating_add(self.limit / 8);
+        self.major_threshold = (live * 2).max(MIN_MAJOR_THRESHOLD).min(ceiling).max(live + live / 8);
+        self.old.get_mut().spare.truncate((self.major_threshold - live) / CHUNK_BYTES);
+    }
+}

@@ -1,0 +1,138 @@
+//! What every cell has in common: a header word, and then words that the collector either all scans or all skips.
+use std::cell::Cell;
+
+/// The collector knows three kinds of cell. Those with lower numbers hold no pointers, and those with higher numbers
+/// hold only values.
+pub const EXTERNAL_KIND: u8 = 4;
+pub const LIST_KIND: u8 = 5;
+/// A list of key and value pairs, in which a value lives only as long as its key.
+pub const WEAK_PAIRS_KIND: u8 = 6;
+
+/// ```text
+/// 63      56 55     48 47        32 31                      0
+/// |  kind   |  flags  |   words    | shape, or length        |
+/// ```
+/// The kind is never 0, so a header reads as a number and scanning over one is harmless. A moved cell's header is its
+/// new address, which has kind 0. A large cell has 0 words.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Header(pub u64);
+
+/// A header where it lies in its cell. Reading one part takes fewer instructions than loading and shifting all of it.
+#[repr(C)]
+pub struct HeaderInPlace {
+    detail: Cell<u32>,
+    words: Cell<u16>,
+    flags: Cell<u8>,
+    kind_number: Cell<u8>,
+}
+
+impl HeaderInPlace {
+    #[inline(always)]
+    pub fn detail(&self) -> u32 {
+        self.detail.get()
+    }
+
+    #[inline(always)]
+    pub fn words(&self) -> usize {
+        self.words.get().into()
+    }
+
+    #[inline(always)]
+    pub fn flags(&self) -> u8 {
+        self.flags.get()
+    }
+
+    #[inline(always)]
+    pub fn kind_number(&self) -> u8 {
+        debug_assert!(self.kind_number.get() != 0, "a cell has moved or died");
+        self.kind_number.get()
+    }
+
+    /// # Safety
+    /// The cell must fit the shape or the length that this gives it.
+    #[inline(always)]
+    pub unsafe fn set_detail(&self, detail: u32) {
+        self.detail.set(detail);
+    }
+
+    /// # Safety
+    /// No `unsafe` code may rely on the flags of this kind of cell.
+    #[inline(always)]
+    pub unsafe fn set_flags(&self, flags: u8) {
+        self.flags.set(flags);
+    }
+}
+
+const _: () = assert!(cfg!(target_endian = "little"), "headers are read by the byte");
+
+impl Header {
+    #[inline(always)]
+    pub const fn new(kind_number: u8, words: usize, detail: u32) -> Header {
+        let words = if words >= super::space::LARGE_WORDS { 0 } else { words as u64 };
+        Header((kind_number as u64) << 56 | words << 32 | detail as u64)
+    }
+
+    #[inline(always)]
+    pub const fn kind_number(self) -> u8 {
+        (self.0 >> 56) as u8
+    }
+
+    #[inline(always)]
+    pub const fn flags(self) -> u8 {
+        (self.0 >> 48) as u8
+    }
+
+    #[inline(always)]
+    pub const fn with_flags(self, flags: u8) -> Header {
+        Header(self.0 | (flags as u64) << 48)
+    }
+
+    pub fn with_words(self, words: usize) -> Header {
+        Header::new(self.kind_number(), words, self.detail()).with_flags(self.flags())
+    }
+
+    #[inline(always)]
+    pub const fn words(self) -> usize {
+        (self.0 >> 32) as u16 as usize
+    }
+
+    #[inline(always)]
+    pub const fn detail(self) -> u32 {
+        self.0 as u32
+    }
+
+    #[inline(always)]
+    pub const fn bits(self) -> u64 {
+        self.0
+    }
+}
+
+/// Reads one byte of the header in place, which is shorter than loading and shifting all of it.
+///
+/// # Safety
+/// `cell` must be a live cell that has not been forwarded.
+#[inline(always)]
+pub unsafe fn kind_number_at(cell: *const u64) -> u8 {
+    // SAFETY: the header's last byte is its kind.
+    let kind_number = unsafe { *cell.cast::<u8>().add(7) };
+    debug_assert!(kind_number != 0, "a cell has moved or died");
+    kind_number
+}
+
+/// The words that the collector scans in a cell.
+///
+/// # Safety
+/// `cell` must be a live cell that has not been forwarded.
+#[inline(always)]
+pub unsafe fn scanned_slots(cell: *mut u64) -> impl Iterator<Item = *mut u64> {
+    // SAFETY: passed on from the caller.
+    let end = unsafe {
+        match kind_number_at(cell) {
+            kind if kind > EXTERNAL_KIND => super::space::cell_words(cell),
+            EXTERNAL_KIND => 2,
+            _ => 1,
+        }
+    };
+    (1..end).map(move |index| cell.wrapping_add(index))
+}

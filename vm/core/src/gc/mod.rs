@@ -1,0 +1,157 @@
+//! The garbage collector: it allocates, roots, moves and frees cells. `ObjectModel` tells it what they mean.
+//!
+//! **A shared borrow never collects, and an exclusive one may.** A `Raw`, and any view of a cell, borrows the heap, so
+//! the compiler refuses to keep one over a call that can collect. A `Value` is a root, and can be kept over anything.
+#![allow(unsafe_code)]
+
+mod allocate;
+mod collect;
+mod compact;
+mod ephemerons;
+mod external;
+mod field;
+mod header;
+mod list;
+mod live;
+mod mark;
+mod minor;
+mod model;
+mod pages;
+pub mod raw;
+mod root;
+mod slot_table;
+mod space;
+mod stress;
+mod tracking;
+mod verify;
+
+pub use collect::{Collecting, Collection};
+pub use external::{External, Payload};
+pub(crate) use field::cell_view;
+pub use field::{AnyCell, Cast, Field, Weak, Word};
+pub use header::{EXTERNAL_KIND, Header, HeaderInPlace, LIST_KIND, WEAK_PAIRS_KIND, scanned_slots};
+pub use list::{List, MAX_LIST_LENGTH};
+pub use live::LiveCells;
+pub use mark::Marker;
+pub use model::{ObjectModel, RootKind};
+pub use raw::Raw;
+pub use root::{NamedRoot, RootKeeper, Value};
+pub use slot_table::SlotTable;
+pub use space::{LARGE_WORDS, cell_words};
+pub use tracking::{Interest, Move, Tracked};
+
+use crate::interrupts::Interrupts;
+use std::cell::{Cell, RefCell, UnsafeCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+#[derive(Default)]
+struct Totals {
+    allocated_in_nursery: u64,
+    allocated_outside_nursery: Cell<u64>,
+    major_collections: u64,
+}
+
+pub struct Heap {
+    nursery: allocate::Nursery,
+    old: RefCell<space::OldSpace>,
+    /// The slots outside the nursery that may point into it.
+    remembered: UnsafeCell<Vec<*mut u64>>,
+    pub interrupts: Arc<Interrupts>,
+    /// A root for the one list without items.
+    empty_list: Cell<u64>,
+    /// Every `External` cell. Those from `tenured_externals` on are new since the last collection.
+    externals: RefCell<Vec<*mut u64>>,
+    tenured_externals: usize,
+    /// Memory outside the heap that counts against its limit.
+    external_bytes: Cell<usize>,
+    young_external_bytes: Cell<usize>,
+    live_bytes: usize,
+    major_threshold: usize,
+    limit: usize,
+    stress: Option<stress::Stress>,
+    /// The last major collection was given up for a timeout or an interrupt, so the next must finish.
+    abandoned_marking: bool,
+    totals: Totals,
+    tracking: tracking::Tracking,
+    roots: root::RootTable,
+    root_keeper: Rc<RootKeeper>,
+}
+
+impl Heap {
+    /// `stress_seed` turns the stress mode on.
+    ///
+    /// # Safety
+    /// No value of another heap may ever be used with this one, nor one of this heap with another. The dispatch table
+    /// of `interrupts` must be the interpreter's.
+    pub unsafe fn new(limit: usize, stress_seed: Option<u64>, interrupts: Interrupts) -> Heap {
+        let stress = stress_seed.map(stress::Stress::new);
+        let nursery_bytes = stress.as_ref().map_or(allocate::MIN_NURSERY_BYTES, |stress| stress.nursery_bytes(0));
+        let heap = Heap {
+            nursery: allocate::Nursery::new(nursery_bytes.min(limit / 8) & !7),
+            old: RefCell::new(space::OldSpace::new()),
+            remembered: UnsafeCell::new(Vec::with_capacity(256)),
+            interrupts: Arc::new(interrupts),
+            empty_list: Cell::new(raw::UNDEFINED),
+            externals: RefCell::default(),
+            tenured_externals: 0,
+            external_bytes: Cell::new(0),
+            young_external_bytes: Cell::new(0),
+            live_bytes: 0,
+            major_threshold: collect::MIN_MAJOR_THRESHOLD.min(limit),
+            limit,
+            stress,
+            abandoned_marking: false,
+            totals: Totals::default(),
+            tracking: tracking::Tracking::new(),
+            roots: root::RootTable::new(),
+            root_keeper: Rc::default(),
+        };
+        heap.empty_list.set(List::new(0, &heap).raw().bits());
+        heap
+    }
+
+    #[inline(always)]
+    pub fn empty_list(&self) -> List<'_> {
+        // SAFETY: this root holds a list, and the collector keeps it up to date.
+        unsafe { List::from_bits(self.empty_list.get()) }
+    }
+
+    pub fn heap_limit(&self) -> usize {
+        self.limit
+    }
+
+    /// Weak references can only have been cleared when this has changed.
+    pub fn major_collections(&self) -> u64 {
+        self.totals.major_collections
+    }
+
+    pub fn is_stressed(&self) -> bool {
+        self.stress.is_some()
+    }
+
+    /// Whether the stress mode wants a requested collection to wait for a later safepoint.
+    pub fn postpones_collection(&self) -> bool {
+        self.stress.as_ref().is_some_and(stress::Stress::postpones)
+    }
+
+    /// Identifies this heap, and keeps its root table for as long as the host has handles.
+    pub fn root_keeper(&self) -> &Rc<RootKeeper> {
+        &self.root_keeper
+    }
+
+    fn visit_roots(&self, model: &impl ObjectModel, mut visit: impl FnMut(RootKind, *mut u64)) {
+        model.visit_roots(&mut visit);
+        visit(RootKind::Named("Empty list"), self.empty_list.as_ptr());
+        self.roots.visit_named(|name, slot| visit(RootKind::Named(name), slot));
+        self.roots.visit(|slot| visit(RootKind::Handle, slot));
+    }
+}
+
+impl Drop for Heap {
+    fn drop(&mut self) {
+        // SAFETY: each listed value is dropped once, while its cell's memory is still mapped.
+        self.externals.get_mut().drain(..).for_each(|cell| unsafe { external::drop_value(cell) });
+        self.root_keeper.0.set(Some(std::mem::replace(&mut self.roots, root::RootTable::new())));
+    }
+}

@@ -1,0 +1,248 @@
+//! Values that survive a collection. An owned `Value` is a root; a `&Value` may also be a register.
+use super::raw::{FOREIGN_TAG, address_of, from_immediates, has_tag, is_pointer, tag_tests};
+use super::{Cast, Heap, Raw, raw};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::marker::PhantomData;
+use std::rc::Rc;
+
+/// An immediate, or the tagged address of a root slot that dropping it frees. Only a lent register
+/// holds a heap pointer directly, and the collector updates it in place.
+#[repr(transparent)]
+pub struct Value(Cell<u64>, PhantomData<*mut ()>);
+
+impl Value {
+    #[inline(always)]
+    const fn immediate(bits: u64) -> Value {
+        Value(Cell::new(bits), PhantomData)
+    }
+
+    #[inline(always)]
+    pub const fn undefined() -> Value {
+        Value::immediate(raw::UNDEFINED)
+    }
+
+    #[inline(always)]
+    pub const fn null() -> Value {
+        Value::immediate(raw::NULL)
+    }
+
+    #[inline(always)]
+    pub fn undefined_ref() -> &'static Value {
+        struct Shared(Value);
+        // SAFETY: the cell is written only by the collector, and only in registers.
+        unsafe impl Sync for Shared {}
+        static UNDEFINED: Shared = Shared(Value::undefined());
+        &UNDEFINED.0
+    }
+
+    /// The current bits, which the next collection may outdate.
+    #[inline(always)]
+    pub(crate) fn bits(&self) -> u64 {
+        let bits = self.0.get();
+        // SAFETY: a foreign word in a `Value` is its root slot, and slots outlive their values.
+        if has_tag(bits, FOREIGN_TAG) { unsafe { *address_of(bits) } } else { bits }
+    }
+
+    #[inline(always)]
+    fn peek<T>(&self, read: impl FnOnce(Raw) -> T) -> T {
+        // SAFETY: callers look only at the bits, and follow no pointer.
+        read(unsafe { Raw::from_bits(self.bits()) })
+    }
+
+    tag_tests!();
+
+    #[inline(always)]
+    pub fn as_int(&self) -> Option<i32> {
+        self.peek(|raw| raw.as_int())
+    }
+
+    #[inline(always)]
+    pub fn as_number(&self) -> Option<f64> {
+        self.peek(|raw| raw.as_number())
+    }
+
+    #[inline(always)]
+    pub fn as_boolean(&self) -> Option<bool> {
+        self.peek(|raw| raw.as_boolean())
+    }
+
+    /// Identity, which is equality for objects and symbols.
+    #[inline(always)]
+    pub fn is(&self, other: &Value) -> bool {
+        self.bits() == other.bits()
+    }
+
+    #[inline(always)]
+    pub fn raw<'h>(&self, _: &'h Heap) -> Raw<'h> {
+        // SAFETY: the value is rooted now, and nothing moves while the heap is borrowed.
+        unsafe { Raw::from_bits(self.bits()) }
+    }
+
+    #[inline(always)]
+    pub fn cast<'h, T: Cast<'h>>(&self, heap: &'h Heap) -> Option<T> {
+        self.raw(heap).cast()
+    }
+
+    /// A second root for the same value.
+    #[inline]
+    pub fn dup(&self, heap: &Heap) -> Value {
+        heap.root(self.raw(heap))
+    }
+}
+
+from_immediates!(Value, |raw: Raw| Value::immediate(raw.bits()));
+
+impl Drop for Value {
+    #[inline(always)]
+    fn drop(&mut self) {
+        let bits = self.0.get();
+        if has_tag(bits, FOREIGN_TAG) {
+            // SAFETY: the slot lies in an aligned page whose first word is the address of the free
+            // list's head. Both are leaked rather than freed if any root outlives the table.
+            unsafe {
+                let head = *((bits as usize & !(PAGE_BYTES - 1)) as *const *mut u64);
+                *address_of(bits) = *head;
+                *head = bits;
+            }
+        }
+    }
+}
+
+/// A root that can be changed, and that heap snapshots show under a name. It starts undefined.
+pub struct NamedRoot {
+    name: &'static str,
+    /// Shared with the root table from the first store on.
+    slot: OnceCell<Rc<Cell<u64>>>,
+}
+
+impl NamedRoot {
+    pub const fn new(name: &'static str) -> NamedRoot {
+        NamedRoot { name, slot: OnceCell::new() }
+    }
+
+    #[inline(always)]
+    pub fn get<'h>(&self, _: &'h Heap) -> Raw<'h> {
+        // SAFETY: the collector keeps the slot up to date, and nothing moves while the heap is borrowed.
+        self.slot.get().map_or(Raw::UNDEFINED, |slot| unsafe { Raw::from_bits(slot.get()) })
+    }
+
+    #[inline]
+    pub fn set<'h>(&self, value: impl Into<Raw<'h>>, heap: &'h Heap) {
+        self.slot.get_or_init(|| heap.roots.add_named(self.name)).set(value.into().bits());
+    }
+
+    /// Its cell, which `make` makes if it has none of this type yet.
+    pub fn get_or_make<'h, T: Cast<'h> + Into<Raw<'h>> + Copy>(&self, heap: &'h Heap, make: impl FnOnce() -> T) -> T {
+        self.get(heap).cast().unwrap_or_else(|| {
+            let made = make();
+            self.set(made, heap);
+            made
+        })
+    }
+
+    #[inline]
+    pub fn clear(&self) {
+        self.slot.get().inspect(|slot| slot.set(raw::UNDEFINED));
+    }
+}
+
+const PAGE_BYTES: usize = 4096;
+const SLOTS_PER_PAGE: usize = PAGE_BYTES / 8 - 1;
+/// Free slots are linked by foreign words, so the collector skips them without a test of its own.
+const NO_FREE_SLOT: u64 = FOREIGN_TAG;
+
+#[repr(C, align(4096))]
+struct Page {
+    free_head: *mut u64,
+    slots: [u64; SLOTS_PER_PAGE],
+}
+
+pub(super) struct RootTable {
+    free_head: *mut u64,
+    pages: RefCell<Vec<*mut Page>>,
+    named: RefCell<Vec<(&'static str, Rc<Cell<u64>>)>>,
+}
+
+impl RootTable {
+    pub fn new() -> RootTable {
+        RootTable {
+            free_head: Box::into_raw(Box::new(NO_FREE_SLOT)),
+            pages: RefCell::default(),
+            named: RefCell::default(),
+        }
+    }
+
+    #[inline(always)]
+    fn add(&self, bits: u64) -> Value {
+        // SAFETY: the head and every slot on its list belong to this table.
+        unsafe {
+            if *self.free_head == NO_FREE_SLOT {
+                self.grow();
+            }
+            let slot = *self.free_head;
+            *self.free_head = address_of(slot).replace(bits);
+            Value::immediate(slot)
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow(&self) {
+        let page = Box::into_raw(Box::new(Page { free_head: self.free_head, slots: [0; SLOTS_PER_PAGE] }));
+        self.pages.borrow_mut().push(page);
+        for slot in Self::slots(page).rev() {
+            // SAFETY: the page is new, so nothing else uses its slots.
+            unsafe { *slot = self.free_head.replace(slot as u64 | FOREIGN_TAG) };
+        }
+    }
+
+    fn slots(page: *mut Page) -> impl DoubleEndedIterator<Item = *mut u64> {
+        (1..=SLOTS_PER_PAGE).map(move |index| page.cast::<u64>().wrapping_add(index))
+    }
+
+    pub fn visit(&self, mut visit: impl FnMut(*mut u64)) {
+        self.pages.borrow().iter().flat_map(|&page| Self::slots(page)).for_each(&mut visit);
+    }
+
+    #[cold]
+    fn add_named(&self, name: &'static str) -> Rc<Cell<u64>> {
+        let slot = Rc::new(Cell::new(raw::UNDEFINED));
+        self.named.borrow_mut().push((name, Rc::clone(&slot)));
+        slot
+    }
+
+    pub fn visit_named(&self, mut visit: impl FnMut(&'static str, *mut u64)) {
+        self.named.borrow().iter().for_each(|(name, slot)| visit(name, slot.as_ptr()));
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.pages.borrow().len() * PAGE_BYTES
+    }
+}
+
+impl Drop for RootTable {
+    fn drop(&mut self) {
+        let mut in_use = false;
+        // SAFETY: every slot of every page is initialised.
+        self.visit(|slot| in_use |= is_pointer(unsafe { *slot }));
+        if !in_use {
+            // SAFETY: these came from `Box::into_raw`, and no `Value` points at them any more.
+            unsafe {
+                self.pages.get_mut().iter().for_each(|&page| drop(Box::from_raw(page)));
+                drop(Box::from_raw(self.free_head));
+            }
+        }
+    }
+}
+
+/// Takes over the root table when its heap is dropped, and keeps it for as long as the host has handles.
+#[derive(Default)]
+pub struct RootKeeper(pub(super) Cell<Option<RootTable>>);
+
+impl Heap {
+    #[inline(always)]
+    pub fn root<'h>(&'h self, value: impl Into<Raw<'h>>) -> Value {
+        let bits = value.into().bits();
+        if is_pointer(bits) { self.roots.add(bits) } else { Value::immediate(bits) }
+    }
+}

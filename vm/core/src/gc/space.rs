@@ -1,0 +1,225 @@
+//! The old generation: equal chunks that cells are bumped into, and one chunk for each large cell.
+use super::Header;
+use super::pages::Pages;
+use super::raw::{FOREIGN_TAG, has_tag};
+
+pub const CHUNK_BYTES: usize = 1 << 20;
+pub const CHUNK_WORDS: usize = CHUNK_BYTES / 8;
+/// A cell of this many words gets a chunk of its own, and never moves.
+pub const LARGE_WORDS: usize = CHUNK_WORDS / 4;
+
+/// An aligned block whose first word points back here, so any cell's address leads to its chunk.
+pub struct Chunk {
+    _pages: Pages,
+    pub base: *mut u64,
+    /// The end of the cells, except in the chunk that is being filled.
+    pub top: *mut u64,
+    /// A large chunk's cell, which `move_large_start` can shift.
+    pub large_cell: Option<*mut u64>,
+    /// During a major collection, a bit for every word of every live cell.
+    pub marks: Vec<u64>,
+    pub plan: super::compact::Plan,
+}
+
+impl Chunk {
+    fn allocate(words: usize) -> *mut Chunk {
+        let pages = Pages::map_aligned(words * 8, CHUNK_BYTES);
+        let base = pages.start();
+        let chunk = Box::into_raw(Box::new(Chunk {
+            _pages: pages,
+            base,
+            top: base.wrapping_add(1),
+            large_cell: None,
+            marks: Vec::new(),
+            plan: Default::default(),
+        }));
+        // SAFETY: the pages have room for `words` words.
+        unsafe { *base = chunk as u64 | FOREIGN_TAG };
+        chunk
+    }
+
+    #[inline(always)]
+    fn link_of(cell: *mut u64) -> *mut u64 {
+        // A trimmed large list can start right at a boundary, where its link is the one before.
+        ((cell as usize - 8) & !(CHUNK_BYTES - 1)) as *mut u64
+    }
+
+    /// # Safety
+    /// `cell` must be in the old generation, and no other reference to its chunk may be in use.
+    #[inline(always)]
+    pub unsafe fn of<'a>(cell: *mut u64) -> &'a mut Chunk {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            debug_assert!(has_tag(*Chunk::link_of(cell), FOREIGN_TAG), "a cell lies in no chunk");
+            &mut *((*Chunk::link_of(cell) - FOREIGN_TAG) as usize as *mut Chunk)
+        }
+    }
+
+    #[inline(always)]
+    pub fn first_cell(&self) -> *mut u64 {
+        self.base.wrapping_add(1)
+    }
+
+    #[inline(always)]
+    pub fn end(&self) -> *mut u64 {
+        self.base.wrapping_add(CHUNK_WORDS)
+    }
+
+    /// Gives the chunk a cleared bitmap, unless it has one.
+    pub fn make_mark_bits(&mut self) {
+        if self.marks.is_empty() {
+            self.marks = vec![0; if self.large_cell.is_some() { 1 } else { CHUNK_WORDS / 64 }];
+        }
+    }
+
+    /// A large cell has the index 0, wherever it starts.
+    #[inline(always)]
+    pub fn index_of(&self, cell: *mut u64) -> usize {
+        if self.large_cell.is_some() { 0 } else { (cell as usize - self.base as usize) / 8 }
+    }
+
+    #[inline(always)]
+    pub fn is_marked(&self, cell: *mut u64) -> bool {
+        let index = self.index_of(cell);
+        self.marks[index / 64] >> (index % 64) & 1 != 0
+    }
+
+    /// Calls `visit` with each marked cell and its size, in order. It may move the cell.
+    #[inline]
+    pub fn each_marked(&self, mut visit: impl FnMut(*mut u64, usize) -> bool) {
+        let mut index = 0;
+        while let Some(&bits) = self.marks.get(index / 64) {
+            let rest = bits >> (index % 64);
+            if rest == 0 {
+                index = (index / 64 + 1) * 64;
+                continue;
+            }
+            index += rest.trailing_zeros() as usize;
+            let cell = self.large_cell.unwrap_or(self.base.wrapping_add(index));
+            // SAFETY: the first marked word after a cell's end is the start of a live cell.
+            let words = unsafe { cell_words(cell) };
+            if !visit(cell, words) {
+                return;
+            }
+            index += words;
+        }
+    }
+}
+
+/// # Safety
+/// `cell` must be a live cell that has not been forwarded.
+#[inline(always)]
+pub unsafe fn cell_words(cell: *mut u64) -> usize {
+    // SAFETY: passed on from the caller; a large cell ends at its chunk's top.
+    unsafe {
+        match Header(*cell).words() {
+            0 => ((*((*Chunk::link_of(cell) - FOREIGN_TAG) as usize as *const Chunk)).top as usize - cell as usize) / 8,
+            words => words,
+        }
+    }
+}
+
+/// Moves the start of a large cell.
+///
+/// # Safety
+/// `cell` must be large, `start` must lie in its chunk, and the words before `start` must be dead.
+pub unsafe fn move_large_start(cell: *mut u64, start: *mut u64) {
+    // SAFETY: the link's new place is its old one, or a dead word.
+    unsafe {
+        Chunk::of(cell).large_cell = Some(start);
+        *Chunk::link_of(start) = *Chunk::link_of(cell);
+    }
+}
+
+/// Owns a chunk through a raw pointer, because cells reach the same chunk through their link.
+pub struct ChunkBox(*mut Chunk);
+
+impl std::ops::Deref for ChunkBox {
+    type Target = Chunk;
+    #[inline(always)]
+    fn deref(&self) -> &Chunk {
+        // SAFETY: the box owns the chunk.
+        unsafe { &*self.0 }
+    }
+}
+
+impl std::ops::DerefMut for ChunkBox {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Chunk {
+        // SAFETY: the box owns the chunk.
+        unsafe { &mut *self.0 }
+    }
+}
+
+impl Drop for ChunkBox {
+    fn drop(&mut self) {
+        // SAFETY: the pointer came from `Box::into_raw`.
+        drop(unsafe { Box::from_raw(self.0) });
+    }
+}
+
+pub struct OldSpace {
+    /// Cells are allocated in the last one.
+    pub chunks: Vec<ChunkBox>,
+    pub top: *mut u64,
+    pub end: *mut u64,
+    /// Emptied chunks, kept for as much growth as is expected before the next major collection.
+    pub spare: Vec<ChunkBox>,
+    pub large: Vec<ChunkBox>,
+    /// Cells after this chunk and address, and large cells from this index, were stored into without a
+    /// barrier. The next minor collection scans them.
+    pub unscanned: (usize, *mut u64),
+    pub unscanned_large: usize,
+    pub small_bytes: usize,
+    pub large_bytes: usize,
+}
+
+impl OldSpace {
+    pub fn new() -> OldSpace {
+        let null = std::ptr::null_mut();
+        OldSpace {
+            chunks: Vec::new(),
+            top: null,
+            end: null,
+            spare: Vec::new(),
+            large: Vec::new(),
+            unscanned: (0, null),
+            unscanned_large: 0,
+            small_bytes: 0,
+            large_bytes: 0,
+        }
+    }
+
+    pub fn allocate(&mut self, words: usize) -> *mut u64 {
+        if words >= LARGE_WORDS {
+            let mut chunk = ChunkBox(Chunk::allocate(1 + words));
+            let cell = chunk.first_cell();
+            (chunk.large_cell, chunk.top) = (Some(cell), cell.wrapping_add(words));
+            self.large.push(chunk);
+            self.large_bytes += words * 8;
+            return cell;
+        }
+        if self.top.wrapping_add(words) > self.end {
+            self.start_chunk();
+        }
+        self.small_bytes += words * 8;
+        let cell = self.top;
+        self.top = cell.wrapping_add(words);
+        cell
+    }
+
+    #[cold]
+    pub fn start_chunk(&mut self) {
+        let chunk = self.spare.pop().unwrap_or_else(|| ChunkBox(Chunk::allocate(CHUNK_WORDS)));
+        match self.chunks.last_mut() {
+            Some(last) => last.top = self.top,
+            None => self.unscanned = (0, chunk.first_cell()),
+        }
+        (self.top, self.end) = (chunk.first_cell(), chunk.end());
+        self.chunks.push(chunk);
+    }
+
+    pub fn all_chunks(&mut self) -> impl Iterator<Item = &mut ChunkBox> {
+        self.chunks.iter_mut().chain(&mut self.large)
+    }
+}

@@ -1,0 +1,144 @@
+//! Watching allocations, and tracking cells as they move. Neither costs anything while it is off: an allocation is
+//! noticed by lowering the nursery's limit, and only the cells that were asked for are tracked.
+use super::{AnyCell, Heap, ObjectModel};
+use hashbrown::HashMap;
+use std::cell::{Cell, Ref, RefCell};
+
+/// A cell whose moves are reported, under a tag that the hook chose.
+#[derive(Clone, Copy, Debug)]
+pub struct Tracked {
+    pub address: usize,
+    pub tag: u64,
+}
+
+/// What one collection did to a tracked cell.
+#[derive(Clone, Copy, Debug)]
+pub struct Move {
+    pub tag: u64,
+    pub was_young: bool,
+    /// `None` if it died.
+    pub to: Option<usize>,
+}
+
+/// The hook's answer to an allocation.
+#[derive(Clone, Copy, Debug)]
+pub struct Interest {
+    /// Track this cell under this tag.
+    pub track: Option<u64>,
+    /// How many bytes may be allocated before the next call.
+    pub skip_bytes: u64,
+}
+
+/// Hears of an allocation of this many bytes. The cell is not initialised yet.
+pub type AllocationHook = unsafe fn(&Heap, usize) -> Option<Interest>;
+
+const MOVES_PER_BATCH: usize = 4096;
+
+pub(super) struct Tracking {
+    hook: Cell<AllocationHook>,
+    /// The hook hears of the allocation that takes `allocated_bytes` past this.
+    watched_byte: Cell<u64>,
+    /// In order of allocation. Entries from `tenured` on are new since the last collection.
+    cells: RefCell<Vec<Tracked>>,
+    tenured: Cell<usize>,
+    /// Where `cells` may have each list whose start has moved in place, by where it starts now.
+    shifted: RefCell<HashMap<usize, usize>>,
+}
+
+impl Tracking {
+    pub fn new() -> Tracking {
+        let (hook, watched_byte) = (Cell::<AllocationHook>::new(|_, _| None), Cell::new(u64::MAX));
+        Tracking { hook, watched_byte, cells: RefCell::default(), tenured: Cell::new(0), shifted: RefCell::default() }
+    }
+}
+
+impl Heap {
+    /// # Safety
+    /// It must be sound to call `hook` with this heap from now on.
+    pub unsafe fn set_allocation_hook(&self, hook: AllocationHook) {
+        self.tracking.hook.set(hook);
+    }
+
+    pub(super) fn is_watching_allocations(&self) -> bool {
+        self.tracking.watched_byte.get() != u64::MAX
+    }
+
+    /// Reports the allocation that contains the byte `skip_bytes` from now; `None` reports no more.
+    pub fn watch_allocations(&self, skip_bytes: Option<u64>) {
+        self.tracking.watched_byte.set(skip_bytes.map_or(u64::MAX, |skip| self.allocated_bytes().saturating_add(skip)));
+        self.set_allocation_limit();
+    }
+
+    pub(super) fn set_allocation_limit(&self) {
+        let (top, end) = (self.nursery.top.get() as usize, self.nursery.end as usize);
+        let unwatched = self.tracking.watched_byte.get().saturating_sub(self.allocated_bytes());
+        self.nursery.limit.set(end.min(top.saturating_add(unwatched as usize)) as *mut u64);
+    }
+
+    pub(super) fn observe_allocation(&self, cell: *mut u64, bytes: usize) {
+        if self.allocated_bytes() <= self.tracking.watched_byte.get() {
+            return self.set_allocation_limit();
+        }
+        self.tracking.watched_byte.set(u64::MAX);
+        // SAFETY: guaranteed by `set_allocation_hook`.
+        let interest = unsafe { self.tracking.hook.get()(self, bytes) };
+        let tracked = interest.and_then(|interest| interest.track).map(|tag| Tracked { address: cell as usize, tag });
+        self.tracking.cells.borrow_mut().extend(tracked);
+        self.watch_allocations(interest.map(|interest| interest.skip_bytes));
+    }
+
+    /// Right after a major collection, all of these are live.
+    pub fn tracked_cells(&self) -> Ref<'_, [Tracked]> {
+        Ref::map(self.tracking.cells.borrow(), Vec::as_slice)
+    }
+
+    /// Has collections report what becomes of each of these `count` cells, under its tag.
+    pub fn track<'h>(&'h self, count: usize, cells: impl Iterator<Item = (AnyCell<'h>, u64)>) {
+        self.tracking.cells.borrow_mut().reserve_exact(count);
+        self.tracking.cells.borrow_mut().extend(cells.map(|(cell, tag)| Tracked { address: cell.address(), tag }));
+    }
+
+    /// A list has gained or lost items at its front, and so has a new address without having been copied.
+    #[inline]
+    pub(super) fn note_shift(&self, from: *mut u64, to: *mut u64) {
+        if !self.tracking.cells.borrow().is_empty() {
+            let mut shifted = self.tracking.shifted.borrow_mut();
+            let first = shifted.remove(&(from as usize)).unwrap_or(from as usize);
+            shifted.insert(to as usize, first);
+        }
+    }
+
+    /// Updates the address table once for a whole collection. A minor one concerns only the entries
+    /// that were added since the last.
+    pub(super) fn relocate_tracked(
+        &self,
+        model: &impl ObjectModel,
+        is_major: bool,
+        relocate: impl Fn(*mut u64) -> Option<*mut u64>,
+    ) {
+        let mut tracked = self.tracking.cells.borrow_mut();
+        let mut moves = Vec::new();
+        let mut shifted = self.tracking.shifted.borrow_mut();
+        let due = shifted.extract_if(|&now, _| is_major || self.is_young(now as u64));
+        let starts: HashMap<usize, usize> = due.map(|(now, first)| (first, now)).collect();
+        let first = if is_major { 0 } else { self.tracking.tenured.get() };
+        let mut kept = first;
+        for index in first..tracked.len() {
+            let Tracked { address, tag } = tracked[index];
+            let to = relocate(*starts.get(&address).unwrap_or(&address) as *mut u64).map(|cell| cell as usize);
+            if let Some(address) = to {
+                tracked[kept] = Tracked { address, tag };
+                kept += 1;
+            }
+            if to != Some(address) {
+                moves.push(Move { tag, was_young: self.is_young(address as u64), to });
+            }
+            if moves.len() == MOVES_PER_BATCH || index + 1 == tracked.len() {
+                model.moved(&moves);
+                moves.clear();
+            }
+        }
+        tracked.truncate(kept);
+        self.tracking.tenured.set(kept);
+    }
+}

@@ -1,0 +1,68 @@
+//! Collects call and loop counts. A function reports them when it is freed, or when recording stops.
+use crate::agent::Agent;
+use crate::code::{CodeData, CountCollector, describe_code};
+use hashbrown::HashMap;
+use pellucid_profiler::{Counters, Counts, FunctionId};
+use std::cell::RefCell;
+use std::rc::Rc;
+
+/// The counts that functions had when a recording began.
+#[derive(Default)]
+pub struct Baseline(HashMap<FunctionId, Counts>);
+
+fn counts_of(code: &CodeData) -> Counts {
+    Counts { calls: code.calls.get(), loops: code.loops.get() }
+}
+
+impl Baseline {
+    pub fn now(agent: &Agent) -> Baseline {
+        let living = agent.externals::<CodeData>().into_iter().map(|code| (code.get().id, counts_of(code.get())));
+        Baseline(living.filter(|(_, counts)| counts.hotness() != 0).collect())
+    }
+
+    pub fn counts_since(&self, code: &CodeData) -> Counts {
+        let (before, now) = (self.0.get(&code.id).copied().unwrap_or_default(), counts_of(code));
+        Counts { calls: now.calls - before.calls, loops: now.loops - before.loops }
+    }
+}
+
+#[derive(Default)]
+struct Hotness {
+    /// `None` while paused.
+    baseline: Option<Baseline>,
+    counters: Counters,
+}
+
+impl CountCollector for Hotness {
+    fn add(&mut self, code: &CodeData) {
+        let counts = self.baseline.as_ref().map(|baseline| baseline.counts_since(code));
+        if let Some(counts) = counts.filter(|counts| counts.hotness() != 0) {
+            self.counters.add(describe_code(code), counts);
+        }
+    }
+}
+
+/// Calls and loop iterations over the stretches in which it is not paused.
+pub struct CounterSession(Rc<RefCell<Hotness>>);
+
+impl CounterSession {
+    pub fn start(app: &str, is_counting: bool, agent: &Agent) -> CounterSession {
+        let session = CounterSession(Rc::new(RefCell::new(Hotness { baseline: None, counters: Counters::new(app) })));
+        agent.scripts.subscribe(&session.0);
+        session.set_counting(is_counting, agent);
+        session
+    }
+
+    pub fn set_counting(&self, is_on: bool, agent: &Agent) {
+        let mut hotness = self.0.borrow_mut();
+        if hotness.baseline.is_some() {
+            hotness.add_living(agent);
+        }
+        hotness.baseline = is_on.then(|| Baseline::now(agent));
+    }
+
+    pub fn finish(self, agent: &Agent) -> Counters {
+        self.set_counting(false, agent);
+        self.0.take().counters
+    }
+}

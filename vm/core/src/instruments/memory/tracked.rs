@@ -1,0 +1,124 @@
+//! What is known of the cells that the heap follows for the instruments.
+//!
+//! A cell's tag is the place of its record here. One that has nothing but an id in snapshots needs no record, and
+//! has that id for its tag.
+use crate::agent::Agent;
+use crate::gc::{LiveCells, Tracked};
+use pellucid_profiler::{AllocationTracker, ObjectId, StackIndex};
+
+const BARE_ID: u64 = 1 << 63;
+/// Ids are odd, and the lower ones belong to the roots.
+const FIRST_ID: u32 = 201;
+
+#[derive(Clone, Copy)]
+pub struct Record {
+    /// What the tracker that is running knows it by.
+    pub tracked: Option<(ObjectId, StackIndex)>,
+    pub size: u64,
+    /// 0 until it has been in a snapshot.
+    id: u32,
+    pub is_sampled: bool,
+}
+
+#[derive(Default)]
+pub struct TrackedCells {
+    records: Vec<Record>,
+    free: Vec<usize>,
+    ids_given: u32,
+}
+
+/// The id and the allocation stack of each live cell, by its number.
+#[derive(Default)]
+pub struct Identities {
+    ids: Vec<u32>,
+    stacks: Vec<StackIndex>,
+}
+
+impl Identities {
+    /// The default numbers the cells afresh.
+    #[inline]
+    pub fn id(&self, number: usize) -> u32 {
+        self.ids.get(number).copied().unwrap_or_else(|| nth_id(number as u32))
+    }
+
+    #[inline]
+    pub fn stack(&self, number: usize) -> Option<StackIndex> {
+        self.stacks.get(number).copied().filter(|&stack| stack != StackIndex::ROOT)
+    }
+}
+
+fn nth_id(count: u32) -> u32 {
+    FIRST_ID.saturating_add(count.saturating_mul(2))
+}
+
+impl TrackedCells {
+    /// Gives the tag.
+    #[inline]
+    pub fn add(&mut self, tracked: Option<(ObjectId, StackIndex)>, size: u64, is_sampled: bool) -> u64 {
+        let record = Record { tracked, size, id: 0, is_sampled };
+        let place = self.free.pop().unwrap_or(self.records.len());
+        match self.records.get_mut(place) {
+            Some(spent) => *spent = record,
+            None => self.records.push(record),
+        }
+        place as u64
+    }
+
+    /// The record of a cell that has moved or died, if it has one.
+    #[inline]
+    pub fn after_move(&mut self, tag: u64, has_died: bool) -> Option<Record> {
+        let place = (tag < BARE_ID).then_some(tag as usize)?;
+        self.free.extend(has_died.then_some(place));
+        Some(self.records[place])
+    }
+
+    pub fn forget_tracker(&mut self) {
+        self.records.iter_mut().for_each(|record| record.tracked = None);
+    }
+
+    #[cfg(feature = "analysis")]
+    pub fn has_given_ids(&self) -> bool {
+        self.ids_given != 0
+    }
+
+    fn next_id(&mut self) -> u32 {
+        self.ids_given = self.ids_given.saturating_add(1);
+        nth_id(self.ids_given - 1)
+    }
+
+    /// Gives an id, for life, to each cell that has none. Those that the tracker saw come last, in its order.
+    pub fn identify(
+        &mut self,
+        cells: &LiveCells,
+        mut tracker: Option<&mut AllocationTracker>,
+        agent: &Agent,
+    ) -> Identities {
+        const FOLLOWED: u32 = 2;
+        let mut ids = vec![0; cells.count()];
+        let mut stacks = vec![StackIndex::ROOT; if tracker.is_some() { cells.count() } else { 0 }];
+        agent
+            .tracked_cells()
+            .iter()
+            .filter_map(|cell| cells.number_at(cell.address))
+            .for_each(|number| ids[number] = FOLLOWED);
+        let untracked = cells.iter().zip(&ids).filter(|(_, id)| **id == 0);
+        let count = ids.iter().filter(|&&id| id == 0).count();
+        agent.track(count, untracked.map(|(cell, _)| (cell, BARE_ID | u64::from(self.next_id()))));
+        for &Tracked { address, tag } in agent.tracked_cells().iter() {
+            let Some(number) = cells.number_at(address) else { continue };
+            let Some(mut record) = self.after_move(tag, false) else {
+                ids[number] = tag as u32;
+                continue;
+            };
+            let tracked = record.tracked.zip(tracker.as_deref_mut());
+            tracked.iter().for_each(|((_, stack), _)| stacks[number] = *stack);
+            if record.id == 0 {
+                record.id = self.next_id();
+                self.records[tag as usize] = record;
+                tracked.into_iter().for_each(|((object, _), tracker)| tracker.assign_file_id(object, record.id));
+            }
+            ids[number] = record.id;
+        }
+        Identities { ids, stacks }
+    }
+}

@@ -1,0 +1,217 @@
+//! Where execution stands, and what a handler can reach from there.
+use super::dispatch::Flow;
+use crate::agent::{Agent, Completion};
+use crate::code::{Closure, CodeCell, CodeData, Fp, Frame, InlineCache, Pc, Stack};
+use crate::gc::{Raw, Value};
+use pellucid_lang::bytecode::{ConstantIndex, Instruction, Offset, Register};
+
+/// The index after this one, in a way that the optimiser cannot see through. The interpreter's loops
+/// run a few times each, and would otherwise be unrolled, vectorised or turned into calls.
+#[inline(always)]
+pub fn next_index(index: usize) -> usize {
+    #[cfg(tail_calls)]
+    let index = {
+        let mut index = index;
+        // SAFETY: this is empty.
+        unsafe { std::arch::asm!("/* {0} */", inout(reg) index, options(pure, nomem, nostack, preserves_flags)) };
+        index
+    };
+    index + 1
+}
+
+/// An instruction, and the top frame, which runs its code. A slow path works with this and the VM.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pc: Pc,
+    fp: Fp,
+}
+
+impl Step {
+    /// Stands for a return to Rust. Only `is_exit` may be called on it.
+    #[inline(always)]
+    pub fn exit(fp: Fp) -> Step {
+        Step { pc: Pc::NONE, fp }
+    }
+
+    /// # Safety
+    /// The frame must be running bytecode, in the initialised part of the stack. `pc` must be an instruction of that
+    /// code, and the registers must hold what the code expects there.
+    #[inline(always)]
+    pub unsafe fn new(pc: Pc, fp: Fp) -> Step {
+        Step { pc, fp }
+    }
+
+    #[inline(always)]
+    pub fn is_exit(self) -> bool {
+        self.pc == Pc::NONE
+    }
+
+    #[inline(always)]
+    pub fn pc(self) -> Pc {
+        self.pc
+    }
+
+    #[inline(always)]
+    pub fn fp(self) -> Fp {
+        self.fp
+    }
+
+    #[inline(always)]
+    pub fn skip(self, units: usize) -> Step {
+        Step { pc: self.pc.plus(units), ..self }
+    }
+
+    #[inline(always)]
+    pub fn jump(self, offset: Offset) -> Step {
+        Step { pc: self.pc.jump(offset), ..self }
+    }
+
+    #[inline(always)]
+    pub fn opcode(self) -> u16 {
+        // SAFETY: a step is at an instruction.
+        unsafe { self.pc.opcode() }
+    }
+
+    #[inline(always)]
+    pub fn read<I: Instruction>(self) -> I {
+        // SAFETY: dispatch picks `I` by the opcode, and a handler names only instructions with its own operands.
+        unsafe { self.pc.read() }
+    }
+
+    /// Replaces the opcode with a quickened one for the same instruction, or with the original.
+    #[inline(always)]
+    pub fn quicken(self, opcode: u16) {
+        // SAFETY: a handler names only forms of its own instruction.
+        unsafe { self.pc.rewrite(opcode) }
+    }
+
+    /// Tells the stack where its top frame stands, before anything looks at it.
+    #[inline(always)]
+    pub fn save(self, units_ahead: usize, stack: &Stack) {
+        // SAFETY: this is the top frame, and the pc lies in its instruction.
+        unsafe { stack.save(self.fp, self.pc.plus(units_ahead)) }
+    }
+
+    #[inline(always)]
+    pub fn with(self, agent: &Agent) -> Machine<'_> {
+        // SAFETY: a step's frame is whole.
+        Machine { pc: self.pc, frame: unsafe { self.fp.frame(agent) }, agent }
+    }
+
+    #[inline(always)]
+    pub fn get(self, register: Register, agent: &Agent) -> Raw<'_> {
+        self.with(agent).get(register)
+    }
+
+    #[inline(always)]
+    pub fn value(&self, register: Register) -> &Value {
+        &self.values(register, 1)[0]
+    }
+
+    /// Lends registers as roots. A handler writes its result only after it has finished with them.
+    #[inline(always)]
+    pub fn values(&self, first: Register, count: u16) -> &[Value] {
+        // SAFETY: they are operands, so they lie in the frame, which lasts for the whole instruction.
+        unsafe { self.fp.registers(first.0.into(), count.into()) }
+    }
+
+    #[inline(always)]
+    pub fn set<'h>(self, register: Register, value: impl Into<Raw<'h>>, agent: &'h Agent) {
+        self.with(agent).set(register, value.into());
+    }
+
+    #[inline(always)]
+    pub fn put<'h>(self, register: Register, value: impl Into<Raw<'h>>, agent: &'h Agent) -> Completion<Flow> {
+        self.set(register, value, agent);
+        Ok(Flow::Next)
+    }
+
+    #[inline(always)]
+    pub fn put_value(self, register: Register, value: impl Into<Value>, agent: &Agent) -> Completion<Flow> {
+        self.put(register, value.into().raw(agent), agent)
+    }
+
+    pub fn is_strict(self, agent: &Agent) -> bool {
+        self.with(agent).code().info.is_strict
+    }
+}
+
+/// A step during which nothing can be collected. A fast path works with this, and the stack's saved frame is out of date
+/// meanwhile.
+#[derive(Clone, Copy)]
+pub struct Machine<'h> {
+    pc: Pc,
+    frame: Frame<'h>,
+    pub agent: &'h Agent,
+}
+
+impl<'h> Machine<'h> {
+    #[inline(always)]
+    pub fn step(self) -> Step {
+        Step { pc: self.pc, fp: self.frame.fp() }
+    }
+
+    #[inline(always)]
+    pub fn frame(self) -> Frame<'h> {
+        self.frame
+    }
+
+    #[inline(always)]
+    pub fn get(self, register: Register) -> Raw<'h> {
+        self.item(register, 0)
+    }
+
+    /// One of the registers from `first` on that the instruction takes.
+    #[inline(always)]
+    pub fn item(self, first: Register, index: usize) -> Raw<'h> {
+        // SAFETY: an instruction's registers lie in its frame.
+        unsafe { self.frame.word(usize::from(first.0) + index) }
+    }
+
+    #[inline(always)]
+    pub fn set(self, register: Register, value: Raw<'h>) {
+        self.set_item(register, 0, value);
+    }
+
+    #[inline(always)]
+    pub fn set_item(self, first: Register, index: usize, value: Raw<'h>) {
+        // SAFETY: as in `item`. No register is lent while its own frame writes it.
+        unsafe { self.frame.set_word(usize::from(first.0) + index, value) }
+    }
+
+    #[inline(always)]
+    pub fn put(self, register: Register, value: impl Into<Raw<'h>>) -> Option<Flow> {
+        self.set(register, value.into());
+        Some(Flow::Next)
+    }
+
+    #[inline(always)]
+    pub fn closure(self) -> Closure<'h> {
+        // SAFETY: the frame runs bytecode.
+        unsafe { self.frame.closure() }
+    }
+
+    #[inline(always)]
+    pub fn code(self) -> &'h CodeData {
+        self.closure().code().get()
+    }
+
+    #[inline(always)]
+    pub fn constant(self, index: ConstantIndex) -> Raw<'h> {
+        // SAFETY: running code is prepared, and has each constant that it names.
+        unsafe { self.closure().code().constant_unchecked(index) }
+    }
+
+    #[inline(always)]
+    pub fn capture(self, index: u32) -> Raw<'h> {
+        // SAFETY: code names only the captures that its function lists.
+        unsafe { self.closure().capture_unchecked(index as usize) }
+    }
+
+    /// The cache of the instruction, which has the operands of `I`.
+    #[inline(always)]
+    pub fn cache<I: Instruction>(self) -> InlineCache<'h> {
+        // SAFETY: as in `Step::read`. The handlers of one instruction all use its cache in the same way.
+        unsafe { InlineCache::of::<I>(self.pc, self.frame) }
+    }
+}

@@ -1,0 +1,135 @@
+//! The one word through which other threads, signal handlers and the allocator ask the running VM for a safepoint.
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::thread::Thread;
+
+/// One reason to stop at a safepoint, or a set of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Interrupt(u64);
+
+impl Interrupt {
+    pub const COLLECT: Interrupt = Interrupt(1);
+    /// Calls `ExecutionHooks::safepoint`, for snapshots and other work that needs the whole VM.
+    pub const SERVICE: Interrupt = Interrupt(1 << 1);
+    pub const TIMEOUT: Interrupt = Interrupt(1 << 2);
+    /// The host wants the script to stop.
+    pub const CANCEL: Interrupt = Interrupt(1 << 3);
+    /// Code that cannot collect has gone far past the heap limit. A collection withdraws it.
+    pub const OVERRUN: Interrupt = Interrupt(1 << 4);
+    /// Those that end the script.
+    pub const STOPS: Interrupt = Interrupt::TIMEOUT.or(Interrupt::CANCEL).or(Interrupt::OVERRUN);
+
+    pub const fn or(self, other: Interrupt) -> Interrupt {
+        Interrupt(self.0 | other.0)
+    }
+
+    pub fn has(self, other: Interrupt) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+/// The sampler's ticks are counted in the word's upper half.
+const TICK: u64 = 1 << 32;
+const TICKS: u64 = !(TICK - 1);
+
+/// The address of the table in which the interpreter looks up each instruction's handler. Pointing it at a table of
+/// traps makes every instruction a safepoint, at the cost of one load.
+pub struct DispatchTable {
+    current: AtomicUsize,
+    handlers: usize,
+    traps: usize,
+}
+
+impl DispatchTable {
+    pub fn new(handlers: usize, traps: usize) -> DispatchTable {
+        DispatchTable { current: AtomicUsize::new(handlers), handlers, traps }
+    }
+
+    #[inline(always)]
+    pub fn address(&self) -> usize {
+        self.current.load(Relaxed)
+    }
+
+    #[inline]
+    pub fn trap(&self) {
+        self.current.store(self.traps, Release);
+    }
+
+    pub fn resume(&self) {
+        self.current.store(self.handlers, SeqCst);
+    }
+}
+
+/// Signal handlers use this, so it takes no lock.
+pub struct Interrupts {
+    pub dispatch_table: DispatchTable,
+    word: AtomicU64,
+    /// The VM's thread, once it has slept.
+    sleeper: OnceLock<Thread>,
+}
+
+impl Interrupts {
+    pub fn new(dispatch_table: DispatchTable) -> Interrupts {
+        Interrupts { dispatch_table, word: AtomicU64::new(0), sleeper: OnceLock::new() }
+    }
+
+    pub fn raise(&self, interrupt: Interrupt) {
+        // The allocator asks again and again until it is served, and need not pay for a locked write each time.
+        if interrupt != Interrupt::COLLECT || !self.has(interrupt) {
+            self.word.fetch_or(interrupt.0, SeqCst);
+        }
+        self.dispatch_table.trap();
+        if interrupt != Interrupt::COLLECT {
+            self.sleeper.get().inspect(|thread| thread.unpark());
+        }
+    }
+
+    /// Makes interrupts end this thread's `park`.
+    pub fn wake_this_thread(&self) {
+        self.sleeper.get_or_init(std::thread::current);
+    }
+
+    pub fn withdraw(&self, interrupts: Interrupt) {
+        self.word.fetch_and(!interrupts.0, SeqCst);
+    }
+
+    /// Whether any of these is raised.
+    #[inline(always)]
+    pub fn has(&self, interrupts: Interrupt) -> bool {
+        self.word.load(Relaxed) & interrupts.0 != 0
+    }
+
+    #[inline(always)]
+    pub fn any(&self) -> bool {
+        self.word.load(Relaxed) != 0
+    }
+
+    pub fn asks_to_stop(&self) -> bool {
+        self.has(Interrupt::STOPS)
+    }
+
+    /// Withdraws these, and gives the ones that were raised.
+    pub fn take(&self, Interrupt(bits): Interrupt) -> Interrupt {
+        Interrupt(if self.word.load(SeqCst) & bits == 0 { 0 } else { self.word.fetch_and(!bits, SeqCst) & bits })
+    }
+
+    pub fn add_ticks(&self, ticks: u32) {
+        self.word.fetch_add(u64::from(ticks) * TICK, SeqCst);
+        self.dispatch_table.trap();
+    }
+
+    #[inline(always)]
+    pub fn has_ticks(&self) -> bool {
+        self.word.load(Relaxed) >= TICK
+    }
+
+    #[inline(always)]
+    pub fn has_ticks_or_stops(&self) -> bool {
+        self.has(Interrupt(TICKS).or(Interrupt::STOPS))
+    }
+
+    pub fn take_ticks(&self) -> u32 {
+        (self.take(Interrupt(TICKS)).0 / TICK) as u32
+    }
+}

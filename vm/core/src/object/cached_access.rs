@@ -1,0 +1,59 @@
+//! Loads and stores through the caches that all instructions share, and filling those caches.
+use super::{CachePlanning, MAX_SHARED_COMPUTED_KEYS, NamedProperties, ShapeOps};
+use crate::agent::Agent;
+use crate::cells::{Key, RawObject};
+use crate::code::{CacheHit, DEFINITION, Store};
+use crate::gc::Raw;
+use easy_ext::ext;
+
+#[ext(CachedAccess)]
+impl Agent {
+    /// Works out a load, and files it in the megamorphic cache.
+    pub fn resolve_load<'h>(&'h self, object: RawObject<'h>, key: Key) -> Option<CacheHit<'h>> {
+        let (atom, hit) = (key.atom()?, CacheHit::of_load(object, object.plan_load(key, self)?, &self.shapes)?);
+        object.note_cached(self);
+        self.caches.fill_load(hit, atom, (!hit.is_own()).then_some(atom), self);
+        Some(hit)
+    }
+
+    /// Finds or works out a store, which is then in the megamorphic cache. `flavor` is 0 or `DEFINITION`.
+    pub fn resolve_store<'h>(&'h self, object: RawObject<'h>, key: Key, flavor: u32) -> Option<CacheHit<'h>> {
+        let atom = key.atom()?;
+        self.caches.find_store(object, atom | flavor).or_else(|| {
+            let plan = object.plan_store(key, flavor == DEFINITION, self)?;
+            let is_cacheable = !(key.is_private() && matches!(plan, Store::Own(_)));
+            let hit = CacheHit::of_store(object, plan, &self.shapes).filter(|_| is_cacheable)?;
+            object.note_cached(self);
+            self.caches.fill_store(hit, atom | flavor, store_dependency(hit, atom, flavor), self);
+            Some(hit)
+        })
+    }
+
+    /// Assigns or defines a named property, if that runs no script and the object is no dictionary.
+    #[inline]
+    pub fn store_through_cache<'h>(
+        &'h self,
+        object: RawObject<'h>,
+        key: Key,
+        value: Raw<'h>,
+        is_definition: bool,
+    ) -> bool {
+        let (Some(atom), flavor) = (key.atom(), if is_definition { DEFINITION } else { 0 }) else { return false };
+        let is_record =
+            || !object.has_unique_shape(self) && object.named_count(self) < MAX_SHARED_COMPUTED_KEYS as usize;
+        let resolve = || if is_record() { self.resolve_store(object, key, flavor) } else { None };
+        self.caches.find_store(object, atom | flavor).or_else(resolve).and_then(|hit| hit.store(value, self)).is_some()
+    }
+
+    /// What the object or its prototypes hold for a named key: a value, an `Accessor`, or undefined. `None` means that
+    /// it takes the general path to find out.
+    #[inline]
+    pub fn load_through_cache<'h>(&'h self, object: RawObject<'h>, key: Key) -> Option<Raw<'h>> {
+        self.caches.find_load(object, key.atom()?).or_else(|| self.resolve_load(object, key))?.load()
+    }
+}
+
+/// The atom whose change on a prototype would outdate a store's handler.
+pub fn store_dependency(hit: CacheHit, atom: u32, flavor: u32) -> Option<u32> {
+    (flavor != DEFINITION && hit.relies_on_prototypes()).then_some(atom)
+}

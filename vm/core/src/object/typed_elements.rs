@@ -1,0 +1,242 @@
+//! Reading and writing the elements of typed arrays.
+use super::{BigIntOps, Conversions, ToBigInt, wrap_to_int32};
+use crate::agent::{Agent, Completion};
+use crate::cells::{Bytes, RawBigInt, TypedArrayObject};
+use crate::gc::{Raw, Value};
+use crate::upcalls::Vm;
+use easy_ext::ext;
+use std::cell::Cell;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ElementType {
+    Int8,
+    Uint8,
+    Uint8Clamped,
+    Int16,
+    Uint16,
+    Float16,
+    Int32,
+    Uint32,
+    Float32,
+    Float64,
+    BigInt64,
+    BigUint64,
+}
+
+#[inline(always)]
+fn load<const N: usize>(cells: &[Cell<u8>]) -> Option<[u8; N]> {
+    Bytes::read(cells)
+}
+
+#[inline(always)]
+fn store<const N: usize>(cells: &[Cell<u8>], bytes: [u8; N]) -> Option<()> {
+    Bytes::write(cells, bytes)
+}
+
+#[inline(always)]
+fn truncated(value: Raw) -> Option<i32> {
+    if value.as_int().is_some() { value.as_int() } else { Some(wrap_to_int32(value.as_number()?)) }
+}
+
+/// Rounds to the nearest half-precision number, with ties to even.
+fn to_half(number: f64) -> u16 {
+    let (sign, magnitude) = (u16::from(number.is_sign_negative()) << 15, number.abs());
+    if number.is_nan() || magnitude >= 65520.0 {
+        return if number.is_nan() { 0x7E00 } else { sign | 0x7C00 };
+    }
+    let exponent = ((magnitude.to_bits() >> 52) as i32 - 1023).max(-14);
+    // The leading bit, or a carry out of the rounding, adds itself to the exponent.
+    sign | ((((exponent + 14) as u16) << 10) + (magnitude * 2f64.powi(10 - exponent)).round_ties_even() as u16)
+}
+
+fn from_half(bits: u16) -> f64 {
+    let fraction = f64::from(bits & 0x3FF);
+    let magnitude = match i32::from(bits >> 10 & 0x1F) {
+        0 => fraction * 2f64.powi(-24),
+        31 if fraction == 0.0 => f64::INFINITY,
+        31 => f64::NAN,
+        exponent => (1024.0 + fraction) * 2f64.powi(exponent - 25),
+    };
+    if bits >> 15 == 0 { magnitude } else { -magnitude }
+}
+
+impl ElementType {
+    #[inline(always)]
+    pub fn from_field(field: u32) -> ElementType {
+        use ElementType::*;
+        match field {
+            0 => Int8,
+            1 => Uint8,
+            2 => Uint8Clamped,
+            3 => Int16,
+            4 => Uint16,
+            5 => Float16,
+            6 => Int32,
+            7 => Uint32,
+            8 => Float32,
+            9 => Float64,
+            10 => BigInt64,
+            _ => BigUint64,
+        }
+    }
+
+    /// In bytes.
+    #[inline(always)]
+    pub const fn size(self) -> usize {
+        match self {
+            Self::Int8 | Self::Uint8 | Self::Uint8Clamped => 1,
+            Self::Int16 | Self::Uint16 | Self::Float16 => 2,
+            Self::Int32 | Self::Uint32 | Self::Float32 => 4,
+            Self::Float64 | Self::BigInt64 | Self::BigUint64 => 8,
+        }
+    }
+
+    pub fn is_bigint(self) -> bool {
+        matches!(self, Self::BigInt64 | Self::BigUint64)
+    }
+
+    /// `ToNumber` or `ToBigInt`, whichever gives a value that `store` takes.
+    #[inline]
+    pub fn convert(self, value: &Value, vm: &mut Vm) -> Completion {
+        match self.is_bigint() {
+            true => value.to_bigint(vm),
+            // Untouched, so that a NaN is stored with the same bits on every path.
+            false if value.is_number() => Ok(value.dup(vm)),
+            false => value.to_number(vm).map(Value::from),
+        }
+    }
+
+    /// The little-endian element at the start of `cells`, for the types that need no call.
+    #[inline(always)]
+    pub fn load_plain<'h>(self, cells: &[Cell<u8>]) -> Option<Raw<'h>> {
+        Some(match self {
+            Self::Int8 => Raw::int(i8::from_le_bytes(load(cells)?).into()),
+            Self::Uint8 | Self::Uint8Clamped => Raw::int(u8::from_le_bytes(load(cells)?).into()),
+            Self::Int16 => Raw::int(i16::from_le_bytes(load(cells)?).into()),
+            Self::Uint16 => Raw::int(u16::from_le_bytes(load(cells)?).into()),
+            Self::Int32 => Raw::int(i32::from_le_bytes(load(cells)?)),
+            Self::Uint32 => u32::from_le_bytes(load(cells)?).into(),
+            Self::Float32 => Raw::double(f32::from_le_bytes(load(cells)?).into()),
+            Self::Float64 => Raw::double(f64::from_le_bytes(load(cells)?)),
+            Self::Float16 | Self::BigInt64 | Self::BigUint64 => return None,
+        })
+    }
+
+    /// Stores a number, for the cases that need no call.
+    #[inline(always)]
+    pub fn store_plain(self, cells: &[Cell<u8>], value: Raw) -> Option<()> {
+        match self {
+            Self::Int8 | Self::Uint8 => store(cells, [truncated(value)? as u8]),
+            Self::Uint8Clamped => store(cells, [value.as_int()?.clamp(0, 255) as u8]),
+            Self::Int16 | Self::Uint16 => store(cells, (truncated(value)? as u16).to_le_bytes()),
+            Self::Int32 | Self::Uint32 => store(cells, truncated(value)?.to_le_bytes()),
+            Self::Float32 => store(cells, (value.as_number()? as f32).to_le_bytes()),
+            Self::Float64 => store(cells, value.as_number()?.to_le_bytes()),
+            Self::Float16 | Self::BigInt64 | Self::BigUint64 => None,
+        }
+    }
+
+    /// The little-endian element at the start of `cells`, or `None` if they are too few.
+    #[inline]
+    pub fn load<'h>(self, cells: &[Cell<u8>], agent: &'h Agent) -> Option<Raw<'h>> {
+        match self {
+            Self::Float16 => Some(Raw::number(from_half(u16::from_le_bytes(load(cells)?)))),
+            Self::BigInt64 => Some(RawBigInt::from_i128(i64::from_le_bytes(load(cells)?).into(), agent).raw()),
+            Self::BigUint64 => Some(RawBigInt::from_i128(u64::from_le_bytes(load(cells)?).into(), agent).raw()),
+            _ => self.load_plain(cells),
+        }
+    }
+
+    /// Stores a number, or a BigInt in those types. `None` means too few cells or the wrong type.
+    #[inline]
+    pub fn store(self, cells: &[Cell<u8>], value: Raw) -> Option<()> {
+        match self {
+            Self::Uint8Clamped => store(cells, [value.as_number()?.round_ties_even() as u8]),
+            Self::Float16 => store(cells, to_half(value.as_number()?).to_le_bytes()),
+            Self::BigInt64 | Self::BigUint64 => store(cells, value.cast::<RawBigInt>()?.low_bits().to_le_bytes()),
+            _ => self.store_plain(cells, value),
+        }
+    }
+}
+
+/// Evaluates the body with the type as a constant, so that each type gets straight code of its own.
+macro_rules! for_plain_type {
+    ($field:expr, |$element:ident| $body:expr) => {
+        for_plain_type!($field, $element, $body; Int8 Uint8 Uint8Clamped Int16 Uint16 Int32 Uint32 Float32 Float64)
+    };
+    ($field:expr, $element:ident, $body:expr; $($name:ident)*) => {
+        match $field {
+            $(field if field == ElementType::$name as u32 => {
+                let $element = ElementType::$name;
+                $body
+            })*
+            _ => None,
+        }
+    };
+}
+
+#[ext(TypedElements)]
+impl<'h> TypedArrayObject<'h> {
+    #[inline(always)]
+    pub fn element(self) -> ElementType {
+        ElementType::from_field(self.element_type().get())
+    }
+
+    /// The bytes of all its elements, or `None` if it is detached or out of bounds.
+    #[inline(always)]
+    pub fn cells(self) -> Option<&'h [Cell<u8>]> {
+        let (bytes, size) = (self.bytes().get().get(), self.element().size());
+        let rest = bytes.cells().get(self.byte_offset().get() as usize..).filter(|_| !bytes.is_detached())?;
+        rest.get(
+            ..if self.tracks_length().get() {
+                rest.len() & !(size - 1)
+            } else {
+                self.fixed_length().get() as usize * size
+            },
+        )
+    }
+
+    /// In elements; 0 if it is detached or out of bounds.
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.cells().map_or(0, |cells| cells.len() >> self.element().size().trailing_zeros())
+    }
+
+    /// The bytes of one element of an array of fixed length, if it is in bounds.
+    #[inline(always)]
+    pub fn element_cells(self, index: usize, size: usize) -> Option<&'h [Cell<u8>]> {
+        let (cells, start, length) =
+            (self.bytes().get().get().cells(), self.byte_offset().get() as usize, self.fixed_length().get() as usize);
+        if self.tracks_length().get() || index >= length || start + length * size > cells.len() {
+            return None;
+        }
+        cells.get(start + index * size..)
+    }
+
+    /// `get`, for the cases that need no call.
+    #[inline(always)]
+    pub fn try_get(self, index: usize) -> Option<Raw<'h>> {
+        for_plain_type!(self.element_type().get(), |element| element
+            .load_plain(self.element_cells(index, element.size())?))
+    }
+
+    /// `set`, for the cases that need no call.
+    #[inline(always)]
+    pub fn try_set(self, index: usize, value: Raw) -> Option<()> {
+        for_plain_type!(self.element_type().get(), |element| element
+            .store_plain(self.element_cells(index, element.size())?, value))
+    }
+
+    #[inline]
+    pub fn get(self, index: usize, agent: &'h Agent) -> Option<Raw<'h>> {
+        self.element().load(self.cells()?.get(index.checked_mul(self.element().size())?..)?, agent)
+    }
+
+    /// Stores a value that has been converted already, unless the index is out of bounds.
+    #[inline]
+    pub fn set(self, index: usize, value: Raw) {
+        let cells =
+            self.cells().zip(index.checked_mul(self.element().size())).and_then(|(cells, start)| cells.get(start..));
+        cells.and_then(|cells| self.element().store(cells, value));
+    }
+}

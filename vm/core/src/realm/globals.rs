@@ -1,0 +1,115 @@
+//! The names of a realm's global scope. Each has a slot, which serves both the global object's property and a
+//! script's top-level `let` or `const`, which hides the property.
+use super::Intrinsic;
+use crate::cells::{Atoms, Attributes};
+use crate::code::{GlobalSlot, GlobalSlots};
+use crate::upcalls::Builtin;
+use hashbrown::HashMap;
+use std::cell::{Cell, RefCell};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Lexical {
+    Let,
+    Const,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Binding {
+    pub atom: u32,
+    pub lexical: Option<Lexical>,
+    pub property: Option<Attributes>,
+    /// When the property was created, or 0 for a built-in.
+    pub order: u64,
+    /// Kept even when deleted, so that it does not come back.
+    pub is_builtin: bool,
+}
+
+impl Binding {
+    /// Whether the name is built in, or was declared by a script that has a file.
+    pub fn is_declared(&self) -> bool {
+        let is_variable = self.property == Some(Attributes::ALL.with(Attributes::CONFIGURABLE, false));
+        self.is_builtin || self.lexical.is_some() || is_variable
+    }
+
+    pub fn is_bound(&self) -> bool {
+        self.lexical.is_some() || self.property.is_some() || self.is_builtin
+    }
+
+    pub fn is_parked(&self) -> bool {
+        self.lexical.is_some() || self.property.is_some_and(|attributes| attributes.has(Attributes::ACCESSOR))
+    }
+}
+
+#[derive(Default)]
+pub struct Globals {
+    slots: RefCell<HashMap<u32, GlobalSlot>>,
+    bindings: RefCell<HashMap<GlobalSlot, Binding>>,
+    created: Cell<u64>,
+    /// Further tables of globals, which are made when first named, like the standard ones.
+    added_tables: RefCell<Vec<&'static Builtin>>,
+}
+
+impl Globals {
+    pub const BYTES_PER_SLOT: usize = 2 * size_of::<Binding>() + 24;
+
+    pub fn slot_of(&self, atom: u32) -> Option<GlobalSlot> {
+        self.slots.borrow().get(&atom).copied()
+    }
+
+    pub fn add(&self, atom: u32, slot: GlobalSlot) {
+        self.slots.borrow_mut().insert(atom, slot);
+        self.set(slot, Binding { atom, ..Binding::default() });
+    }
+
+    pub fn get(&self, slot: GlobalSlot) -> Binding {
+        self.bindings.borrow()[&slot]
+    }
+
+    pub fn set(&self, slot: GlobalSlot, binding: Binding) {
+        self.bindings.borrow_mut().insert(slot, binding);
+    }
+
+    /// In the order of their slots.
+    pub fn all(&self) -> Vec<(GlobalSlot, Binding)> {
+        let mut all: Vec<_> = self.bindings.borrow().iter().map(|(&slot, &binding)| (slot, binding)).collect();
+        all.sort_unstable_by_key(|&(slot, _)| slot);
+        all
+    }
+
+    /// The `order` of a property that is created now.
+    pub fn next_order(&self) -> u64 {
+        self.created.update(|count| count + 1);
+        self.created.get()
+    }
+
+    pub fn tables(&self) -> Vec<&'static Builtin> {
+        [Intrinsic::Global.builtin()].into_iter().chain(self.added_tables.borrow().iter().copied()).collect()
+    }
+
+    /// Says whether the table is new.
+    pub fn add_table(&self, table: &'static Builtin) -> bool {
+        let is_new = !self.tables().into_iter().any(|known| std::ptr::eq(known, table));
+        self.added_tables.borrow_mut().extend(is_new.then_some(table));
+        is_new
+    }
+
+    /// Visits the names that are bound. Any other slot lives only as long as something else keeps its name.
+    pub fn visit_atoms(&self, visit: impl FnMut(u32)) {
+        self.bindings
+            .borrow()
+            .values()
+            .filter(|binding| binding.is_bound())
+            .map(|binding| binding.atom)
+            .for_each(visit);
+    }
+
+    /// Frees the slots whose names have died, and gives the bytes still in use.
+    pub fn sweep(&self, atoms: &Atoms, words: &GlobalSlots) -> usize {
+        let mut slots = self.slots.borrow_mut();
+        for (_, slot) in slots.extract_if(|&atom, _| !atoms.is_live(atom)) {
+            self.bindings.borrow_mut().remove(&slot);
+            words.free(slot);
+        }
+        slots.len() * Globals::BYTES_PER_SLOT
+    }
+}

@@ -1,0 +1,167 @@
+//! `console`. Its methods ignore `this`, so they can be passed around.
+mod format;
+mod placeholders;
+mod table;
+
+use super::Stream;
+use super::performance::{labelled, now, record_span};
+use crate::abstract_ops::StackTraces;
+use crate::agent::{Agent, Completion};
+use crate::builtins::collection::OrderedTableOps;
+use crate::cells::{AsObject, Attributes, JsString};
+use crate::gc::{NamedRoot, Raw, Value};
+use crate::object::{Args, Builtin, Conversions, Describing, NativeFn, PropertySpec};
+use crate::string::Strings;
+use crate::upcalls::Vm;
+use format::{Options, inspect};
+use placeholders::format;
+use std::fmt::Write;
+use table::table;
+
+/// Groups nested deeper than this are indented no further.
+const MAX_INDENTED_GROUPS: usize = 100;
+
+const LOG: NativeFn = |_, args, vm| write_line(Stream::Output, format(args.from(0), vm)?, vm);
+const WARN: NativeFn = |_, args, vm| write_line(Stream::Error, format(args.from(0), vm)?, vm);
+
+pub static CONSOLE: Builtin = Builtin::object(
+    "console",
+    &[&[
+        PropertySpec::method("log", 0, LOG),
+        PropertySpec::method("info", 0, LOG),
+        PropertySpec::method("debug", 0, LOG),
+        PropertySpec::method("warn", 0, WARN),
+        PropertySpec::method("error", 0, WARN),
+        PropertySpec::method("dir", 0, |_, args, vm| {
+            write_line(Stream::Output, inspect(&args[0], Options::read(&args[1], vm)?, vm)?, vm)
+        }),
+        PropertySpec::method("table", 0, |this, args, vm| match args[0].as_object() {
+            Some(rows) => write_line(Stream::Output, table(rows, &args[1], vm)?, vm),
+            None => LOG(this, args, vm),
+        }),
+        PropertySpec::method("assert", 0, assert),
+        PropertySpec::method("trace", 0, trace),
+        PropertySpec::method("count", 0, count),
+        PropertySpec::method("countReset", 0, |_, args, vm| {
+            let label = label(args, vm)?;
+            labelled(&vm.web.console_counts, vm).remove(label.raw(vm).raw(), vm).map(|_| Value::undefined())
+        }),
+        PropertySpec::method("group", 0, group),
+        PropertySpec::method("groupCollapsed", 0, group),
+        PropertySpec::method("groupEnd", 0, |_, _, vm| {
+            vm.web.open_groups.update(|open| open.saturating_sub(1));
+            Ok(Value::undefined())
+        }),
+        PropertySpec::method("time", 0, time),
+        PropertySpec::method("timeLog", 0, |_, args, vm| report_time(false, args, vm)),
+        PropertySpec::method("timeEnd", 0, |_, args, vm| report_time(true, args, vm)),
+        PropertySpec::method("profile", 0, |_, args, vm| {
+            vm.web.hooks.start_profile(&profile_label(args, vm)?, vm).map(|()| Value::undefined())
+        }),
+        PropertySpec::method("profileEnd", 0, |_, args, vm| {
+            vm.web.hooks.end_profile(&profile_label(args, vm)?, vm).map(|()| Value::undefined())
+        }),
+        PropertySpec::method("takeHeapSnapshot", 0, |_, _, vm| {
+            vm.web.hooks.take_heap_snapshot(vm);
+            Ok(Value::undefined())
+        }),
+        PropertySpec::Text("@@toStringTag", "console", Attributes::CONFIGURABLE),
+    ]],
+);
+
+fn write_line(stream: Stream, mut text: String, vm: &mut Vm) -> Completion {
+    if vm.web.open_groups.get() > 0 {
+        let margin = "  ".repeat(vm.web.open_groups.get().min(MAX_INDENTED_GROUPS));
+        vm.reserve(text.matches('\n').count().saturating_mul(margin.len()))?;
+        vm.reserve_scratch(3 * text.len())?;
+        text = format!("{margin}{}", text.replace('\n', &format!("\n{margin}")));
+    }
+    text.push('\n');
+    vm.web.hooks.write(stream, &text, vm).map(|()| Value::undefined())
+}
+
+/// `heading`, and after a colon the formatted arguments if there are any.
+fn headed(heading: &str, arguments: &[Value], vm: &mut Vm) -> Completion<String> {
+    Ok(if arguments.is_empty() { heading.into() } else { format!("{heading}: {}", format(arguments, vm)?) })
+}
+
+fn assert(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
+    if args[0].to_boolean(vm) {
+        return Ok(Value::undefined());
+    }
+    write_line(Stream::Error, headed("Assertion failed", args.from(1), vm)?, vm)
+}
+
+fn trace(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
+    let mut text = headed("Trace", args.from(0), vm)?;
+    let calls = vm.capture_trace(Some(vm.callee()), vm.stack_trace_limit());
+    vm.trace_entries(calls).for_each(|call| _ = write!(text, "\n    {call}"));
+    write_line(Stream::Error, text, vm)
+}
+
+fn group(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
+    if args.len() > 0 {
+        LOG(this, args, vm)?;
+    }
+    vm.web.open_groups.update(|open| open.saturating_add(1));
+    Ok(Value::undefined())
+}
+
+fn label(args: &Args, vm: &mut Vm) -> Completion<JsString> {
+    if args[0].is_undefined() { Ok(vm.string("default").root(vm)) } else { args[0].to_js_string(vm) }
+}
+
+fn number_under(label: &JsString, table: &NamedRoot, agent: &Agent) -> Option<f64> {
+    labelled(table, agent).get(label.raw(agent).raw(), agent)?.as_number()
+}
+
+fn count(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
+    let label = label(args, vm)?;
+    let count = number_under(&label, &vm.web.console_counts, vm).unwrap_or(0.0) + 1.0;
+    labelled(&vm.web.console_counts, vm).insert(label.raw(vm).raw(), Raw::number(count), vm)?;
+    write_line(Stream::Output, label.to_rust_string(vm)? + &format!(": {count}"), vm)
+}
+
+fn time(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
+    let label = label(args, vm)?;
+    if number_under(&label, &vm.web.console_times, vm).is_some() {
+        let warning =
+            format!("Warning: Label '{}' already exists for console.time()", vm.describe(label.raw(vm).raw()));
+        return write_line(Stream::Error, warning, vm);
+    }
+    labelled(&vm.web.console_times, vm)
+        .insert(label.raw(vm).raw(), Raw::number(now(vm)), vm)
+        .map(|()| Value::undefined())
+}
+
+fn describe_duration(milliseconds: f64) -> String {
+    let (minutes, seconds) = ((milliseconds / 60_000.0) as u64, milliseconds % 60_000.0 / 1000.0);
+    match minutes {
+        0 if seconds < 1.0 => format!("{}ms", (milliseconds * 1000.0).round() / 1000.0),
+        0 => format!("{seconds:.3}s"),
+        1..60 => format!("{minutes}:{seconds:06.3} (m:ss.mmm)"),
+        _ => format!("{}:{:02}:{seconds:06.3} (h:mm:ss.mmm)", minutes / 60, minutes % 60),
+    }
+}
+
+fn report_time(ends: bool, args: &Args, vm: &mut Vm) -> Completion {
+    let (label, end) = (label(args, vm)?, now(vm));
+    let name = label.to_rust_string(vm)?;
+    vm.reserve_scratch(3 * name.len())?;
+    let Some(start) = number_under(&label, &vm.web.console_times, vm) else {
+        let method = if ends { "timeEnd" } else { "timeLog" };
+        return write_line(Stream::Error, format!("Warning: No such label '{name}' for console.{method}()"), vm);
+    };
+    let mut text = format!("{name}: {}", describe_duration(end - start));
+    if ends {
+        labelled(&vm.web.console_times, vm).remove(label.raw(vm).raw(), vm)?;
+        record_span(&name, start, end, vm)?;
+    } else if args.len() > 1 {
+        text = format!("{text} {}", format(args.from(1), vm)?);
+    }
+    write_line(Stream::Output, text, vm)
+}
+
+fn profile_label(args: &Args, vm: &mut Vm) -> Completion<String> {
+    if args[0].is_undefined() { Ok(String::new()) } else { args[0].to_rust_string(vm) }
+}

@@ -1,0 +1,284 @@
+//! The queues of timers, immediates and ticks, and the order in which they run. Each queue is a binary heap in the
+//! collected heap, so what waits there counts against the limit and shows in snapshots.
+use crate::abstract_ops::{Promises, RunningJobs};
+use crate::agent::{Agent, Completion, Safepoints, VectorOps};
+use crate::builtins::collection::OrderedTableOps;
+use crate::builtins::object;
+use crate::cells::{OrderedTable, TimerObject, Vector};
+use crate::gc::{List, NamedRoot, Raw, Value};
+use crate::object::{Builtin, Calling, GlobalScope, TypeChecks};
+use crate::upcalls::Vm;
+use easy_ext::ext;
+use std::cell::{Cell, OnceCell};
+use std::time::{Duration, Instant, SystemTime};
+
+/// The position of a task that is in no queue.
+const UNQUEUED: u32 = u32::MAX;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TaskKind {
+    Timeout,
+    Interval,
+    Immediate,
+    Tick,
+}
+
+pub(super) struct Schedule {
+    origin: OnceCell<(Instant, SystemTime)>,
+    turns_taken: Cell<u64>,
+    /// How many queued tasks keep the event loop going.
+    referenced: Cell<usize>,
+    timers: NamedRoot,
+    immediates: NamedRoot,
+    ticks: NamedRoot,
+    /// A table of the timers that scripts have used as numbers.
+    by_number: NamedRoot,
+}
+
+impl Schedule {
+    pub fn new() -> Schedule {
+        Schedule {
+            origin: OnceCell::new(),
+            turns_taken: Cell::new(0),
+            referenced: Cell::new(0),
+            timers: NamedRoot::new("Timers"),
+            immediates: NamedRoot::new("Immediates"),
+            ticks: NamedRoot::new("Ticks"),
+            by_number: NamedRoot::new("Timers by number"),
+        }
+    }
+
+    /// The zero of `performance.now()` and of the times at which tasks are due. It is when this is first asked for.
+    pub fn origin(&self) -> Instant {
+        self.origins().0
+    }
+
+    /// The origin in milliseconds since 1970.
+    pub fn origin_since_epoch(&self) -> f64 {
+        self.origins().1.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs_f64() * 1000.0
+    }
+
+    fn origins(&self) -> (Instant, SystemTime) {
+        *self.origin.get_or_init(|| (Instant::now(), SystemTime::now()))
+    }
+
+    fn microseconds(&self) -> u64 {
+        self.origin().elapsed().as_micros() as u64
+    }
+
+    fn queue_root(&self, kind: TaskKind) -> &NamedRoot {
+        match kind {
+            TaskKind::Timeout | TaskKind::Interval => &self.timers,
+            TaskKind::Immediate => &self.immediates,
+            TaskKind::Tick => &self.ticks,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Queue<'h>(Vector<'h>);
+
+impl<'h> Queue<'h> {
+    fn at(self, position: usize) -> Option<TimerObject<'h>> {
+        (position < self.0.len()).then(|| self.0.get(position).expect())
+    }
+
+    fn put(self, position: usize, task: TimerObject<'h>, agent: &'h Agent) {
+        self.0.items().get().set(position, task.raw(), agent);
+        task.position().set(position as u32, agent);
+    }
+
+    /// Puts `task` where it belongs, starting from a free position.
+    fn settle(self, mut free: usize, task: TimerObject<'h>, agent: &'h Agent) {
+        loop {
+            let parent = free.checked_sub(1).and_then(|before| self.at(before / 2));
+            let children = [2 * free + 1, 2 * free + 2].into_iter().filter_map(|child| self.at(child));
+            let earlier_child = || children.min_by_key(|child| child.rank()).filter(|child| child.rank() < task.rank());
+            let Some(displaced) = parent.filter(|parent| parent.rank() > task.rank()).or_else(earlier_child) else {
+                return self.put(free, task, agent);
+            };
+            let vacated = displaced.position().get() as usize;
+            self.put(free, displaced, agent);
+            free = vacated;
+        }
+    }
+
+    fn remove(self, position: usize, agent: &'h Agent) {
+        let end = self.0.len() - 1;
+        let last = self.0.get(end).expect();
+        self.0.items().get().set(end, Raw::EMPTY, agent);
+        self.0.length().set(end as u32, agent);
+        if position < end {
+            self.settle(position, last, agent);
+        }
+    }
+}
+
+#[ext(TimerOps)]
+impl<'h> TimerObject<'h> {
+    /// Queues a call. `delay` is in microseconds.
+    pub fn start(
+        prototype: &'static Builtin,
+        kind: TaskKind,
+        delay: u64,
+        (callback, arguments): (&Value, &[Value]),
+        vm: &'h Vm,
+    ) -> Completion<TimerObject<'h>> {
+        let callback = callback.require_callable(vm)?.raw(vm).raw();
+        let arguments = List::from_iter(arguments.iter().map(|argument| argument.raw(vm)), vm);
+        let task = TimerObject::new(prototype, callback, arguments, kind as u32, delay, 0, 0, 0, UNQUEUED, true, vm);
+        task.restart(vm).map(|()| task)
+    }
+
+    /// Queues it for its delay from now, unless it has been cancelled.
+    pub fn restart(self, vm: &'h Vm) -> Completion<()> {
+        self.dequeue(vm);
+        if self.callback().get().is_undefined() {
+            return Ok(());
+        }
+        let (schedule, queue, delay) = (&vm.web.schedule, self.queue(vm), self.delay().get());
+        self.due().set(if delay == 0 { 0 } else { schedule.microseconds() + delay }, vm);
+        schedule.turns_taken.update(|turns| turns + 1);
+        self.turn().set(schedule.turns_taken.get(), vm);
+        queue.0.push(self.raw(), vm)?;
+        queue.settle(queue.0.len() - 1, self, vm);
+        schedule.referenced.update(|count| count + usize::from(self.is_referenced().get()));
+        Ok(())
+    }
+
+    pub fn cancel(self, vm: &'h Vm) -> Completion<()> {
+        self.dequeue(vm);
+        self.callback().set(Raw::UNDEFINED, vm);
+        self.arguments().set(vm.empty_list(), vm);
+        self.forget_number(vm)
+    }
+
+    pub fn set_referenced(self, is_referenced: bool, vm: &'h Vm) {
+        if self.position().get() != UNQUEUED {
+            let was_referenced = usize::from(self.is_referenced().get());
+            vm.web.schedule.referenced.update(|count| count + usize::from(is_referenced) - was_referenced);
+        }
+        self.is_referenced().set(is_referenced, vm);
+    }
+
+    /// The number that stands for it in `clearTimeout`. Few scripts ask, so only those timers are listed.
+    pub fn to_number(self, vm: &'h Vm) -> Completion<Raw<'h>> {
+        if self.id().get() == 0 {
+            self.id().set(self.turn().get(), vm);
+        }
+        let number = Raw::number(self.id().get() as f64);
+        if self.position().get() != UNQUEUED {
+            let table = vm.web.schedule.by_number.get_or_make(vm, || OrderedTable::empty(true, vm));
+            table.insert(number, self.raw(), vm)?;
+        }
+        Ok(number)
+    }
+
+    pub fn with_number(number: f64, vm: &'h Vm) -> Option<TimerObject<'h>> {
+        vm.web.schedule.by_number.get(vm).cast::<OrderedTable>()?.get(Raw::number(number), vm)?.cast()
+    }
+}
+
+#[ext]
+impl<'h> TimerObject<'h> {
+    fn rank(self) -> (u64, u64) {
+        (self.due().get(), self.turn().get())
+    }
+
+    fn is(self, kind: TaskKind) -> bool {
+        self.task_kind().get() == kind as u32
+    }
+
+    fn queue(self, vm: &'h Vm) -> Queue<'h> {
+        let kind = [TaskKind::Timeout, TaskKind::Interval, TaskKind::Immediate, TaskKind::Tick]
+            [self.task_kind().get() as usize];
+        Queue(vm.web.schedule.queue_root(kind).get_or_make(vm, || Vector::empty(vm)))
+    }
+
+    fn dequeue(self, vm: &'h Vm) {
+        let position = self.position().get();
+        if position != UNQUEUED {
+            self.queue(vm).remove(position as usize, vm);
+            self.position().set(UNQUEUED, vm);
+            vm.web.schedule.referenced.update(|count| count - usize::from(self.is_referenced().get()));
+        }
+    }
+
+    fn forget_number(self, vm: &'h Vm) -> Completion<()> {
+        let table = vm.web.schedule.by_number.get(vm).cast::<OrderedTable>();
+        table.map_or(Ok(()), |table| table.remove(Raw::number(self.id().get() as f64), vm).map(drop))
+    }
+}
+
+#[ext(Tasks)]
+impl Vm {
+    /// `process.nextTick`.
+    pub fn enqueue_tick(&self, callback: &Value, arguments: &[Value]) -> Completion<()> {
+        TimerObject::start(&object::PROTOTYPE, TaskKind::Tick, 0, (callback, arguments), self).map(drop)
+    }
+
+    pub fn has_ticks(&self) -> bool {
+        self.first_task(TaskKind::Tick).is_some()
+    }
+
+    /// Starts the clock of `performance.now()`, and defines the timers.
+    pub fn enable_timers(&self) {
+        self.web.schedule.origin();
+        self.add_global_table(&super::TIMER_GLOBALS);
+    }
+
+    /// One round of the event loop. It gives the time of the next, unless nothing keeps the loop going.
+    pub fn run_due_tasks(&mut self) -> Completion<Option<Instant>> {
+        self.finish_task()?;
+        if self.web.schedule.referenced.get() == 0 {
+            return Ok(None);
+        }
+        // What is queued during a phase ranks after this, and waits for the next round.
+        let now = self.web.schedule.microseconds();
+        while self.run_first(TaskKind::Timeout, (now, u64::MAX))? {
+            self.finish_task()?;
+        }
+        let newest = self.web.schedule.turns_taken.get();
+        while self.run_first(TaskKind::Immediate, (0, newest))? {
+            self.finish_task()?;
+        }
+        let next = self.first_task(TaskKind::Immediate).or_else(|| self.first_task(TaskKind::Timeout));
+        let next = next.filter(|_| self.web.schedule.referenced.get() > 0);
+        Ok(next.map(|task| self.web.schedule.origin() + Duration::from_micros(task.due().get())))
+    }
+}
+
+#[ext]
+impl Vm {
+    fn first_task(&self, queue: TaskKind) -> Option<TimerObject<'_>> {
+        Queue(self.web.schedule.queue_root(queue).get(self).cast()?).at(0)
+    }
+
+    /// Runs the first task of a queue if its rank is at most `last`, and says whether it did.
+    fn run_first(&mut self, queue: TaskKind, last: (u64, u64)) -> Completion<bool> {
+        self.poll()?;
+        let Some(task) = self.first_task(queue).filter(|task| task.rank() <= last) else { return Ok(false) };
+        if task.is(TaskKind::Interval) {
+            task.restart(self)?;
+        } else {
+            task.dequeue(self);
+            task.forget_number(self)?;
+        }
+        let this = if task.is(TaskKind::Tick) { Value::undefined() } else { self.root(task) };
+        let (callback, count) = (self.root(task.callback().get()), task.arguments().get().len());
+        let arguments = self.root(task.arguments().get());
+        callback.call_with(&this, count, |index, agent| arguments.raw(agent).expect::<List>().get(index), self)?;
+        Ok(true)
+    }
+
+    /// Runs ticks and microtasks until there are neither, and then throws the oldest unhandled rejection.
+    fn finish_task(&mut self) -> Completion<()> {
+        loop {
+            while self.run_first(TaskKind::Tick, (0, u64::MAX))? {}
+            self.run_jobs()?;
+            if self.first_task(TaskKind::Tick).is_none() {
+                return self.take_unhandled_rejection().map_or(Ok(()), |it| Err(self.throw(it.raw(self))));
+            }
+        }
+    }
+}
