@@ -1,8 +1,9 @@
 //! Runs a program: sets up its globals, runs its entry, and then runs the event loop until no work is left.
 
+use crate::builtin_modules;
 use crate::environment::Environment;
+use crate::io::stdio::OutputOptions;
 use crate::loader::{self, EntryForm, EntryKind, Loader};
-use crate::{OutputOptions, builtin_modules};
 use pellucid_core::{Context, Error, ErrorKind, Result, Value};
 use std::io;
 use std::path::{Path, PathBuf};
