@@ -15,9 +15,9 @@ impl Interrupt {
     pub const TIMEOUT: Interrupt = Interrupt(1 << 2);
     /// The host wants the script to stop.
     pub const CANCEL: Interrupt = Interrupt(1 << 3);
-    /// Code that cannot collect has gone far past the heap limit. A collection withdraws it.
+    /// Code that cannot collect has allocated far past the heap limit. A collection withdraws this interrupt.
     pub const OVERRUN: Interrupt = Interrupt(1 << 4);
-    /// Those that end the script.
+    /// The interrupts that terminate the script.
     pub const STOPS: Interrupt = Interrupt::TIMEOUT.or(Interrupt::CANCEL).or(Interrupt::OVERRUN);
 
     pub const fn or(self, other: Interrupt) -> Interrupt {
@@ -61,7 +61,7 @@ impl DispatchTable {
     }
 }
 
-/// Signal handlers use this, so it takes no lock.
+/// The pending interrupts of one VM. Signal handlers use this, so it takes no lock.
 pub struct Interrupts {
     pub dispatch_table: DispatchTable,
     word: AtomicU64,
@@ -75,7 +75,8 @@ impl Interrupts {
     }
 
     pub fn raise(&self, interrupt: Interrupt) {
-        // The allocator asks again and again until it is served, and need not pay for a locked write each time.
+        // The allocator raises `COLLECT` on every slow allocation until a collection runs, so skip the atomic write if
+        // the bit is already set.
         if interrupt != Interrupt::COLLECT || !self.has(interrupt) {
             self.word.fetch_or(interrupt.0, SeqCst);
         }
@@ -85,7 +86,7 @@ impl Interrupts {
         }
     }
 
-    /// Makes interrupts end this thread's `park`.
+    /// Registers the current thread, so that an interrupt wakes it from `park`. Only the first call has an effect.
     pub fn wake_this_thread(&self) {
         self.sleeper.get_or_init(std::thread::current);
     }
@@ -109,7 +110,7 @@ impl Interrupts {
         self.has(Interrupt::STOPS)
     }
 
-    /// Withdraws these, and gives the ones that were raised.
+    /// Withdraws these interrupts, and returns the ones that were raised.
     pub fn take(&self, Interrupt(bits): Interrupt) -> Interrupt {
         Interrupt(if self.word.load(SeqCst) & bits == 0 { 0 } else { self.word.fetch_and(!bits, SeqCst) & bits })
     }

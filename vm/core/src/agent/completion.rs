@@ -9,13 +9,13 @@ use crate::upcalls;
 /// The initial `Error.stackTraceLimit`.
 pub const TRACE_LIMIT: usize = 10;
 
-/// Proof that an exception or a termination is in flight. The agent holds which.
+/// Proof that an exception or a termination is in flight. The agent holds the value or the reason.
 #[must_use]
 #[derive(Debug)]
 pub struct Throw(());
 
 impl Throw {
-    /// For the interpreter, which passes on what the frames that it ran have thrown.
+    /// For the interpreter, to propagate an exception that its frames did not catch.
     pub fn in_flight() -> Throw {
         Throw(())
     }
@@ -36,7 +36,7 @@ pub enum Termination {
 impl Agent {
     pub fn throw<'h>(&'h self, exception: impl Into<Raw<'h>>) -> Throw {
         let exception = exception.into();
-        // An error knows where it was made. For anything else, only this can say where it came from.
+        // An error object already has a stack trace. For any other value, capture one now.
         let trace = exception
             .cast::<ErrorObject>()
             .map_or_else(|| self.capture_trace(None, TRACE_LIMIT), |it| it.trace().get());
@@ -57,7 +57,7 @@ impl Agent {
         Throw(())
     }
 
-    /// Lets scripts run again, and says whether they had been stopped.
+    /// Clears any termination so that scripts can run again, and returns whether there was one.
     pub fn end_termination(&self) -> bool {
         self.owes_limit_report.set(false);
         self.exception.clear();
@@ -65,7 +65,7 @@ impl Agent {
         self.termination.take().is_some()
     }
 
-    /// Takes the exception in flight. A termination goes on unwinding.
+    /// Takes the exception in flight. A termination cannot be caught, and is returned as the error.
     pub fn catch(&self, throw: Throw) -> Completion {
         if self.termination.get().is_some() {
             return Err(throw);
@@ -76,13 +76,14 @@ impl Agent {
         Ok(exception)
     }
 
-    /// The top `limit` frames below the newest call of `hidden`, if there is one.
+    /// Captures a stack trace of up to `limit` frames. If `hidden` is in the top 64, the trace starts below its newest
+    /// call.
     pub fn capture_trace<'h>(&'h self, hidden: Option<RawObject<'h>>, limit: usize) -> List<'h> {
         let skipped = hidden.and_then(|hidden| self.frames().take(64).position(|frame| frame.function() == hidden));
         let frames = || self.frames().skip(skipped.map_or(0, |position| position + 1)).take(limit);
         let trace = List::new(2 * frames().count(), self);
         for (index, frame) in frames().enumerate() {
-            // Code rather than its closure, so that an error does not retain the closure's variables.
+            // Store the code, not the closure, so that an error does not retain the closure's variables.
             trace.set(2 * index, frame.code().map_or(frame.function().raw(), Code::raw), self);
             trace.set(2 * index + 1, frame.offset().into(), self);
         }

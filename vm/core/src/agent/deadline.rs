@@ -1,4 +1,4 @@
-//! Time limits. One thread for each VM that has any sleeps until the current call's time is up.
+//! Time limits. A VM that has one gets a thread, which sleeps until the deadline and then raises `TIMEOUT`.
 use crate::interrupts::{Interrupt, Interrupts};
 use std::cell::{Cell, RefCell};
 use std::io;
@@ -25,7 +25,7 @@ struct Alarm {
 #[derive(Default)]
 struct State {
     due: Option<Instant>,
-    /// When the thread will look again by itself. A later `due` need not wake it, so most calls do not.
+    /// When the thread will next wake by itself. A later `due` need not wake it, so most calls do not.
     next_look: Option<Instant>,
     is_closed: bool,
 }
@@ -77,7 +77,7 @@ impl Deadline {
         Ok(())
     }
 
-    /// Stops the clock. A timeout that came too late for its own call must not strike the next.
+    /// Stops the clock, and withdraws a timeout that fired too late, so that it cannot stop the next call.
     pub fn disarm(&self, requests: &Interrupts) {
         if self.thread.borrow().is_some() {
             self.alarm.lock().due = None;

@@ -1,4 +1,4 @@
-//! The events through which instruments see the VM. Nothing below them knows what they do with these.
+//! The hooks through which instruments observe the VM. The lower layers call them without knowing the instruments.
 use super::{Agent, Completion};
 use crate::code::Script;
 use crate::gc::{Collection, Interest, Move};
@@ -7,7 +7,7 @@ use pellucid_profiler::Activity;
 use std::rc::Rc;
 use std::time::Instant;
 
-/// None of these may allocate in the heap.
+/// Events of the collector. These hooks must not allocate in the heap.
 pub trait GcHooks {
     /// Called for the allocations that `Heap::watch_allocations` asked for.
     fn allocated(&self, bytes: usize, agent: &Agent) -> Interest;
@@ -17,17 +17,17 @@ pub trait GcHooks {
     fn collected(&self, collection: &Collection, agent: &Agent);
 }
 
-/// Only those that get the whole VM may allocate in the heap.
+/// Events of execution. Only the hooks that take `&mut Vm` may allocate in the heap.
 pub trait ExecutionHooks: GcHooks {
-    /// The sampler's ticks since the last call belong to the current stack, or to `activity`.
+    /// Charges the sampler's ticks since the last call to the current stack, or to `activity`.
     fn sample(&self, ticks: u32, activity: Option<Activity>, agent: &Agent);
     /// The compiler has finished with the part of a script that begins at `offset`.
     fn compiled(&self, script: &Script, offset: u32, started: Instant);
     /// While `Stack::set_tracing` is on: the top frame has begun or resumed.
     fn entered(&self, agent: &Agent);
-    /// The frame of the latest `entered` that is still open has returned, suspended or thrown.
+    /// The most recently entered frame has returned, suspended or thrown.
     fn left(&self, agent: &Agent);
-    /// Answers `Request::SERVICE`.
+    /// Handles `Interrupt::SERVICE`.
     fn safepoint(&self, vm: &mut Vm) -> Completion<()>;
     /// The heap is over its limit, and the stack has not been unwound yet.
     fn heap_limit(&self, vm: &mut Vm);

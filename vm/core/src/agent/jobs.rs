@@ -6,17 +6,17 @@ use std::cell::Cell;
 const JOB_WORDS: usize = 3;
 const MIN_RING_WORDS: usize = 64 * JOB_WORDS;
 
-/// The microtasks, and what is kept for when they run out.
+/// The microtasks, and the state that is processed when the queue becomes empty.
 pub struct JobQueue {
     ring: NamedRoot,
     /// Positions in the ring, in words.
     head: Cell<usize>,
     used: Cell<usize>,
-    /// How many major collections there had been when finalizers were last looked for.
+    /// The count of major collections when finalization registries were last checked.
     pub collections_seen: Cell<u64>,
-    /// The targets of the `WeakRef`s that were made or read since the jobs last ran out.
+    /// The targets of the `WeakRef`s that were made or read since the queue was last empty.
     pub kept_objects: NamedRoot,
-    /// A `WeakSlot` for each.
+    /// A `WeakSlot` for each `FinalizationRegistry`.
     pub finalization_registries: NamedRoot,
     /// Rejected promises that have had no handler so far.
     pub unhandled_rejections: NamedRoot,
@@ -76,7 +76,7 @@ impl Agent {
         self.jobs.used.set(0);
     }
 
-    /// Gives back the memory of a ring that a burst of jobs has made large. It must be empty.
+    /// Frees the ring if a burst of jobs has made it large. The queue must be empty.
     pub fn shrink_job_ring(&self) {
         if self.job_ring().len() > 16 * MIN_RING_WORDS {
             self.drop_jobs();

@@ -2,7 +2,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-/// It is shared, so that it can be held while the VM is borrowed mutably.
+/// A value that is made on first use. It is in an `Rc`, so that it can be held while the VM is borrowed mutably.
 #[derive(Default)]
 pub struct LazyRc<T>(OnceCell<Rc<T>>);
 

@@ -1,6 +1,6 @@
 //! The state that all realms of a VM share, and the hooks through which instruments watch it.
 //!
-//! `&Agent` never collects and runs no script. That takes `&mut Vm`.
+//! Code that has only `&Agent` can neither collect nor run a script. Running a script takes `&mut Vm`.
 mod completion;
 mod deadline;
 mod hooks;
@@ -51,18 +51,18 @@ pub struct Agent {
     pub latest_syntax_error: RefCell<Option<(Value, Rc<Script>, u32)>>,
     /// Set while the stack unwinds for a reason that scripts cannot catch.
     pub termination: Cell<Option<Termination>>,
-    /// The termination is the heap limit, and the hooks have yet to see the heap.
+    /// The termination is for the heap limit, and `ExecutionHooks::heap_limit` has not been called yet.
     owes_limit_report: Cell<bool>,
 
     /// Whether samples are being recorded.
     pub is_sampled: Cell<bool>,
     /// Whether the host is inside a call into the VM.
     pub is_entered: Cell<bool>,
-    /// Whether the host has the VM in the middle of an instruction or a built-in, where no script may run.
+    /// Whether host code is running in the middle of an instruction or a built-in, where no script may run.
     pub scripts_forbidden: Cell<bool>,
     next_function_id: Cell<u32>,
     identity_hashes: Cell<u32>,
-    /// Last, so that it outlives every root in the fields above.
+    /// Declared last, so that it is dropped after every root in the fields above.
     heap: Heap,
 }
 
@@ -99,7 +99,7 @@ impl Agent {
         FunctionId(self.next_function_id.replace(self.next_function_id.get().saturating_add(1)))
     }
 
-    /// Never 0, and 31 bits.
+    /// A new identity hash: 31 bits, and never 0.
     pub fn next_identity_hash(&self) -> u32 {
         self.identity_hashes.update(|count| count.wrapping_add(1));
         (self.identity_hashes.get().wrapping_mul(0x9E37_79B1) >> 1).max(1)

@@ -1,4 +1,4 @@
-//! The agent as the collector sees it. Everything outside the heap that points into it is made and visited here.
+//! The agent's `ObjectModel`. It creates and visits every part of the agent that points into the heap without a root.
 use super::realms::Realms;
 use super::{Agent, ExecutionHooks, deadline, jobs};
 use crate::cells::{Atoms, CellMarking, Kind, RawObject, Shapes};
@@ -20,7 +20,7 @@ struct Model<'a> {
     hooks: Option<Rc<dyn ExecutionHooks>>,
 }
 
-/// A macro, since a method would borrow the heap as well.
+/// Builds the `Model`. It is a macro because a method would also borrow the heap.
 macro_rules! model_of {
     ($agent:ident) => {
         Model {
@@ -35,8 +35,8 @@ macro_rules! model_of {
     };
 }
 
-// SAFETY: these are all the fields of `Agent` that point into the heap without a root, and each is treated as its
-// constructor asks.
+// SAFETY: these are all the fields of `Agent` that point into the heap without a root, and each is handled as its
+// constructor's safety section requires.
 unsafe impl<'a> ObjectModel for Model<'a> {
     type Marking = CellMarking<'a>;
 
@@ -45,7 +45,8 @@ unsafe impl<'a> ObjectModel for Model<'a> {
     }
 
     fn release_dead_roots(&self) {
-        // SAFETY: a collection needs `&mut Agent`, and nothing that builds a frame lets go of the agent halfway.
+        // SAFETY: a collection needs `&mut Agent`, and code that builds a frame keeps the agent borrowed until it is
+        // whole.
         unsafe { self.stack.release_dead_words() }
     }
 
@@ -109,7 +110,7 @@ unsafe impl<'a> ObjectModel for Model<'a> {
 /// `heap` must be the field of an agent.
 unsafe fn report_allocation(heap: &Heap, bytes: usize) -> Option<Interest> {
     let address = std::ptr::from_ref(heap).addr() - std::mem::offset_of!(Agent, heap);
-    // SAFETY: passed on from the caller. Whoever borrows the heap borrowed it from the agent, and shares that too.
+    // SAFETY: the heap is a field of an agent. The reference to it came from a shared borrow of that whole agent.
     let agent = unsafe { &*std::ptr::with_exposed_provenance::<Agent>(address) };
     Some(agent.hooks()?.allocated(bytes, agent))
 }
@@ -117,8 +118,8 @@ unsafe fn report_allocation(heap: &Heap, bytes: usize) -> Option<Interest> {
 impl Agent {
     /// `native_stack_bytes` is how much of the calling thread's stack the VM may use.
     pub fn new(heap: Heap, native_stack_bytes: usize) -> Agent {
-        // SAFETY: `Model` visits each of these parts as it asks, and they are borrowed only with the agent. The heap is
-        // a private field, and never leaves the agent.
+        // SAFETY: `Model` visits each of these parts as its constructor requires, and they are borrowed only with the
+        // agent. The heap is a private field, and never leaves the agent.
         unsafe {
             heap.set_allocation_hook(report_allocation);
             Agent {
@@ -152,9 +153,9 @@ impl Agent {
         self.heap.collect(&model_of!(self), force_major, must_stop)
     }
 
-    /// Has the hooks hear of the allocation that contains the byte `skip_bytes` from now. `None` reports no more.
+    /// Reports the allocation that contains the byte `skip_bytes` from now to the hooks. `None` stops the reports.
     pub fn watch_allocations(&self, skip_bytes: Option<u64>) {
-        // `report_allocation` finds the agent again from its heap's address.
+        // `report_allocation` recovers the agent from its heap's address, which needs the provenance exposed.
         std::ptr::from_ref(self).expose_provenance();
         self.heap.watch_allocations(skip_bytes);
     }

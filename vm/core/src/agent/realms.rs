@@ -5,7 +5,7 @@ use crate::code::{Closure, RealmId};
 use crate::realm::Realm;
 use std::cell::{Cell, OnceCell};
 
-/// A list that can grow while its items are borrowed.
+/// A node in the list of realms. A linked list can grow while its items are borrowed.
 struct Link {
     realm: Realm,
     next: OnceCell<Box<Link>>,
@@ -31,7 +31,7 @@ impl Realms {
     }
 }
 
-/// One at a time, since dropping a long list by recursion could overflow the stack.
+/// Drops the links in a loop, since dropping a long list recursively could overflow the stack.
 impl Drop for Realms {
     fn drop(&mut self) {
         let mut rest = self.first.next.take();
@@ -48,7 +48,8 @@ pub fn own_realm(function: RawObject) -> Option<RealmId> {
 }
 
 impl Agent {
-    /// The realm of the running function, so a call has nothing to switch. Outside any call it is the first.
+    /// The current realm, which is that of the running function, so a call has nothing to switch. Outside any call it
+    /// is the first realm.
     #[inline(always)]
     pub fn realm(&self) -> &Realm {
         if self.realms.first.next.get().is_none() { &self.realms.first.realm } else { self.realm_among_several() }
@@ -76,7 +77,7 @@ impl Agent {
         id
     }
 
-    /// Makes a realm current while `work` runs. That only borrows the agent, so it can run no script.
+    /// Makes a realm current while `work` runs. `work` cannot run a script, since the agent stays borrowed.
     #[inline]
     pub fn in_realm<T>(&self, id: RealmId, work: impl FnOnce() -> T) -> T {
         let outer = self.realms.entered.replace(Some(id));

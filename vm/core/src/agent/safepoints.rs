@@ -1,4 +1,4 @@
-//! Safepoints, where the running VM answers its interrupts.
+//! Safepoints, where the running VM handles its interrupts.
 use super::{Agent, Completion, Termination};
 use crate::gc::Heap;
 use crate::interrupts::Interrupt;
@@ -15,7 +15,8 @@ impl Agent {
         }
     }
 
-    /// Charges the ticks so far, before what they would be charged to changes. Outside any call they are idle time.
+    /// Charges the pending ticks now, before the stack or the activity changes. Outside any call they count as idle
+    /// time.
     pub fn settle_ticks(&self) {
         self.take_sample((!self.is_entered.get()).then_some(Activity::Idle));
     }
@@ -31,8 +32,8 @@ impl Agent {
         }
     }
 
-    /// Collects without enforcing the heap limit, and says whether it finished. With `may_give_up`, a timeout or an
-    /// interrupt can end a major collection early.
+    /// Collects without enforcing the heap limit, and returns whether it finished. With `may_give_up`, a timeout or a
+    /// cancellation can end a major collection early.
     pub fn collect(&mut self, force_major: bool, may_give_up: bool) -> bool {
         self.settle_ticks();
         self.hooks().inspect(|hooks| hooks.collecting(self));
@@ -44,7 +45,7 @@ impl Agent {
         !collection.is_abandoned
     }
 
-    /// For a long loop that holds raw views: takes samples, and stops for a timeout or an interrupt.
+    /// A poll for long loops that hold raw views. It takes samples, and stops for any of `Interrupt::STOPS`.
     #[inline(always)]
     pub fn poll_without_collecting(&self) -> Completion<()> {
         if self.interrupts.has_ticks_or_stops() { self.sample_or_stop() } else { Ok(()) }
@@ -77,7 +78,7 @@ impl Vm {
 
     #[inline(never)]
     pub fn serve_interrupts(&mut self) -> Completion<()> {
-        // First, so that a request which arrives from here on traps again.
+        // Do this first, so that an interrupt raised from here on traps again.
         self.interrupts.dispatch_table.resume();
         self.take_sample(None);
         if self.interrupts.has(Interrupt::COLLECT) {
@@ -113,8 +114,8 @@ impl Vm {
         Ok(())
     }
 
-    /// Code that cannot collect may meet the heap limit too. The unwinder then calls this, while the script's frames
-    /// still hold their variables.
+    /// Calls the heap limit hook if code that could not collect has hit the limit. The unwinder calls this while the
+    /// script's frames still hold their variables.
     pub fn report_limit_if_owed(&mut self) {
         if self.owes_limit_report.take()
             && let Some(hooks) = self.hooks()

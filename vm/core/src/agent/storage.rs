@@ -42,7 +42,7 @@ impl<'h> Vector<'h> {
         self.length().get() as usize
     }
 
-    /// Beyond the end there are only holes.
+    /// The item at `index`, or a hole if that is out of range.
     #[inline]
     pub fn get(self, index: usize) -> Raw<'h> {
         self.items().get().get(index)
@@ -104,7 +104,7 @@ impl Agent {
     }
 
     /// Puts `count` holes before a dense array's elements in amortised constant time, leaving its length to the caller.
-    /// It declines an array that is not large.
+    /// Returns false, and does nothing, if the array is not large.
     pub fn prepend_holes(&mut self, array: &Value, count: usize) -> Completion<bool> {
         let length = array.cast::<ArrayObject>(self).map_or(0, |array| array.length().get() as usize);
         if length >= LARGE_WORDS {
@@ -125,12 +125,12 @@ impl Agent {
         self.heap.external_mut(buffer, |buffer| buffer.expect::<ArrayBufferObject>().bytes().get())
     }
 
-    /// Detaches an ArrayBuffer, and gives its memory.
+    /// Detaches an ArrayBuffer, and returns its memory.
     pub fn detach_buffer(&mut self, buffer: &Value) -> Bytes {
         self.bytes_mut(buffer).detach()
     }
 
-    /// Detaches an ArrayBuffer, and gives its memory to an empty one.
+    /// Detaches the ArrayBuffer `from`, and moves its memory to the empty buffer `to`.
     pub fn move_buffer(&mut self, from: &Value, to: &Value) {
         *self.bytes_mut(to) = self.detach_buffer(from);
     }

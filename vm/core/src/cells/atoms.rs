@@ -10,7 +10,7 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 use std::cell::{Cell, RefCell};
 use std::hash::BuildHasher;
 
-/// What an atom takes outside the heap, in `cells` and `by_text`.
+/// The approximate external bytes of one atom, in `cells` and `by_text`.
 const BYTES_PER_ATOM: usize = 32;
 
 #[derive(Clone, Copy)]
@@ -24,11 +24,11 @@ pub struct Atoms {
     by_text: RefCell<HashTable<Entry>>,
     free: RefCell<Vec<u32>>,
     limit: Cell<u32>,
-    /// Differs from VM to VM, so that a script cannot know which names collide.
+    /// The hash seed. It differs between VMs, so that a script cannot know which names collide.
     seed: u64,
 }
 
-/// hashbrown takes its tag from the top bits.
+/// Spreads a hash over 64 bits, because hashbrown takes its control byte from the top bits.
 #[inline]
 fn spread(hash: u32) -> u64 {
     u64::from(hash).wrapping_mul(0x9E37_79B9_7F4A_7C15)
@@ -60,7 +60,7 @@ impl Atoms {
         1 + byte as u32
     }
 
-    /// The same 31 bits for the same text in either width, and never 0.
+    /// A nonzero 31-bit hash of the text, which is the same for Latin-1 and UTF-16.
     pub fn hash(&self, units: Units) -> u32 {
         const MULTIPLIER: u64 = 0xA076_1D64_78BD_642F;
         let mut state = self.seed ^ units.len() as u64;
@@ -93,7 +93,7 @@ impl Atoms {
         self.by_text.borrow_mut().insert_unique(spread(hash), Entry { hash, atom }, |entry| spread(entry.hash));
     }
 
-    /// A number that no string or symbol has.
+    /// Allocates an atom number that no string or symbol has.
     pub fn unused(&self, heap: &Heap) -> u32 {
         heap.note_external_bytes(BYTES_PER_ATOM);
         self.free.borrow_mut().pop().unwrap_or_else(|| self.limit.replace(self.limit.get() + 1))
@@ -104,7 +104,7 @@ impl Atoms {
         atom < FIRST_DYNAMIC || !self.cells.get(atom).is_empty()
     }
 
-    /// Frees the atoms whose cells have died, and gives the bytes still in use.
+    /// Frees the atoms whose cells have died, and returns the bytes still in use.
     pub fn sweep(&self) -> usize {
         let is_live = |atom: u32| self.is_live(atom);
         let mut by_text = self.by_text.borrow_mut();

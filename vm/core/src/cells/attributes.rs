@@ -10,9 +10,9 @@ impl Attributes {
     pub const CONFIGURABLE: Attributes = Attributes(4);
     /// The slot holds an `Accessor` cell.
     pub const ACCESSOR: Attributes = Attributes(8);
-    /// What an assignment makes.
+    /// The attributes of a property created by assignment.
     pub const ALL: Attributes = Attributes(7);
-    /// What a method of a class or a built-in has.
+    /// The attributes of a class's or a built-in's method: writable and configurable.
     pub const NON_ENUMERABLE: Attributes = Attributes(5);
 
     #[inline]

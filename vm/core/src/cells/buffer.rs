@@ -2,7 +2,7 @@
 use crate::gc::Payload;
 use std::cell::Cell;
 
-/// An ArrayBuffer's memory. Scripts can write it at any time, so it is lent as cells.
+/// An ArrayBuffer's memory. Scripts can write it at any time, so it is borrowed as a slice of `Cell`s.
 pub struct Bytes {
     storage: Vec<Cell<u8>>,
     is_detached: bool,
@@ -26,20 +26,20 @@ impl Bytes {
         Bytes { storage: unsafe { Vec::from_raw_parts(start.cast(), length, capacity) }, is_detached: false }
     }
 
-    /// `None` if the system refuses that much.
+    /// Returns `None` if the length is too large or the allocation fails.
     pub fn try_zeroed(length: usize) -> Option<Bytes> {
-        // Probing first turns a refusal by the system into an error, where `vec!` would abort.
+        // Try a large allocation first, because `vec!` aborts the process if it fails.
         let is_refused =
             length > Self::MAX_LENGTH || length > 1 << 26 && Vec::<u8>::new().try_reserve_exact(length).is_err();
         (!is_refused).then(|| Bytes::from_vec(vec![0; length]))
     }
 
-    /// Gives the memory, and leaves these bytes detached.
+    /// Takes the memory, and leaves these bytes detached.
     pub fn detach(&mut self) -> Bytes {
         std::mem::replace(self, Bytes { storage: Vec::new(), is_detached: true })
     }
 
-    /// Says whether the system had room.
+    /// Returns false if the length is too large or the allocation fails.
     pub fn try_resize(&mut self, length: usize) -> bool {
         let fits =
             length <= Self::MAX_LENGTH && self.storage.try_reserve(length.saturating_sub(self.storage.len())).is_ok();

@@ -76,7 +76,8 @@ macro_rules! declare_cells {
             Coroutine,
             $($name,)*
             Closure,
-            /// A closure that cannot be called without `new`, so that calls need no test for it.
+            /// A closure that cannot be called without `new`. It is a separate kind so that ordinary calls need no
+            /// extra test.
             ClassConstructor,
             $($object,)*
         }
@@ -98,7 +99,7 @@ macro_rules! declare_cells {
                 unsafe { std::mem::transmute::<u8, Kind>(number) }
             }
 
-            /// The named words, which start after the header, and in an object after `extra`.
+            /// The named fields. They start after the header, or in an object after the out-of-line word.
             #[inline]
             pub const fn fields(self) -> &'static [FieldInfo] {
                 match self {
@@ -122,7 +123,7 @@ macro_rules! declare_cells {
                 }
             }
 
-            /// How many properties a new object of this kind has room for in its own cell.
+            /// How many inline slots a new object of this kind has by default.
             pub const fn usual_inline_slots(self) -> u8 {
                 match self {
                     $(Kind::$object => $slots,)*

@@ -2,8 +2,8 @@
 use super::Symbol;
 use std::marker::PhantomData;
 
-/// An integer from 0 to 2^53 - 1, or an atom. A string that spells such an integer is always the
-/// integer. The lifetime is that of whatever keeps the atom alive; a key itself never moves.
+/// A property key: an integer from 0 to 2^53 - 1, or an atom. A string that is the canonical form of such an integer is
+/// always keyed as the integer. The lifetime is that of whatever keeps the atom alive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Key<'a>(u64, PhantomData<&'a ()>);
 
@@ -42,7 +42,7 @@ impl<'a> Key<'a> {
         (self.0 < ATOM).then_some(self.0)
     }
 
-    /// An index that counts towards an array's length.
+    /// The key as an array index, which is an integer below 2^32 - 1.
     #[inline]
     pub fn array_index(self) -> Option<u32> {
         (self.0 < u32::MAX.into()).then_some(self.0 as u32)

@@ -1,5 +1,5 @@
-//! Every cell with a fixed list of fields. The number after an object's name is how many properties
-//! fit in its own cell.
+//! Declares every kind of cell with a fixed list of fields. The number after an object's name is its default count of
+//! inline slots.
 use super::declare::{FieldInfo, declare_cells, field_accessors, has_weak_field};
 use super::{Blueprint, Bytes, Object, RawObject, RawString};
 use crate::gc::raw::{BIGINT_TAG, CELL_TAG, OBJECT_TAG, STRING_TAG, SYMBOL_TAG};
@@ -43,11 +43,11 @@ declare_cells! {
         /// The entries of a `Map` or a `Set`.
         OrderedTable(CELL_TAG) {
             slots: List<'h>,
-            /// How many entries there is room for: 0 or a power of two.
+            /// The capacity in entries: 0 or a power of two.
             capacity: u32,
             /// The words in an entry.
             stride: u32,
-            /// How many entries are taken, gaps included.
+            /// How many entries are used, including the gaps that deleted ones leave.
             used: u32,
             size: u32,
             /// At least this many of the first entries are gaps.
@@ -55,7 +55,7 @@ declare_cells! {
             ordinals: List<'h>,
             closed_gaps: u64,
         }
-        /// Where an iterator over a `Map` or a `Set` has got to.
+        /// The position of an iterator over a `Map` or a `Set`.
         TableCursor(CELL_TAG) {
             /// `None` once finished.
             table: Option<OrderedTable<'h>>,
@@ -67,7 +67,7 @@ declare_cells! {
         /// The entries of a `WeakMap` or a `WeakSet`.
         WeakTable(CELL_TAG) {
             pairs: List<'h>,
-            /// How many more insertions it takes before it is rebuilt.
+            /// How many insertions remain before the table must be rebuilt.
             room: u32,
         }
         /// A call of `Array.fromAsync` in progress.
@@ -80,26 +80,26 @@ declare_cells! {
             next: Raw<'h>,
             /// The array that is being filled, or after a failure the exception.
             result: Raw<'h>,
-            /// That of the array-like, or undefined for an iterator.
+            /// The array-like's length, or undefined for an iterator.
             length: Raw<'h>,
             index: u64,
             stage: u32,
         }
-        /// One of the callbacks that wait for a promise, linked from the newest to the oldest.
+        /// A promise reaction. A promise's reactions are linked from the newest to the oldest.
         Reaction(CELL_TAG) {
-            /// A `Coroutine` here is the awaiter itself, which gives profiles their async callers.
+            /// A handler, or the `Coroutine` that awaits the promise. Profiles follow the latter to find async callers.
             on_fulfilled: Raw<'h>,
             on_rejected: Raw<'h>,
             /// Undefined, a plain promise to settle, or a list of a promise and its two functions.
             result: Raw<'h>,
             next: Option<Reaction<'h>>,
         }
-        /// A call of `Promise.all` or one of its kin that is waiting for its inputs.
+        /// A call of `Promise.all` or another combinator that is waiting for its inputs.
         Combination(CELL_TAG) {
             promise: Raw<'h>,
-            /// The function that settles it once every input has.
+            /// The function that settles `promise` once every input has settled.
             finish: Raw<'h>,
-            /// Whether that function rejects it.
+            /// Whether `finish` rejects the promise.
             rejects: bool,
             outcomes: Vector<'h>,
             remaining: u32,
@@ -109,7 +109,7 @@ declare_cells! {
             index: u32,
             has_settled: bool,
         }
-        /// A call of an async generator's `next`, `throw` or `return` that has not been answered.
+        /// A queued call of an async generator's `next`, `throw` or `return` (AsyncGeneratorRequest).
         GeneratorRequest(CELL_TAG) {
             promise: Raw<'h>,
             /// A `Resumption`.
@@ -134,7 +134,7 @@ declare_cells! {
         /// One value that a `FinalizationRegistry` watches.
         Registration(CELL_TAG) {
             slot: WeakSlot<'h>,
-            /// A hole once it is spent.
+            /// A hole once the registration has been cleaned up or unregistered.
             held_value: Raw<'h>,
             token: Option<WeakSlot<'h>>,
             same_token: Option<Registration<'h>>,
@@ -144,11 +144,11 @@ declare_cells! {
             /// Undefined for a nullish item of an async stack.
             method: Raw<'h>,
             this: Raw<'h>,
-            /// A hole for none.
+            /// A hole if the method takes no argument.
             argument: Raw<'h>,
             older: Option<Resource<'h>>,
         }
-        /// A `DisposableStack` that is being emptied.
+        /// The state of a `DisposableStack` that is being disposed of.
         Disposal(CELL_TAG) {
             /// Undefined unless the stack is async.
             promise: Raw<'h>,
@@ -169,7 +169,7 @@ declare_cells! {
             elements: List<'h>,
             length: u32,
         }
-        /// Laid out like an array, so that the same code reads both.
+        /// `elements` is at the same offset as in an array, so that the same code reads both.
         ArgumentsObject(3) {
             elements: List<'h>,
             /// The `VariableBox` of each parameter that an element still aliases.
@@ -178,7 +178,7 @@ declare_cells! {
         PlainObject(4) {}
         NativeFunction(0) {
             native: &'static Native,
-            /// Where it was installed, for its name in profiles.
+            /// The built-in that it was installed on, which qualifies its name in profiles.
             owner: &'static Builtin,
             /// Whatever this particular function closes over.
             data: Raw<'h>,
@@ -198,7 +198,7 @@ declare_cells! {
         RegExpObject(1) {
             /// An `External` with the compiled pattern.
             pattern: Raw<'h>,
-            /// The realm whose `RegExp` itself made it, and so may recompile it.
+            /// The realm whose `RegExp` constructor made it directly. Only that realm's `compile` may recompile it.
             legacy_realm: u32,
         }
         RegExpStringIteratorObject(0) {
@@ -208,7 +208,7 @@ declare_cells! {
             is_global: bool,
             is_unicode: bool,
         }
-        /// A call that waits in the event loop.
+        /// A timer or another task that is queued in the event loop.
         TimerObject(0) {
             /// Undefined once cancelled.
             callback: Raw<'h>,
@@ -218,11 +218,11 @@ declare_cells! {
             /// In microseconds, as is `due`.
             delay: u64,
             due: u64,
-            /// Orders tasks that are due at the same time.
+            /// A sequence number, which orders tasks that are due at the same time.
             turn: u64,
             /// 0 until a script has used it as a number.
             id: u64,
-            /// In its queue.
+            /// The task's position in its queue.
             position: u32,
             is_referenced: bool,
         }
@@ -231,7 +231,7 @@ declare_cells! {
             is_fatal: bool,
             keeps_mark: bool,
             has_begun: bool,
-            /// From the lowest byte up: a count, and that many bytes of a character that the last input ended in.
+            /// The incomplete character at the end of the last input: a byte count in the lowest byte, then the bytes.
             unfinished: u32,
         }
         DateObject(0) {
@@ -248,7 +248,7 @@ declare_cells! {
             index: u32,
         }
         ErrorObject(2) {
-            /// A `Code` and a source offset for each frame where the error was made.
+            /// The stack trace: a `Code` and a source offset for each frame.
             trace: List<'h>,
         }
         /// Its named properties live in `Globals`.
@@ -268,9 +268,9 @@ declare_cells! {
         }
         /// A module's exports.
         NamespaceObject(1) {
-            /// Sorted.
+            /// The exported names, sorted.
             names: List<'h>,
-            /// A hidden object with a box under each name.
+            /// An internal object that maps each name to its `VariableBox`.
             bindings: RawObject<'h>,
         }
         ArrayBufferObject(0) {
@@ -279,7 +279,7 @@ declare_cells! {
             max_length: Raw<'h>,
         }
         TypedArrayObject(0) {
-            /// The buffer's own, repeated here to save the interpreter a step.
+            /// The same as `buffer`'s bytes, repeated here to save the interpreter a load.
             bytes: External<'h, Bytes>,
             /// An `ElementType`.
             element_type: u32,
@@ -292,7 +292,7 @@ declare_cells! {
         DataViewObject(0) {
             buffer: ArrayBufferObject<'h>,
             byte_offset: u64,
-            /// Meaningless when the view reaches to the end of its buffer.
+            /// In bytes. Meaningless when the view tracks its buffer's length.
             fixed_length: u64,
             tracks_length: bool,
         }
@@ -323,7 +323,7 @@ declare_cells! {
             coroutine: Raw<'h>,
             first_request: Option<GeneratorRequest<'h>>,
             last_request: Option<GeneratorRequest<'h>>,
-            /// Whether it is at work on its requests, so that a new one only joins the queue.
+            /// Whether it is processing its requests. A new request is then only queued.
             is_busy: bool,
         }
         /// What `Iterator.from` or `for await` puts around an iterator.
@@ -341,13 +341,13 @@ declare_cells! {
             /// The callback, the limit, the size, a `Zip`, or a list of each iterable to concatenate and its method.
             argument: Raw<'h>,
             count: u64,
-            /// The iterator that is being flattened, a list of what the next window shares with the last, or undefined.
+            /// The iterator that is being flattened, a list of the items that the next window reuses, or undefined.
             inner: Raw<'h>,
             inner_next: Raw<'h>,
         }
         WeakRefObject(0) {
             slot: WeakSlot<'h>,
-            /// Where the target was last put in the kept objects, so that it is listed only once.
+            /// The target's last index in the kept objects, which prevents listing it twice.
             kept_at: u32,
         }
         FinalizationRegistryObject(0) {
@@ -355,7 +355,7 @@ declare_cells! {
             registrations: Vector<'h>,
             /// The newest registration for each token.
             by_token: WeakTable<'h>,
-            /// How many of the registrations have been taken back.
+            /// How many of `registrations` have been unregistered.
             unregistered: u32,
         }
         DisposableStackObject(0) {

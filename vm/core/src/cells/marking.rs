@@ -10,7 +10,7 @@ pub struct CellMarking<'h> {
     atoms: &'h Atoms,
     shapes: &'h Shapes,
     live_shapes: Vec<bool>,
-    /// Slices whose parents are marked last, if at all.
+    /// Short slices of long strings. `end` decides whether to mark their parents or to copy their text.
     short_slices: Vec<RawString<'h>>,
 }
 
@@ -38,7 +38,7 @@ impl<'h> CellMarking<'h> {
     }
 
     /// # Safety
-    /// `cell` must be a live cell, and no table of weak pairs.
+    /// `cell` must be a live cell, and must not be a table of weak pairs.
     #[inline(always)]
     pub unsafe fn mark_references(&mut self, cell: *mut u64, marker: &mut Marker) {
         // SAFETY: passed on from the caller. Each view is made only for its own kind.
@@ -49,7 +49,7 @@ impl<'h> CellMarking<'h> {
                 if !self.live_shapes[header.detail() as usize] {
                     self.mark_shape(ShapeId(header.detail()), marker);
                 }
-                // This header names a shape without keeping it alive.
+                // The cached instance header does not keep its shape alive, so clear it.
                 if kind <= Kind::ClassConstructor {
                     *cell.add(INSTANCE_WORD) = UNDEFINED;
                 }
@@ -79,7 +79,7 @@ impl<'h> CellMarking<'h> {
         slices::mark_parents(std::mem::take(&mut self.short_slices), marker);
     }
 
-    /// Frees the atoms and shapes that were not marked, and gives the bytes still in use.
+    /// Frees the atoms and shapes that were not marked, and returns the bytes still in use.
     ///
     /// # Safety
     /// Every live cell must have been marked, and the inline caches must be empty.

@@ -1,4 +1,4 @@
-//! The property keys that the engine itself uses, as constants. `Heap::key` makes any other.
+//! The property keys that the engine itself uses, as constants. `Agent::key` makes any other.
 #![allow(non_upper_case_globals)]
 use super::Key;
 

@@ -21,27 +21,27 @@ pub mod flags {
     pub const SPARSE: u8 = 1 << 5;
     /// An array whose length cannot be written.
     pub const FIXED_LENGTH: u8 = 1 << 6;
-    /// Adding an element needs the general path: this is `Object.prototype`, `Array.prototype`, or
-    /// an array that does not inherit straight from the latter.
+    /// Adding an element needs the slow path: this is `Object.prototype`, `Array.prototype`, or an array that does not
+    /// inherit directly from the latter.
     pub const SLOW_ELEMENT_ADD: u8 = 1 << 7;
 }
 
 const EXTRA_HASH: usize = 0;
 const EXTRA_ELEMENTS: usize = 1;
 const EXTRA_FIRST_SLOT: usize = 2;
-/// The `extra` word of a new object: no list, and no hash yet.
+/// The out-of-line word (`extra`) of a new object: no list, and no hash yet.
 pub const NO_OUT_OF_LINE: u64 = Raw::int(0).bits();
 
 /// Where a property's value lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
-    /// A word of the object's own cell.
+    /// An inline slot, by its word in the object's cell.
     Inline(usize),
-    /// An item of its `extra` list.
+    /// An out-of-line slot, by its index in the `extra` list.
     Extra(usize),
 }
 
-/// Whatever says which prototype, and so which header, a new object gets.
+/// A source of the header for a new object, such as a prototype or a ready header.
 pub trait Blueprint<'h> {
     type Context: AsRef<Heap> + 'h;
     fn header(self, kind: Kind, context: &'h Self::Context) -> ObjectHeader<'h>;
@@ -60,7 +60,7 @@ impl<'h> RawObject<'h> {
         ShapeId(self.header().detail())
     }
 
-    /// How many properties fit in the object's own cell. A closure keeps its captures there instead.
+    /// The number of inline slots. A closure has none: it keeps its captures there.
     #[inline]
     fn inline_room(self) -> usize {
         if self.kind() <= Kind::ClassConstructor { 0 } else { self.header().words() - self.kind().first_inline_word() }
@@ -77,7 +77,7 @@ impl<'h> RawObject<'h> {
     #[inline]
     pub fn set_shape(self, shape: ShapeId, shapes: &Shapes) {
         assert!(self.fits(shape, shapes), "an object fits its new shape");
-        // SAFETY: that was just checked.
+        // SAFETY: the assertion shows that the cell fits the shape.
         unsafe { self.header().set_detail(shape.0) }
     }
 
@@ -114,7 +114,7 @@ impl<'h> RawObject<'h> {
         self.0.cast()
     }
 
-    /// An integer or a list.
+    /// The out-of-line word: the identity hash as an integer, or the list of out-of-line storage.
     #[inline(always)]
     fn extra(self) -> Field<'h> {
         // SAFETY: every object has this word.
@@ -128,7 +128,7 @@ impl<'h> RawObject<'h> {
         if extra.is_number() { None } else { Some(unsafe { List::from_bits(extra.bits()) }) }
     }
 
-    /// The `extra` list, grown to at least this length.
+    /// The out-of-line list, grown to at least this length.
     fn grow_extra(self, length: usize, heap: &'h Heap) -> List<'h> {
         let old = self.extra_list();
         if let Some(extra) = old.filter(|extra| extra.len() >= length) {
@@ -144,7 +144,7 @@ impl<'h> RawObject<'h> {
         extra
     }
 
-    /// Gives back most of the `extra` list if it has far more than `count` property slots.
+    /// Shrinks the out-of-line list if it has far more than `count` property slots.
     pub fn shrink_extra(self, count: usize, heap: &'h Heap) {
         let length = EXTRA_FIRST_SLOT + count;
         if let Some(old) = self.extra_list().filter(|extra| extra.len() > 4 * length + 64) {
@@ -164,7 +164,7 @@ impl<'h> RawObject<'h> {
         self.grow_extra(EXTRA_FIRST_SLOT, heap).set(EXTRA_ELEMENTS, elements.raw(), heap);
     }
 
-    /// A number that stays with the object when it moves, or `None` if it has not been given one.
+    /// The identity hash, which stays the same when the object moves, or `None` if it has not been assigned.
     #[inline]
     pub fn known_identity_hash(self) -> Option<u32> {
         let word = self.extra_list().map_or(self.extra().get(), |extra| extra.get(EXTRA_HASH));
@@ -193,7 +193,7 @@ impl<'h> RawObject<'h> {
         }
     }
 
-    /// `slot`, which first grows the `extra` list if that is too short.
+    /// Like `slot`, but first grows the out-of-line list if it is too short.
     #[inline]
     pub fn make_slot(self, place: Place, heap: &'h Heap) -> Field<'h> {
         if let Place::Extra(index) = place
@@ -204,11 +204,11 @@ impl<'h> RawObject<'h> {
         self.slot(place)
     }
 
-    /// The n-th property of an object made from a `Template` or `header_with_keys`.
+    /// The inline slot at this position, for an object made from a `Template` or `header_with_keys`.
     #[inline]
     pub fn fixed_slot(self, position: usize) -> Field<'h> {
         assert!(position < self.inline_room());
-        // SAFETY: that was just checked.
+        // SAFETY: the assertion shows that the object has this inline slot.
         unsafe { self.inline_slot_unchecked(self.kind().first_inline_word() + position) }
     }
 
@@ -252,6 +252,6 @@ pub fn drop_first_element(array: &Value, heap: &mut Heap) {
 /// Puts `count` holes before the elements of a large dense array, leaving its length to the caller.
 pub fn prepend_holes(array: &Value, count: usize, heap: &mut Heap) {
     let length = array.raw(heap).expect::<ArrayObject>().length().get() as usize;
-    // SAFETY: as in `drop_first_element`.
+    // SAFETY: an array takes over the list that it is given, and never shares it.
     unsafe { heap.prepend_holes(array, elements_of, length, count) }
 }

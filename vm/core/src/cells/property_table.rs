@@ -2,7 +2,7 @@
 use super::{Attributes, Key};
 use hashbrown::HashTable;
 
-/// Up to this many keys are searched one by one.
+/// A table with at most this many keys is searched linearly, without a hash index.
 const MAX_UNINDEXED: usize = 8;
 const KEY_BITS: u64 = (1 << 56) - 1;
 const DELETED: u64 = KEY_BITS;
@@ -23,7 +23,7 @@ fn hash(key_bits: u64) -> u64 {
 }
 
 impl PropertyTable {
-    /// A table in its `Rc`, and its first few entries.
+    /// The approximate size of a table, with its `Rc` and its first few entries.
     pub const BYTES: usize = size_of::<PropertyTable>() + 80;
     pub const BYTES_PER_ENTRY: usize = 16;
 

@@ -1,9 +1,8 @@
 //! Shapes: an object's kind, prototype and keys. They live outside the heap under a number, which is
 //! what an object's header and an inline cache hold.
 //!
-//! A *shared* shape never changes: adding a key follows a transition to another. A *unique* shape
-//! belongs to one object, such as a dictionary or a prototype, and is changed in place; if a cache
-//! has seen it, it takes a new number first.
+//! A *shared* shape never changes: adding a key follows a transition to another. A *dictionary* shape belongs to one
+//! object, such as a prototype, and is changed in place. If an inline cache has seen it, it gets a new number first.
 use super::{Attributes, Key, Kind, PropertyTable, RawObject};
 use crate::gc::raw::UNDEFINED;
 use crate::gc::{Header, Heap, Raw, SlotTable, Word};
@@ -18,15 +17,15 @@ use std::rc::Rc;
 pub struct ShapeId(pub u32);
 
 impl ShapeId {
-    /// What an empty cache holds.
+    /// The shape in an empty inline cache.
     pub const NONE: ShapeId = ShapeId(0);
-    /// What caches file the properties of strings under.
+    /// The shape under which inline caches store the properties of primitive strings.
     pub const STRING: ShapeId = ShapeId(1);
     const FIRST: usize = 2;
 }
 
-/// The header for new objects of a shape, which has room for that shape's inline slots. The lifetime ends before a
-/// collection could give the shape's number to another.
+/// The header for new objects of a shape, sized for that shape's inline slots. The lifetime ends before a collection
+/// could reuse the shape's number.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct ObjectHeader<'h>(Header, PhantomData<&'h Shapes>);
 
@@ -64,7 +63,8 @@ impl ObjectHeader<'_> {
     }
 }
 
-// SAFETY: a header reads as a number. The one field of this type, a closure's, is cleared by every major collection.
+// SAFETY: a header has the bits of a number. The only field of this type, in closures, is cleared by every major
+// collection.
 unsafe impl<'h> Word<'h> for Option<ObjectHeader<'h>> {
     const IS_IMMEDIATE: bool = true;
 
@@ -79,7 +79,7 @@ unsafe impl<'h> Word<'h> for Option<ObjectHeader<'h>> {
     }
 }
 
-/// Properties that are made only when something looks at them.
+/// Properties that are created lazily, on first access.
 #[derive(Clone, Copy, Default)]
 pub enum Pending {
     #[default]
@@ -90,25 +90,26 @@ pub enum Pending {
     Builtin(&'static Builtin, u32),
 }
 
-/// What tells apart the empty shapes of one prototype.
+/// Distinguishes the empty shapes that have the same prototype and kind.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
     Sized(u8),
-    /// Made by `new`, with a size learned from the first few objects.
+    /// For objects made by `new`. The number of inline slots is measured on the first few (slack tracking).
     Constructed,
     FreshFunction,
 }
 
-/// Objects made by `new` start with this much room, until their real need is known.
+/// Objects made by `new` start with this many inline slots, until slack tracking has found how many they need.
 const GENEROUS_SLOTS: u8 = 40;
 const CONSTRUCTIONS_TO_LEARN: u8 = 8;
 
 pub struct Shape {
     pub table: Rc<RefCell<PropertyTable>>,
     pub count: u32,
-    /// The shape without the last key, or this shape.
+    /// The shape without the last key, or this shape if it is its own root.
     parent: ShapeId,
-    /// The shape without any key, or this shape if it is unique. It holds the next three fields.
+    /// The ancestor without keys, or this shape if it is a dictionary shape. The next three fields are valid only in
+    /// the root.
     root: ShapeId,
     inline_slots: u8,
     most_keys: u8,
@@ -116,20 +117,20 @@ pub struct Shape {
     constructions_to_learn: u8,
     kind: Kind,
     pub is_unique: bool,
-    /// A cache holds this number.
+    /// An inline cache holds this shape's number.
     pub is_cached: bool,
-    /// This is a prototype, and a cache relies on what it has or lacks.
+    /// The object is a prototype, and an inline cache depends on which properties it has.
     pub is_watched: bool,
     pub may_have_enumerable: bool,
     pub pending: Pending,
-    /// The key that was last added to an object of this shared shape, and where that led.
+    /// The most recent transition from this shared shape: the key, its attributes and the target.
     pub latest_transition: Option<(u64, Attributes, ShapeId)>,
-    /// The empty shapes of the objects that inherit from this one.
+    /// The empty shapes of objects whose prototype is this shape's object.
     derived: Vec<(Kind, Origin, ShapeId)>,
 }
 
 impl Shape {
-    /// With its prototype's slot, and its transition in a table that may be half empty.
+    /// The approximate size of a shape, with its prototype's slot and its entry in the transition table.
     const BYTES: usize = size_of::<Shape>() + 64;
 
     pub fn parent(&self) -> ShapeId {
@@ -203,7 +204,8 @@ impl Shapes {
         self.get(self.get(id).root).inline_slots.into()
     }
 
-    /// If this key is the one that was last added: the next shape, the key's position, and the inline slots.
+    /// If the most recent transition added this key, returns its target, the key's position, and the number of inline
+    /// slots.
     #[inline]
     pub fn repeated_transition(
         &self,
@@ -228,7 +230,7 @@ impl Shapes {
         Some((root.kind, root.inline_slots.into()))
     }
 
-    /// Whether every object of the shape has a slot at this word, now and after the shape has shrunk.
+    /// Whether every object of the shape has a slot at this word, both now and after slack tracking has shrunk it.
     pub fn keeps_inline_slot(&self, id: ShapeId, word: usize) -> bool {
         let root = self.get(self.get(id).root);
         let kept =
@@ -241,7 +243,7 @@ impl Shapes {
         ObjectHeader(Header::new(kind as u8, kind.first_inline_word() + inline_slots, id.0), PhantomData)
     }
 
-    /// Keeps the header's shape alive for good.
+    /// Keeps the header's shape alive permanently.
     pub fn pin(&self, header: ObjectHeader) -> ObjectHeader<'static> {
         self.pinned.borrow_mut().insert(header.shape());
         ObjectHeader(header.0, PhantomData)
@@ -251,7 +253,7 @@ impl Shapes {
         self.pinned.borrow().iter().copied().for_each(visit);
     }
 
-    /// Visits the atoms that this shape has and its parent lacks, and gives the parent.
+    /// Visits the atoms that this shape has and its parent lacks, and returns the parent.
     pub(super) fn visit_keys(&self, id: ShapeId, mut visit: impl FnMut(u32)) -> ShapeId {
         let shape = self.get(id);
         let table = shape.table.borrow();
@@ -260,7 +262,7 @@ impl Shapes {
         shape.parent
     }
 
-    /// Frees the shapes that are not live, and gives the bytes still in use.
+    /// Frees the shapes that are not live, and returns the bytes still in use.
     pub(super) fn sweep(&self, is_live: &[bool]) -> usize {
         let live = |id: &ShapeId| is_live[id.0 as usize];
         self.transitions.borrow_mut().retain(|_, target| live(target));
@@ -332,8 +334,8 @@ impl Shapes {
         id
     }
 
-    /// Counts an object that `new` makes with this empty shape, and says whether the shape's size is final. The first
-    /// few objects get generous room. Then all their shapes shrink to what they used, which moves no property.
+    /// Slack tracking: counts an object that `new` makes with this empty shape, and returns whether its size is final.
+    /// The first few objects get `GENEROUS_SLOTS`. Then the count shrinks to what they used, which moves no property.
     pub fn count_construction(&self, id: ShapeId, expected_keys: u16) -> bool {
         let mut root = self.get_mut(id);
         if root.constructions_to_learn == 1 {
@@ -393,8 +395,8 @@ impl Shapes {
         self.add(shape, self.prototypes.get(from.0), heap)
     }
 
-    /// Gives a dictionary's shape a number that no cache knows. The old one stays taken until a major collection has
-    /// emptied the caches.
+    /// Gives a dictionary shape a new number, which invalidates the inline caches that hold the old one. The old number
+    /// is not reused until a major collection has emptied the caches.
     pub fn renumber(&self, dictionary: RawObject, heap: &Heap) {
         let old = dictionary.shape();
         let shape =

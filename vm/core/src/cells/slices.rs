@@ -14,14 +14,15 @@ fn parent_of(slice: RawString) -> RawString {
     slice.storage().map_or(slice, |(parent, _)| parent)
 }
 
-/// Whether the slice has so little of an unmarked parent that marking should put the parent off.
+/// Whether the slice is a small part of a long, unmarked parent. Marking that parent is then deferred.
 #[inline]
 pub(super) fn is_short(slice: RawString, marker: &Marker) -> bool {
     let parent = parent_of(slice);
     !marker.is_marked(parent.raw()) && parent.len() >= MIN_PARENT_LENGTH && slice.len() < parent.len() / 4
 }
 
-/// Marks each slice's parent. Where copies would at least halve the memory of an unmarked one, it marks those instead.
+/// Marks each slice's parent. If copies of the slices would take at most half the memory of an unmarked parent, each
+/// slice gets a copy as its parent instead.
 pub(super) fn mark_parents(mut slices: Vec<RawString>, marker: &mut Marker) {
     slices.retain(|&slice| !marker.is_marked(parent_of(slice).raw()));
     let mut copied_bytes: HashMap<u64, usize> = HashMap::new();

@@ -1,4 +1,4 @@
-//! How strings and BigInts lie in the heap. `crate::string` builds the operations on this.
+//! The layout of strings and BigInts. `crate::string` builds the operations on this.
 //!
 //! ```text
 //! Latin1, Utf16:  header | identity | code units ...
@@ -57,13 +57,13 @@ impl Unit for u16 {
 }
 
 impl<'h> RawString<'h> {
-    /// A flat string whose units `fill` writes. The caller has reserved the room.
+    /// A flat string whose units `fill` writes. The caller must have reserved the memory.
     #[inline]
     pub fn flat<U: Unit>(length: usize, fill: impl FnOnce(&mut [U]), heap: &'h Heap) -> Self {
         Self::with_capacity(length, length, 0, fill, heap)
     }
 
-    /// A flat string with room to be appended to, which must only ever be the parent of slices.
+    /// A flat string with spare capacity for appending. It must only be used as the parent of slices.
     pub fn buffer<U: Unit>(length: usize, capacity: usize, fill: impl FnOnce(&mut [U]), heap: &'h Heap) -> Self {
         Self::with_capacity(length, capacity, BUFFER, fill, heap)
     }
@@ -224,7 +224,7 @@ impl<'h> RawString<'h> {
         })
     }
 
-    /// It must keep `NO_IDENTITY` set.
+    /// The word with the hash and the atom. Writers must keep `NO_IDENTITY` set.
     #[inline(always)]
     fn identity(self) -> &'h Cell<u64> {
         // SAFETY: every string has this word, and nothing moves during `'h`.
@@ -258,7 +258,7 @@ impl<'h> RawBigInt<'h> {
     pub fn from_digits(is_negative: bool, digits: impl ExactSizeIterator<Item = u64>, heap: &'h Heap) -> Self {
         let count = digits.len();
         assert!(count <= MAX_LIST_LENGTH);
-        // SAFETY: the cell has a word for each digit, and none of them is traced.
+        // SAFETY: the cell has a word for each digit, and none of them is scanned.
         unsafe {
             let cell = heap.allocate(1 + count);
             *cell = Header::new(Kind::BigInt as u8, 1 + count, count as u32).with_flags(is_negative.into()).bits();

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::fmt::{self, Write};
 use std::ops::Range;
 
-/// A wide run may hold only Latin-1 characters, as a slice of a wide string can.
+/// `Utf16` does not imply a character above Latin-1: a slice of a wide string may have none.
 #[derive(Clone, Copy)]
 pub enum Units<'a> {
     Latin1(&'a [u8]),
@@ -75,7 +75,7 @@ impl<'a> Units<'a> {
         }
     }
 
-    /// The number that this spells in its one canonical way, if that is a safe integer and not negative.
+    /// The integer of which this text is the canonical decimal form, if it is from 0 to 2^53 - 1.
     #[inline]
     pub fn as_index(self) -> Option<u64> {
         let digit = |unit: u16| Some(u64::from(unit.wrapping_sub(b'0'.into()))).filter(|&digit| digit < 10);

@@ -1,4 +1,4 @@
-//! What a cache remembers about an access to a named property, and carrying that access out.
+//! Cache handlers: how a cache records an access to a named property, and how a hit performs it.
 use crate::cells::{Place, RawObject, ShapeId, Shapes, flags};
 use crate::gc::{Field, Heap, Raw};
 
@@ -6,7 +6,7 @@ use crate::gc::{Field, Heap, Raw};
 pub enum Load<'h> {
     /// The slot holds the value, or with `is_accessor` an `Accessor`.
     Own { place: Place, is_accessor: bool },
-    /// A prototype's value or `Accessor`, or undefined if nothing has the key.
+    /// A prototype's value or `Accessor`, or undefined if no object in the chain has the key.
     Inherited(Raw<'h>),
 }
 
@@ -18,7 +18,7 @@ pub enum Store<'h> {
     Inherited(Raw<'h>),
 }
 
-/// What to do for one shape: an inherited value or `Accessor`, or else an action.
+/// The cached access for one shape. It is an inherited value or `Accessor`, or else an encoded action on an own slot.
 ///
 /// ```text
 /// action:  0xFFFF | mode (3 bits) | the shape after adding (29) | word or index (16)
@@ -27,12 +27,12 @@ pub enum Store<'h> {
 pub(super) struct CacheHandler(pub u64);
 
 const ACTION: u64 = 0xFFFF << 48;
-/// The slot is in the object's `extra` list.
+/// The slot is out of line.
 const EXTRA: u64 = 1 << 45;
 const ACCESSOR: u64 = 1 << 46;
 const ADD: u64 = 1 << 47;
 
-/// An object, and the handler for the shape that it had when this was made.
+/// An object, and the cache handler for the shape that the object had when this was made.
 #[derive(Clone, Copy)]
 pub struct CacheHit<'h> {
     object: RawObject<'h>,
@@ -52,7 +52,7 @@ impl<'h> CacheHit<'h> {
         Some(CacheHit { object, shape: object.shape(), handler: CacheHandler(value.bits()) })
     }
 
-    /// Checks what later hits will assume, for every object of this one's shape.
+    /// Encodes an action. It asserts what later hits will assume of every object with this shape.
     fn of_action(object: RawObject<'h>, place: Place, mode: u64, next: ShapeId, shapes: &Shapes) -> Option<Self> {
         let shape = object.shape();
         let (index, mode) = match place {
@@ -65,7 +65,7 @@ impl<'h> CacheHit<'h> {
         (index < 1 << 16 && next.0 < 1 << 29).then_some(CacheHit { object, shape, handler })
     }
 
-    /// `None` if the place is too far out for a handler.
+    /// Returns `None` if the slot's index is too large to encode.
     pub fn of_load(object: RawObject<'h>, load: Load<'h>, shapes: &Shapes) -> Option<Self> {
         match load {
             Load::Own { place, is_accessor } => {
@@ -109,7 +109,7 @@ impl<'h> CacheHit<'h> {
         self.handler.0 & ADD != 0
     }
 
-    /// Whether a change to a prototype could outdate this handler of an assignment.
+    /// Whether a change to a prototype could invalidate this store handler.
     pub fn relies_on_prototypes(self) -> bool {
         !self.is_own() || self.adds()
     }
@@ -137,7 +137,7 @@ impl<'h> CacheHit<'h> {
         unsafe { self.object.inline_slot_unchecked(self.index()) }
     }
 
-    /// The slot of an own property in the `extra` list, if that list is long enough.
+    /// The out-of-line slot of an own property, if the object's list is long enough.
     #[inline(always)]
     pub fn extra_slot(self) -> Option<Field<'h>> {
         self.object.extra_list()?.field(self.index())
@@ -150,14 +150,14 @@ impl<'h> CacheHit<'h> {
     #[inline(always)]
     pub unsafe fn finish_adding(self) {
         debug_assert!(self.is_own() && self.adds());
-        // SAFETY: `of_action` has checked that both shapes have one root, and so one layout.
+        // SAFETY: `of_action` has checked that both shapes have the same root, and so the same layout.
         unsafe { self.object.header().set_detail((self.handler.0 >> 16) as u32 & ((1 << 29) - 1)) }
     }
 
     /// What the property's slot holds: a value or an `Accessor`.
     #[inline(always)]
     pub fn load(self) -> Option<Raw<'h>> {
-        // SAFETY: each call follows the test that it needs.
+        // SAFETY: the tests of `is_own` and `is_extra` are the preconditions of the calls that they guard.
         unsafe {
             if !self.is_own() {
                 Some(self.inherited())
@@ -169,13 +169,14 @@ impl<'h> CacheHit<'h> {
         }
     }
 
-    /// Carries out a store through `write`, unless that needs a setter, a longer list or an extensible object.
+    /// Performs a store through `write`. Returns `None` if it needs a setter or a longer out-of-line list, or if the
+    /// object is not extensible.
     #[inline(always)]
     fn store_with(self, write: impl FnOnce(Field<'h>) -> bool) -> Option<()> {
         if !self.is_own() || self.adds() && self.object.has_flag(flags::NOT_EXTENSIBLE) {
             return None;
         }
-        // SAFETY: each call follows the test that it needs.
+        // SAFETY: the property is own, and the tests of `is_extra` and `adds` guard the calls that require them.
         unsafe {
             write(if self.is_extra() { self.extra_slot()? } else { self.inline_slot() }).then_some(())?;
             if self.adds() {
@@ -185,7 +186,7 @@ impl<'h> CacheHit<'h> {
         Some(())
     }
 
-    /// `store` for the interpreter's fast paths. It changes nothing where it would have to call anything.
+    /// `store` for the interpreter's fast paths. Returns `None`, and changes nothing, if the store would need a call.
     #[inline(always)]
     pub fn try_store(self, value: Raw<'h>, heap: &Heap) -> Option<()> {
         self.store_with(
@@ -194,7 +195,7 @@ impl<'h> CacheHit<'h> {
         )
     }
 
-    /// Carries out a store, unless that needs a setter or the object refuses new properties.
+    /// Performs a store. Returns `None` if it needs a setter, or adds to an object that is not extensible.
     #[inline]
     pub fn store(self, value: Raw<'h>, heap: &'h Heap) -> Option<()> {
         if self.is_own() && self.is_extra() {

@@ -1,7 +1,7 @@
-//! Property caches. An instruction has an inline cache with one entry. Behind those stand two megamorphic caches that
-//! all instructions share, so an instruction that sees many shapes costs one hash more than one that sees one shape.
+//! Property caches. Each instruction has an inline cache with one entry. A miss falls back on one of two megamorphic
+//! caches that all instructions share, so seeing many shapes costs only one more hash lookup.
 //!
-//! Caches keep nothing alive for long: a major collection empties them all.
+//! A major collection empties all caches, so they keep nothing alive for long.
 use super::cache_handler::CacheHandler;
 use super::{CacheHit, Frame, Pc, PreparedCode};
 use crate::cells::{ObjectHeader, RawObject, ShapeId};
@@ -13,7 +13,7 @@ use std::rc::Rc;
 
 const LOAD_ENTRIES: usize = 4096;
 const STORE_ENTRIES: usize = 1024;
-/// Added to an atom in the cache of stores, to tell a definition from an assignment.
+/// Added to the atom in the megamorphic store cache, to distinguish a definition from an assignment.
 pub const DEFINITION: u32 = 1 << 31;
 
 /// A field in bytecode, which is aligned to two bytes only.
@@ -23,13 +23,13 @@ struct Unaligned<T: Copy>(T);
 
 #[repr(C)]
 struct InlineEntry {
-    /// 0 until it is filled, which also lists it to be emptied.
+    /// The miss count, which is 0 until the first fill. That fill also adds the entry to `Caches::filled`.
     misses: Cell<u16>,
     shape: Cell<Unaligned<u32>>,
     handler: Cell<Unaligned<u64>>,
 }
 
-/// The cache in an instruction of a running frame.
+/// The inline cache of an instruction in a running frame.
 #[derive(Clone, Copy)]
 pub struct InlineCache<'h> {
     entry: &'h InlineEntry,
@@ -62,14 +62,14 @@ impl<'h> InlineCache<'h> {
         }
     }
 
-    /// What strings inherit under the instruction's name.
+    /// The cached value that strings inherit under the instruction's property name.
     #[inline(always)]
     pub fn find_for_string(self) -> Option<Raw<'h>> {
         // SAFETY: no object has this shape, so `fill_for_string` stored the word. Minor collections update it.
         if self.shape() == ShapeId::STRING { Some(unsafe { Raw::from_bits(self.entry.handler.get().0) }) } else { None }
     }
 
-    /// The header of the objects that a literal makes.
+    /// The cached header for the objects that a literal makes.
     #[inline(always)]
     pub fn header(self) -> Option<ObjectHeader<'h>> {
         // SAFETY: `fill_header` stored the word, and its shape can be freed only after the caches have been emptied.
@@ -80,13 +80,13 @@ impl<'h> InlineCache<'h> {
         }
     }
 
-    /// Whether it has missed too often for a change of phase to explain.
+    /// Whether the cache has missed so often that the instruction must be seeing several shapes.
     pub fn is_polymorphic(self) -> bool {
         self.entry.misses.get() >= 256
     }
 
-    /// Counts a miss, unless it is time to fill the cache afresh. That comes ever more rarely, so a cache follows a
-    /// program whose shapes change, but does not thrash.
+    /// Counts a miss and returns true, or returns false when the cache should be refilled. The gaps between refills
+    /// double, so a cache follows a program whose shapes change but does not thrash.
     #[inline(always)]
     pub fn tolerates_miss(self) -> bool {
         let misses = self.entry.misses.get();
@@ -97,7 +97,7 @@ impl<'h> InlineCache<'h> {
         !is_due
     }
 
-    /// `dependency` is the atom whose change on a prototype would outdate the handler.
+    /// `dependency` is the atom of the prototype property whose change would invalidate the handler.
     pub fn fill(self, hit: CacheHit<'h>, dependency: Option<u32>, caches: &Caches, heap: &Heap) {
         self.write(hit.shape, hit.handler.0, dependency, caches, heap);
     }
@@ -125,7 +125,8 @@ impl<'h> InlineCache<'h> {
     }
 }
 
-/// The key has the shape in its low half, and the atom in its high half. An empty entry is all zeros.
+/// A key and a handler. The key has the shape in its low half and the atom in its high half. An empty entry is all
+/// zeros.
 type Entry = [Cell<u64>; 2];
 
 struct MegamorphicCache<const N: usize>(Box<[Entry; N]>);
@@ -170,7 +171,8 @@ impl<const N: usize> MegamorphicCache<N> {
     }
 }
 
-/// What the megamorphic cache files a realm's `String.prototype` under. No object's shape gets this high.
+/// The shape under which the megamorphic cache stores a realm's string properties. No object's shape number is this
+/// high.
 fn string_shape(realm: super::RealmId) -> ShapeId {
     ShapeId(1 << 31 | realm.0)
 }
@@ -178,13 +180,13 @@ fn string_shape(realm: super::RealmId) -> ShapeId {
 pub struct Caches {
     loads: MegamorphicCache<LOAD_ENTRIES>,
     stores: MegamorphicCache<STORE_ENTRIES>,
-    /// No standard prototype of any realm has an element, so a hole in a plain array is undefined.
+    /// No standard prototype of any realm has an element, so a hole in a plain array reads as undefined.
     pub holes_are_plain: Cell<bool>,
     filled: RefCell<Vec<*const InlineEntry>>,
-    /// Keeps the memory of `filled` valid, even if its code dies.
+    /// Keeps the bytecode that `filled` points into allocated, even if its function dies.
     owners: RefCell<Vec<Rc<PreparedCode>>>,
     epoch: Cell<u64>,
-    /// For each name, the shape fields of the entries that rely on prototypes to have or lack it.
+    /// For each atom, the shape fields of the entries that depend on whether prototypes have that property.
     dependents: RefCell<HashMap<u32, HashSet<*mut Unaligned<u32>>>>,
     /// The enumerable keys for each shared shape.
     pub enumerations: RefCell<HashMap<ShapeId, Value>>,
@@ -218,14 +220,14 @@ impl Caches {
         self.stores.find(object, atom)
     }
 
-    /// What strings inherit under this name in a realm.
+    /// The cached value that a realm's strings inherit under this name.
     #[inline(always)]
     pub fn find_for_string(&self, realm: super::RealmId, atom: u32) -> Option<Raw<'_>> {
         // SAFETY: no object has this shape, so `fill_for_string` stored the word. Minor collections update it.
         Some(unsafe { Raw::from_bits(self.loads.find_word(string_shape(realm), atom)?) })
     }
 
-    /// `dependency` is the atom whose change on a prototype would outdate the handler.
+    /// `dependency` is the atom of the prototype property whose change would invalidate the handler.
     pub fn fill_load(&self, hit: CacheHit, atom: u32, dependency: Option<u32>, heap: &Heap) {
         self.loads.fill((hit.shape, atom), hit.handler.0, dependency, self, heap);
     }
@@ -255,7 +257,7 @@ impl Caches {
         self.filled.borrow().iter().map(|&entry| unsafe { &*entry }).for_each(visit);
     }
 
-    /// Visits the word of each filled entry that may point to a cell. It need not be aligned.
+    /// Visits the handler word of each filled entry, which may point to a cell. The word may be unaligned.
     pub fn visit_words(&self, mut visit: impl FnMut(*mut u64)) {
         self.loads.words().chain(self.stores.words()).for_each(&mut visit);
         self.each_inline_entry(|entry| visit(entry.handler.as_ptr().cast()));
@@ -271,20 +273,21 @@ impl Caches {
         });
         self.filled.take();
         self.dependents.take();
-        // A `for...in` that is under way holds one of these lists, and the shape's number may soon mean another shape.
+        // A running `for...in` may hold one of these lists. Clear its shape, since that number may be reused.
         for keys in self.enumerations.take().values() {
             keys.raw(heap).expect::<List>().set(0, Raw::int(ShapeId::NONE.0 as i32), heap);
         }
     }
 
-    /// Also lets go of dead bytecode, into which the remembered set can point at any other time.
+    /// Empties the caches, and frees dead bytecode. That is only safe during a major collection: at other times the
+    /// remembered set may point into the bytecode.
     pub fn clear_and_release(&self, _: &Collecting, heap: &Heap) {
         self.clear(heap);
         self.owners.take();
         self.epoch.update(|epoch| epoch + 1);
     }
 
-    /// A prototype's property of this name is about to change.
+    /// Invalidates the entries that depend on a prototype's property of this name, which is about to change.
     pub fn invalidate(&self, atom: u32) {
         let dependents = self.dependents.borrow_mut().remove(&atom);
         // SAFETY: each points into a megamorphic cache, or into bytecode that `owners` keeps allocated.

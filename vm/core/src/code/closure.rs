@@ -1,4 +1,4 @@
-//! Functions written in JavaScript.
+//! Closures: the objects of functions that are written in JavaScript.
 //!
 //! ```text
 //! header | extra | code | the header of its instances | captures ...
@@ -16,7 +16,7 @@ impl<'h> Closure<'h> {
     /// `capture` gives each of the code's captures by its index.
     pub fn new(code: Code<'h>, capture: impl Fn(usize) -> Raw<'h>, heap: &'h Heap) -> Self {
         let captures = &code.get().info.captures;
-        // SAFETY: the cell gets all its words, and a box wherever the code takes a capture for one.
+        // SAFETY: every word of the cell is written, and the assertion checks each capture that must be a box.
         unsafe {
             let cell = heap.allocate(Self::FIRST_CAPTURE_WORD + captures.len());
             cell.cast::<[u64; 4]>().write(Self::first_words(code));
@@ -52,7 +52,8 @@ impl<'h> Closure<'h> {
         self.field(2).get()
     }
 
-    /// The header that `new` gives its objects, until `prototype` changes. It is a plain object's.
+    /// The cached header of the plain objects that `new` makes with this function. It is valid until `prototype`
+    /// changes.
     #[inline(always)]
     pub fn instance_header(self) -> Option<ObjectHeader<'h>> {
         self.field(3).get()

@@ -31,7 +31,7 @@ pub enum Resumption {
 cell_view!(Coroutine, CELL_TAG, |kind| kind == Kind::Coroutine as u8);
 
 impl<'h> Coroutine<'h> {
-    /// It starts out running. `owner` is an async function's promise, or the generator object.
+    /// Makes a coroutine in the running state. `owner` is an async function's promise, or the generator object.
     pub fn new(function: Closure<'h>, owner: Raw<'h>, heap: &'h Heap) -> Self {
         let (none, state) = (0u32.to_bits(), (CoroutineState::Running as u32).to_bits());
         let fields = [function.to_bits(), heap.empty_list().to_bits(), none, none, state, owner.bits()];
@@ -83,7 +83,7 @@ impl<'h> Coroutine<'h> {
         self.field(5).set(CoroutineState::Running as u32, heap);
     }
 
-    /// Marks it done, and lets go of its variables.
+    /// Marks the coroutine done, and releases its registers.
     pub fn finish(self, heap: &'h Heap) {
         self.field(2).set(heap.empty_list(), heap);
         self.field(3).set(0u32, heap);
@@ -91,7 +91,7 @@ impl<'h> Coroutine<'h> {
     }
 
     /// # Safety
-    /// `frame` must run this coroutine's function and stand at `pc`, an instruction that suspends with `live` registers.
+    /// `frame` must run this coroutine's function and be at `pc`, an instruction that suspends with `live` registers.
     pub unsafe fn suspend(self, state: CoroutineState, frame: Frame<'h>, pc: Pc, live: u16, heap: &'h Heap) {
         let (saved, live) = (self.registers(), usize::from(live));
         // SAFETY: passed on from the caller.

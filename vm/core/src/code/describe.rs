@@ -1,4 +1,4 @@
-//! The name and the place of a function, as errors and profiles give them.
+//! The name and source position of a function, as errors and profiles show them.
 use super::{CodeData, Script};
 use pellucid_lang::bytecode::{FunctionInfo, FunctionKind};
 use pellucid_profiler::{Function, TOP_LEVEL};

@@ -1,12 +1,12 @@
-//! The layout of a frame, and the two pointers that say where execution stands.
+//! The layout of a frame, and the program counter and frame pointer types.
 //!
 //! ```text
 //! return pc | caller | flags | callee | this | arguments and variables ... | temporaries ...
 //!                                    ^ Fp
 //! flags: 0xFF | argument count (24 bits) | flags (16) | the caller's register for the result (16)
 //! ```
-//! The first three words are disguised as immediates, so the collector scans the stack as one run of
-//! values, and a header left behind in a later frame's registers does no harm.
+//! The first three words are encoded to look like immediates. The collector can thus scan the stack as one run of
+//! values, and a stale header in a later frame's registers does no harm.
 use super::{Closure, Code};
 use crate::gc::{Heap, Raw, Value, Word};
 use pellucid_lang::bytecode::{FRAME_HEADER, Instruction, Offset, Opcode, Source};
@@ -15,14 +15,14 @@ use std::marker::PhantomData;
 
 pub const HEADER_WORDS: usize = FRAME_HEADER as usize;
 
-/// A frame without any of these returns by the shortest path.
+/// A frame with none of these flags returns by the fast path.
 pub mod frame_flags {
     pub const CONSTRUCT: u32 = 1 << 16;
     /// Rust made this frame, and its return leaves the interpreter.
     pub const ENTRY: u32 = 1 << 17;
     /// The arguments are in place, but the callee has not started and may be no function at all.
     pub const STAGED: u32 = 1 << 18;
-    /// The hooks were told of its entry.
+    /// `ExecutionHooks::entered` was called for this frame.
     pub const TRACED: u32 = 1 << 19;
     /// See `Activation::mark`.
     pub const MARKED: u32 = 1 << 20;
@@ -50,7 +50,7 @@ impl Pc {
     }
 
     /// # Safety
-    /// This must point at an instruction of live code, here and in the next two functions.
+    /// This must point at an instruction of live code.
     #[inline(always)]
     pub unsafe fn opcode(self) -> u16 {
         // SAFETY: passed on from the caller.
@@ -58,10 +58,10 @@ impl Pc {
     }
 
     /// # Safety
-    /// The instruction must have the operands of `I`.
+    /// This must point at an instruction of live code, which has the operands of `I`.
     #[inline(always)]
     pub unsafe fn read<I: Instruction>(self) -> I {
-        // Quickened opcodes follow the compiler's, and each has the layout of the one that it replaces.
+        // Quickened opcodes are numbered after the compiler's, and are not checked.
         // SAFETY: passed on from the caller.
         debug_assert!(
             Opcode::ALL.get(usize::from(unsafe { self.opcode() } as u8)).is_none_or(|it| it.units() == I::UNITS)
@@ -70,7 +70,7 @@ impl Pc {
     }
 
     /// # Safety
-    /// The new opcode must have the same operands and the same effect.
+    /// This must point at an instruction of live code. The new opcode must have the same operands and the same effect.
     #[inline(always)]
     pub unsafe fn rewrite(self, opcode: u16) {
         // SAFETY: bytecode is kept in `Cell`s, and only this thread runs it.
@@ -81,7 +81,8 @@ impl Pc {
 #[derive(Clone, Copy)]
 struct Operands(*const u16);
 
-/// With debug assertions, `read_unaligned` takes the address of a local, which stops a handler from ending in a jump.
+/// Used instead of `read_unaligned`. With debug assertions, that takes the address of a local, which prevents a
+/// handler's tail call.
 #[repr(C, packed)]
 struct Unaligned<T>(T);
 
@@ -124,7 +125,7 @@ impl Fp {
         Frame(self, PhantomData)
     }
 
-    /// Lends registers as roots, which the collector updates in place.
+    /// Borrows registers as roots, which the collector updates in place.
     ///
     /// # Safety
     /// They must stay in use, and not be written, for `'a`.
@@ -169,7 +170,8 @@ impl<'h> Frame<'h> {
     }
 
     /// # Safety
-    /// As for `word`. The word must not be lent, nor be in a header, and running code must expect such a value there.
+    /// As for `word`. The word must not be borrowed through `Fp::registers` or be in a header, and running code must
+    /// expect such a value there.
     #[inline(always)]
     pub unsafe fn set_word(self, index: usize, value: Raw) {
         // SAFETY: passed on from the caller.
@@ -199,13 +201,13 @@ impl<'h> Frame<'h> {
     }
 
     /// # Safety
-    /// `STAGED`, `ENTRY` and the result's register must be true of the frame.
+    /// The `STAGED` and `ENTRY` flags and the result register must be correct for this frame.
     #[inline(always)]
     pub unsafe fn set_flags(self, flags: u32) {
         self.header().flags.set(flags);
     }
 
-    /// Sets or clears `TRACED` or `MARKED`, and says whether it was set.
+    /// Sets or clears `TRACED` or `MARKED`, and returns whether it was set.
     #[inline(always)]
     pub(super) fn swap_flag(self, flag: u32, is_set: bool) -> bool {
         let flags = self.flags();
@@ -238,7 +240,7 @@ impl<'h> Frame<'h> {
         (self.header().argument_count.get() & !COUNT_DISGUISE) as usize
     }
 
-    /// `this` at 0, and then the arguments. Beyond them it gives the last.
+    /// `this` at index 0, then the arguments. A larger index reads the last of those.
     #[inline(always)]
     pub fn passed(self, index: usize) -> Raw<'h> {
         // SAFETY: `this` and the arguments are in the stack.

@@ -1,4 +1,4 @@
-//! A function's code as the VM keeps it: in a cell, so that it is collected with its last closure.
+//! A function's bytecode and metadata. It lives in a cell, so that it is collected with its last closure.
 use super::positions::PositionCache;
 use super::{Closure, Pc, Script};
 use crate::cells::{Kind, ObjectHeader};
@@ -11,7 +11,7 @@ use pellucid_profiler::FunctionId;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
-/// A realm's place among those of its agent.
+/// The index of a realm within its agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RealmId(pub u32);
 
@@ -23,28 +23,28 @@ pub struct RealmLinks {
     pub array_header: ObjectHeader<'static>,
 }
 
-/// Its `references` are its constants, once it is prepared.
+/// The cell that holds a function's code. Once the code is prepared, its scanned word holds the constants.
 pub type Code<'h> = External<'h, CodeData>;
 
 /// The frame size of code that is not prepared yet. It always fails the stack check, so the first call takes the slow
 /// path, which prepares the code.
 const UNLINKED_FRAME_BYTES: usize = 1 << 40;
 
-/// What a call reads comes first, to share a cache line.
+/// A function's code. The fields that a call reads come first, to share a cache line.
 #[repr(C)]
 pub struct CodeData {
     frame_bytes: Cell<usize>,
     entry: Cell<Pc>,
-    /// The entry when `this` is an object, which is past `CoerceThis`.
+    /// The entry point when `this` is an object, which skips `CoerceThis`.
     object_entry: Cell<Pc>,
     /// With this many arguments or more, no register needs clearing.
     uncleared_from: Cell<u32>,
     first_variable: Cell<u16>,
     cleared_registers: Cell<u16>,
     pub calls: Cell<u64>,
-    /// Entries into loop bodies.
+    /// How many times its loop bodies have been entered.
     pub loops: Cell<u64>,
-    /// The whole header of its closures.
+    /// The header of its closures.
     pub(super) closure_header: Header,
     /// The header of its array literals.
     pub array_header: ObjectHeader<'static>,
@@ -56,7 +56,7 @@ pub struct CodeData {
     prepared: OnceCell<Rc<PreparedCode>>,
 }
 
-/// Shared with the caches, which point into `units` and may outlive the code.
+/// Bytecode that is ready to run. It is shared with the caches, which point into `units` and may outlive the code.
 pub struct PreparedCode {
     units: Box<[Cell<u16>]>,
     pub handlers: Box<[Handler]>,
@@ -66,7 +66,7 @@ pub struct PreparedCode {
     /// Each statement's source offset, and how often it ran.
     pub coverage: Box<[(u32, Cell<u64>)]>,
     pub(super) position_cache: RefCell<PositionCache>,
-    /// The `Caches::epoch` in which the caches last took a share.
+    /// The `Caches::epoch` in which this was last added to `Caches::owners`.
     pub(super) shared_in: Cell<u64>,
 }
 
@@ -156,7 +156,7 @@ impl CodeData {
         self.object_entry.get()
     }
 
-    /// One more than the number of parameters.
+    /// The first register after `this` and the parameters.
     #[inline(always)]
     pub fn first_variable(&self) -> usize {
         self.first_variable.get().into()
@@ -172,7 +172,7 @@ impl CodeData {
         }
     }
 
-    /// Where the function keeps its `arguments`, if it makes that object.
+    /// The register of the function's `arguments` object, if it makes one.
     pub fn arguments_register(&self) -> Option<usize> {
         let start = self.offset_of(self.object_entry()) as usize;
         let units = self.prepared()?.units.get(start..start + op::NewArguments::UNITS)?;
@@ -187,7 +187,7 @@ impl CodeData {
         result
     }
 
-    /// Only once it is prepared.
+    /// Valid only once the code is prepared.
     #[inline(always)]
     pub fn register_count(&self) -> usize {
         self.frame_bytes.get() / 8
@@ -203,7 +203,7 @@ impl CodeData {
         self.info.inferred_name.as_ref().unwrap_or(&self.info.name)
     }
 
-    /// The place in the source of the instruction that has the unit at `offset`.
+    /// The source offset of the instruction that contains the bytecode unit at `offset`.
     pub fn source_offset(&self, offset: u32) -> u32 {
         let positions = self.prepared().map_or(&[][..], |prepared| &prepared.positions);
         let before = &positions[..positions.partition_point(|position| position.offset <= offset)];

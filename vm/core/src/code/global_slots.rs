@@ -1,5 +1,5 @@
-//! The words that hold global variables, which prepared code reaches by number. All realms share one list of them, so
-//! that an access need not find its realm first.
+//! Storage for global variables, which prepared code addresses by slot number. All realms share one list, so that an
+//! access need not find its realm first.
 use crate::gc::{Field, Heap, List, Raw, Word};
 use std::cell::{Cell, RefCell};
 
@@ -8,11 +8,11 @@ use std::cell::{Cell, RefCell};
 pub struct GlobalSlot(pub u32);
 
 impl GlobalSlot {
-    /// What reading the name gives, or empty if that takes more than a load.
+    /// The variable's value, or empty if reading it needs the slow path.
     pub const VALUE: usize = 0;
-    /// True if assigning the name is one store to `VALUE`.
+    /// True if an assignment only has to store to `VALUE`.
     pub const IS_WRITABLE: usize = 1;
-    /// The property while a `let` or `const` hides it, or an accessor.
+    /// The global object's property when it cannot be in `VALUE`: it is an accessor, or a `let` or `const` shadows it.
     pub const PARKED: usize = 2;
     pub const WORDS: usize = 3;
 }
@@ -47,7 +47,7 @@ impl GlobalSlots {
         self.list().field(slot.0 as usize + word).expect("the slot has been allocated")
     }
 
-    /// A slot whose words are empty.
+    /// Allocates a slot, with all its words empty.
     pub fn allocate(&self, heap: &Heap) -> GlobalSlot {
         let slot = self.free.borrow_mut().pop();
         let slot = slot

@@ -4,9 +4,9 @@ use pellucid_profiler::{FunctionId, VmFrame};
 
 #[derive(Default)]
 pub(super) struct PositionCache {
-    /// A function's id, a line and a column for each unit of bytecode. An id of 0 is yet to be worked out.
+    /// A function id, a line and a column for each unit of bytecode. An id of 0 means not computed yet.
     by_offset: Vec<[u32; 3]>,
-    /// A bundle's top level runs through many original files, and counts as one function in each.
+    /// A bundle's top level spans many original files, and gets a separate function id in each.
     other_files: Vec<(Box<str>, FunctionId)>,
 }
 
@@ -35,7 +35,7 @@ impl PositionCache {
 }
 
 impl CodeData {
-    /// Where the instruction at `offset` came from, unless the code has never run.
+    /// The original source position of the instruction at `offset`, or `None` if the code is not prepared.
     #[inline]
     pub fn original_position(&self, offset: u32, new_id: impl FnOnce() -> FunctionId) -> Option<VmFrame> {
         let prepared = self.prepared()?;

@@ -1,4 +1,4 @@
-//! What ties a script to its VM: an id, a source map, and who wants to hear when its code is freed.
+//! The registry of a VM's scripts: their ids, source maps and listeners, and the collectors of their counts.
 use super::{CodeData, Script};
 use crate::gc::Heap;
 use pellucid_lang::span::Location;
@@ -11,7 +11,8 @@ use std::rc::{Rc, Weak};
 type MapReader = dyn Fn(&Path) -> io::Result<Vec<u8>>;
 type ScriptListener = Box<dyn FnMut(u32, &str, &str)>;
 
-/// Takes the call and loop counts of functions. Each function is given once: when it is freed, or when recording stops.
+/// Receives the call and loop counts of functions. Each function is reported once: when it is freed, or when recording
+/// stops.
 pub trait CountCollector {
     fn add(&mut self, code: &CodeData);
 
@@ -20,13 +21,13 @@ pub trait CountCollector {
     }
 }
 
-/// What the scripts of one VM share. Code reaches it while it is being dropped, when the heap cannot be used.
+/// The state that all scripts of a VM share. It is outside the heap, because code uses it while being dropped.
 #[derive(Default)]
 pub struct ScriptRegistry {
     count: Cell<u32>,
-    /// Whether new code counts its statements. Such code is compiled whole, so that unused lines show.
+    /// Whether new code counts its statements. Such code is compiled eagerly, so that unused lines are reported.
     pub compiles_coverage: Cell<bool>,
-    /// Source maps are followed only once the host has said how to read them.
+    /// Reads source map files. Source maps are ignored until the host sets this.
     pub map_reader: RefCell<Option<Rc<MapReader>>>,
     pub listeners: RefCell<Vec<ScriptListener>>,
     collectors: RefCell<Vec<Weak<RefCell<dyn CountCollector>>>>,
@@ -38,7 +39,7 @@ impl ScriptRegistry {
         self.count.get()
     }
 
-    /// Does nothing to a script that is registered already.
+    /// Assigns the script an id, and tells the listeners. Does nothing if it is already registered.
     pub fn register(self: &Rc<Self>, script: &Script) {
         let registration = &script.registration;
         if registration.scripts.set(Rc::clone(self)).is_ok() {
@@ -61,7 +62,7 @@ impl ScriptRegistry {
         }
     }
 
-    /// Hands `collector` each function that is freed, for as long as the collector lives.
+    /// Reports each function that is freed to `collector`, for as long as the collector lives.
     pub fn subscribe(&self, collector: &Rc<RefCell<impl CountCollector + 'static>>) {
         let mut collectors = self.collectors.borrow_mut();
         collectors.retain(|collector| collector.strong_count() > 0);
@@ -90,7 +91,7 @@ impl Registration {
 }
 
 impl Script {
-    /// Whether a script made this source, so that it has no file.
+    /// Whether the source came from `eval` or `Function`, and so has no file.
     fn is_generated(&self) -> bool {
         Script::is_generated_url(&self.url)
     }
@@ -99,7 +100,7 @@ impl Script {
         matches!(url, "<eval>" | "<function>")
     }
 
-    /// Loaded when first needed. A map that is missing or broken is like none.
+    /// The script's source map, loaded on first use. A missing or invalid map is ignored.
     pub fn source_map(&self) -> Option<&SourceMaps> {
         let load = || {
             let read = self.registration.scripts.get()?.map_reader.borrow().clone().filter(|_| !self.is_generated())?;
@@ -109,7 +110,7 @@ impl Script {
         self.registration.source_map.get_or_init(load).as_deref()
     }
 
-    /// The file and the place that a place in this script was made from.
+    /// Maps a location in this script to the original file and location.
     pub fn original_place(&self, place: Location) -> (&str, Location) {
         let original = self.source_map().and_then(|map| map.position(&self.url, place.line, place.column));
         original.map_or((&self.url, place), |at| (at.url, Location { line: at.line, column: at.column }))

@@ -1,4 +1,4 @@
-//! Source text that the VM keeps, for compiling functions late and for positions.
+//! A script's source text, which the VM keeps for lazy compilation and for positions.
 use super::registry::Registration;
 use pellucid_lang::span::{LineIndex, Location};
 use std::cell::OnceCell;
@@ -19,7 +19,7 @@ pub struct Script {
 }
 
 impl Script {
-    /// A file's text. A byte order mark is dropped, so that it shifts no column.
+    /// Makes a script from a file's text. A byte order mark is dropped, so that it shifts no column.
     pub fn new(url: &str, source: &str) -> Rc<Script> {
         Script::of_module(url, url, source)
     }

@@ -14,14 +14,14 @@ const STACK_WORDS: usize = 1 << 19;
 const GROWTH_WORDS: usize = 256;
 const NULL: Fp = Fp(std::ptr::null_mut());
 
-/// Calls do not clear their frames. Instead, every word below `initialized` is kept a valid value: a collection updates
-/// those in use, and clears the rest.
+/// The VM's stack. Calls do not clear their frames. Instead, every word below `initialized` always holds a valid value:
+/// a collection updates the words in use, and clears the rest.
 pub struct Stack {
-    /// Frames that end beyond this take the general path. It is `initialized`, or null while calls are traced.
+    /// Frames that end beyond this take the slow path. It is `initialized`, or null while calls are traced.
     limit: Cell<Fp>,
-    /// The interpreter saves this and `pc` before it calls anything.
+    /// The top frame. The interpreter saves this and `pc` before it calls anything.
     top: Cell<Fp>,
-    /// Just past the start of the top frame's instruction, or a return address, so never at its start.
+    /// The top frame's position: past the start of its current instruction, and at most at its end.
     pc: Cell<Pc>,
     /// What an `ENTRY` frame returned, or empty if it threw.
     result: Cell<u64>,
@@ -36,11 +36,11 @@ pub struct Stack {
 }
 
 impl Stack {
-    /// `native_bytes` is how much of the calling thread's own stack the VM may use.
+    /// `native_bytes` is how much of the calling thread's native stack the VM may use.
     ///
     /// # Safety
-    /// The stack must be borrowed only with its heap, whose collections must each call `release_dead_words` and then
-    /// visit `visit` and `new_target_root`.
+    /// The stack must be borrowed only with its heap. Each collection of that heap must call `release_dead_words`, and
+    /// then visit the words of `visit` and `new_target_root`.
     pub unsafe fn new(native_bytes: usize) -> Stack {
         let words = Box::into_raw(Box::<[u64]>::new_uninit_slice(STACK_WORDS));
         let bottom = Fp(words.cast::<u64>()).plus(HEADER_WORDS);
@@ -84,10 +84,10 @@ impl Stack {
         self.top.set(frame);
     }
 
-    /// It decides only what errors and profiles say, unless the interpreter goes on from it.
+    /// Unless the interpreter resumes from it, the saved pc only affects stack traces and profiles.
     ///
     /// # Safety
-    /// The interpreter must be able to go on from `pc`, or find its exception handler.
+    /// The interpreter must be able to resume from `pc`, or to find an exception handler from it.
     #[inline(always)]
     pub unsafe fn set_pc(&self, pc: Pc) {
         self.pc.set(pc);
@@ -129,14 +129,14 @@ impl Stack {
         self.new_target.as_ptr()
     }
 
-    /// Only a constructor's first instructions read `new_target`. At other times it must not keep a class alive.
+    /// Clears `new_target` unless a constructor may still read it, so that it does not keep a class alive.
     pub fn release_new_target(&self) {
         if !self.top().has(CONSTRUCT) {
             self.set_new_target(Raw::UNDEFINED);
         }
     }
 
-    /// Measures the Rust stack's allowance from here. The host's outermost call into the VM does this.
+    /// Sets the native stack limit relative to the current position. The host's outermost call into the VM does this.
     pub fn anchor(&self) {
         self.native_limit.set(StackLimit::below_here(self.native_bytes).0);
     }
@@ -146,7 +146,7 @@ impl Stack {
         StackLimit(self.native_limit.get())
     }
 
-    /// While this is on, the hooks hear of every call. That costs nothing while it is off.
+    /// While tracing is on, every call takes the slow path, which reports it to the hooks. It costs nothing while off.
     pub fn set_tracing(&self, is_on: bool) {
         self.limit.set(if is_on { NULL } else { self.initialized.get() });
     }
@@ -156,7 +156,7 @@ impl Stack {
         self.limit.get() == NULL
     }
 
-    /// Notes whether the hooks have been told of the top frame's entry, and says whether they had.
+    /// Sets or clears the top frame's `TRACED` flag, and returns its previous value.
     #[inline(always)]
     pub fn swap_traced(&self, is_traced: bool) -> bool {
         (is_traced || self.top().has(TRACED)) && self.top().swap_flag(TRACED, is_traced)
@@ -183,7 +183,7 @@ impl Stack {
         (0..(to.0 as usize).saturating_sub(from.0 as usize) / 8).map(|word| from.plus(word).0).for_each(visit);
     }
 
-    /// Makes the words up to `words` beyond `frame` usable, if the stack has that many.
+    /// Initialises the stack up to `words` beyond `frame`. Returns false if the stack would overflow.
     #[inline]
     pub fn make_room(&self, frame: Fp, words: usize) -> bool {
         words < STACK_WORDS
@@ -200,7 +200,7 @@ impl Stack {
         fits
     }
 
-    /// The frames above the bottom one, newest first, each with where it stands.
+    /// The frames above the bottom one, newest first, each with its pc.
     #[inline]
     fn all_frames(&self) -> impl Iterator<Item = (Frame<'_>, Pc)> {
         let all = std::iter::successors(Some((self.top(), self.pc())), |(frame, _)| {
@@ -215,7 +215,8 @@ impl Stack {
     /// No frame may be half built above the top one.
     pub unsafe fn release_dead_words(&self) {
         self.release_new_target();
-        // A caller's frame can reach beyond its callee's, and will be written again without a check.
+        // A caller's frame can extend beyond its callee's. Keep those words initialised, since the caller writes them
+        // without a check.
         let end = self.top().end();
         // SAFETY: passed on from the caller.
         unsafe { self.initialize(end, self.all_frames().map(|(frame, _)| frame.end()).fold(end, Fp::max)) };
@@ -225,7 +226,7 @@ impl Stack {
         self.top.get().0 as usize - self.bottom.0 as usize
     }
 
-    /// Visits the words in use. No cell may have moved yet, since their number is read from the top frame's function.
+    /// Visits the words in use. No cell may have moved yet, because the top frame's size is read from its function.
     pub fn visit(&self, visit: impl FnMut(*mut u64)) {
         Stack::each_word(self.bottom, self.top().end(), visit);
     }
@@ -259,7 +260,7 @@ impl Stack {
         })
     }
 
-    /// Does `work` in a frame of a built-in. It is told whether the stack had room for one.
+    /// Runs `work` with a frame of the built-in `function` on top. `work` gets false if the stack had no room for that.
     pub fn in_frame_of<T>(&self, function: NativeFunction, work: impl FnOnce(bool) -> T) -> T {
         let (caller, pc) = (self.top.get(), self.pc());
         let frame = self.top().end().plus(HEADER_WORDS);
@@ -303,19 +304,19 @@ impl<'h> Activation<'h> {
         self.frame.running_code()
     }
 
-    /// A unit of the current instruction, for `CodeData::source_offset`. It is 0 in a built-in.
+    /// A bytecode offset within the current instruction, for `CodeData::source_offset`. It is 0 in a built-in.
     #[inline]
     pub fn offset(self) -> u32 {
         self.code().map_or(0, |code| code.get().offset_of(self.pc).saturating_sub(1))
     }
 
-    /// Higher for a later call, and the same for as long as this one lasts.
+    /// The frame's address. It is higher for a later call, and stays the same while this call lasts.
     #[inline]
     pub fn address(self) -> usize {
         self.frame.fp().0 as usize
     }
 
-    /// Marks this call, and says whether it was marked already.
+    /// Marks this call, and returns whether it was marked already.
     #[inline]
     pub fn mark(self) -> bool {
         self.frame.swap_flag(MARKED, true)
@@ -325,7 +326,7 @@ impl<'h> Activation<'h> {
         self.frame.argument_count()
     }
 
-    /// From register 0 to where the next frame starts.
+    /// The values from register 0 to the start of the next frame.
     pub fn registers(self) -> impl Iterator<Item = Raw<'h>> {
         // SAFETY: the words are in use, and so initialised.
         (0..(self.end.0 as usize).saturating_sub(self.address()) / 8).map(move |word| unsafe { self.frame.word(word) })
@@ -333,7 +334,7 @@ impl<'h> Activation<'h> {
 
     /// What a register holds, if the frame still has it.
     pub fn register(self, index: usize) -> Option<Raw<'h>> {
-        // SAFETY: as in `registers`.
+        // SAFETY: the word lies below the frame's end, so it is in use and initialised.
         (self.frame.fp().plus(index) < self.end && index < STACK_WORDS).then(|| unsafe { self.frame.word(index) })
     }
 }

@@ -1,5 +1,5 @@
-//! Allocation and the write barrier. Allocating never collects: it asks for a collection at the next
-//! safepoint, and meanwhile spills past the nursery's end and then into the old generation.
+//! Allocation and the remembered set. Allocating never collects: it asks for a collection at the next safepoint, and
+//! until then spills past the nursery's end and then into the old generation.
 use super::pages::Pages;
 use super::space::LARGE_WORDS;
 use super::{Header, Heap};
@@ -8,17 +8,18 @@ use std::cell::Cell;
 
 pub const MIN_NURSERY_BYTES: usize = 1 << 20;
 pub const MAX_NURSERY_BYTES: usize = 16 << 20;
-/// The whole young range. It is a constant so that the barrier compares with an immediate.
+/// The size of the nursery's address range. It is a constant so that the barrier compares with an immediate.
 pub const YOUNG_BYTES: usize = MAX_NURSERY_BYTES + (1 << 20);
-/// Remembering this many slots asks for a collection, which empties the set.
+/// A remembered set larger than this asks for a collection, which empties it.
 const MAX_REMEMBERED: usize = 1 << 18;
 
 pub struct Nursery {
     pub top: Cell<*mut u64>,
-    /// Where the fast path ends: `end`, or earlier when an observer wants to see an allocation.
+    /// Where the fast path ends: `end`, or earlier when the allocation hook must see an allocation.
     pub limit: Cell<*mut u64>,
     pub start: *mut u64,
-    /// Where this round of allocation began. It moves only under stress, to expose stale pointers.
+    /// Where allocation resumed after the last collection. It differs from `start` only in stress mode, to expose stale
+    /// pointers.
     pub bottom: *mut u64,
     /// Allocating past here asks for a collection.
     pub end: *mut u64,
@@ -40,8 +41,8 @@ impl Nursery {
 }
 
 impl Heap {
-    /// Room for a cell, if the nursery's fast path has it. `words` must be below `LARGE_WORDS`. A collection never
-    /// looks at young room that nothing points to, so this is safe even if the room is left unused.
+    /// Bump-allocates a cell in the nursery, or returns `None` if that needs the slow path. `words` must be below
+    /// `LARGE_WORDS`. The collector never reads unreferenced nursery memory, so the caller may leave it uninitialised.
     #[inline(always)]
     pub fn try_allocate(&self, words: usize) -> Option<*mut u64> {
         debug_assert!(words < LARGE_WORDS);
@@ -54,10 +55,10 @@ impl Heap {
         Some(cell)
     }
 
-    /// Room for a cell. Its first stores need no barrier.
+    /// Allocates an uninitialised cell. The stores that initialise it need no write barrier.
     ///
     /// # Safety
-    /// The room must hold a whole cell of this size by the next collection.
+    /// The memory must hold a whole cell of this size by the next collection.
     #[inline(always)]
     pub unsafe fn allocate(&self, words: usize) -> *mut u64 {
         if words < LARGE_WORDS
@@ -68,7 +69,7 @@ impl Heap {
         self.allocate_slowly(words, 0)
     }
 
-    /// `allocate`, for a cell that owns memory outside the heap. An observer counts that as part of it.
+    /// `allocate` for a cell that owns external bytes. The allocation hook sees them as part of the cell's size.
     pub(super) fn allocate_owner(&self, words: usize, external_bytes: usize) -> *mut u64 {
         self.note_young_external_bytes(external_bytes);
         if !self.is_watching_allocations() {
@@ -94,7 +95,8 @@ impl Heap {
         if nursery.top.get() > nursery.end || words < LARGE_WORDS && !self.is_young(cell as u64) || self.needs_major() {
             self.interrupts.raise(Interrupt::COLLECT);
         }
-        // Only what can be checked beforehand is reserved. Flattening ropes, for one, cannot fail.
+        // Some allocations cannot fail and so skip the limit check, such as flattening a rope. Stop the script if they
+        // take the heap far past its limit.
         if self.tenured_bytes() > self.limit.saturating_add(self.limit / 2 + (8 << 20)) {
             self.interrupts.raise(Interrupt::OVERRUN);
         }
@@ -146,11 +148,11 @@ impl Heap {
     /// added it.
     #[inline(always)]
     pub(super) fn must_remember(&self, slot: *mut u64, bits: u64) -> bool {
-        // SAFETY: callers pass a slot that they are about to write.
+        // SAFETY: callers pass a slot that they are about to write, so it is readable.
         self.is_young(bits) && !self.is_young(slot as u64) && !self.is_young(unsafe { *slot })
     }
 
-    /// Adds a slot outside the nursery that points into it to the remembered set.
+    /// Adds an old slot that points into the nursery to the remembered set.
     ///
     /// # Safety
     /// The slot must stay in place, and hold a value, until the next collection has begun. It need not be aligned.
@@ -167,7 +169,7 @@ impl Heap {
 
     #[inline(always)]
     pub(super) fn try_remember(&self, slot: *mut u64) -> bool {
-        // SAFETY: as in `remember`; the slot after the last is within the capacity.
+        // SAFETY: no other borrow of the set is active, and the write is within the vector's capacity.
         unsafe {
             let remembered = &mut *self.remembered.get();
             let length = remembered.len();

@@ -13,7 +13,7 @@ const SURVIVOR_BUDGET: usize = 768 << 10;
 #[derive(Clone, Copy, Debug)]
 pub struct Collection {
     pub is_major: bool,
-    /// A major collection was due, and was given up.
+    /// A major collection was due, but `must_stop` ended it during marking.
     pub is_abandoned: bool,
     pub started: Instant,
     pub duration: Duration,
@@ -26,7 +26,7 @@ pub struct Collection {
 pub struct Collecting(pub(super) ());
 
 impl Heap {
-    /// The old generation, and the outside memory that only a major collection frees.
+    /// The size of the old generation, plus the external bytes that only a major collection frees.
     pub(super) fn tenured_bytes(&self) -> usize {
         let old = self.old.borrow();
         old.small_bytes + old.large_bytes + self.external_bytes.get()
@@ -52,7 +52,7 @@ impl Heap {
         self.live_bytes > self.limit
     }
 
-    /// Memory that cells own outside the heap counts with the large objects, which also lie outside its chunks.
+    /// External bytes are reported as large objects, since both lie outside the ordinary chunks.
     pub fn usage(&self) -> HeapUsage {
         let (used, old) = (self.used_bytes(), self.old.borrow());
         let small = old.small_bytes + self.nursery.used_bytes();
@@ -61,8 +61,8 @@ impl Heap {
         HeapUsage { pages: pages as u64, small_objects: small as u64, large_objects: (used - small) as u64 }
     }
 
-    /// A minor collection, followed by a major one if that is asked for or due. The major one is given up once
-    /// `must_stop` says so, but never twice in a row, or a host with short timeouts would never have its garbage freed.
+    /// Runs a minor collection, then a major one if that is forced or due. The major one is abandoned when `must_stop`
+    /// returns true, but never twice in a row: a host with short timeouts would otherwise never free its garbage.
     pub fn collect(&mut self, model: &impl ObjectModel, force_major: bool, must_stop: fn(&Heap) -> bool) -> Collection {
         let (started, used_before) = (Instant::now(), self.used_bytes());
         model.release_dead_roots();
@@ -104,8 +104,8 @@ impl Heap {
         }
     }
 
-    /// A larger nursery gives objects longer to die, and a smaller one stays in the cache. So it grows
-    /// while much survives, but only in proportion to the old generation, and shrinks when little does.
+    /// Empties and resizes the nursery. A larger one gives objects longer to die, so it grows while much survives, up
+    /// to a fraction of the old generation. It shrinks when the survivors far exceed `SURVIVOR_BUDGET`.
     fn reset_nursery(&mut self, survived: usize, root_bytes: usize) {
         let ceiling =
             (self.tenured_bytes() / 4).clamp(4 * MIN_NURSERY_BYTES, MAX_NURSERY_BYTES / 2).min(self.limit / 8);
@@ -135,7 +135,7 @@ impl Heap {
     fn resize_old_generation(&mut self) {
         let live = self.tenured_bytes();
         self.live_bytes = live;
-        // Near the limit, there is still an eighth of it to fill, so that collections cannot come back to back.
+        // Let the heap pass its limit by an eighth, so that a nearly full heap does not collect back to back.
         let ceiling = self.limit.saturating_add(self.limit / 8);
         self.major_threshold = (live * 2).max(MIN_MAJOR_THRESHOLD).min(ceiling).max(live + live / 8);
         self.old.get_mut().spare.truncate((self.major_threshold - live) / CHUNK_BYTES);

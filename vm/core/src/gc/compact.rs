@@ -1,16 +1,16 @@
-//! The second half of a major collection: sliding live cells down within the chunks that they are
-//! in, so no second copy of the heap is needed. A cell's new address follows from counting the mark
-//! bits before it, so one pass can both move cells and update their pointers.
+//! The compaction phase of a major collection. Live cells slide down within the existing chunks, so no second copy of
+//! the heap is needed. A cell's new address follows from counting the mark bits before it, so one pass can both move
+//! cells and update their pointers.
 use super::header::scanned_slots;
 use super::raw::{TAG_MASK, address_of, is_pointer};
 use super::space::{CHUNK_WORDS, Chunk, ChunkBox};
 use super::stress::POISON;
 use super::{Heap, ObjectModel};
 
-/// A chunk at least this full stays as it is: moving it would cost more than the gaps do.
+/// A chunk with at least this many live words is not compacted: moving them would cost more than the gaps do.
 const DENSE_WORDS: usize = CHUNK_WORDS / 16 * 15;
 
-/// Where a chunk's cells go: the first `split` live words to one place, and the rest to another.
+/// Where a chunk's cells move: the first `split` live words to `first`, and the rest to `second`.
 #[derive(Default)]
 pub struct Plan {
     /// The live words before each 64-word block. Empty if the cells stay.
@@ -49,7 +49,7 @@ fn live_words(chunk: &Chunk) -> usize {
     chunk.marks.iter().map(|bits| bits.count_ones() as usize).sum()
 }
 
-/// Plans the moves, sets each chunk's new top, and gives the number of chunks that will hold cells.
+/// Plans the moves, sets each chunk's new top, and returns the number of chunks that will hold cells.
 fn plan(chunks: &mut [ChunkBox]) -> usize {
     let Some(first) = chunks.first() else { return 0 };
     let (mut target, mut cursor) = (0, first.first_cell());
@@ -84,7 +84,7 @@ fn plan(chunks: &mut [ChunkBox]) -> usize {
 }
 
 impl Heap {
-    /// Gives the number of bytes moved.
+    /// Compacts the old generation, and returns the number of bytes moved.
     pub(super) fn compact(&mut self, model: &impl ObjectModel, compacts_dense_chunks: bool) -> usize {
         let old = self.old.get_mut();
         if let Some(last) = old.chunks.last_mut() {

@@ -1,14 +1,14 @@
-//! The values of weak tables that wait, during marking, for their keys to be marked.
+//! The values of weak tables whose keys are not marked yet.
 use hashbrown::HashMap;
 
 const NO_NEXT: usize = usize::MAX;
 
-/// With this index, a chain of entries takes one pass in all, and not one pass for each link.
+/// Pending values, indexed by key. The index lets a chain of entries be marked in one pass, not one pass per link.
 #[derive(Default)]
 pub(super) struct Ephemerons {
-    /// The place in `values` of the newest value that waits for each key.
+    /// For each key, the index in `values` of its newest pending value.
     newest: HashMap<*mut u64, usize>,
-    /// Each value, and the place of the one before it for the same key.
+    /// Each value, and the index of the previous value for the same key.
     values: Vec<(u64, usize)>,
 }
 
@@ -23,7 +23,7 @@ impl Ephemerons {
         self.values.push((value, earlier));
     }
 
-    /// Gives one of the values that wait for this key, and forgets it.
+    /// Removes and returns one of this key's pending values.
     pub fn take(&mut self, key: *mut u64) -> Option<u64> {
         let (value, earlier) = self.values[self.newest.remove(&key)?];
         if earlier != NO_NEXT {

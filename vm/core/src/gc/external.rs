@@ -1,5 +1,5 @@
-//! Rust values inside cells, such as bytecode or a buffer. They move with
-//! their cell, are dropped when it dies, and what they own outside counts against the heap limit.
+//! Rust values inside cells, such as bytecode or a buffer. They move with their cell and are dropped when it dies. The
+//! memory that they own (their external bytes) counts against the heap limit.
 //!
 //! ```text
 //! header | references | vtable | the value ...
@@ -12,7 +12,8 @@ use std::marker::PhantomData;
 
 const VALUE_WORD: usize = 3;
 
-/// Dropping one must not use the VM. A root inside one keeps its target until the cell dies.
+/// A Rust value that can live in a cell. Its `Drop` must not use the VM. A root inside it keeps its target alive until
+/// the cell dies.
 pub trait Payload: 'static {
     /// What heap snapshots call the cell.
     const NAME: &'static str;
@@ -36,7 +37,7 @@ fn vtable_of<T: Payload>() -> &'static Vtable {
             name: T::NAME,
             // SAFETY: the vtable is only ever stored beside a `T`.
             external_bytes: |value| unsafe { (*value.cast::<T>()).external_bytes() },
-            // SAFETY: as above.
+            // SAFETY: the vtable is only ever stored beside a `T`, and `drop_value` runs once for each cell.
             drop: |value| unsafe { value.cast::<T>().drop_in_place() },
         }
     }
@@ -77,7 +78,7 @@ impl<T> Clone for External<'_, T> {
 impl<T> Copy for External<'_, T> {}
 
 impl<'h, T: Payload> External<'h, T> {
-    /// The caller has reserved the value's outside bytes if a script chose their number.
+    /// If a script controls the size of the value's external bytes, the caller must have reserved them.
     pub fn new(value: T, heap: &'h Heap) -> Self {
         const { assert!(align_of::<T>() <= 8 && size_of::<T>() < 1024) };
         let words = VALUE_WORD + size_of::<T>().div_ceil(8);
@@ -108,7 +109,7 @@ impl<'h, T: Payload> External<'h, T> {
         unsafe { &*self.address().add(VALUE_WORD).cast() }
     }
 
-    /// The one traced word, for whatever the value needs kept alive.
+    /// The cell's only scanned word, which holds whatever the value needs kept alive.
     #[inline(always)]
     pub fn references(self) -> Field<'h> {
         const { assert!(!T::GUARDS_REFERENCES) };
@@ -129,7 +130,7 @@ impl<'h, T: Payload> Cast<'h> for External<'h, T> {
     #[inline]
     fn cast(raw: Raw<'h>) -> Option<Self> {
         let view = External(raw, PhantomData);
-        // SAFETY: each test makes the next one's read valid.
+        // SAFETY: the tag shows that this is a cell, and the kind shows that it has a vtable.
         let fits = has_tag(raw.bits(), CELL_TAG)
             && unsafe {
                 kind_number_at(view.address()) == EXTERNAL_KIND && vtable(view.address()).type_id == TypeId::of::<T>()
@@ -162,7 +163,7 @@ impl<'h, T> From<External<'h, T>> for Raw<'h> {
 }
 
 impl AnyCell<'_> {
-    /// The name and the outside bytes of the Rust value in this cell, if it has one.
+    /// The name and the external bytes of the Rust value in this cell, if it has one.
     pub fn payload(self) -> Option<(&'static str, usize)> {
         let cell = self.address() as *mut u64;
         // SAFETY: this is a live cell of the right kind.
@@ -179,7 +180,7 @@ impl Heap {
         self.externals.borrow().iter().filter_map(|cell| raw(cell).cast()).collect()
     }
 
-    /// The value in the external cell that `find` picks, given the rooted `owner`.
+    /// Mutably borrows the value in the external cell that `find` selects from `owner`.
     pub fn external_mut<T: Payload>(&mut self, owner: &Value, find: impl FnOnce(Raw) -> External<T>) -> &mut T {
         let cell = find(owner.raw(self)).address();
         // SAFETY: the cell holds a `T`, and `&mut self` means that no view of it exists.

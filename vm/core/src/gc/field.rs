@@ -12,7 +12,7 @@ pub trait Cast<'h>: Sized {
 /// What a field can hold.
 ///
 /// # Safety
-/// `to_bits` must give a word that the collector can trace.
+/// `to_bits` must give a word that the collector can scan.
 pub unsafe trait Word<'h>: Copy {
     const IS_WEAK: bool = false;
     const IS_IMMEDIATE: bool = false;
@@ -22,7 +22,7 @@ pub unsafe trait Word<'h>: Copy {
     unsafe fn from_bits(bits: u64) -> Self;
 }
 
-// SAFETY: a `Raw` is a traced word by definition.
+// SAFETY: a `Raw` is a scanned word by definition.
 unsafe impl<'h> Word<'h> for Raw<'h> {
     #[inline(always)]
     fn to_bits(self) -> u64 {
@@ -62,7 +62,7 @@ immediate_words! {
     f64, |value| Raw::double(value).bits(), |bits| f64::from_bits(bits.wrapping_add(NUMBER_TAG));
 }
 
-// SAFETY: the word reads as a number.
+// SAFETY: the inverted address has the bits of a number, which the collector skips.
 unsafe impl<T: Sync> Word<'_> for &'static T {
     const IS_IMMEDIATE: bool = true;
     #[inline(always)]
@@ -89,11 +89,11 @@ unsafe impl<'h, T: Word<'h> + Cast<'h>> Word<'h> for Option<T> {
     }
 }
 
-/// A reference that a major collection turns into undefined once nothing else keeps its target.
+/// A weak reference. A major collection sets it to undefined once nothing else keeps its target alive.
 #[derive(Clone, Copy)]
 pub struct Weak<'h>(pub Raw<'h>);
 
-// SAFETY: as for `Raw`.
+// SAFETY: the word is a `Raw`, which the collector can scan.
 unsafe impl<'h> Word<'h> for Weak<'h> {
     const IS_WEAK: bool = true;
     fn to_bits(self) -> u64 {
@@ -105,13 +105,13 @@ unsafe impl<'h> Word<'h> for Weak<'h> {
     }
 }
 
-/// One word of a cell.
+/// One word of a cell, which holds a `T`.
 #[derive(Clone, Copy)]
 pub struct Field<'h, T = Raw<'h>>(*mut u64, PhantomData<(&'h Heap, T)>);
 
 impl<'h, T: Word<'h>> Field<'h, T> {
     /// # Safety
-    /// `slot` must be a traced word of a live cell, and hold a `T`.
+    /// `slot` must be a scanned word of a live cell, and hold a `T`.
     #[inline(always)]
     pub unsafe fn at(slot: *mut u64) -> Self {
         Field(slot, PhantomData)
@@ -119,13 +119,13 @@ impl<'h, T: Word<'h>> Field<'h, T> {
 
     #[inline(always)]
     pub fn get(self) -> T {
-        // SAFETY: guaranteed by `at`, and nothing moves during `'h`.
+        // SAFETY: `at` requires a word of a live cell that holds a `T`, and nothing moves during `'h`.
         unsafe { T::from_bits(*self.0) }
     }
 
     #[inline(always)]
     pub fn set(self, value: T, heap: &Heap) {
-        // SAFETY: guaranteed by `at`. A cell stays in place until the next collection.
+        // SAFETY: `at` requires a word of a live cell, and the cell stays in place until the next collection.
         unsafe {
             if !T::IS_IMMEDIATE && heap.must_remember(self.0, value.to_bits()) {
                 heap.remember(self.0);
@@ -134,30 +134,31 @@ impl<'h, T: Word<'h>> Field<'h, T> {
         }
     }
 
-    /// `set` in the fewest instructions. It does nothing if the barrier would have to remember the slot.
+    /// The cheapest form of `set`. Returns false, and stores nothing, if a young value would go into an old cell.
     #[inline(always)]
     pub fn set_if_unlogged(self, value: T, heap: &Heap) -> bool {
         if heap.is_young(value.to_bits()) && !heap.is_young(self.0 as u64) {
             return false;
         }
-        // SAFETY: as in `set`.
+        // SAFETY: the slot is a word of a live cell, and this store needs no barrier.
         unsafe { *self.0 = value.to_bits() }
         true
     }
 
-    /// `set` for the interpreter's call-free paths. It does nothing if the remembered set would have to grow.
+    /// `set` for the interpreter's call-free paths. Returns false, and stores nothing, if the remembered set would have
+    /// to grow.
     #[inline(always)]
     pub fn try_set(self, value: T, heap: &Heap) -> bool {
         if !T::IS_IMMEDIATE && heap.must_remember(self.0, value.to_bits()) && !heap.try_remember(self.0) {
             return false;
         }
-        // SAFETY: as in `set`.
+        // SAFETY: the slot is a word of a live cell, and it has been remembered if it needs to be.
         unsafe { *self.0 = value.to_bits() }
         true
     }
 }
 
-/// Declares a copyable view of a cell: its tagged bits, with the conversions that all views have.
+/// Declares a copyable, typed view of a cell: its tagged pointer, with the conversions that all views have.
 macro_rules! cell_view {
     ($(#[$doc:meta])* $name:ident, $tag:expr, $accepts:expr) => {
         $(#[$doc])*
@@ -226,7 +227,7 @@ macro_rules! cell_view {
 }
 pub(crate) use cell_view;
 
-/// Any cell at all, for the collector's checks and for heap snapshots.
+/// A view of a cell of any kind, for the collector's checks and for heap snapshots.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct AnyCell<'h>(Raw<'h>);
 
@@ -256,9 +257,9 @@ impl<'h> AnyCell<'h> {
         8 * unsafe { super::space::cell_words(address_of(self.0.bits())) }
     }
 
-    /// Every traced word after the header.
+    /// Every scanned word after the header.
     pub fn words(self) -> impl Iterator<Item = Raw<'h>> {
-        // SAFETY: this is a live cell, so its traced words are valid for `'h`.
+        // SAFETY: this is a live cell, so its scanned words are valid for `'h`.
         unsafe { scanned_slots(address_of(self.0.bits())).map(|slot| Raw::from_bits(*slot)) }
     }
 }

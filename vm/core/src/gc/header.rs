@@ -1,24 +1,24 @@
-//! What every cell has in common: a header word, and then words that the collector either all scans or all skips.
+//! The header word that every cell starts with, and which of the words after it the collector scans.
 use std::cell::Cell;
 
-/// The collector knows three kinds of cell. Those with lower numbers hold no pointers, and those with higher numbers
-/// hold only values.
+/// The collector knows three kinds of cell, of which this is the first. Kinds with lower numbers hold no pointers, and
+/// kinds with higher numbers hold only values.
 pub const EXTERNAL_KIND: u8 = 4;
 pub const LIST_KIND: u8 = 5;
-/// A list of key and value pairs, in which a value lives only as long as its key.
+/// A list of key and value pairs, in which a value lives only as long as its key (an ephemeron table).
 pub const WEAK_PAIRS_KIND: u8 = 6;
 
 /// ```text
 /// 63      56 55     48 47        32 31                      0
 /// |  kind   |  flags  |   words    | shape, or length        |
 /// ```
-/// The kind is never 0, so a header reads as a number and scanning over one is harmless. A moved cell's header is its
-/// new address, which has kind 0. A large cell has 0 words.
+/// The kind is never 0, so a header has the bits of a number and scanning over one is harmless. Evacuation replaces the
+/// header with the forwarding address, whose kind byte is 0. In a large cell, `words` is 0.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct Header(pub u64);
 
-/// A header where it lies in its cell. Reading one part takes fewer instructions than loading and shifting all of it.
+/// A header accessed in its cell. Reading one part takes fewer instructions than loading and shifting the whole word.
 #[repr(C)]
 pub struct HeaderInPlace {
     detail: Cell<u32>,

@@ -4,20 +4,20 @@ use super::raw::{CELL_TAG, EMPTY};
 use super::space::{Chunk, LARGE_WORDS};
 use super::{Field, Header, Heap, LIST_KIND, Raw, Value, WEAK_PAIRS_KIND};
 
-/// Lengths fit a header, and sizes in bytes cannot overflow.
+/// With this limit, a length fits in a header and a size in bytes cannot overflow.
 pub const MAX_LIST_LENGTH: usize = 1 << 30;
 
 cell_view!(List, CELL_TAG, |kind| matches!(kind, LIST_KIND | WEAK_PAIRS_KIND));
 
 impl<'h> List<'h> {
-    /// A list of holes, for a length that is small or no larger than something that already exists.
+    /// A list of holes. This does not check the heap limit, so `length` must be small or bounded by existing data.
     #[inline]
     pub fn new(length: usize, heap: &'h Heap) -> Self {
         Self::of_kind(LIST_KIND, length, heap)
     }
 
-    /// Room for `pairs` keys, each followed by its value. When a key dies, a major collection sets it to null and its
-    /// value to a hole.
+    /// A list of `pairs` weak keys, each followed by its value. When a key dies, a major collection sets it to null and
+    /// its value to a hole.
     pub fn weak_pairs(pairs: usize, heap: &'h Heap) -> Self {
         Self::of_kind(WEAK_PAIRS_KIND, pairs.saturating_mul(2), heap)
     }
@@ -42,7 +42,7 @@ impl<'h> List<'h> {
         }
         let list = Self::new(items.len(), heap);
         for (index, item) in (0..list.len()).zip(items) {
-            // SAFETY: the index is in range, and the next collection scans a new cell whole.
+            // SAFETY: the index is in range. No barrier is needed, since the next collection scans all of a new cell.
             unsafe { *list.address().add(1 + index) = item.bits() }
         }
         list
@@ -57,7 +57,7 @@ impl<'h> List<'h> {
     pub fn copy(self, start: usize, length: usize, heap: &'h Heap) -> Self {
         let copy = Self::new(length, heap);
         let count = self.len().saturating_sub(start).min(length);
-        // SAFETY: both ranges are in bounds, and the next collection scans a new cell whole.
+        // SAFETY: both ranges are in bounds. No barrier is needed, since the next collection scans all of a new cell.
         unsafe { copy.address().add(1).copy_from_nonoverlapping(self.address().add(1 + start.min(self.len())), count) }
         copy
     }
@@ -82,7 +82,7 @@ impl<'h> List<'h> {
         unsafe { Field::at(self.address().add(1 + index)) }
     }
 
-    /// Beyond the end there are only holes.
+    /// The item at `index`, or a hole if that is out of range.
     #[inline(always)]
     pub fn get(self, index: usize) -> Raw<'h> {
         match self.field(index) {
@@ -111,7 +111,7 @@ impl<'h> List<'h> {
         // SAFETY: both ranges are in bounds, and the barrier runs for every slot of an old list.
         unsafe {
             let (target, origin) = (self.address().add(1 + to), source.address().add(1 + from));
-            // Young items are rare in an old list, and looking for any at all is much the quicker loop.
+            // Young items are rare, so a quick scan for any of them usually avoids the barrier for each slot.
             let has_young =
                 || std::slice::from_raw_parts(origin, count).iter().fold(false, |any, &item| any | heap.is_young(item));
             if !heap.is_young(target as u64) && has_young() {
@@ -123,7 +123,7 @@ impl<'h> List<'h> {
         }
     }
 
-    /// Moves the header of a large list, which keeps its end.
+    /// Moves the header of a large list to `cell`. The end stays in place, so the length changes.
     ///
     /// # Safety
     /// `cell` must be in the list's chunk, and the old view must not be used again.
@@ -143,8 +143,8 @@ impl<'h> List<'h> {
     /// The list must not be empty, and no other view of it or reference to it may be used again.
     pub(super) unsafe fn without_first(self) -> Self {
         debug_assert!(self.len() > 0);
-        // SAFETY: the first item's word becomes the header. The old header becomes an empty list's, so a walk over newly
-        // allocated cells steps from one to the other.
+        // SAFETY: the first item's word becomes the header. The old header becomes an empty list's, so a walk over
+        // newly allocated cells steps from one to the other.
         unsafe {
             let (old, cell) = (Header(*self.address()), self.address().add(1));
             if old.words() == 0 {
@@ -157,7 +157,7 @@ impl<'h> List<'h> {
 }
 
 impl Heap {
-    /// Drops the first item of the list in a field, in constant time. `find` picks the field, given the rooted `owner`.
+    /// Drops the first item of a list in constant time. `find` selects the field that holds the list from `owner`.
     ///
     /// # Safety
     /// Nothing but that field may refer to the list, unless it is empty.

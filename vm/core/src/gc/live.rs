@@ -1,4 +1,4 @@
-//! Every live cell with a number of its own, for heap snapshots. It takes a bit and a half for each word of the heap.
+//! Enumerates and numbers the live cells, for heap snapshots. It uses 1.5 bits for each word of the heap.
 use super::header::kind_number_at;
 use super::space::{CHUNK_BYTES, CHUNK_WORDS};
 use super::{AnyCell, Heap, ObjectModel, Raw, RootKind};
@@ -20,14 +20,14 @@ struct Block {
 pub struct LiveCells<'h> {
     blocks: Vec<Block>,
     by_base: HashMap<usize, usize>,
-    /// The base and the place of the block that was last looked up, which is usually the next one too.
+    /// The base and index of the block that was last looked up. The next lookup is usually for the same block.
     latest: Cell<(usize, usize)>,
     count: u32,
     tag_of: fn(u8) -> Option<u64>,
     heap: PhantomData<&'h Heap>,
 }
 
-/// The block's base, the row in it, and the bit in that.
+/// Splits an address into its block's base, its row in `starts`, and its bit in that row.
 #[inline]
 fn split(address: usize) -> (usize, usize, u64) {
     let word = address % CHUNK_BYTES / 8;
@@ -35,7 +35,8 @@ fn split(address: usize) -> (usize, usize, u64) {
 }
 
 impl<'h> LiveCells<'h> {
-    /// Weak references are followed too, so only right after a major collection is there no garbage among them.
+    /// Finds the reachable cells. It follows weak references too, so the result is free of garbage only right after a
+    /// major collection.
     pub fn of<M: ObjectModel>(heap: &'h Heap, model: &M) -> Self {
         let mut cells = LiveCells {
             blocks: Vec::new(),
@@ -82,7 +83,7 @@ impl<'h> LiveCells<'h> {
         &mut self.blocks[index]
     }
 
-    /// Gives the cell back if it is new.
+    /// Adds the cell to the set, and returns it if it was not there yet.
     #[inline]
     fn insert(&mut self, cell: AnyCell<'h>) -> Option<AnyCell<'h>> {
         let (base, row, bit) = split(cell.address());
@@ -94,7 +95,7 @@ impl<'h> LiveCells<'h> {
         self.count as usize
     }
 
-    /// The place in `iter` of the cell that starts at this address.
+    /// The number of the cell that starts at this address, which is its position in `iter`.
     #[inline]
     pub fn number_at(&self, address: usize) -> Option<usize> {
         let (base, row, bit) = split(address);
@@ -125,7 +126,7 @@ impl<'h> LiveCells<'h> {
 
 impl Heap {
     pub fn each_root<'h>(&'h self, model: &impl ObjectModel, mut visit: impl FnMut(RootKind, AnyCell<'h>)) {
-        // SAFETY: roots hold traced words.
+        // SAFETY: roots hold scanned words.
         self.visit_roots(model, |kind, slot| {
             unsafe { Raw::from_bits(*slot) }.cast().into_iter().for_each(|it| visit(kind, it))
         });
@@ -135,7 +136,7 @@ impl Heap {
     pub fn each_numbered_cell<'h>(&'h self, model: &impl ObjectModel, mut visit: impl FnMut(AnyCell<'h>)) {
         let mut cells = Vec::new();
         for table in model.slot_tables() {
-            // SAFETY: the tables hold traced words.
+            // SAFETY: the tables hold scanned words.
             table.visit_all(|slot| cells.extend(unsafe { Raw::from_bits(*slot) }.cast::<AnyCell>()));
         }
         cells.into_iter().for_each(&mut visit);

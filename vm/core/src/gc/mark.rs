@@ -1,18 +1,18 @@
-//! The first half of a major collection: finding what is live, and clearing weak references to the
-//! rest. The nursery is empty throughout.
+//! The marking phase of a major collection: it finds the live cells, and clears weak references to the rest. The
+//! nursery is empty throughout.
 use super::ephemerons::Ephemerons;
 use super::raw::{EMPTY, NULL, UNDEFINED, address_of, is_pointer};
 use super::space::{Chunk, cell_words};
 use super::{Collecting, Header, Heap, ObjectModel, Raw, WEAK_PAIRS_KIND, external};
 
 const FETCHED_AHEAD: usize = 16;
-/// Marking asks whether to give up once in this many steps.
+/// Marking calls `must_stop` once in this many steps.
 const STEPS_PER_POLL: usize = 1 << 12;
 
 pub struct Marker<'a> {
     heap: &'a Heap,
     work: Vec<*mut u64>,
-    /// A ring of the cells that have left `work`, and how many have entered and left it.
+    /// A ring buffer of prefetched cells. `fetched` and `visited` count the cells that have entered and left it.
     ahead: [*mut u64; FETCHED_AHEAD],
     fetched: usize,
     visited: usize,
@@ -32,10 +32,10 @@ fn prefetch(_cell: *mut u64) {
 }
 
 /// # Safety
-/// `bits` must be a traced word, during a major collection.
+/// `bits` must be a scanned word, during a major collection.
 #[inline]
 unsafe fn is_dead(bits: u64) -> bool {
-    // SAFETY: every cell is in a chunk now.
+    // SAFETY: the nursery is empty during marking, so every cell is in a chunk.
     is_pointer(bits) && !unsafe { Chunk::of(address_of(bits)) }.is_marked(address_of(bits))
 }
 
@@ -50,7 +50,7 @@ impl<'a> Marker<'a> {
         !unsafe { is_dead(value.bits()) }
     }
 
-    /// Has the slot set to undefined if nothing else keeps its target alive.
+    /// Registers a weak slot, which is set to undefined if nothing else keeps its target alive.
     ///
     /// # Safety
     /// `slot` must be a scanned word of a live cell.
@@ -58,14 +58,14 @@ impl<'a> Marker<'a> {
         self.weak_slots.push(slot);
     }
 
-    /// Room for a cell in the old generation, which is freed again unless it is marked.
+    /// Allocates a cell in the old generation during marking. This collection frees it unless it is marked.
     ///
     /// # Safety
-    /// The room must be filled with a cell of this size that holds no pointers.
+    /// The memory must be filled with a cell of this size that holds no pointers.
     pub unsafe fn allocate(&mut self, words: usize) -> *mut u64 {
         let mut old = self.heap.old.borrow_mut();
         let cell = old.allocate(words);
-        // SAFETY: the room lies in a chunk.
+        // SAFETY: the cell was just allocated in a chunk.
         unsafe { Chunk::of(cell) }.make_mark_bits();
         cell
     }
@@ -75,7 +75,7 @@ impl<'a> Marker<'a> {
         let bits = value.bits();
         if is_pointer(bits) {
             let cell = address_of(bits);
-            // SAFETY: every cell is in a chunk now.
+            // SAFETY: the nursery is empty during marking, so every cell is in a chunk.
             let chunk = unsafe { Chunk::of(cell) };
             let index = chunk.index_of(cell);
             let marks = &mut chunk.marks[index / 64];
@@ -110,7 +110,7 @@ impl<'a> Marker<'a> {
         })
     }
 
-    /// `None` means that marking is given up.
+    /// Returns `None` if marking must be abandoned.
     #[inline(always)]
     fn poll(&self, step: usize) -> Option<()> {
         (!step.is_multiple_of(STEPS_PER_POLL) || !(self.must_stop)(self.heap)).then_some(())
@@ -119,7 +119,7 @@ impl<'a> Marker<'a> {
     fn drain<M: ObjectModel>(&mut self, model: &M, marking: &mut M::Marking) -> Option<()> {
         while let Some(cell) = self.next_cell() {
             self.poll(self.visited)?;
-            // SAFETY: only live cells are pushed, and only values wait for a key.
+            // SAFETY: only live cells are pushed, and `ephemerons` holds only scanned words.
             unsafe {
                 let header = Header(*cell);
                 Self::mark_body(cell, header.words());
@@ -198,8 +198,8 @@ impl<'a> Marker<'a> {
 }
 
 impl Heap {
-    /// Leaves the marks in the chunks, and frees whatever the dead own outside the heap. If `must_stop` says so while
-    /// it marks, it frees nothing and gives false.
+    /// Marks the live cells, then drops dead external values and table entries. The mark bits stay for compaction. If
+    /// `must_stop` ends the marking, this frees nothing and returns false.
     pub(super) fn mark_and_sweep(&mut self, model: &impl ObjectModel, must_stop: fn(&Heap) -> bool) -> bool {
         self.old.get_mut().all_chunks().for_each(|chunk| chunk.make_mark_bits());
         let mut marker = Marker {
@@ -222,7 +222,7 @@ impl Heap {
         }
         marker.clear_weak_references();
 
-        // SAFETY: the tables hold traced words, and dead cells stay intact until compaction.
+        // SAFETY: the tables hold scanned words, and dead cells stay intact until compaction.
         unsafe {
             for table in model.slot_tables() {
                 table.visit_all(|slot| *slot = if is_dead(*slot) { EMPTY } else { *slot });

@@ -7,7 +7,7 @@ use super::{Header, Heap, ObjectModel, external};
 
 struct Evacuator<'a> {
     young_start: u64,
-    /// Copies of the old space's, so that they can stay in registers.
+    /// Copies of the old space's `top` and `end`, so that they can stay in registers.
     top: *mut u64,
     end: *mut u64,
     old: &'a mut OldSpace,
@@ -16,7 +16,7 @@ struct Evacuator<'a> {
 
 impl Evacuator<'_> {
     /// # Safety
-    /// `slot` must hold a traced word.
+    /// `slot` must hold a scanned word.
     #[inline(always)]
     unsafe fn visit(&mut self, slot: *mut u64) {
         // SAFETY: a word in the young range points at a young cell or at its forwarding address.
@@ -100,7 +100,7 @@ unsafe fn forwarded(cell: *mut u64) -> Option<*mut u64> {
 }
 
 impl Heap {
-    /// Empties the nursery, and gives the number of bytes that survived.
+    /// Empties the nursery, and returns the number of bytes that survived.
     pub(super) fn evacuate_nursery(&mut self, model: &impl ObjectModel) -> usize {
         let mut remembered = std::mem::take(self.remembered.get_mut());
         let mut old = self.old.borrow_mut();
@@ -111,7 +111,7 @@ impl Heap {
             old: &mut old,
             moved_words: 0,
         };
-        // SAFETY: roots, remembered slots and table entries all hold traced words.
+        // SAFETY: roots, remembered slots and table entries all hold scanned words.
         let mut visit = |slot: *mut u64| unsafe { evacuator.visit(slot) };
         self.visit_roots(model, |_, slot| visit(slot));
         remembered.drain(..).for_each(&mut visit);

@@ -58,7 +58,7 @@ pub struct Heap {
     /// The slots outside the nursery that may point into it.
     remembered: UnsafeCell<Vec<*mut u64>>,
     pub interrupts: Arc<Interrupts>,
-    /// A root for the one list without items.
+    /// The root of the shared empty list.
     empty_list: Cell<u64>,
     /// Every `External` cell. Those from `tenured_externals` on are new since the last collection.
     externals: RefCell<Vec<*mut u64>>,
@@ -70,7 +70,7 @@ pub struct Heap {
     major_threshold: usize,
     limit: usize,
     stress: Option<stress::Stress>,
-    /// The last major collection was given up for a timeout or an interrupt, so the next must finish.
+    /// The last major collection was abandoned for a timeout or a cancellation, so the next one must finish.
     abandoned_marking: bool,
     totals: Totals,
     tracking: tracking::Tracking,
@@ -121,7 +121,7 @@ impl Heap {
         self.limit
     }
 
-    /// Weak references can only have been cleared when this has changed.
+    /// The number of major collections so far. Only those clear weak references.
     pub fn major_collections(&self) -> u64 {
         self.totals.major_collections
     }

@@ -1,4 +1,4 @@
-//! What the collector must be told about the program whose cells it manages.
+//! `ObjectModel`: how the collector finds the roots, and what each kind of cell keeps alive.
 use super::{Collecting, Marker, Move, Raw, SlotTable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -6,7 +6,7 @@ pub enum RootKind {
     Stack,
     /// An owned `Value`.
     Handle,
-    /// A root with a purpose of its own. Heap snapshots show the name.
+    /// A `NamedRoot`, or another root with a fixed purpose. Heap snapshots show the name.
     Named(&'static str),
 }
 
@@ -25,29 +25,31 @@ pub unsafe trait ObjectModel {
     /// Clears the roots that are no longer in use. Every collection begins with this.
     fn release_dead_roots(&self);
 
-    /// It is called before any cell has moved, and must read no cell after its first call of `visit`.
+    /// Visits every root. No cell has moved when this starts, but `visit` may move cells, so it must read no cell after
+    /// the first call of `visit`.
     fn visit_roots(&self, visit: impl FnMut(RootKind, *mut u64));
 
-    /// Roughly how much `visit_roots` visits.
+    /// An estimate of how many bytes `visit_roots` visits.
     fn root_bytes(&self) -> usize;
 
-    /// A minor collection keeps all their entries. A major one clears those that are not marked.
+    /// The tables of references by number. A minor collection keeps all their entries, and a major one clears those
+    /// that are not marked.
     fn slot_tables(&self) -> [&SlotTable; 2];
 
     /// Empties caches, and marks what is alive without a root.
     fn begin_marking(&self, marker: &mut Marker, collecting: &Collecting) -> Self::Marking;
 
     /// # Safety
-    /// `cell` must be a live cell, and no table of weak pairs.
+    /// `cell` must be a live cell, and must not be a table of weak pairs.
     unsafe fn mark_references(&self, cell: *mut u64, marking: &mut Self::Marking, marker: &mut Marker);
 
-    /// Marks what `mark_references` has put off. That must not lead to a table of weak pairs, nor to one's key.
+    /// Marks what `mark_references` has deferred. That must not reach a table of weak pairs, or a key of one.
     fn end_marking(&self, marking: &mut Self::Marking, marker: &mut Marker);
 
-    /// Frees the entries of the model's tables that were not marked, and gives the bytes still in use.
+    /// Frees the entries of the model's tables that were not marked, and returns the bytes still in use.
     fn sweep(&self, marking: Self::Marking) -> usize;
 
-    /// Tracked cells have moved or died. The heap cannot be used meanwhile.
+    /// Reports that tracked cells have moved or died. It must not use the heap.
     fn moved(&self, moves: &[Move]);
 
     /// For the stress mode. Passes every stack word to `check` without relying on `visit_roots`, and checks the frames.

@@ -1,4 +1,4 @@
-//! The NaN-boxed word that registers, roots and every traced slot hold.
+//! The NaN-boxed word that registers, roots and every scanned slot hold.
 //!
 //! ```text
 //! 1111_1111_1111_111 ............ 32-bit integer
@@ -80,14 +80,14 @@ impl<'h> Raw<'h> {
         Raw(FALSE | (value as u64) << 3, PhantomData)
     }
 
-    /// Stores a whole number as an integer, which is what the fast paths look for.
+    /// Boxes a number, as an integer if it is an `i32`, since the fast paths look for integers.
     #[inline(always)]
     pub fn number(value: f64) -> Self {
         let int = value as i32;
         if f64::from(int).to_bits() == value.to_bits() { Raw::int(int) } else { Raw::double(value) }
     }
 
-    /// A NaN's payload could forge a pointer, so all NaNs become one.
+    /// Boxes a double. All NaNs become the canonical one, because a NaN's payload could forge a pointer.
     #[inline(always)]
     pub fn double(value: f64) -> Self {
         // SAFETY: the only NaN that gets here is the canonical one.
@@ -128,7 +128,7 @@ impl<'h> Raw<'h> {
         T::cast(self)
     }
 
-    /// For a value whose type the engine itself guarantees.
+    /// Casts a value whose type the engine itself guarantees, and panics on a mismatch.
     #[inline]
     #[track_caller]
     pub fn expect<T: Cast<'h>>(self) -> T {

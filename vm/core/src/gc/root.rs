@@ -5,8 +5,8 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::marker::PhantomData;
 use std::rc::Rc;
 
-/// An immediate, or the tagged address of a root slot that dropping it frees. Only a lent register
-/// holds a heap pointer directly, and the collector updates it in place.
+/// A rooted value: an immediate, or the tagged address of a root slot, which is freed on drop. Only a register borrowed
+/// as a `&Value` holds a heap pointer directly, and the collector updates it in place.
 #[repr(transparent)]
 pub struct Value(Cell<u64>, PhantomData<*mut ()>);
 
@@ -29,13 +29,13 @@ impl Value {
     #[inline(always)]
     pub fn undefined_ref() -> &'static Value {
         struct Shared(Value);
-        // SAFETY: the cell is written only by the collector, and only in registers.
+        // SAFETY: this value is never written: only registers change, and it is not one.
         unsafe impl Sync for Shared {}
         static UNDEFINED: Shared = Shared(Value::undefined());
         &UNDEFINED.0
     }
 
-    /// The current bits, which the next collection may outdate.
+    /// The current bits. A pointer's bits may change in the next collection.
     #[inline(always)]
     pub(crate) fn bits(&self) -> u64 {
         let bits = self.0.get();
@@ -111,7 +111,7 @@ impl Drop for Value {
 /// A root that can be changed, and that heap snapshots show under a name. It starts undefined.
 pub struct NamedRoot {
     name: &'static str,
-    /// Shared with the root table from the first store on.
+    /// Shared with the root table. It is created by the first `set`.
     slot: OnceCell<Rc<Cell<u64>>>,
 }
 
@@ -131,7 +131,7 @@ impl NamedRoot {
         self.slot.get_or_init(|| heap.roots.add_named(self.name)).set(value.into().bits());
     }
 
-    /// Its cell, which `make` makes if it has none of this type yet.
+    /// Returns the root's cell. If it holds no `T` yet, this first stores the result of `make`.
     pub fn get_or_make<'h, T: Cast<'h> + Into<Raw<'h>> + Copy>(&self, heap: &'h Heap, make: impl FnOnce() -> T) -> T {
         self.get(heap).cast().unwrap_or_else(|| {
             let made = make();
@@ -148,7 +148,7 @@ impl NamedRoot {
 
 const PAGE_BYTES: usize = 4096;
 const SLOTS_PER_PAGE: usize = PAGE_BYTES / 8 - 1;
-/// Free slots are linked by foreign words, so the collector skips them without a test of its own.
+/// The end of the free list. Its links have `FOREIGN_TAG`, so the collector skips free slots with no extra test.
 const NO_FREE_SLOT: u64 = FOREIGN_TAG;
 
 #[repr(C, align(4096))]

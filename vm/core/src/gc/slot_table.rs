@@ -1,5 +1,5 @@
-//! Heap references that are kept by number outside the heap.
-//! A minor collection keeps them all. A major one keeps those whose number is still in use.
+//! Tables outside the heap that map a number to a heap reference. A minor collection treats the entries as roots. A
+//! major one clears those whose target is not marked.
 use super::raw::EMPTY;
 use super::{Heap, Raw};
 use std::cell::{RefCell, UnsafeCell};
@@ -16,7 +16,7 @@ impl SlotTable {
         SlotTable { slots: UnsafeCell::default(), young: RefCell::default() }
     }
 
-    /// A hole if the slot was never set, or if its target has died.
+    /// Returns a hole if the slot was never set, or if its target has died.
     #[inline(always)]
     pub fn get(&self, index: u32) -> Raw<'_> {
         // SAFETY: no borrow of the vector outlives a method, and the collector keeps its words valid.

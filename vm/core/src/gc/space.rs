@@ -1,14 +1,15 @@
-//! The old generation: equal chunks that cells are bumped into, and one chunk for each large cell.
+//! The old generation: fixed-size chunks with bump allocation, and a separate chunk for each large cell.
 use super::Header;
 use super::pages::Pages;
 use super::raw::{FOREIGN_TAG, has_tag};
 
 pub const CHUNK_BYTES: usize = 1 << 20;
 pub const CHUNK_WORDS: usize = CHUNK_BYTES / 8;
-/// A cell of this many words gets a chunk of its own, and never moves.
+/// A cell of at least this many words gets a chunk of its own, and never moves.
 pub const LARGE_WORDS: usize = CHUNK_WORDS / 4;
 
-/// An aligned block whose first word points back here, so any cell's address leads to its chunk.
+/// Describes an aligned block of memory. The block's first word (its link) points to this struct, so the chunk can be
+/// found from any cell's address.
 pub struct Chunk {
     _pages: Pages,
     pub base: *mut u64,
@@ -40,7 +41,8 @@ impl Chunk {
 
     #[inline(always)]
     fn link_of(cell: *mut u64) -> *mut u64 {
-        // A trimmed large list can start right at a boundary, where its link is the one before.
+        // Subtract a word, because a trimmed large list can start exactly on a boundary. Its link is then at the
+        // previous boundary.
         ((cell as usize - 8) & !(CHUNK_BYTES - 1)) as *mut u64
     }
 
@@ -72,7 +74,7 @@ impl Chunk {
         }
     }
 
-    /// A large cell has the index 0, wherever it starts.
+    /// The index of the cell's first mark bit. It is 0 for a large cell, wherever that starts.
     #[inline(always)]
     pub fn index_of(&self, cell: *mut u64) -> usize {
         if self.large_cell.is_some() { 0 } else { (cell as usize - self.base as usize) / 8 }
@@ -84,7 +86,7 @@ impl Chunk {
         self.marks[index / 64] >> (index % 64) & 1 != 0
     }
 
-    /// Calls `visit` with each marked cell and its size, in order. It may move the cell.
+    /// Calls `visit` with each marked cell and its size, in order, until it returns false. `visit` may move the cell.
     #[inline]
     pub fn each_marked(&self, mut visit: impl FnMut(*mut u64, usize) -> bool) {
         let mut index = 0;
@@ -159,15 +161,15 @@ impl Drop for ChunkBox {
 }
 
 pub struct OldSpace {
-    /// Cells are allocated in the last one.
+    /// The chunks of small cells. Allocation uses the last one.
     pub chunks: Vec<ChunkBox>,
     pub top: *mut u64,
     pub end: *mut u64,
     /// Emptied chunks, kept for as much growth as is expected before the next major collection.
     pub spare: Vec<ChunkBox>,
     pub large: Vec<ChunkBox>,
-    /// Cells after this chunk and address, and large cells from this index, were stored into without a
-    /// barrier. The next minor collection scans them.
+    /// The chunk index and address of the first cell that was initialised without a write barrier. The next minor
+    /// collection scans from here, and scans `large` from `unscanned_large`.
     pub unscanned: (usize, *mut u64),
     pub unscanned_large: usize,
     pub small_bytes: usize,

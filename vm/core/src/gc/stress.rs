@@ -4,10 +4,10 @@
 //! at every allocation would promote each cell at once, and so hide the faults that only young cells have.
 use std::cell::Cell;
 
-/// Fills memory that a collection has vacated. It is a pointer that leads nowhere.
+/// Fills memory that a collection has vacated. It is tagged as a pointer, so that following it is likely to crash.
 pub(super) const POISON: u64 = 0xDEAD_0005;
-/// Each collection earns the right to verify this many bytes of heap. A large heap is verified less often, so the
-/// whole run stays linear.
+/// Each collection adds this many bytes to the budget for verification. A large heap is thus verified less often, and
+/// the total time stays linear.
 const VERIFIED_BYTES_PER_COLLECTION: usize = 8 << 10;
 
 pub(super) struct Stress {
@@ -40,8 +40,8 @@ impl Stress {
         self.below(count) == 0
     }
 
-    /// How much may be allocated before the next collection. Every power of two from 8 bytes to 4 KiB is as likely a
-    /// scale as the next. Each collection visits all roots, so the gaps grow with `root_bytes`.
+    /// How much may be allocated before the next collection. The scale is a random power of two from 8 bytes to 4 KiB,
+    /// or rarely 128 KiB. Each collection visits all roots, so the gaps grow with `root_bytes`.
     pub fn nursery_bytes(&self, root_bytes: usize) -> usize {
         let scale = if self.one_in(1024) { 128 << 10 } else { 8 << self.below(10) };
         self.below(scale + root_bytes / 32) & !7
@@ -63,7 +63,7 @@ impl Stress {
             return Extras::default();
         }
         self.verifiable_bytes = 0;
-        // A major collection empties the inline caches, which must also be seen full.
+        // Keep most collections minor: a major one empties the inline caches, and full caches need testing too.
         Extras { verifies: true, is_major: self.one_in(3), compacts_dense_chunks: self.one_in(2) }
     }
 }

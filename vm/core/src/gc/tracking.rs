@@ -1,5 +1,5 @@
-//! Watching allocations, and tracking cells as they move. Neither costs anything while it is off: an allocation is
-//! noticed by lowering the nursery's limit, and only the cells that were asked for are tracked.
+//! Reports allocations, and tracks cells as they move. Neither costs anything while it is off: allocations are
+//! intercepted by lowering the nursery's limit, and only selected cells are tracked.
 use super::{AnyCell, Heap, ObjectModel};
 use hashbrown::HashMap;
 use std::cell::{Cell, Ref, RefCell};
@@ -20,7 +20,7 @@ pub struct Move {
     pub to: Option<usize>,
 }
 
-/// The hook's answer to an allocation.
+/// What the allocation hook asks for after an allocation.
 #[derive(Clone, Copy, Debug)]
 pub struct Interest {
     /// Track this cell under this tag.
@@ -29,19 +29,19 @@ pub struct Interest {
     pub skip_bytes: u64,
 }
 
-/// Hears of an allocation of this many bytes. The cell is not initialised yet.
+/// Called with the size of an allocation in bytes, before the cell is initialised.
 pub type AllocationHook = unsafe fn(&Heap, usize) -> Option<Interest>;
 
 const MOVES_PER_BATCH: usize = 4096;
 
 pub(super) struct Tracking {
     hook: Cell<AllocationHook>,
-    /// The hook hears of the allocation that takes `allocated_bytes` past this.
+    /// The hook is called for the allocation that takes `allocated_bytes` past this.
     watched_byte: Cell<u64>,
     /// In order of allocation. Entries from `tenured` on are new since the last collection.
     cells: RefCell<Vec<Tracked>>,
     tenured: Cell<usize>,
-    /// Where `cells` may have each list whose start has moved in place, by where it starts now.
+    /// For each list whose start has moved in place: its current address, mapped to the address that `cells` has.
     shifted: RefCell<HashMap<usize, usize>>,
 }
 
@@ -80,25 +80,25 @@ impl Heap {
             return self.set_allocation_limit();
         }
         self.tracking.watched_byte.set(u64::MAX);
-        // SAFETY: guaranteed by `set_allocation_hook`.
+        // SAFETY: the caller of `set_allocation_hook` promised that the hook is sound to call with this heap.
         let interest = unsafe { self.tracking.hook.get()(self, bytes) };
         let tracked = interest.and_then(|interest| interest.track).map(|tag| Tracked { address: cell as usize, tag });
         self.tracking.cells.borrow_mut().extend(tracked);
         self.watch_allocations(interest.map(|interest| interest.skip_bytes));
     }
 
-    /// Right after a major collection, all of these are live.
+    /// The tracked cells. Right after a major collection, all of them are live.
     pub fn tracked_cells(&self) -> Ref<'_, [Tracked]> {
         Ref::map(self.tracking.cells.borrow(), Vec::as_slice)
     }
 
-    /// Has collections report what becomes of each of these `count` cells, under its tag.
+    /// Starts tracking these `count` cells. Collections report each one's moves and death under its tag.
     pub fn track<'h>(&'h self, count: usize, cells: impl Iterator<Item = (AnyCell<'h>, u64)>) {
         self.tracking.cells.borrow_mut().reserve_exact(count);
         self.tracking.cells.borrow_mut().extend(cells.map(|(cell, tag)| Tracked { address: cell.address(), tag }));
     }
 
-    /// A list has gained or lost items at its front, and so has a new address without having been copied.
+    /// Records that a list gained or lost items at its front, which changes its address without copying it.
     #[inline]
     pub(super) fn note_shift(&self, from: *mut u64, to: *mut u64) {
         if !self.tracking.cells.borrow().is_empty() {
@@ -108,8 +108,8 @@ impl Heap {
         }
     }
 
-    /// Updates the address table once for a whole collection. A minor one concerns only the entries
-    /// that were added since the last.
+    /// Updates the tracked addresses for one collection, and reports the moves to the model. A minor collection only
+    /// visits the entries added since the previous collection.
     pub(super) fn relocate_tracked(
         &self,
         model: &impl ObjectModel,

@@ -10,7 +10,7 @@ use hashbrown::HashSet;
 struct Region {
     start: *mut u64,
     end: *mut u64,
-    /// The next minor collection visits the cells from here on without help from the remembered set.
+    /// The next minor collection scans the cells from this address on, so they need no remembered slots.
     unscanned: *mut u64,
 }
 
@@ -42,7 +42,7 @@ impl Verifier<'_> {
         }
     }
 
-    /// Gives the cell's end.
+    /// Checks one cell, and returns the address of its end.
     fn check_cell<M: ObjectModel>(&mut self, bits: u64, model: &M) -> *mut u64 {
         let cell = address_of(bits);
         let region = self.regions[..self.regions.partition_point(|region| region.start <= cell)].last();
@@ -91,7 +91,7 @@ impl Heap {
         assert!(!remembered.iter().any(|&slot| self.is_young(slot as u64)), "the remembered set holds a young slot");
         let mut verifier =
             Verifier { heap: self, regions: self.regions(), remembered, reached: HashSet::new(), work: Vec::new() };
-        // SAFETY: each of these passes slots that it owns.
+        // SAFETY: each visitor passes only readable slots that it owns.
         unsafe {
             model.verify_stack(|slot| verifier.check_slot(slot, true));
             self.visit_roots(model, |_, slot| verifier.check_slot(slot, true));

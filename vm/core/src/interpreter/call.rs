@@ -1,4 +1,4 @@
-//! The general path of a call, for any callee, and calls from Rust.
+//! The slow path of a call, which handles any callee, and calls from Rust.
 //!
 //! A caller first stages a frame: it writes the header, `this` and the arguments. `enter` then makes that frame run.
 use super::staged::{Staged, pop};
@@ -17,7 +17,7 @@ use crate::realm::Intrinsic;
 use crate::upcalls::Vm;
 use pellucid_lang::bytecode::FunctionKind;
 
-/// `apply` can be made to apply itself for ever, without the stack growing.
+/// Limits a chain of `apply` calls, which can be made to loop forever without growing the stack.
 const MAX_FORWARDINGS: usize = 10_000;
 
 pub(super) enum Entered {
@@ -26,7 +26,8 @@ pub(super) enum Entered {
     Returned(Value),
 }
 
-/// Starts a staged frame, which becomes the top one and stays so on an error. Under `new`, the stack has the target.
+/// Starts a staged frame. It becomes the top frame, and stays so on an error. For `new`, the caller must have set
+/// `Stack::new_target`.
 pub(super) fn enter(staged: Staged, vm: &mut Vm) -> Completion<Entered> {
     staged.push(vm);
     let is_construct = staged.frame(vm).has(CONSTRUCT);
@@ -83,7 +84,7 @@ fn enter_closure(staged: Staged, vm: &mut Vm) -> Completion<Step> {
     if !vm.stack.make_room(frame.fp(), code.register_count()) {
         return Err(vm.stack_overflow());
     }
-    // SAFETY: the callee's code is prepared, and its room was just made.
+    // SAFETY: the callee's code is prepared, and `make_room` succeeded for its frame.
     let step = unsafe { staged.start(code, code.entry(), frame.argument_count(), vm) };
     staged.unflag(vm);
     step.save(1, &vm.stack);
@@ -91,7 +92,7 @@ fn enter_closure(staged: Staged, vm: &mut Vm) -> Completion<Step> {
     Ok(step)
 }
 
-/// `OrdinaryCreateFromConstructor`, for the frame's `this`. It leaves the header in the target, for the fast path.
+/// `OrdinaryCreateFromConstructor`, for the frame's `this`. It caches the header in `new.target`, for the fast path.
 fn make_instance(staged: Staged, vm: &mut Vm) -> Completion<()> {
     let target = vm.stack.new_target().expect::<RawObject>().root(vm);
     let prototype = target.prototype_for_instance(Intrinsic::ObjectPrototype.builtin(), vm)?;
@@ -156,7 +157,7 @@ fn not_callable(frame: Frame, agent: &Agent) -> Throw {
     agent.type_error(format!("{name} is not a {}", if frame.has(CONSTRUCT) { "constructor" } else { "function" }))
 }
 
-/// The chain of names, such as `a.b.c`, at the call that a frame is making.
+/// The source text of the callee, such as `a.b.c`, at the call that this frame is making.
 fn spelling_of_callee(frame: Activation) -> Option<String> {
     let code = frame.code()?.get();
     let (before, after) = code.script.source.split_at_checked(code.source_offset(frame.offset()) as usize)?;
@@ -174,7 +175,7 @@ fn spelling_of_callee(frame: Activation) -> Option<String> {
 pub(super) fn run_from_rust(staged: Staged, step: Step, vm: &mut Vm) -> Completion {
     dispatch::run(step, vm);
     pop(staged.frame(vm), &vm.stack);
-    // SAFETY: nothing has been collected since the frame left its result.
+    // SAFETY: nothing has been collected since the frame stored its result.
     let result = unsafe { vm.stack.result() };
     if result.is_empty() { Err(Throw::in_flight()) } else { Ok(vm.root(result)) }
 }
@@ -187,7 +188,7 @@ fn call_staged(staged: Staged, vm: &mut Vm) -> Completion {
         && !frame.has(CONSTRUCT)
         && let Some(code) = staged.ready(callee, vm)
     {
-        // SAFETY: the callee's code is ready.
+        // SAFETY: `ready` has checked that the callee's code is prepared and that its frame fits.
         let step = unsafe { staged.start(code, code.entry(), frame.argument_count(), vm) };
         return run_from_rust(staged, step, vm);
     }
@@ -197,7 +198,7 @@ fn call_staged(staged: Staged, vm: &mut Vm) -> Completion {
         Err(throw) => Err(throw),
     };
     pop(staged.frame(vm), &vm.stack);
-    // A built-in that calls built-ins in a loop runs no bytecode, and so meets no other safepoint.
+    // Poll here, because a built-in that calls built-ins in a loop reaches no other safepoint.
     result.and_then(|value| vm.poll().map(|()| value))
 }
 

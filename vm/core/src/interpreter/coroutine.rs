@@ -46,7 +46,7 @@ pub fn resume(coroutine: &Value, how: Resumption, value: &Value, vm: &mut Vm) ->
     result
 }
 
-/// Completes the instruction that suspended a frame, and gives the next, unless it must throw.
+/// Completes the instruction that suspended a frame. Returns the next step, or `None` if it must throw.
 fn deliver<'h>(at: Machine<'h>, how: Resumption, value: Raw<'h>) -> Option<Step> {
     let step = at.step();
     let opcode = Opcode::from_unit(step.opcode() & !BACKWARD);

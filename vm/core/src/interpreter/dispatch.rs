@@ -1,9 +1,8 @@
-//! Getting from one instruction to the next.
+//! Instruction dispatch: the handler tables, the main loop and exception unwinding.
 //!
 //! Each opcode has a handler that ends by calling the next one's, through the `DispatchTable`. A handler first tries
 //! its instruction's fast path, which makes no call, so it needs no stack frame and keeps its state in machine
-//! registers. If that declines, a second path of the same kind may try. The slow path saves the state, and may do
-//! anything.
+//! registers. If that declines, a second fast path may try. The slow path saves the state, and may do anything.
 use super::ops::quickened;
 use super::staged::{Staged, pop};
 use super::step::{Machine, Step};
@@ -40,7 +39,7 @@ pub(super) enum Flow {
     Next,
     Jump(Offset),
     Goto(Step),
-    /// Hands the instruction to another handler. Only a fast path may give this or the next.
+    /// Passes the instruction to another handler. Only a fast path may return this or `Call`.
     Retry(Handler),
     Call(CallHandler, Staged),
     /// Returns to Rust.
@@ -56,7 +55,7 @@ pub(super) fn branch(is_taken: bool, target: Offset) -> Flow {
 pub(super) trait Execute: Instruction {
     const HAS_SECOND: bool = false;
 
-    /// Like `second`, it must change nothing if it gives `None`.
+    /// The fast path. Like `second`, it must change nothing if it returns `None`.
     #[inline(always)]
     fn fast(self, _: Machine) -> Option<Flow> {
         None
@@ -67,13 +66,13 @@ pub(super) trait Execute: Instruction {
         None
     }
 
-    /// An instruction without one declines only operands that the compiler never gives it.
+    /// The slow path. The default is for instructions whose fast paths handle all operands that the compiler emits.
     fn slow(self, _: Step, vm: &mut Vm) -> Completion<Flow> {
         Err(vm.type_error("Invalid bytecode"))
     }
 }
 
-/// Runs until an `ENTRY` frame is left, which may have happened already.
+/// Runs from `step` until an `ENTRY` frame is left. `step` may already be an exit.
 #[inline(always)]
 pub(super) fn run(step: Step, vm: &mut Vm) {
     // SAFETY: the table is in an `Arc` that the VM keeps for life, and is only ever shared.
@@ -114,7 +113,7 @@ fn follow<I: Instruction, const LOOPS: bool>(flow: Flow, step: Step, vm: &mut Vm
             }
             // This empty `asm!` keeps the jump a real branch. Without it, the compiler picks the next pc with a
             // conditional move, and dispatch stalls on the comparison.
-            // SAFETY: it is empty.
+            // SAFETY: the assembly has no instructions.
             #[cfg(tail_calls)]
             unsafe {
                 std::arch::asm!("", options(nomem, nostack, preserves_flags))
@@ -155,7 +154,7 @@ fn slow_handler<I: Execute>(step: Step, vm: &mut Vm, table: &DispatchTable) {
     proceed_or_exit(next, vm, table);
 }
 
-/// This is kept out of its handler, since a function whose locals escape cannot end in a jump.
+/// Runs an instruction's slow path. It is not inlined, since a handler whose locals escape cannot end in a tail call.
 #[inline(never)]
 fn run_slow_path<I: Execute>(step: Step, vm: &mut Vm) -> Step {
     step.save(1, &vm.stack);
@@ -180,15 +179,15 @@ fn run_slow_path<I: Execute>(step: Step, vm: &mut Vm) -> Step {
 fn trap_handler(step: Step, vm: &mut Vm, table: &DispatchTable) {
     step.save(1, &vm.stack);
     if vm.serve_interrupts().is_ok() {
-        // This bypasses the traps, so that the script gets on however often it is interrupted.
+        // Bypass the traps for this instruction, so that the script makes progress however often it is interrupted.
         return HANDLERS[usize::from(step.opcode()) % HANDLERS.len()](step, vm, table);
     }
     let next = unwind(vm);
     proceed_or_exit(next, vm, table);
 }
 
-/// Pops frames up to a handler for the exception in flight, and gives its place. At an `ENTRY` frame without one, it
-/// gives an exit.
+/// Pops frames until one has a handler for the exception in flight, and returns that handler's step. At an `ENTRY`
+/// frame without one, it returns an exit.
 #[cold]
 #[inline(never)]
 pub(super) fn unwind(vm: &mut Vm) -> Step {
@@ -201,7 +200,7 @@ pub(super) fn unwind(vm: &mut Vm) -> Step {
             let (offset, handlers) =
                 (code.offset_of(vm.stack.pc()) - 1, code.prepared().map_or(&[][..], |it| &it.handlers));
             if let Some(handler) = handlers.iter().find(|handler| (handler.start..handler.end).contains(&offset)) {
-                // SAFETY: the handler covers the instruction at which the frame stands.
+                // SAFETY: the exception handler belongs to the frame's code, and covers its current instruction.
                 let step = unsafe { Step::new(code.entry().plus(handler.target as usize), frame.fp()) };
                 step.set(handler.exception, vm.exception.get(vm), vm);
                 vm.exception.clear();

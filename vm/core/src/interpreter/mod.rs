@@ -1,7 +1,7 @@
 //! The interpreter: a handler for each instruction, and calls between scripts and Rust.
 //!
-//! It trusts the compiler in everything that `pellucid_lang::bytecode::verify` checks. So the code inside this module
-//! may use a register or a jump only as its instruction's operands allow. What the module exports is safe for all.
+//! It relies on everything that `pellucid_lang::bytecode::verify` checks, so code in this module may use a register or
+//! a jump only as its instruction's operands allow. What the module exports is safe for any caller.
 #![allow(unsafe_code)]
 
 mod call;

@@ -1,5 +1,5 @@
-//! Prepares a function for its first call: compiles it if that was put off, makes its constants, and
-//! turns the names in its instructions into atoms and global slots.
+//! Prepares a function for its first call: compiles it if that was deferred, makes its constants, and turns the names
+//! in its instructions into atoms and global slots.
 use super::dispatch::BACKWARD;
 use crate::abstract_ops::Compiling;
 use crate::agent::{Agent, Completion};
@@ -52,7 +52,7 @@ impl Agent {
                 let compiled = self.run_compiler_at(&data.script, data.info.source_start, length, |source, options| {
                     compile_deferred(source, &data.info, &deferred, options)
                 });
-                // A failure comes from a nearly full stack or heap, so a later call may succeed.
+                // A failure comes from a nearly full stack or heap. Put the body back, since a later call may succeed.
                 compiled
                     .and_then(|result| result.map_err(|it| self.throw_diagnostic(&it)))
                     // SAFETY: this is the body that was just taken.

@@ -27,7 +27,7 @@ impl Staged {
         args: [Register; N],
         count: usize,
     ) -> Staged {
-        // An operand lies below the new frame or in its own slot there, so none is overwritten before it is read.
+        // Each operand is below the new frame or already in its final slot, so none is overwritten before it is read.
         at.set(base, this);
         let mut index = 0;
         while index < N {
@@ -40,7 +40,7 @@ impl Staged {
         staged
     }
 
-    /// The frame of a getter, or with an argument a setter, above all of the caller's registers.
+    /// The frame of a getter, or of a setter if there is an argument. It lies above all of the caller's registers.
     #[inline(always)]
     pub fn for_accessor<'h>(
         at: Machine<'h>,
@@ -56,7 +56,7 @@ impl Staged {
         }
         // A setter's result goes to the first word of its own header, which is dead by then.
         let (frame, result) = (staged.frame(at.agent), dst.map_or(registers, |dst| dst.0));
-        // SAFETY: the room was just checked, and lies above all that is in use.
+        // SAFETY: `is_ready_for` has checked that the frame fits, and it lies above all words in use.
         unsafe {
             frame.set_word(0, this);
             frame.set_word(1, argument.unwrap_or(Raw::UNDEFINED));
@@ -65,8 +65,8 @@ impl Staged {
         Some(staged)
     }
 
-    /// A frame above everything that is in use or lent, with room for `count` arguments and for `words` words. The
-    /// caller writes `this` and the arguments before anything else happens.
+    /// The frame of a call from Rust, above all words in use, with room for `count` arguments and for `words` words.
+    /// The caller must write `this` and the arguments next.
     #[inline(always)]
     pub fn from_rust<'h>(
         callee: Raw<'h>,
@@ -81,7 +81,7 @@ impl Staged {
         if !agent.stack.make_room(staged.0, words.max(count.saturating_add(1))) {
             return Err(agent.stack_overflow());
         }
-        // SAFETY: the room was just made.
+        // SAFETY: `make_room` succeeded for the frame, which lies just above its caller's.
         unsafe { staged.frame(agent).write_header(agent.stack.pc(), caller.fp(), ENTRY | flags, count, callee) };
         Ok(staged)
     }
@@ -102,7 +102,7 @@ impl Staged {
         }
     }
 
-    /// Undoes `push`'s flag, just before the callee starts.
+    /// Clears the `STAGED` flag, just before the callee starts.
     #[inline(always)]
     pub fn unflag(self, agent: &Agent) {
         // SAFETY: the callers start the frame next.
@@ -111,7 +111,7 @@ impl Staged {
 
     #[inline(always)]
     pub fn set_this<'h>(self, this: Raw<'h>, agent: &'h Agent) {
-        // SAFETY: every frame has this word.
+        // SAFETY: every frame has the word for `this`, and no code has borrowed it yet.
         unsafe { self.frame(agent).set_word(0, this) }
     }
 
@@ -127,7 +127,7 @@ impl Staged {
             return Err(agent.stack_overflow());
         }
         self.set_this(this, agent);
-        // SAFETY: the room was just made.
+        // SAFETY: `make_room` succeeded for `this` and the arguments, and the frame has not started.
         unsafe {
             (0..count).for_each(|index| self.frame(agent).set_word(1 + index, list.get(index).or_undefined()));
             self.frame(agent).set_callee(callee, count);
@@ -140,7 +140,7 @@ impl Staged {
     pub fn forward_call(self, agent: &Agent) {
         let frame = self.frame(agent);
         let (count, mut word) = (frame.argument_count(), 0);
-        // SAFETY: the words are `this` and the arguments.
+        // SAFETY: only the words of `this` and the arguments are used, and the frame has not started.
         unsafe {
             frame.set_callee(frame.word(0), count.saturating_sub(1));
             frame.set_word(0, Raw::UNDEFINED);
@@ -159,7 +159,7 @@ impl Staged {
             return Err(agent.stack_overflow());
         }
         self.set_this(bound.this().get(), agent);
-        // SAFETY: the room was just made.
+        // SAFETY: `make_room` succeeded for `this` and all the arguments, and the frame has not started.
         unsafe {
             (1..=count).rev().for_each(|word| frame.set_word(word + leading.len(), frame.word(word)));
             leading.iter().enumerate().for_each(|(index, argument)| frame.set_word(1 + index, argument));
@@ -194,7 +194,7 @@ impl Staged {
         }
     }
 
-    /// Makes it the top frame, and has `native` run in it with its `this` and its arguments.
+    /// Makes this the top frame, and runs `native` with the frame's `this` and arguments.
     #[inline(always)]
     pub fn run_native(self, vm: &mut Vm, native: impl FnOnce(&Value, &Args, &mut Vm) -> Completion) -> Completion {
         // SAFETY: the frame is whole. Later frames lie above it, so nothing writes these words until it is left.
@@ -208,7 +208,8 @@ impl Staged {
     }
 }
 
-/// Gives a frame's result to the bytecode that called it, and says where that goes on. The frame must not be `ENTRY`.
+/// Stores a frame's result in its caller's register, and returns the step at which the caller resumes. The frame must
+/// not be `ENTRY`.
 #[inline(always)]
 pub fn hand_back(frame: Frame, result: Raw) -> Step {
     debug_assert!(!frame.has(ENTRY));
@@ -223,6 +224,6 @@ pub fn hand_back(frame: Frame, result: Raw) -> Step {
 /// Makes a frame's caller the top one again.
 #[inline(always)]
 pub fn pop(frame: Frame, stack: &Stack) {
-    // SAFETY: a frame's header holds its caller, and where that stood.
+    // SAFETY: a frame's header holds its caller, and the caller's pc.
     unsafe { stack.save(frame.caller().fp(), frame.return_pc()) }
 }

@@ -1,25 +1,25 @@
-//! Where execution stands, and what a handler can reach from there.
+//! `Step` and `Machine`: the current instruction and frame, as slow paths and fast paths see them.
 use super::dispatch::Flow;
 use crate::agent::{Agent, Completion};
 use crate::code::{Closure, CodeCell, CodeData, Fp, Frame, InlineCache, Pc, Stack};
 use crate::gc::{Raw, Value};
 use pellucid_lang::bytecode::{ConstantIndex, Instruction, Offset, Register};
 
-/// The index after this one, in a way that the optimiser cannot see through. The interpreter's loops
-/// run a few times each, and would otherwise be unrolled, vectorised or turned into calls.
+/// Returns `index + 1`, hidden from the optimiser. The interpreter's loops run only a few times each, and would
+/// otherwise be unrolled, vectorised or turned into calls.
 #[inline(always)]
 pub fn next_index(index: usize) -> usize {
     #[cfg(tail_calls)]
     let index = {
         let mut index = index;
-        // SAFETY: this is empty.
+        // SAFETY: the assembly is only a comment, and leaves the register unchanged.
         unsafe { std::arch::asm!("/* {0} */", inout(reg) index, options(pure, nomem, nostack, preserves_flags)) };
         index
     };
     index + 1
 }
 
-/// An instruction, and the top frame, which runs its code. A slow path works with this and the VM.
+/// The current instruction and the top frame. A slow path works with this and the VM.
 #[derive(Clone, Copy)]
 pub struct Step {
     pc: Pc,
@@ -81,11 +81,11 @@ impl Step {
     /// Replaces the opcode with a quickened one for the same instruction, or with the original.
     #[inline(always)]
     pub fn quicken(self, opcode: u16) {
-        // SAFETY: a handler names only forms of its own instruction.
+        // SAFETY: a handler passes only the original or a quickened opcode of its own instruction.
         unsafe { self.pc.rewrite(opcode) }
     }
 
-    /// Tells the stack where its top frame stands, before anything looks at it.
+    /// Saves the frame and the pc in the stack. This must come before anything that inspects the stack.
     #[inline(always)]
     pub fn save(self, units_ahead: usize, stack: &Stack) {
         // SAFETY: this is the top frame, and the pc lies in its instruction.
@@ -94,7 +94,7 @@ impl Step {
 
     #[inline(always)]
     pub fn with(self, agent: &Agent) -> Machine<'_> {
-        // SAFETY: a step's frame is whole.
+        // SAFETY: `Step::new` requires a running frame in the initialised part of the stack.
         Machine { pc: self.pc, frame: unsafe { self.fp.frame(agent) }, agent }
     }
 
@@ -108,7 +108,7 @@ impl Step {
         &self.values(register, 1)[0]
     }
 
-    /// Lends registers as roots. A handler writes its result only after it has finished with them.
+    /// Borrows registers as roots. A handler must finish with them before it writes its result.
     #[inline(always)]
     pub fn values(&self, first: Register, count: u16) -> &[Value] {
         // SAFETY: they are operands, so they lie in the frame, which lasts for the whole instruction.
@@ -136,8 +136,8 @@ impl Step {
     }
 }
 
-/// A step during which nothing can be collected. A fast path works with this, and the stack's saved frame is out of date
-/// meanwhile.
+/// A `Step` that borrows the agent, so that nothing can be collected. Fast paths work with this, and do not update the
+/// stack's saved frame and pc.
 #[derive(Clone, Copy)]
 pub struct Machine<'h> {
     pc: Pc,
@@ -161,7 +161,7 @@ impl<'h> Machine<'h> {
         self.item(register, 0)
     }
 
-    /// One of the registers from `first` on that the instruction takes.
+    /// The register at `index` in an operand's run of registers, which starts at `first`.
     #[inline(always)]
     pub fn item(self, first: Register, index: usize) -> Raw<'h> {
         // SAFETY: an instruction's registers lie in its frame.
@@ -175,7 +175,7 @@ impl<'h> Machine<'h> {
 
     #[inline(always)]
     pub fn set_item(self, first: Register, index: usize, value: Raw<'h>) {
-        // SAFETY: as in `item`. No register is lent while its own frame writes it.
+        // SAFETY: an instruction's registers lie in its frame, and none is borrowed while that frame writes it.
         unsafe { self.frame.set_word(usize::from(first.0) + index, value) }
     }
 
@@ -187,7 +187,7 @@ impl<'h> Machine<'h> {
 
     #[inline(always)]
     pub fn closure(self) -> Closure<'h> {
-        // SAFETY: the frame runs bytecode.
+        // SAFETY: the frame runs bytecode, so its callee is a closure.
         unsafe { self.frame.closure() }
     }
 
@@ -211,7 +211,7 @@ impl<'h> Machine<'h> {
     /// The cache of the instruction, which has the operands of `I`.
     #[inline(always)]
     pub fn cache<I: Instruction>(self) -> InlineCache<'h> {
-        // SAFETY: as in `Step::read`. The handlers of one instruction all use its cache in the same way.
+        // SAFETY: dispatch picks `I` by the opcode. The handlers of one instruction all use its cache in the same way.
         unsafe { InlineCache::of::<I>(self.pc, self.frame) }
     }
 }

@@ -1,5 +1,5 @@
-//! The names of a realm's global scope. Each has a slot, which serves both the global object's property and a
-//! script's top-level `let` or `const`, which hides the property.
+//! The bindings of a realm's global scope. Each name has one slot, which holds both the global object's property and
+//! any top-level `let` or `const` that shadows it.
 use super::Intrinsic;
 use crate::cells::{Atoms, Attributes};
 use crate::code::{GlobalSlot, GlobalSlots};
@@ -18,9 +18,9 @@ pub struct Binding {
     pub atom: u32,
     pub lexical: Option<Lexical>,
     pub property: Option<Attributes>,
-    /// When the property was created, or 0 for a built-in.
+    /// The property's position in creation order, or 0 for a built-in.
     pub order: u64,
-    /// Kept even when deleted, so that it does not come back.
+    /// Stays set after the property is deleted, so that the built-in is not created again.
     pub is_builtin: bool,
 }
 
@@ -45,7 +45,7 @@ pub struct Globals {
     slots: RefCell<HashMap<u32, GlobalSlot>>,
     bindings: RefCell<HashMap<GlobalSlot, Binding>>,
     created: Cell<u64>,
-    /// Further tables of globals, which are made when first named, like the standard ones.
+    /// Tables of globals besides the standard one. Their entries are also created on first use.
     added_tables: RefCell<Vec<&'static Builtin>>,
 }
 
@@ -86,14 +86,14 @@ impl Globals {
         [Intrinsic::Global.builtin()].into_iter().chain(self.added_tables.borrow().iter().copied()).collect()
     }
 
-    /// Says whether the table is new.
+    /// Adds a table of globals, and returns false if it was already there.
     pub fn add_table(&self, table: &'static Builtin) -> bool {
         let is_new = !self.tables().into_iter().any(|known| std::ptr::eq(known, table));
         self.added_tables.borrow_mut().extend(is_new.then_some(table));
         is_new
     }
 
-    /// Visits the names that are bound. Any other slot lives only as long as something else keeps its name.
+    /// Visits the atoms of the bound names. Any other slot lives only as long as something else keeps its atom alive.
     pub fn visit_atoms(&self, visit: impl FnMut(u32)) {
         self.bindings
             .borrow()
@@ -103,7 +103,7 @@ impl Globals {
             .for_each(visit);
     }
 
-    /// Frees the slots whose names have died, and gives the bytes still in use.
+    /// Frees the slots whose names have died, and returns the bytes still in use.
     pub fn sweep(&self, atoms: &Atoms, words: &GlobalSlots) -> usize {
         let mut slots = self.slots.borrow_mut();
         for (_, slot) in slots.extract_if(|&atom, _| !atoms.is_live(atom)) {

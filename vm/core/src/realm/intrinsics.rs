@@ -50,7 +50,7 @@ impl Intrinsic {
     }
 }
 
-/// A static's place in every realm's tables, handed out on first use.
+/// The index of a static built-in in every realm's tables, assigned on first use.
 pub struct LazyIndex(AtomicU32);
 
 impl LazyIndex {
@@ -94,7 +94,7 @@ impl Intrinsics {
         }
     }
 
-    /// A hole if it has not been made.
+    /// The built-in object at this index, or a hole if it has not been made.
     #[inline]
     pub fn object<'h>(&self, index: &LazyIndex, heap: &'h Heap) -> Raw<'h> {
         self.objects.get(heap).cast::<List>().map_or(Raw::EMPTY, |objects| objects.get(index.get()))
@@ -109,7 +109,7 @@ impl Intrinsics {
         objects.set(index, object.raw(), heap);
     }
 
-    /// The header that `make` gave for this index, if it was for the same kind.
+    /// The header cached at this index. If there is none of this kind, this caches and returns the result of `make`.
     #[inline]
     pub fn header(
         &self,

@@ -6,7 +6,7 @@ use crate::code::RealmId;
 pub use globals::{Binding, Globals, Lexical};
 pub use intrinsics::{Intrinsic, Intrinsics, LazyIndex};
 
-/// It lives as long as its agent.
+/// A realm, which lives as long as its agent.
 pub struct Realm {
     pub id: RealmId,
     pub globals: Globals,

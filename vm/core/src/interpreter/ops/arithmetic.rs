@@ -1,4 +1,4 @@
-//! Arithmetic, conversions and joining strings.
+//! Instructions for arithmetic, conversions and string concatenation.
 use super::require;
 use crate::abstract_ops::operators::{arithmetic, with_constant};
 use crate::agent::{Agent, Completion};
@@ -31,13 +31,14 @@ fn truncated(value: Raw) -> Option<i32> {
     value.as_int().or_else(|| value.as_number().map(wrap_to_int32))
 }
 
-/// The cases of an operator that need no call: `fast` for integers, and `second` for the rest.
+/// The first fast path of an operator: integers, and the four basic operations on doubles. `second` has the other cases
+/// that need no call.
 #[inline(always)]
 fn fast<'h>(operator: Arithmetic, a: Raw<'h>, b: Raw<'h>) -> Option<Raw<'h>> {
     if let Some((a, b)) = ints(a, b) {
         return on_ints(operator, a, b);
     }
-    // These are common enough on doubles to save them the jump.
+    // These are so common on doubles that they should not pay for the jump to the second path.
     let is_plain =
         matches!(operator, Arithmetic::Add | Arithmetic::Subtract | Arithmetic::Multiply | Arithmetic::Divide);
     if is_plain { second(operator, a, b) } else { None }
@@ -48,7 +49,7 @@ fn on_ints<'h>(operator: Arithmetic, a: i32, b: i32) -> Option<Raw<'h>> {
     Some(Raw::int(match operator {
         Arithmetic::Add => a.checked_add(b)?,
         Arithmetic::Subtract => a.checked_sub(b)?,
-        // A zero product of a negative number is -0.
+        // A zero product with a negative operand is -0, which is not an integer.
         Arithmetic::Multiply => a.checked_mul(b).filter(|&product| product != 0 || a | b >= 0)?,
         Arithmetic::Divide => return Some(Raw::number(f64::from(a) / f64::from(b))),
         Arithmetic::Remainder if a >= 0 && b > 0 => (a as u32 % b as u32) as i32,

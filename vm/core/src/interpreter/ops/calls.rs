@@ -1,5 +1,5 @@
-//! Calls, returns and the prologue. Every call first stages its frame; what happens next depends only
-//! on the callee, so all but the usual case is left to handlers that the calls share.
+//! Instructions for calls, returns and the prologue. Every call first stages its frame. What follows depends only on
+//! the callee, so all call instructions share the handlers for the uncommon cases.
 use super::fast_calls::try_fast_call;
 use super::literals::{close_over, try_new_array, try_new_object};
 use super::quickened::specialize_call;
@@ -28,7 +28,7 @@ use std::rc::Rc;
 fn try_start<'h>(staged: Staged, [callee, this]: [Raw<'h>; 2], count: usize, agent: &'h Agent) -> Option<Step> {
     require(callee.cast::<RawObject>()?.kind() == Kind::Closure)?;
     let code = staged.ready(callee.cast()?, agent)?;
-    // SAFETY: the callee's code is ready.
+    // SAFETY: `ready` has checked that the callee's code is prepared and that its frame fits.
     Some(unsafe { staged.start(code, if this.is_object() { code.object_entry() } else { code.entry() }, count, agent) })
 }
 
@@ -81,11 +81,12 @@ fn try_construct<'h>(staged: Staged, callee: Raw<'h>, target: Raw<'h>, count: us
         _ => try_new_object(target.cast::<Closure>()?.instance_header()?, |_| Raw::UNDEFINED, agent)?.raw(),
     };
     staged.set_this(this, agent);
-    // SAFETY: the callee's code is ready, and a constructor's `this` needs no conversion.
+    // SAFETY: `ready` has checked that the callee's code is prepared and that its frame fits. A constructor's `this`
+    // needs no conversion.
     Some(unsafe { staged.start(code, code.object_entry(), count, agent) })
 }
 
-/// Ends the instruction `I` with a call of a getter, or with an argument of a setter.
+/// Ends the instruction `I` by calling a getter, or a setter if there is an argument.
 #[inline(always)]
 pub(super) fn call_accessor<'h, I: Instruction>(
     at: Machine<'h>,
@@ -106,7 +107,7 @@ fn staged_call_handler(pc: Pc, staged: Staged, vm: &mut Vm, table: &DispatchTabl
     }
 }
 
-/// Takes a staged frame whose callee is not a closure that is ready.
+/// Handles a staged frame whose callee is not a closure that is ready to start.
 #[inline(never)]
 fn other_call_handler(pc: Pc, staged: Staged, vm: &mut Vm, table: &DispatchTable) {
     let frame = staged.frame(vm);
@@ -126,7 +127,7 @@ fn other_call_handler(pc: Pc, staged: Staged, vm: &mut Vm, table: &DispatchTable
         fast => {
             match try_fast_call(fast, frame.passed(0), frame.argument_count(), [frame.passed(1), frame.passed(2)], vm) {
                 Some(result) => {
-                    // SAFETY: the caller's frame stands at `pc`.
+                    // SAFETY: the caller's frame runs bytecode, and is at the call instruction `pc`.
                     specialize_call(unsafe { Step::new(pc, frame.caller().fp()) }, fast);
                     dispatch::proceed(hand_back(frame, result), vm, table);
                 }
@@ -192,7 +193,7 @@ pub(super) fn leave<'h>(at: Machine<'h>, result: Raw<'h>) -> Flow {
     try_leave(at, result).expect("the frame is no longer traced")
 }
 
-/// `arguments` holds an array literal, and `this` is absent under `new`.
+/// Calls with spread arguments. The register `arguments` holds an array literal, and `this` is `None` for `new`.
 fn call_spread<I: Instruction>(
     at: Step,
     [base, callee, arguments]: [Register; 3],

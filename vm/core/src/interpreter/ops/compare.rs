@@ -1,4 +1,4 @@
-//! Comparisons and jumps.
+//! Instructions for comparisons and jumps.
 use super::arithmetic::ints;
 use super::require;
 use crate::abstract_ops::operators::{compare, instance_of, loosely_equal};
@@ -16,7 +16,7 @@ use crate::upcalls::Vm;
 use pellucid_lang::bytecode::{Instruction, NameIndex, TypeName, op};
 use std::cmp::Ordering;
 
-/// Beyond this many equal bytes, a call to `memcmp` is quicker.
+/// The fast path compares at most about this many bytes. Beyond that, a call to `memcmp` is faster.
 const MAX_COMPARED_IN_PLACE: usize = 16;
 
 #[derive(Clone, Copy)]
@@ -84,7 +84,7 @@ impl Relation {
     }
 }
 
-/// Whether two strings are equal, if that is quick to tell.
+/// Whether two strings are equal, or `None` if that needs the slow path.
 #[inline(always)]
 fn same_text(a: RawString, b: RawString) -> Option<bool> {
     if a.len() != b.len() {
@@ -253,7 +253,7 @@ fn switch(at: Machine, op: op::Switch, value: i32) -> Flow {
     Flow::Goto(jump.jump(jump.read::<op::JumpUncounted>().target))
 }
 
-/// Remembers where a function with the standard `@@hasInstance` keeps its `prototype`.
+/// Caches the slot of `prototype` for a function that has the standard `@@hasInstance`.
 fn learn_instance_of<'h>(at: Step, constructor: Raw<'h>, agent: &'h Agent) -> Option<()> {
     let site = at.with(agent).cache::<op::InstanceOf>();
     let function = constructor

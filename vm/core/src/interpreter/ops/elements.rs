@@ -1,4 +1,4 @@
-//! Properties under computed keys.
+//! Instructions that access a property by a computed key.
 use super::properties::{finish_load, finish_store};
 use super::quickened::{Form, specialize_typed};
 use super::{next_if, require};
@@ -16,7 +16,7 @@ use crate::object::{
 use crate::upcalls::Vm;
 use pellucid_lang::bytecode::{MethodKind, Register, op};
 
-/// A key that is a small whole number and not negative, however it is stored.
+/// The key as an index, if it is a non-negative 32-bit integer, boxed as either an integer or a double.
 #[inline(always)]
 fn as_index(key: Raw) -> Option<usize> {
     let int = key
@@ -25,7 +25,7 @@ fn as_index(key: Raw) -> Option<usize> {
     usize::try_from(int).ok()
 }
 
-/// The atom of a symbol, or of a string that knows it. No cache has an entry for 0.
+/// The atom of a symbol or a string. It is 0 if the string does not know its atom, and no cache has an entry for 0.
 #[inline(always)]
 fn known_atom(key: Raw) -> Option<u32> {
     key.cast::<RawString>().map(RawString::known_atom).or_else(|| Some(key.cast::<Symbol>()?.atom().get()))
@@ -37,7 +37,7 @@ fn dense_element(array: Raw, index: usize) -> Option<Raw> {
     require(!element.is_empty()).map(|()| element)
 }
 
-/// The dense list of an object that is not typed.
+/// The dense elements of an object other than a typed array.
 #[inline(always)]
 fn dense_list(object: RawObject) -> Option<List> {
     match object.kind() {
@@ -74,7 +74,7 @@ fn nullish_base(verb: &str, doing: &str, base: &Value, key: &Value, agent: &Agen
 
 fn get_in_full(at: Step, dst: Register, base: &Value, key: &Value, vm: &mut Vm) -> Completion<Flow> {
     if let (Some(object), Some(key)) = (base.cast::<RawObject>(vm), vm.key_of(key.raw(vm))) {
-        // A dictionary's keys, and names that are absent, would only crowd the megamorphic cache.
+        // Do not cache a dictionary's names or absent names: they would crowd the megamorphic cache.
         if let Some(value) = object.peek(key, vm) {
             if key.is_symbol() || !value.is_undefined() && !object.has_unique_shape(vm) {
                 vm.resolve_load(object, key);

@@ -1,4 +1,4 @@
-//! `for...in`, and the iteration protocol.
+//! Instructions for `for...in` and the iteration protocol. Each keeps its record in three registers:
 //!
 //! ```text
 //! for...in:   object   | its shape, then its keys | the next key's index
@@ -27,7 +27,7 @@ fn plain_keys<'h>(object: RawObject<'h>, agent: &'h Agent) -> Option<List<'h>> {
     object.enumerable_keys(agent)
 }
 
-/// `EnumerateObjectProperties`, all at once. Indices stay numbers until they are reached.
+/// `EnumerateObjectProperties`, collected eagerly. Indices stay numbers until the loop reaches them.
 fn all_keys(object: &Object, vm: &mut Vm) -> Completion {
     let (keys, visited) = (ValueList::new(vm), ValueList::new(vm));
     keys.push(&Value::from(ShapeId::NONE.0), vm)?;
@@ -62,7 +62,7 @@ fn is_shadowed(key: Key, nearer: &ValueList, vm: &mut Vm) -> Completion<bool> {
     Ok(false)
 }
 
-/// The next element of a record that runs over an array, or `Some(None)` at its end.
+/// The next element of an array that is iterated directly, or `Some(None)` at its end.
 #[inline(always)]
 fn try_step<'h>(at: Machine<'h>, record: Register) -> Option<Option<Raw<'h>>> {
     let (index, array) = (at.item(record, 2).as_int()?, at.item(record, 0).cast::<ArrayObject>()?);
@@ -76,7 +76,7 @@ fn try_step<'h>(at: Machine<'h>, record: Register) -> Option<Option<Raw<'h>>> {
     Some(Some(element))
 }
 
-/// Reads a record out of its registers, and leaves them finished. `None` if they were already.
+/// Reads an iterator record from its registers, and marks it finished. Returns `None` if it already was.
 fn take_record(at: Step, record: Register, agent: &Agent) -> Option<IteratorRecord> {
     let state = at.get(record.plus(2), agent);
     at.set(record.plus(2), Raw::NULL, agent);
@@ -133,7 +133,7 @@ impl Execute for op::ForInNext {
     }
 
     fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
-        // The object may have changed, so each key is checked for having been deleted.
+        // The object may have changed, so skip the keys that have been deleted.
         loop {
             let index = at.value(self.record.plus(2)).as_int().unwrap_or(i32::MAX);
             let Some(key) = at.get(self.record.plus(1), vm).expect::<List>().field(index as usize) else {

@@ -1,4 +1,4 @@
-//! Making objects, arrays and closures.
+//! Instructions that make objects, arrays and closures.
 use super::require;
 use crate::abstract_ops::{IteratorRecord, IteratorResults};
 use crate::agent::{Agent, Completion, LimitedList};
@@ -21,7 +21,7 @@ const MAX_FAST_ITEMS: usize = 128;
 /// Writes `count` words from `to` on.
 ///
 /// # Safety
-/// They must lie in a cell that is being made.
+/// The words must lie in a cell that is being initialised.
 #[inline(always)]
 unsafe fn fill<'h>(to: *mut u64, count: usize, item: impl Fn(usize) -> Raw<'h>) {
     let mut index = 0;
@@ -32,7 +32,7 @@ unsafe fn fill<'h>(to: *mut u64, count: usize, item: impl Fn(usize) -> Raw<'h>) 
     }
 }
 
-/// A plain object whose slots `slot` gives.
+/// Allocates a plain object on the fast path. `slot` returns the value of each inline slot.
 #[inline(always)]
 pub(super) fn try_new_object<'h>(
     header: ObjectHeader<'h>,
@@ -58,7 +58,7 @@ pub(super) fn try_new_array<'h>(
     require(count <= MAX_FAST_ITEMS)?;
     let (header, agent) = (at.code().array_header, at.agent);
     let cell = agent.try_allocate(ARRAY_WORDS + if count == 0 { 0 } else { 1 + count })?;
-    // SAFETY: the room is for an array, followed by its list unless that is empty.
+    // SAFETY: the allocation has room for an array, followed by its list unless that is empty.
     unsafe {
         let mut elements = agent.empty_list().raw();
         if count > 0 {
@@ -206,7 +206,7 @@ impl Execute for op::LoadTemplate {
 impl Execute for op::NewClosure {
     #[inline(always)]
     fn fast(self, at: Machine) -> Option<Flow> {
-        // SAFETY: the constant is a function.
+        // SAFETY: the operand of this instruction names a function constant, which preparing made a `Code`.
         let code = unsafe { Code::from_bits(at.constant(self.function).bits()) };
         let captures = &code.get().info.captures;
         require(captures.len() <= MAX_FAST_ITEMS)?;

@@ -1,4 +1,4 @@
-//! Named and private properties, through the caches.
+//! Instructions that access named and private properties, through the caches.
 use super::calls::call_accessor;
 use super::quickened::Form;
 use super::{next_if, require};
@@ -30,7 +30,8 @@ pub(super) fn finish_load<'h, I: Instruction>(
     }
 }
 
-/// What the inline cache has found, or else what the megamorphic one has, unless the inline cache should be refilled.
+/// Returns the inline cache's hit, or else the megamorphic cache's. Returns `None` if the inline cache is due for a
+/// refill.
 #[inline(always)]
 fn cached<T>(cache: InlineCache, inline: Option<T>, megamorphic: impl FnOnce() -> Option<T>) -> Option<T> {
     match inline {
@@ -54,7 +55,7 @@ fn load<I: Instruction>(at: Machine) -> Option<Flow> {
     finish_load::<I>(at, op.dst, receiver, stored)
 }
 
-/// Fills the caches for a load. If that includes the inline cache, it gives the opcode that now suits the instruction.
+/// Fills the caches for a load. If it fills the inline cache, it returns the opcode to quicken the instruction to.
 fn resolve_load(at: Machine) -> Option<u16> {
     let (op, cache, agent) = (at.step().read::<op::GetProperty>(), at.cache::<op::GetProperty>(), at.agent);
     let (receiver, atom, caches) = (at.get(op.object), op.name.0, &agent.caches);
@@ -107,7 +108,7 @@ fn store<I: Instruction>(at: Machine, flavor: u32) -> Option<Flow> {
     finish_store::<I>(at, hit, at.get(op.value))
 }
 
-/// Fills the caches for a store, and carries it out if that runs no script.
+/// Fills the caches for a store, and performs it if that runs no script.
 fn resolve_and_store(at: Machine, flavor: u32) -> Option<()> {
     let (op, cache, agent) = (at.step().read::<op::SetProperty>(), at.cache::<op::SetProperty>(), at.agent);
     let object = at.get(op.object).cast::<RawObject>()?;
@@ -124,7 +125,7 @@ fn resolve_and_store(at: Machine, flavor: u32) -> Option<()> {
     hit.store(at.get(op.value), agent)
 }
 
-/// What the inline cache has for the object in a register.
+/// The inline cache's hit for the object in a register.
 #[inline(always)]
 fn hit<I: Instruction>(at: Machine<'_>, register: Register) -> Option<CacheHit<'_>> {
     at.cache::<I>().find(at.get(register).cast()?)
@@ -141,7 +142,7 @@ fn private_hit(at: Machine<'_>, object: Register, key: Register) -> Option<Cache
     at.agent.caches.find_load(at.get(object).cast()?, at.get(key).cast::<Symbol>()?.atom().get())
 }
 
-/// The slot of a private field, or the TypeError for trying to `action` it.
+/// The slot of a private field. If it is missing, this throws a `TypeError` that names `action`.
 fn private_slot<'h>(object: Raw<'h>, key: Raw<'h>, action: &str, agent: &'h Agent) -> Completion<Field<'h>> {
     let key = Key::from(key.expect::<Symbol>());
     let slot = object.cast::<RawObject>().and_then(|object| {

@@ -1,5 +1,5 @@
-//! Quickened opcodes, which an instruction rewrites itself to once it has seen what it works on. Each has the operands
-//! of its original, and hands over to that whenever its one case does not apply.
+//! Quickened opcodes, to which an instruction rewrites itself once it has seen its operands. Each has the same operands
+//! as the original, and falls back on it whenever its one case does not apply.
 use super::fast_calls::try_fast_call;
 use super::properties::{finish_load, retry_as};
 use super::require;
@@ -47,7 +47,7 @@ macro_rules! forms {
         #[derive(Clone, Copy)]
         pub enum Form { $($(#[$doc])* $name,)* }
 
-        /// In the order of `Form`. Their opcodes follow the compiler's.
+        /// The handlers, in the order of `Form`. Their opcodes are numbered after the compiler's.
         pub const HANDLERS: &[Handler] = &[$(handler::<Specialized<$name>, false>,)*];
 
         $(
@@ -144,7 +144,7 @@ fn set_typed(op: op::SetElement, at: Machine, element: ElementType) -> Option<Fl
     Some(Flow::Next)
 }
 
-/// Rewrites an element access for this type, if it has forms of its own.
+/// Quickens an element access for this type of typed array, if the type has quickened opcodes.
 #[inline(always)]
 pub fn specialize_typed(step: Step, element: ElementType, is_store: bool) {
     let (load, store) = match element {
@@ -173,7 +173,7 @@ fn call<const N: usize>(
     at.put(dst, try_fast_call(which, this, N, [first, second], at.agent)?)
 }
 
-/// Rewrites an instruction that has just called this built-in, if it is a call that has a form for it.
+/// Quickens an instruction that has just called this built-in, if there is a quickened opcode for the pair.
 #[inline(always)]
 pub fn specialize_call(step: Step, which: FastCall) {
     let (original, form) = match which {

@@ -1,4 +1,4 @@
-//! Generators and async functions. A function's coroutine register holds its `Coroutine`; in an async
+//! Instructions for generators and async functions. A function's coroutine register holds its `Coroutine`. In an async
 //! function that has not awaited yet, it holds only the promise.
 use super::calls::leave;
 use crate::abstract_ops::{Promises, promise};
