@@ -7,14 +7,14 @@ use crate::upcalls::HostState;
 use crate::web::{ConsoleHooks, WebState};
 use std::ops::{Deref, DerefMut};
 
-/// `&mut Vm` is the right to run scripts, and so to collect.
+/// The whole engine. Holding `&mut Vm` is the right to run scripts, and so to collect.
 pub struct Vm {
     pub builtins: BuiltinState,
     pub modules: LazyRc<Modules>,
     pub web: WebState,
     pub instruments: LazyRc<Instruments>,
     pub host: HostState,
-    /// Last, so that its heap outlives every root in the fields above.
+    /// Declared last, so that its heap is dropped after every root in the fields above.
     agent: Agent,
 }
 

@@ -1,4 +1,4 @@
-//! Running an async generator's requests in turn, and adapting a plain iterator for `for await`.
+//! Serves an async generator's queue of requests, and adapts a sync iterator for `for await`.
 use super::{IteratorRecord, IteratorResults, Promises, promise};
 use crate::agent::{Agent, Completion, Safepoints};
 use crate::cells::{AsyncGeneratorObject, GeneratorRequest, Object, WrappedIteratorObject};
@@ -17,7 +17,7 @@ fn coroutine_of<'h>(generator: &Value, agent: &'h Agent) -> Coroutine<'h> {
     view(generator, agent).coroutine().get().expect()
 }
 
-/// `AsyncGeneratorEnqueue`. It gives the promise for the answer.
+/// `AsyncGeneratorEnqueue`. Returns the request's promise.
 pub fn enqueue(this: &Value, how: Resumption, value: &Value, vm: &mut Vm) -> Completion {
     let answer = Value::from(vm.new_promise());
     let generator = match this.receiver::<AsyncGeneratorObject>(vm) {
@@ -40,7 +40,7 @@ fn serve(generator: &Value, vm: &mut Vm) -> Completion<()> {
         let how = [Resumption::Next, Resumption::Throw, Resumption::Return][request.resumption().get() as usize];
         let (value, coroutine) = (vm.root(request.value().get()), coroutine_of(generator, vm));
         if how == Resumption::Return && matches!(coroutine.status(), CoroutineState::Start | CoroutineState::Done) {
-            // There is no body to await the value, so `resume` receives it on the body's behalf.
+            // No body is running to await the value, so this file's `resume` receives it instead.
             coroutine.finish(vm);
             match promise::wait_for(&value, &vm.root(coroutine), vm) {
                 Ok(()) => return Ok(()),
@@ -55,7 +55,7 @@ fn serve(generator: &Value, vm: &mut Vm) -> Completion<()> {
     Ok(())
 }
 
-/// Runs the body, and says whether it got far enough to answer the first request.
+/// Runs the body, and returns whether it got far enough to answer the first request.
 fn advance(generator: &Value, how: Resumption, value: &Value, vm: &mut Vm) -> Completion<bool> {
     let outcome = upcalls::resume(&vm.root(coroutine_of(generator, vm)), how, value, vm);
     let coroutine = coroutine_of(generator, vm);
@@ -83,7 +83,7 @@ fn answer(generator: &Value, outcome: Completion, vm: &mut Vm) -> Completion<()>
     promise::complete(&vm.root(request.promise().get()), result, vm)
 }
 
-/// Goes on after what the generator was waiting for has settled.
+/// Resumes the generator after the value that it awaited has settled.
 pub fn resume(generator: &Object, how: Resumption, value: &Value, vm: &mut Vm) -> Completion<()> {
     let is_returning = coroutine_of(generator, vm).status() == CoroutineState::Done;
     let how = if is_returning && how == Resumption::Next { Resumption::Return } else { how };

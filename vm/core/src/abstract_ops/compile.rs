@@ -1,4 +1,4 @@
-//! Compiling source text, within the limits and in a frame of its own.
+//! Compiles source text within the VM's limits, in a frame that profiles can show.
 use super::ErrorCreation;
 use crate::agent::{Agent, Completion, Throw};
 use crate::cells::{Object, RawString, Units};
@@ -28,7 +28,7 @@ const SMALL_TREE_BYTES: usize = 8 << 20;
 
 #[ext(ScriptText)]
 impl Script {
-    /// Source that a script supplied.
+    /// Makes a script from source text that another script supplied, as to `eval`.
     pub fn from_units(url: &str, units: Units, agent: &Agent) -> Completion<Rc<Script>> {
         // Source that is too large to compile is refused before it is copied.
         agent.reserve(units.len().saturating_mul(COMPILE_BYTES_PER_BYTE))?;
@@ -64,13 +64,13 @@ impl Agent {
         })
     }
 
-    /// `in_frame_of`, for work so brief and frequent that it gets its frame only while samples are taken.
+    /// `in_frame_of`, for brief and frequent work. It gets a frame only while samples are being recorded.
     #[inline(always)]
     pub fn in_sampled_frame_of<T>(&self, function: &'static Builtin, work: impl FnOnce() -> T) -> T {
         if self.is_sampled.get() { self.in_frame_of(function, work) } else { work() }
     }
 
-    /// Makes any parsing in `work` fail at a timeout, an interrupt or the heap limit. The caller must then poll.
+    /// Makes any parsing in `work` fail on a timeout, a cancellation or the heap limit. The caller must then poll.
     pub fn within_limits<T>(&self, work: impl FnOnce() -> T) -> T {
         let (requests, limit) = (Arc::clone(&self.interrupts), self.heap_limit().max(SMALL_TREE_BYTES));
         let stops = move |tree_bytes| {
@@ -142,7 +142,7 @@ impl Agent {
         Ok(Closure::new(code, |_| Raw::UNDEFINED, self).object().root(self))
     }
 
-    /// Throws a SyntaxError that knows its place, for a file that the host will want to show.
+    /// Throws a `SyntaxError`, and records its location so that the host can show the source line.
     pub fn syntax_error_at(&self, script: &Rc<Script>, offset: u32, message: &str) -> Throw {
         let error =
             self.new_error(Intrinsic::SyntaxErrorPrototype.builtin(), Some(self.string(message)), None).object();
@@ -161,7 +161,7 @@ impl Agent {
             .map(|(_, script, offset)| (Rc::clone(script), script.locate(*offset)))
     }
 
-    /// `throw_diagnostic`, with the place.
+    /// Like `throw_diagnostic`, but records the location of a syntax error.
     pub fn throw_diagnostic_in(&self, script: &Rc<Script>, diagnostic: &Diagnostic) -> Throw {
         match diagnostic.kind() {
             DiagnosticKind::TooDeep => self.throw_diagnostic(diagnostic),

@@ -1,4 +1,4 @@
-//! What `using` and `DisposableStack` share.
+//! The operations that `using` and `DisposableStack` share.
 use super::{ErrorCreation, promise};
 use crate::agent::{Agent, Completion};
 use crate::cells::{Attributes, names};
@@ -8,9 +8,9 @@ use crate::realm::Intrinsic;
 use crate::string::Strings;
 use crate::upcalls::Vm;
 
-/// `GetDisposeMethod`, which gives undefined for a value that is nullish, and so needs no disposal.
+/// `GetDisposeMethod`. Returns undefined for a nullish value, which needs no disposal.
 pub fn dispose_method(value: &Value, is_async: bool, vm: &mut Vm) -> Completion {
-    /// Stands in for an async method: what the plain one returns is not awaited, and what it throws is.
+    /// Wraps a sync dispose method as an async one. Its result is not awaited, and an exception becomes a rejection.
     static CALL_PLAIN: Native = Native::new("", 0, |this, _, vm| {
         let method = vm.root(vm.callee_data());
         promise::promise_from(vm, |done, vm| {
@@ -28,7 +28,7 @@ pub fn dispose_method(value: &Value, is_async: bool, vm: &mut Vm) -> Completion 
     Ok(if is_async { vm.root(vm.native_closure(&CALL_PLAIN, method.raw(vm))) } else { method })
 }
 
-/// The error for a disposal that failed while another error was on its way.
+/// Makes the `SuppressedError` for a disposal that threw while another error was propagating.
 pub fn suppress(error: &Value, suppressed: &Value, agent: &Agent) -> Completion {
     let message = agent.string("An error was suppressed during disposal");
     let both = agent.new_error(Intrinsic::SuppressedErrorPrototype.builtin(), Some(message), None).object();

@@ -9,7 +9,7 @@ use easy_ext::ext;
 
 #[ext(ErrorCreation)]
 impl Agent {
-    /// An error with its `stack`, which leaves out the frames down to `hidden`, a constructor say.
+    /// Makes an error with its `stack`. The trace omits the frames down to `hidden`, such as the error's constructor.
     pub fn new_error<'h>(
         &'h self,
         prototype: impl Blueprint<'h, Context = Agent>,

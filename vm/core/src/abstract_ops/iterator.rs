@@ -42,7 +42,7 @@ impl Agent {
         self.root(result)
     }
 
-    /// The result for what a `NativeStep` gave.
+    /// Converts the result of a `NativeStep` to an iterator result object.
     pub fn step_result(&self, step: Option<Value>) -> Value {
         self.iterator_result(step.as_ref().unwrap_or(Value::undefined_ref()), step.is_none())
     }
@@ -59,7 +59,7 @@ impl Agent {
 }
 
 pub struct IteratorRecord {
-    /// The iterator, or with `index` the array that needs none.
+    /// The iterator object, or the array itself if `index` is set.
     pub iterator: Value,
     pub next: Value,
     pub index: Option<u32>,
@@ -73,7 +73,7 @@ impl<'h> WrappedIteratorObject<'h> {
 }
 
 impl IteratorRecord {
-    /// `GetIterator`, which leaves out the iterator of a plain array.
+    /// `GetIterator`. A plain array is iterated by index, without an iterator object.
     pub fn new(iterable: &Value, vm: &mut Vm) -> Completion<IteratorRecord> {
         if vm.plainly_iterable(iterable.raw(vm)).is_some() {
             return Ok(IteratorRecord { iterator: iterable.dup(vm), next: Value::undefined(), index: Some(0) });
@@ -175,7 +175,7 @@ impl IteratorRecord {
         Ok(())
     }
 
-    /// `IteratorClose` after an exception, which goes on whatever closing does.
+    /// `IteratorClose` after an exception. That exception is rethrown, whatever closing throws.
     pub fn close_after(&self, throw: Throw, vm: &mut Vm) -> Throw {
         let closed = vm.catch(throw).and_then(|exception| {
             self.close(vm).or_else(|ignored| vm.catch(ignored).map(drop))?;

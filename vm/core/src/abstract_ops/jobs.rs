@@ -1,4 +1,4 @@
-//! Running microtasks, and what is due when they run out.
+//! Runs the microtasks, and the cleanup that is due when the queue is empty.
 use super::{Promises, promise};
 use crate::agent::{Completion, Safepoints};
 use crate::cells::{PromiseObject, Reaction};
@@ -10,7 +10,7 @@ use easy_ext::ext;
 
 #[ext(RunningJobs)]
 impl Vm {
-    /// Lets go of what was kept for a turn that has ended without `run_jobs`. A host need never call that.
+    /// Releases what was kept for a turn that ended without `run_jobs`, which a host may never call.
     pub fn release_turn(&self) {
         self.jobs.kept_objects.clear();
         self.trim_rejections();
@@ -39,7 +39,7 @@ impl Vm {
 
 #[ext]
 impl Vm {
-    /// Does what is due when the queue runs out, and says whether that has enqueued anything.
+    /// Clears the kept objects and enqueues any finalizers. Returns whether the queue has jobs again.
     fn end_turn(&self) -> Completion<bool> {
         self.jobs.kept_objects.clear();
         if self.jobs.collections_seen.replace(self.major_collections()) != self.major_collections() {

@@ -1,4 +1,4 @@
-//! The specification's abstract operations that built-ins and the interpreter share, above those on objects.
+//! The abstract operations that the built-ins and the interpreter share, apart from those on objects.
 pub mod async_generator;
 mod compile;
 pub mod disposal;

@@ -72,7 +72,7 @@ pub fn with_constant(operator: Arithmetic, value: &Value, constant: i32, vm: &mu
     arithmetic(operator, &value, &constant, vm)
 }
 
-/// The order behind `<` and its kin, or `None` where they are all false.
+/// The ordering for the relational operators, or `None` if they are all false.
 pub fn compare(a: &Value, b: &Value, vm: &mut Vm) -> Completion<Option<Ordering>> {
     if let (Some(a), Some(b)) = (a.cast::<RawString>(vm), b.cast::<RawString>(vm)) {
         return Ok(Some(a.units(vm).compare(b.units(vm))));
@@ -140,7 +140,7 @@ pub fn ordinary_has_instance(constructor: &Value, value: &Value, vm: &mut Vm) ->
 /// Whether `ancestor` is on the object's prototype chain.
 pub fn inherits_from(object: &Object, ancestor: &Object, vm: &mut Vm) -> Completion<bool> {
     let mut current: RawObject = object.raw(vm);
-    // A proxy can make the chain endless, so only those steps need a safepoint.
+    // Only a proxy can make the chain endless, so only those steps need a safepoint.
     loop {
         let next = if current.kind() == Kind::ProxyObject {
             let next = current.root(vm).get_prototype(vm)?;

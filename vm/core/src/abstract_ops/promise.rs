@@ -82,7 +82,7 @@ impl Agent {
         oldest
     }
 
-    /// A host without an event loop never takes the rejections, so all but the oldest few must go.
+    /// Drops all but the oldest few unhandled rejections, since a host without an event loop never takes them.
     pub fn trim_rejections(&self) {
         let Some(rejected) = self.jobs.unhandled_rejections.get(self).cast::<Vector>() else { return };
         let kept = || self.unhandled_rejections().take(REMEMBERED_REJECTIONS).map(PromiseObject::raw);
@@ -106,7 +106,8 @@ impl Agent {
     fn note_unhandled<'h>(&'h self, promise: PromiseObject<'h>) -> Completion<()> {
         let mut rejected =
             self.jobs.unhandled_rejections.get(self).cast::<Vector>().unwrap_or_else(|| Vector::empty(self));
-        // Most are handled at once, so a long run of jobs must not keep them all.
+        // Most rejections are handled soon. Drop those before growing the list, so that a long run of jobs does not
+        // keep them all.
         if rejected.len() >= 64 && rejected.len() == rejected.items().get().len() {
             let unhandled: Vec<Raw> = self.unhandled_rejections().map(PromiseObject::raw).collect();
             let items = List::of(&unhandled, self).resized(0, unhandled.len() * 2, self)?;
@@ -173,7 +174,7 @@ pub fn coerce(value: &Value, vm: &mut Vm) -> Completion {
     Ok(promise.into())
 }
 
-/// `Await`: has the coroutine resumed once `value` has settled.
+/// `Await`: arranges to resume the coroutine once `value` has settled.
 pub fn wait_for(value: &Value, coroutine: &Value, vm: &mut Vm) -> Completion<()> {
     if value.is_object() {
         let promise = coerce(value, vm)?;
@@ -236,7 +237,7 @@ pub fn run_executor(promise: &Value, executor: &Value, this: &Value, vm: &mut Vm
     Ok(())
 }
 
-/// Gives a new promise, which `start` arranges to settle, and which is rejected if `start` throws.
+/// Returns a new promise, which `start` arranges to settle. It is rejected if `start` throws.
 pub fn promise_from(vm: &mut Vm, start: impl FnOnce(&Value, &mut Vm) -> Completion<()>) -> Completion {
     let answer = Value::from(vm.new_promise());
     start(&answer, vm).or_else(|throw| complete(&answer, Err(throw), vm)).map(|()| answer)

@@ -1,4 +1,4 @@
-//! Stack traces. One is kept as a list with a function and an offset for each frame, leaf first.
+//! Formats stack traces. A trace is stored as a list with a function and an offset for each frame, leaf first.
 use crate::agent::Agent;
 use crate::cells::{MAX_STRING_LENGTH, RawObject, RawString, names};
 use crate::code::{Code, Script};
@@ -54,12 +54,12 @@ impl Agent {
         let (name, message) = (text_of(names::name).unwrap_or_else(|| self.string("Error")), text_of(names::message));
         let mut frames = String::new();
         self.trace_entries(trace).for_each(|entry| _ = write!(frames, "\n    {entry}"));
-        // Refusing a heading that is too long would need another error.
+        // Truncate a heading that is too long, since refusing it would mean making another error.
         let room = MAX_STRING_LENGTH.saturating_sub(frames.len()) / 4;
         if let Some(message) = message.filter(|message| (Agent::LARGE_SCRATCH..room).contains(&message.len()))
             && [name.len(), frames.len()].iter().all(|length| (1..room).contains(length))
         {
-            // A rope shares the message, where two more copies could take the process past its bound.
+            // Use a rope to share a large message. Two more copies could take the process past its memory bound.
             let parts = [self.string(": "), message, self.string(&frames)];
             return parts.into_iter().fold(name, |text, part| RawString::rope(text, part, self));
         }

@@ -1,11 +1,12 @@
-//! The async callers of a resumed function: who awaits its promise, who awaits theirs, and so on.
+//! Finds the async callers of a resumed function: the function that awaits its promise, then that one's awaiter, and so
+//! on.
 use crate::abstract_ops::PromiseOps;
 use crate::abstract_ops::promise::PromiseState;
 use crate::cells::{AsyncGeneratorObject, CombinedInput, NativeFunction, PromiseObject, Reaction, VariableBox};
 use crate::code::{Activation, Coroutine, CoroutineState};
 use crate::gc::{List, Raw};
 
-/// Promises can wait for each other in a ring, so the search must end by itself.
+/// Limits the search, since promises can wait for each other in a cycle.
 const MAX_PROMISES: usize = 4096;
 /// Any number of reactions can wait for one promise. Only the newest few are looked at.
 const MAX_REACTIONS: usize = 8;
@@ -42,7 +43,8 @@ fn promise_of(coroutine: Coroutine<'_>) -> Option<PromiseObject<'_>> {
     }
 }
 
-/// The promise that a reaction leads to: that of `Promise.all` and its kin, of a resolving function, or of `then`.
+/// The promise that a reaction will settle: that of a combinator such as `Promise.all`, of a resolving function, or of
+/// `then`.
 fn dependent_promise<'h>(reaction: Reaction<'h>) -> Option<PromiseObject<'h>> {
     let settled_by = |handler: Raw<'h>| {
         let data = handler.cast::<NativeFunction>()?.data().get();

@@ -42,7 +42,7 @@ impl CountCollector for Hotness {
     }
 }
 
-/// Calls and loop iterations over the stretches in which it is not paused.
+/// Counts calls and loop iterations while it is not paused.
 pub struct CounterSession(Rc<RefCell<Hotness>>);
 
 impl CounterSession {

@@ -1,4 +1,4 @@
-//! Gathers how often each statement and function ran, and those that never did.
+//! Collects coverage: how often each statement and function ran, including those that never did.
 use super::counters::Baseline;
 use crate::agent::Agent;
 use crate::code::{CodeData, CountCollector, Script, describe_source, is_top_level};
@@ -27,13 +27,14 @@ impl Statements {
 
     fn add_statement(&mut self, offset: u32, count: u64, script: &Script) {
         let (url, place) = script.original_place(script.locate(offset));
-        // What a map leaves out is a bundler's own code.
+        // Skip the statements that the source map omits, which are the bundler's own code.
         if script.source_map().is_none() || url != &*script.url {
             *self.counts.entry_ref(url).or_default().entry((place.line, place.column)).or_default() += count;
         }
     }
 
-    /// The functions inside one that was never called have no code of their own in the heap.
+    /// Adds zero counts for a function that was never called, and for those nested in it, which have no `Code` in the
+    /// heap.
     fn add_unused(&mut self, body: &Body, script: &Script) {
         let mut bodies = vec![body];
         while let Some(body) = bodies.pop() {

@@ -1,4 +1,4 @@
-//! One CPU profile in the making, with everything that its report shows beside the samples.
+//! A CPU profile that is being recorded, with the other data that its report shows.
 use super::{CounterSession, Sample, Walker};
 use crate::agent::Agent;
 use crate::code::Script;
@@ -9,7 +9,7 @@ use pellucid_profiler::{
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-/// A profile keeps no more source than this for quoting, however many scripts come and go.
+/// Limits the source text that a profile keeps for quoting, however many scripts it samples.
 const MAX_SOURCE_BYTES: usize = 64 << 20;
 
 pub struct CpuResults {
@@ -22,9 +22,9 @@ pub struct CpuResults {
 }
 
 pub enum Recipient {
-    /// It stops the profile itself.
+    /// The host, which stops the profile itself.
     Host,
-    /// Another thread, which gets the results once this time has come.
+    /// Another thread, which is sent the results at the given time.
     Remote(Option<Instant>, Box<dyn FnOnce(CpuResults)>),
 }
 
@@ -37,7 +37,7 @@ pub struct SampledScripts {
 }
 
 impl SampledScripts {
-    /// Names a function of the walk just made, and keeps its script.
+    /// Describes a function from the latest stack walk, and keeps its script.
     pub fn describe(&mut self, id: FunctionId, walker: &Walker, agent: &Agent) -> Function {
         let (function, script) = walker.describe_with_script(id, agent);
         script.into_iter().for_each(|script| self.add(script));

@@ -1,4 +1,4 @@
-//! A hash of the whole logical stack, in time that depends only on how much of it is new.
+//! Hashes the logical stack, in time proportional to the number of frames that are new since the last hash.
 //!
 //! A frame's callers cannot move while it runs. So each frame is marked once their hash is known, and a later
 //! walk stops at the first marked frame.
@@ -11,7 +11,7 @@ use crate::cells::RawObject;
 pub struct Fingerprinter {
     /// For each marked frame from the root on: its address, and the hash of its callers.
     known: Vec<(usize, u64)>,
-    /// The address and the place of each frame that the current walk has passed.
+    /// The address and the position (function id and offset) of each frame that the current walk has passed.
     passed: Vec<(usize, u64)>,
 }
 

@@ -50,7 +50,7 @@ pub struct Instruments {
     /// The host's profile, and any that other threads have asked for.
     profiles: RefCell<Vec<CpuSession>>,
     trace: RefCell<Option<TraceSession>>,
-    /// The latest sample, kept for its capacity.
+    /// A buffer for a sample's frames, kept to reuse its allocation.
     frames: RefCell<Vec<VmFrame>>,
 }
 
@@ -63,7 +63,7 @@ impl Instruments {
         instruments
     }
 
-    /// The shutdown event. The host's listeners go first, so that they can still stop any instrument.
+    /// Shuts the instruments down. The host's listeners run first, so that they can still stop any instrument.
     pub fn shut_down(&self, vm: &mut Vm) {
         self.run_tasks(vm);
         while let listeners = self.shutdown_listeners.take()
@@ -72,7 +72,7 @@ impl Instruments {
             listeners.into_iter().for_each(|listener| listener(vm));
         }
         self.deliver_profiles(|_| true, vm);
-        // A host that wants to hear of a failed write stops the trace itself.
+        // Ignore a write error. A host that wants to see it stops the trace itself.
         let _ = self.stop_trace(vm);
     }
 
@@ -92,7 +92,7 @@ impl Instruments {
         self.with_trace(|trace| trace.writer.user_span(name, start, end));
     }
 
-    /// The VM is about to wait, perhaps for long, without reaching a safepoint.
+    /// Flushes the trace before the VM waits, since a wait may be long and has no safepoints.
     pub fn prepare_to_wait(&self, agent: &Agent) {
         self.with_trace(|trace| trace.flush_before_waiting(agent));
     }
@@ -169,7 +169,8 @@ impl ExecutionHooks for Instruments {
 
     fn heap_limit(&self, vm: &mut Vm) {
         self.memory.heap_limit(vm);
-        // The script is over, so its profile should not end in the time that its last reports took.
+        // Discard the pending ticks. The script has ended, so the time that its last reports took must not be in its
+        // profile.
         vm.interrupts.take_ticks();
     }
 }

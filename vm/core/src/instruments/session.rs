@@ -1,4 +1,4 @@
-//! Starting, pausing and stopping the instruments that follow time. They share one ticker.
+//! Starts, pauses and stops CPU profiles and traces. They share one ticker.
 use super::trace::FLUSH_CHECK_INTERVAL;
 use super::{CpuResults, CpuSession, Instruments, Recipient, TraceOptions, TraceSession};
 use crate::agent::Agent;
@@ -10,7 +10,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 const DEFAULT_INTERVAL: Duration = Duration::from_millis(1);
-/// Further calls of `console.profile` are ignored, so that a script cannot fill memory outside the heap.
+/// The most `console.profile` calls that may be open. More are ignored, so that a script cannot fill memory outside the
+/// heap.
 const MAX_WINDOWS: usize = 256;
 const MAX_LABEL_BYTES: usize = 1024;
 
@@ -59,7 +60,8 @@ impl Instruments {
         agent.is_sampled.set(self.wants_samples() && self.recording.is_on());
     }
 
-    /// The ticker runs on through pauses. Starting it afresh would never sample a window shorter than an interval.
+    /// Starts or stops the ticker as needed. It keeps running during pauses: if it restarted, a window shorter than one
+    /// interval would never be sampled.
     fn update_ticker(&self, agent: &Agent) -> io::Result<()> {
         // A trace without samples needs ticks only to be flushed in time.
         let flushes = self.trace.borrow().is_some().then_some(FLUSH_CHECK_INTERVAL);
@@ -105,7 +107,7 @@ impl Instruments {
     pub fn deliver_profiles(&self, is_chosen: impl Fn(&CpuSession) -> bool, agent: &Agent) -> Option<CpuResults> {
         agent.settle_ticks();
         let chosen: Vec<_> = self.profiles.borrow_mut().extract_if(.., |profile| is_chosen(profile)).collect();
-        // Without a ticker, a trace that runs on is still written when its buffer fills and when it ends.
+        // Ignore a failure: without a ticker, a running trace is still written when its buffer fills and when it ends.
         let _ = self.update_ticker(agent);
         let mut hosts = None;
         for profile in chosen {
@@ -175,7 +177,7 @@ impl Instruments {
             self.profiles.borrow_mut().iter_mut().for_each(|profile| profile.set_recording(!was_on, agent));
             self.with_trace(|trace| trace.set_recording(!was_on, agent));
             self.update_switches(agent);
-            // The time that the change took is the profiler's own.
+            // Discard the ticks that the change itself took, which are the profiler's overhead.
             agent.interrupts.take_ticks();
         }
     }

@@ -1,4 +1,4 @@
-//! A trace in the making: which events it takes, and when it goes to disk.
+//! A trace that is being recorded: which events it takes, and when it is flushed.
 use super::{Sample, TraceOptions};
 use crate::agent::Agent;
 use crate::code::Script;
@@ -9,11 +9,11 @@ use std::io::{self, Seek, Write};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-/// How often a running VM looks whether a flush is due, at the least.
+/// The longest time between two checks of whether a flush is due, while the VM runs.
 pub const FLUSH_CHECK_INTERVAL: Duration = Duration::from_millis(25);
-/// Waits can follow each other closely, so not every one begins with a write.
+/// The shortest time between two flushes before waits, since waits can follow each other closely.
 const FLUSH_INTERVAL_BEFORE_WAITS: Duration = Duration::from_millis(10);
-/// A longer wait is written as its two ends, where a sample for each tick could fill the memory.
+/// A longer wait is written as just its two ends, since a sample for each tick could fill the memory.
 const MAX_IDLE_TICKS: u32 = 1000;
 
 pub struct TraceSession {
@@ -21,7 +21,7 @@ pub struct TraceSession {
     pub options: TraceOptions,
     interval: Duration,
     flushed: Instant,
-    /// Samples bring flushes with them, unless they are too far apart.
+    /// An extra ticker for flushes, when the samples are too far apart to trigger them.
     _flush_ticker: Option<Ticker>,
     /// For a destination that cannot seek: the temporary file that the writer fills, and where it goes at the end.
     spool: Option<(File, Box<dyn Write>)>,

@@ -1,6 +1,6 @@
-//! What a trace records.
+//! The options that select which events a trace records.
 
-/// What a trace records. Everything but calls is on at first.
+/// What a trace records. Everything but calls is on by default.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct TraceOptions {
@@ -29,7 +29,7 @@ impl TraceOptions {
         TraceOptions { samples, ..self }
     }
 
-    /// An event for every call. That slows calls down a good deal, and takes about 100 bytes for each.
+    /// An event for every call. That makes calls much slower, and takes about 100 bytes for each.
     pub fn calls(self, calls: bool) -> TraceOptions {
         TraceOptions { calls, ..self }
     }

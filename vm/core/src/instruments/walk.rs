@@ -1,4 +1,4 @@
-//! The logical stack as the recorders want it: ids and positions, with names only on request.
+//! Walks the logical stack for the recorders. It yields ids and positions, and names only on request.
 //!
 //! Nothing here allocates in the heap, so it can run in the middle of an allocation. Source maps are applied as
 //! frames are made, so every recorder sees original names and positions.
@@ -17,7 +17,7 @@ use std::rc::Rc;
 
 #[derive(Default)]
 pub struct Walker {
-    /// By the addresses of a built-in's `Native` and of its owner. All proxies are one entry.
+    /// The ids of built-ins, by the addresses of their `Native` and their owner. All proxies share one entry.
     builtins: RefCell<HashMap<(usize, usize), FunctionId>>,
 }
 
@@ -31,7 +31,7 @@ impl Walker {
         });
     }
 
-    /// Names a function of the walk just made. The stack must not have changed since.
+    /// Describes a function from the latest walk. The stack must not have changed since.
     pub fn describe(&self, id: FunctionId, agent: &Agent) -> Function {
         self.describe_with_script(id, agent).0
     }

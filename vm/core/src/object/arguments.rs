@@ -31,7 +31,7 @@ static STRICT: Template = Template::new(
 
 #[ext(ArgumentsOps)]
 impl<'h> ArgumentsObject<'h> {
-    /// Only a sloppy function's arguments tell their `callee`.
+    /// Makes an `arguments` object. Only a sloppy function passes `callee`; without it, that property throws.
     pub fn create(elements: List<'h>, callee: Option<RawObject<'h>>, agent: &'h Agent) -> Self {
         let arguments = ArgumentsObject::new(if callee.is_some() { &SLOPPY } else { &STRICT }, elements, None, agent);
         let callee = callee.map(RawObject::raw).unwrap_or_else(|| {
@@ -48,7 +48,7 @@ impl<'h> ArgumentsObject<'h> {
         arguments
     }
 
-    /// The elements, if `length` is untouched and each of them is there and plain.
+    /// The elements, if the shape and `length` are unchanged and no element is missing.
     pub fn untouched_elements(self, agent: &'h Agent) -> Option<List<'h>> {
         let (object, elements) = (self.object(), self.elements().get());
         let has_shape =

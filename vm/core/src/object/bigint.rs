@@ -74,7 +74,7 @@ impl<'h> RawBigInt<'h> {
         }
     }
 
-    /// Digits that have been checked, with an optional sign.
+    /// Parses digits that have already been validated, with an optional sign.
     pub fn from_text(digits: &str, radix: u32, agent: &'h Agent) -> Completion<RawBigInt<'h>> {
         if digits.trim_start_matches(['+', '-', '0']).len() as u64 * u64::from(radix.ilog2()) > MAX_BIGINT_BITS + 8 {
             return Err(too_big(agent));
@@ -84,7 +84,7 @@ impl<'h> RawBigInt<'h> {
         RawBigInt::new(&BigInt::from_biguint(sign, magnitude), agent)
     }
 
-    /// The slowest operation by far, so it polls.
+    /// Formats the number in this radix. This is by far the slowest operation, so it polls.
     pub fn to_text(self, radix: u32, agent: &Agent) -> Completion<String> {
         let mut text = String::from(if self.is_negative() { "-" } else { "" });
         write_digits(self.to_big().magnitude(), radix, 0, &mut text, agent).map(|()| text)
@@ -139,7 +139,7 @@ impl<'h> RawBigInt<'h> {
 
 #[ext]
 impl<'h> RawBigInt<'h> {
-    /// The value, if it fits.
+    /// The value as an `i128`, if it fits.
     #[inline]
     fn small(self) -> Option<i128> {
         let magnitude = match *self.digits() {
@@ -152,7 +152,7 @@ impl<'h> RawBigInt<'h> {
     }
 }
 
-/// Longer numbers are converted in halves, which is several times as fast and leaves room to poll.
+/// Numbers with more digits than this are converted in halves, which is several times faster and allows polling.
 const MAX_DIRECT_DIGITS: usize = 4096;
 
 fn read_digits(digits: &[u8], radix: u32) -> BigUint {
@@ -163,7 +163,7 @@ fn read_digits(digits: &[u8], radix: u32) -> BigUint {
     read_digits(high, radix) * BigUint::from(radix).pow(low.len() as u32) + read_digits(low, radix)
 }
 
-/// Pads with zeros to `width`.
+/// Appends the digits of `value`, padded with zeros to `width`.
 fn write_digits(value: &BigUint, radix: u32, width: usize, text: &mut String, agent: &Agent) -> Completion<()> {
     let count = (value.bits() as f64 / f64::from(radix).log2()) as usize;
     if count <= MAX_DIRECT_DIGITS || radix.is_power_of_two() {

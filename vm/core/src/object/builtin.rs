@@ -1,5 +1,5 @@
-//! Built-in objects are declared as static tables. A realm makes one when it is first needed, and gives it
-//! its properties when one of them is first looked at, so a new realm costs almost nothing.
+//! Built-in objects, declared as static tables. A realm makes one when it is first needed, and adds its properties when
+//! one of them is first accessed, so a new realm costs almost nothing.
 use super::{
     FastCall, FunctionProperties, Functions, InitialShapes, Keys, NamedProperties, Native, NativeConstructor, NativeFn,
     NativeStep,
@@ -22,7 +22,7 @@ pub enum PropertySpec {
     Object(&'static str, &'static Builtin, Attributes),
     Number(&'static str, f64),
     Text(&'static str, &'static str, Attributes),
-    /// The same value as an earlier row, which the second name gives.
+    /// A property with the same value as an earlier one. The second string is that earlier property's name.
     Alias(&'static str, &'static str),
     Computed(&'static str, for<'h> fn(&'h Agent) -> Raw<'h>, Attributes),
 }
@@ -32,7 +32,7 @@ impl PropertySpec {
         PropertySpec::Method(Native::new(name, length, call))
     }
 
-    /// A method whose usual case the interpreter carries out itself.
+    /// A method that has a fast path in the interpreter.
     pub const fn fast(name: &'static str, length: u8, call: NativeFn, fast: FastCall) -> PropertySpec {
         PropertySpec::Method(Native { fast, ..Native::new(name, length, call) })
     }
@@ -72,7 +72,7 @@ impl PropertySpec {
         }
     }
 
-    /// What the property's slot holds.
+    /// Makes the property's stored value, a value or an `Accessor`, and returns it with its attributes.
     pub fn make<'h>(&'static self, owner: &'static Builtin, agent: &'h Agent) -> (Raw<'h>, Attributes) {
         let function = |native: &'static Native| agent.native_function(native, owner, Raw::UNDEFINED).raw();
         match self {
@@ -107,7 +107,7 @@ enum Form {
 }
 
 pub struct Builtin {
-    /// As a script would write it: `Array.prototype`.
+    /// The name as a script would write it, such as `Array.prototype`.
     pub name: &'static str,
     index: LazyIndex,
     form: Form,
@@ -116,7 +116,7 @@ pub struct Builtin {
 }
 
 impl Builtin {
-    /// An ordinary object that inherits from `Object.prototype`. Its rows may come from several tables.
+    /// An ordinary object that inherits from `Object.prototype`. Its properties may come from several tables.
     pub const fn object(name: &'static str, tables: &'static [&'static [PropertySpec]]) -> Builtin {
         Builtin {
             name,
@@ -138,7 +138,7 @@ impl Builtin {
         }
     }
 
-    /// `call` runs when it is called without `new`; see `requires_new`.
+    /// A constructor. `call` runs when it is called without `new`; see `requires_new`.
     pub const fn constructor(
         name: &'static str,
         length: u8,
@@ -257,7 +257,7 @@ impl Agent {
         *self.realm().intrinsics.array_header.get_or_init(make)
     }
 
-    /// `{}`.
+    /// Makes an empty ordinary object, as `{}` does.
     #[inline]
     pub fn new_object(&self) -> RawObject<'_> {
         PlainObject::new(Intrinsic::ObjectPrototype.builtin(), self).object()

@@ -1,4 +1,4 @@
-//! Loads and stores through the caches that all instructions share, and filling those caches.
+//! Loads and stores through the megamorphic caches, and the code that fills those caches.
 use super::{CachePlanning, MAX_SHARED_COMPUTED_KEYS, NamedProperties, ShapeOps};
 use crate::agent::Agent;
 use crate::cells::{Key, RawObject};
@@ -8,7 +8,7 @@ use easy_ext::ext;
 
 #[ext(CachedAccess)]
 impl Agent {
-    /// Works out a load, and files it in the megamorphic cache.
+    /// Resolves a load, and adds it to the megamorphic cache.
     pub fn resolve_load<'h>(&'h self, object: RawObject<'h>, key: Key) -> Option<CacheHit<'h>> {
         let (atom, hit) = (key.atom()?, CacheHit::of_load(object, object.plan_load(key, self)?, &self.shapes)?);
         object.note_cached(self);
@@ -16,7 +16,7 @@ impl Agent {
         Some(hit)
     }
 
-    /// Finds or works out a store, which is then in the megamorphic cache. `flavor` is 0 or `DEFINITION`.
+    /// Finds a store in the megamorphic cache, or resolves and adds it. `flavor` is 0 or `DEFINITION`.
     pub fn resolve_store<'h>(&'h self, object: RawObject<'h>, key: Key, flavor: u32) -> Option<CacheHit<'h>> {
         let atom = key.atom()?;
         self.caches.find_store(object, atom | flavor).or_else(|| {
@@ -29,7 +29,7 @@ impl Agent {
         })
     }
 
-    /// Assigns or defines a named property, if that runs no script and the object is no dictionary.
+    /// Assigns or defines a named property through the cache. Returns false if the store needs the slow path.
     #[inline]
     pub fn store_through_cache<'h>(
         &'h self,
@@ -45,15 +45,15 @@ impl Agent {
         self.caches.find_store(object, atom | flavor).or_else(resolve).and_then(|hit| hit.store(value, self)).is_some()
     }
 
-    /// What the object or its prototypes hold for a named key: a value, an `Accessor`, or undefined. `None` means that
-    /// it takes the general path to find out.
+    /// What the object or its prototypes hold for a named key: a value, an `Accessor`, or undefined. Returns `None` if
+    /// the load needs the slow path.
     #[inline]
     pub fn load_through_cache<'h>(&'h self, object: RawObject<'h>, key: Key) -> Option<Raw<'h>> {
         self.caches.find_load(object, key.atom()?).or_else(|| self.resolve_load(object, key))?.load()
     }
 }
 
-/// The atom whose change on a prototype would outdate a store's handler.
+/// The atom of the prototype property whose change would invalidate this store handler.
 pub fn store_dependency(hit: CacheHit, atom: u32, flavor: u32) -> Option<u32> {
     (flavor != DEFINITION && hit.relies_on_prototypes()).then_some(atom)
 }

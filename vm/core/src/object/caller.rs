@@ -1,5 +1,5 @@
-//! The `caller` and `arguments` properties of sloppy functions. They are worked out from the stack when they are read,
-//! so calls pay nothing for them.
+//! The `caller` and `arguments` properties of sloppy functions. They are computed from the stack when they are read, so
+//! calls pay nothing for them.
 use super::{ArgumentsOps, Descriptor, Exotic, FastCall, Instantiating, NamedProperties, ordinary};
 use crate::agent::{Agent, Completion};
 use crate::cells::{ArgumentsObject, Attributes, Key, Kind, NativeFunction, Object, RawObject, VariableBox, names};
@@ -11,13 +11,14 @@ use pellucid_lang::bytecode::FunctionKind;
 
 pub struct ClosureExotic;
 
-/// Other functions inherit accessors that throw, and may be given ordinary properties of these names.
+/// Whether this is an ordinary sloppy function. Other functions inherit accessors that throw, and may be given ordinary
+/// properties of these names.
 fn has_live_properties(function: &Object, agent: &Agent) -> bool {
     let info = &function.raw(agent).raw().expect::<Closure>().code().get().info;
     info.kind == FunctionKind::Normal && !info.is_strict
 }
 
-/// Whether a frame only passes a call on, or runs code that is no function's.
+/// Whether `caller` skips this frame, because it only forwards a call or runs top-level or `eval` code.
 fn is_transparent(frame: &Activation, agent: &Agent) -> bool {
     if let Some(code) = frame.code() {
         return code.get().info.kind == FunctionKind::Script;
@@ -34,8 +35,8 @@ fn is_transparent(frame: &Activation, agent: &Agent) -> bool {
         || function.cast().is_some_and(forwards)
 }
 
-/// What was passed to a function that runs bytecode, as far as its frame still tells. A parameter has its current value.
-/// Other arguments are overwritten by variables, and undefined here, unless `arguments` has them.
+/// The arguments of a call, as far as its frame still has them. A parameter has its current value. Variables overwrite
+/// the extra arguments, so those are undefined unless the `arguments` object has them.
 fn passed_arguments<'h>(call: Activation<'h>, agent: &'h Agent) -> impl ExactSizeIterator<Item = Raw<'h>> {
     let code = call.code().expect("the frame runs bytecode").get();
     let unboxed = move |register: usize| {
@@ -50,7 +51,7 @@ fn passed_arguments<'h>(call: Activation<'h>, agent: &'h Agent) -> impl ExactSiz
     })
 }
 
-/// The property's value in the function's latest call. Strict functions and built-ins are never given away.
+/// The property's value for the function's most recent call. `caller` never reveals a strict function or a built-in.
 fn live_value<'h>(function: RawObject<'h>, key: Key, agent: &'h Agent) -> Option<Raw<'h>> {
     let mut frames = agent.frames().skip_while(|frame| frame.function() != function);
     let frame = frames.next()?;

@@ -43,7 +43,7 @@ pub fn is_white_space(unit: u16) -> bool {
     matches!(unit, 0x09..=0x0D | 0x20 | 0xA0 | 0x1680 | 0x2000..=0x200A | 0x2028 | 0x2029 | 0x202F | 0x205F | 0x3000 | 0xFEFF)
 }
 
-/// A numeric string without the space around it, and its radix with the digits after any prefix.
+/// Trims a numeric string, and returns its radix and the text after any radix prefix.
 pub(super) fn split_radix(units: Units) -> (u32, String) {
     let start = units.iter().position(|unit| !is_white_space(unit)).unwrap_or(units.len());
     let end = units.iter().rposition(|unit| !is_white_space(unit)).map_or(start, |last| last + 1);
@@ -71,7 +71,7 @@ pub fn parse_number(units: Units) -> f64 {
         "" => 0.0,
         "Infinity" | "+Infinity" => f64::INFINITY,
         "-Infinity" => f64::NEG_INFINITY,
-        // Rust would also take words such as "inf".
+        // Rust's parser would also accept words such as "inf".
         _ if text.bytes().any(|byte| byte.is_ascii_alphabetic() && byte | 0x20 != b'e') => f64::NAN,
         _ => text.parse().unwrap_or(f64::NAN),
     }
@@ -187,7 +187,7 @@ impl Value {
         self.as_number().map_or_else(|| self.convert_to_number(vm), Ok)
     }
 
-    /// A number or a BigInt.
+    /// `ToNumeric`: the result is a number or a BigInt.
     pub fn to_numeric(&self, vm: &mut Vm) -> Completion {
         let primitive = self.to_primitive(Hint::Number, vm)?;
         if primitive.is_bigint() { Ok(primitive) } else { primitive.to_number(vm).map(Value::from) }
@@ -247,7 +247,7 @@ impl Value {
         }
     }
 
-    /// `ToString`, as Rust text.
+    /// `ToString`, as a Rust `String`.
     pub fn to_rust_string(&self, vm: &mut Vm) -> Completion<String> {
         let mut text = String::new();
         self.to_js_string(vm)?.raw(vm).append_to(&mut text, vm).map(|()| text)

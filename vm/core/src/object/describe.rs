@@ -28,7 +28,7 @@ impl Agent {
         self.type_error(format!("{method} called on incompatible receiver {receiver}"))
     }
 
-    /// A value for a message. It runs no script.
+    /// Describes a value for a message, without running a script.
     pub fn describe<'h>(&'h self, value: Raw<'h>) -> String {
         if let Some(string) = self.primitive_string(value) {
             let units = string.units(self);
@@ -53,7 +53,7 @@ impl Agent {
         name.cast::<RawString>().filter(|name| name.len() > 0).map(|name| self.describe(name.raw()))
     }
 
-    /// What traces and profiles call a function or its code: `Class.method`, or `JSON.parse`.
+    /// The name of a function or its code in stack traces and profiles, such as `Class.method` or `JSON.parse`.
     pub fn trace_name<'h>(&'h self, function: Raw<'h>) -> String {
         if let Some(code) = function.cast::<Closure>().map(|closure| closure.code()).or(function.cast::<Code>()) {
             let (name, class) = (code.get().name().to_string(), &code.get().info.class_name);
@@ -73,7 +73,7 @@ impl Agent {
 
 #[ext(Receiver)]
 impl Value {
-    /// `this` as the kind of object that the running built-in needs.
+    /// Casts `this` to the kind of object that the running built-in needs, or throws a `TypeError`.
     #[inline]
     pub fn receiver<'h, T: Cast<'h>>(&self, agent: &'h Agent) -> Completion<T> {
         self.cast(agent).ok_or_else(|| agent.incompatible_receiver(self))

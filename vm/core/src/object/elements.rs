@@ -7,11 +7,11 @@ use crate::gc::{List, Raw};
 use crate::realm::Intrinsic;
 use easy_ext::ext;
 
-/// An element this far beyond the list makes the object sparse.
+/// Adding an element this far beyond the dense list makes the object sparse.
 const MAX_GAP: usize = 1024;
-/// So does growing a list of which less than one part in this many is used.
+/// Growing a list also makes the object sparse if fewer than one in this many of its items are used.
 const MIN_DENSITY: usize = 16;
-/// A shorter list stays dense whatever is deleted from it.
+/// A list shorter than this stays dense, whatever is deleted from it.
 const MIN_COUNTED_LENGTH: usize = 256;
 
 #[ext(Elements)]
@@ -40,7 +40,8 @@ impl<'h> RawObject<'h> {
             .with(Attributes::WRITABLE, !self.has_flag(flags::FROZEN))
     }
 
-    /// Arrays stop assuming that their holes are undefined once a standard prototype could fill one.
+    /// Turns off `Caches::holes_are_plain` if this is `Array.prototype` or `Object.prototype`, which could then supply
+    /// a value for a hole.
     pub fn note_unusual_change(self, agent: &'h Agent) {
         if agent.is_intrinsic_of_any_realm(self, Intrinsic::ArrayPrototype.builtin())
             || agent.is_intrinsic_of_any_realm(self, Intrinsic::ObjectPrototype.builtin())
@@ -69,8 +70,8 @@ impl<'h> RawObject<'h> {
         Ok(())
     }
 
-    /// Removes a dense element. A list that has become mostly holes is given up, so that a map whose integer keys
-    /// keep rising takes memory and time in proportion to the keys that it has.
+    /// Removes a dense element. If the list has become mostly holes, the object turns sparse. A map whose integer keys
+    /// keep rising thus takes memory and time in proportion to the keys that it has.
     pub fn remove_element(self, index: usize, agent: &'h Agent) {
         let elements = self.elements(agent);
         let Some(element) = elements.field(index).filter(|element| !element.get().is_empty()) else { return };
@@ -78,10 +79,10 @@ impl<'h> RawObject<'h> {
         if elements.len() < MIN_COUNTED_LENGTH {
             return;
         }
-        // Counting takes time in proportion to the list, so it is done at random, and as rarely as the list is long.
+        // Counting the holes takes linear time, so do it at random, with a probability inverse to the list's length.
         let period = (elements.len() / MIN_COUNTED_LENGTH).next_power_of_two();
         let is_due = (agent.next_identity_hash() as usize) < (1 << 31) / period;
-        // Half the density that makes an object sparse as it grows, or it could change back and forth.
+        // Use half the density that makes a growing object sparse, so that it cannot switch back and forth.
         let enough = elements.len() / (2 * MIN_DENSITY);
         if is_due && elements.iter().filter(|element| !element.is_empty()).take(enough).count() < enough {
             self.make_sparse(agent);
@@ -130,7 +131,7 @@ impl<'h> RawObject<'h> {
         Ok(true)
     }
 
-    /// An array that was filled from its far end should not stay slow.
+    /// Makes a sparse object dense again if it has enough plain elements, as when an array is filled from its end.
     fn make_dense_if_full(self, agent: &'h Agent) -> Completion<()> {
         let (mut indexed, mut end, mut all_plain) = (Vec::new(), 0, true);
         self.each_named(agent, |key, attributes, place| {

@@ -1,4 +1,4 @@
-//! The equalities that convert nothing.
+//! The equality comparisons that do no type conversion.
 use super::BigIntOps;
 use crate::agent::Agent;
 use crate::cells::{RawBigInt, RawString};

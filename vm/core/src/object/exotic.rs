@@ -39,7 +39,7 @@ pub trait Exotic: Sync {
         ordinary::set_by_descriptor(object, key, value, receiver, vm)
     }
 
-    /// Each item is what `Key::to_listed` or `Key::to_raw` gives.
+    /// `[[OwnPropertyKeys]]`. Each item is a result of `Key::to_listed` or `Key::to_raw`.
     fn own_keys(&self, object: &Object, vm: &mut Vm) -> Completion<ValueList> {
         ordinary::own_keys(object, 0, &[], vm)
     }

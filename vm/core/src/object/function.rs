@@ -1,5 +1,4 @@
-//! Function objects. A new one has no properties until something asks for them, so making a closure
-//! is one small allocation.
+//! Function objects. Their properties are created on first access, so making a closure is one small allocation.
 use super::{
     Builtin, CachedAccess, Describing, InitialShapes, Instantiating, InternalMethods, KeyConversions, NamedProperties,
     ShapeOps,
@@ -47,11 +46,11 @@ impl Index<usize> for Args<'_> {
 
 pub type NativeFn = fn(this: &Value, args: &Args, vm: &mut Vm) -> Completion;
 pub type NativeConstructor = fn(new_target: &Object, args: &Args, vm: &mut Vm) -> Completion;
-/// What an iterator's `next` does, without the result object: the value, or `None` at the end. It runs
-/// without a frame of its own, so `Heap::callee` is not the built-in.
+/// An iterator's `next` without the result object: it returns the value, or `None` at the end. It runs without a frame
+/// of its own, so `Agent::callee` is not the built-in.
 pub type NativeStep = fn(iterator: &Value, vm: &mut Vm) -> Completion<Option<Value>>;
 
-/// Built-ins whose usual case the interpreter carries out itself, without a call.
+/// Built-ins that have a fast path in the interpreter, which needs no call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FastCall {
     None,
@@ -83,7 +82,7 @@ pub struct Native {
 
 /// The `data` of a function that the host has written in Rust.
 pub struct HostFunction {
-    /// What profiles know it by, whatever a script does to its `name`.
+    /// The function's name in profiles, whatever a script does to its `name` property.
     pub name: Box<str>,
     pub id: FunctionId,
     pub body: Box<dyn Any>,
@@ -119,7 +118,7 @@ impl Native {
 
 #[ext(Functions)]
 impl Agent {
-    /// Code of the current realm.
+    /// Makes the `Code` for a compiled function, in the current realm.
     pub fn new_code(&self, function: Function, script: &Rc<Script>) -> Code<'_> {
         let (realm, kind) = (self.realm(), function.info.kind);
         let closure_header = *realm.intrinsics.closure_headers[kind as usize].get_or_init(|| self.closure_header(kind));
@@ -127,7 +126,7 @@ impl Agent {
         Code::create(function, self.new_function_id(), script, links, self)
     }
 
-    /// A built-in function that closes over `data`, which it reads back with `Heap::callee_data`.
+    /// A built-in function that closes over `data`, which it reads back with `Agent::callee_data`.
     pub fn native_closure<'h>(&'h self, native: &'static Native, data: impl Into<Raw<'h>>) -> RawObject<'h> {
         self.native_function(native, Intrinsic::Global.builtin(), data.into())
     }
@@ -153,7 +152,7 @@ impl Agent {
         self.callee().raw().expect::<NativeFunction>().data().get()
     }
 
-    /// Whether `SpeciesConstructor` would give this built-in without running a script.
+    /// Whether `SpeciesConstructor` would return `default` without running a script.
     #[inline]
     pub fn has_default_species<'h>(&'h self, object: RawObject<'h>, default: &'static Builtin) -> bool {
         let getter = || {
@@ -203,7 +202,7 @@ impl Agent {
 
 #[ext(FunctionProperties)]
 impl<'h> RawObject<'h> {
-    /// Gives a new function its first two properties.
+    /// Adds `length` and `name`, the first two properties of a new function.
     pub fn put_length_and_name(self, length: Raw<'h>, name: RawString<'h>, agent: &'h Agent) {
         self.put(names::length, length, Attributes::CONFIGURABLE, agent);
         self.put(names::name, name, Attributes::CONFIGURABLE, agent);

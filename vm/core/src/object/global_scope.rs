@@ -16,7 +16,7 @@ impl Agent {
         self.intrinsic(Intrinsic::Global.builtin())
     }
 
-    /// The slot is safe from collection as long as the atom is.
+    /// The slot of a global name, allocated on first use. It stays valid for as long as the atom is alive.
     pub fn global_slot(&self, atom: u32) -> GlobalSlot {
         let globals = &self.realm().globals;
         globals.slot_of(atom).unwrap_or_else(|| {
@@ -28,7 +28,7 @@ impl Agent {
         })
     }
 
-    /// Adds globals that are made when first named. A name that a script has bound already is left to it.
+    /// Adds a table of globals, each created on first use. A name that a script has already bound keeps its binding.
     pub fn add_global_table(&self, table: &'static Builtin) {
         let globals = &self.realm().globals;
         if globals.add_table(table) {
@@ -139,7 +139,7 @@ impl Agent {
         }
     }
 
-    /// Gives a slot its new binding and its property's contents, and leaves a lexical value alone.
+    /// Sets a slot's binding and its global object property. The value of a `let` or `const` is not changed.
     fn rebind<'h>(&'h self, slot: GlobalSlot, binding: Binding, property: Raw<'h>) {
         let set = |word: usize, value: Raw<'h>| self.global_slots.word(slot, word).set(value, self);
         self.realm().globals.set(slot, binding);

@@ -1,4 +1,4 @@
-//! The internal methods, and the abstract operations directly above them, for any object.
+//! The internal methods of any object, and the abstract operations that are built directly on them.
 use super::exotic::Exotic;
 use super::{
     CachedAccess, Calling, Conversions, Describing, Descriptor, Elements, ExoticBehaviour, KeyConversions, Keys,
@@ -287,7 +287,8 @@ impl Object {
 
 #[ext]
 impl Object {
-    /// Exotic objects can lead to one another without end, so each step checks the Rust stack.
+    /// The exotic methods that apply, if any. Exotic objects can forward to each other without end, so this checks the
+    /// native stack.
     #[inline]
     fn overrides(&self, key: Option<Key>, agent: &Agent) -> Completion<Option<&'static dyn Exotic>> {
         let object = self.raw(agent);
@@ -301,8 +302,8 @@ impl Object {
 
 #[ext(Enumeration)]
 impl<'h> RawObject<'h> {
-    /// The enumerable keys of an object that has nothing but ordinary named properties. The first item of the
-    /// list is no key: it is the object's shape, or none if that could change in place.
+    /// The enumerable keys of an object that has only ordinary named properties. The list's first item is not a key: it
+    /// is the object's shape, or `ShapeId::NONE` for a dictionary shape.
     pub fn enumerable_keys(self, agent: &'h Agent) -> Option<List<'h>> {
         if self.kind() != Kind::PlainObject || self.has_flag(flags::SPARSE) || self.elements(agent).len() > 0 {
             return None;
@@ -323,14 +324,14 @@ impl<'h> RawObject<'h> {
         Some(keys)
     }
 
-    /// The keys and values of an object whose properties are all enumerable data under plain names.
+    /// The keys and values of an object whose properties are all enumerable data properties with string names.
     pub fn plain_entries(self, agent: &'h Agent) -> Option<impl Iterator<Item = (Key<'h>, Raw<'h>)>> {
         let keys = self.enumerable_keys(agent).filter(|keys| keys.len() == 1 + self.named_count(agent))?;
         let inline_slots = agent.shapes.inline_slots(self.shape());
         let value = move |position| self.slot(self.place_within(position, inline_slots)).get();
         let key = move |position: usize| Key::name(keys.get(1 + position).expect::<RawString>().known_atom());
         let positions = 0..keys.len() - 1;
-        // A key that is too large for an array index is kept among the names, but has no atom.
+        // An integer key that is too large for an array index is stored with the names, but has no atom.
         let is_plain =
             positions.clone().all(|it| key(it).atom_unchecked() != 0 && value(it).cast::<Accessor>().is_none());
         is_plain.then(|| positions.map(move |position| (key(position), value(position))))
@@ -339,7 +340,7 @@ impl<'h> RawObject<'h> {
 
 #[ext(ListedKeys)]
 impl ValueList {
-    /// An item of `Object::own_keys`.
+    /// The key at `index` in a list from `Object::own_keys`.
     #[inline]
     pub fn key(&self, index: usize, agent: &Agent) -> super::PropertyKey {
         agent.listed_key(self.raw(agent).get(index)).root(agent)
@@ -406,7 +407,7 @@ fn refusal(trap: &str, name: &str) -> String {
 
 #[ext(AssignmentErrors)]
 impl Agent {
-    /// Says why a strict assignment failed.
+    /// Throws the `TypeError` that explains why a strict assignment failed.
     #[inline(never)]
     pub fn assignment_error<'h>(&'h self, target: Raw<'h>, key: Key) -> Throw {
         let (name, owner) = (key.describe(self), self.describe(target));

@@ -79,7 +79,7 @@ impl Agent {
         string.units(self).as_index().map_or_else(|| Key::name(self.intern(string)), Key::from)
     }
 
-    /// `ToPropertyKey` for anything but an object, which gives `None`.
+    /// `ToPropertyKey` for a primitive. Returns `None` for an object.
     #[inline]
     pub fn key_of<'h>(&'h self, value: Raw<'h>) -> Option<Key<'h>> {
         if let Some(string) = value.cast() {

@@ -1,7 +1,7 @@
-//! Works out what a cache may remember about an access to a named property.
+//! Decides whether an access to a named property can be cached, and with which handler.
 //!
-//! A cache handler holds for every object of the same shape. If it depends on the prototypes, they become
-//! *watched*: changing the key on any of them then empties the caches that are filed under it.
+//! A cache handler is valid for every object of the same shape. If it depends on the prototypes, they become *watched*:
+//! changing the key on any of them then invalidates the cache entries that depend on that key.
 use super::{ExoticBehaviour, NamedProperties, ShapeOps};
 use crate::agent::Agent;
 use crate::cells::{Attributes, Key, Kind, Pending, RawObject, flags, names};
@@ -14,7 +14,7 @@ const MAX_CACHED_DEPTH: usize = 64;
 
 #[ext(CachePlanning)]
 impl<'h> RawObject<'h> {
-    /// Call this before a cache is given the object's shape.
+    /// Marks the object's shape as cached. Call this before storing the shape in a cache.
     pub fn note_cached(self, agent: &Agent) {
         agent.shapes.get_mut(self.shape()).is_cached = true;
     }
@@ -28,7 +28,7 @@ impl<'h> RawObject<'h> {
             }
             let found = holder.stored(key, agent);
             if !agent.shapes.get(holder.shape()).is_watched {
-                // Stores that were cached for this object would now go unnoticed.
+                // Stores that are already cached for this object would not invalidate anything, so drop them.
                 holder.escape_caches(agent);
                 agent.shapes.get_mut(holder.shape()).is_watched = true;
             }
@@ -52,7 +52,7 @@ impl<'h> RawObject<'h> {
 
     /// With `is_definition`, the store creates an own property whatever the prototypes have.
     pub fn plan_store(self, key: Key, is_definition: bool, agent: &'h Agent) -> Option<Store<'h>> {
-        // A function's `prototype` also lies behind its `instance` field.
+        // Do not cache a store to a function's `prototype`, which must also clear the cached instance header.
         let is_function_prototype = key == names::prototype && self.kind() <= Kind::ClassConstructor;
         if is_function_prototype || self.exotic_for(key, agent).is_some() {
             return None;

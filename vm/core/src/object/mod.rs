@@ -1,4 +1,5 @@
-//! Objects: properties, elements, and the internal methods and conversions, which the specification defines by each other.
+//! Objects: properties, elements, internal methods and conversions. The specification defines the last two in terms of
+//! each other.
 //!
 //! Methods of `RawObject` run no script and never collect; they see only ordinary storage. Methods of
 //! `Object` are the specification's, and work on every kind of object.

@@ -70,7 +70,7 @@ pub fn call_setter(setter: &Value, value: &Value, receiver: &Value, vm: &mut Vm)
     if setter.is_undefined() { Ok(false) } else { setter.call(receiver, &[value], vm).map(|_| true) }
 }
 
-/// The end of `OrdinarySet`, once nothing on the prototype chain has objected.
+/// The last steps of `OrdinarySet`, once the prototype chain has no setter or read-only property for the key.
 pub fn set_on_receiver(key: Key, value: &Value, receiver: &Value, vm: &mut Vm) -> Completion<bool> {
     let Some(receiver) = receiver.as_object() else { return Ok(false) };
     let descriptor = match receiver.get_own(key, vm)? {
@@ -121,7 +121,7 @@ pub fn set_prototype(object: &Object, prototype: Option<&Object>, agent: &Agent)
     }
     let mut ancestors =
         std::iter::successors(prototype, |it| it.prototype(agent).filter(|_| it.kind() != Kind::ProxyObject));
-    // Only an object with a unique shape can be anything's prototype.
+    // Every prototype has a dictionary shape, so no other object can be in the chain.
     let is_cycle = prototype == Some(object) || object.has_unique_shape(agent) && ancestors.any(|it| it == object);
     if is_cycle
         || object.has_flag(flags::NOT_EXTENSIBLE)

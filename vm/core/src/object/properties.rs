@@ -6,9 +6,9 @@ use crate::code::{Closure, RealmId};
 use crate::gc::{Field, Raw};
 use easy_ext::ext;
 
-/// An object with more keys than this is taken for a dictionary, unless others have had them too.
+/// An object with more keys than this becomes a dictionary, unless the transition already exists.
 const MAX_SHARED_KEYS: u32 = 128;
-/// The same, for keys that the script computed.
+/// Like `MAX_SHARED_KEYS`, for keys that the script computed.
 pub const MAX_SHARED_COMPUTED_KEYS: u32 = 24;
 
 #[ext(NamedProperties)]
@@ -18,7 +18,7 @@ impl<'h> RawObject<'h> {
         self.place_within(position, agent.shapes.inline_slots(self.shape()))
     }
 
-    /// Makes the properties that were left until they are needed.
+    /// Creates the object's pending properties.
     #[inline]
     pub fn materialize(self, agent: &'h Agent) {
         let pending = agent.shapes.get(self.shape()).pending;
@@ -32,12 +32,12 @@ impl<'h> RawObject<'h> {
         }
     }
 
-    /// The built-in whose rows this object is still to get.
+    /// The built-in whose properties are still pending on this object.
     pub fn pending_builtin(self, agent: &Agent) -> Option<&'static Builtin> {
         if let Pending::Builtin(builtin, _) = agent.shapes.get(self.shape()).pending { Some(builtin) } else { None }
     }
 
-    /// Has a built-in's rows installed on this new object when it is first looked at.
+    /// Arranges for a built-in's properties to be installed on this new object when it is first accessed.
     pub fn install_later(self, builtin: &'static Builtin, agent: &'h Agent) {
         self.make_unique(agent);
         agent.shapes.get_mut(self.shape()).pending = Pending::Builtin(builtin, agent.realm().id.0);
@@ -53,7 +53,7 @@ impl<'h> RawObject<'h> {
         self.find_pending(key, agent)
     }
 
-    /// The slot of a plain property that can be assigned without telling any cache.
+    /// The slot of a dictionary's plain property, if it can be assigned without invalidating any cache.
     #[inline]
     pub fn dictionary_slot(self, key: Key, agent: &'h Agent) -> Option<Field<'h>> {
         let shape = agent.shapes.get(self.shape());
@@ -94,7 +94,7 @@ impl<'h> RawObject<'h> {
         }
     }
 
-    /// At least the number of properties in the shape.
+    /// The number of entries in the shape, which may include deleted ones.
     pub fn named_count(self, agent: &Agent) -> usize {
         agent.shapes.get(self.shape()).count as usize
     }
@@ -107,7 +107,7 @@ impl<'h> RawObject<'h> {
         })
     }
 
-    /// Tells the caches that rely on this object that a key is about to change.
+    /// Invalidates the caches that depend on this object's property, which is about to change.
     #[inline]
     pub fn before_change(self, key: Key, agent: &Agent) {
         if agent.shapes.get(self.shape()).is_watched
@@ -260,7 +260,7 @@ impl<'h> RawObject<'h> {
         );
     }
 
-    /// Whether `for...in` could find anything here. It errs towards true.
+    /// Whether `for...in` could find anything here. It may return a false positive.
     pub fn may_have_enumerable(self, agent: &'h Agent) -> bool {
         agent.shapes.get(self.shape()).may_have_enumerable
             || self.elements(agent).len() > 0

@@ -10,7 +10,8 @@ use crate::gc::{List, Raw, Value};
 use crate::upcalls::Vm;
 use hashbrown::HashSet;
 
-/// One operation on a proxy, which goes on even if the proxy is revoked in the middle of it.
+/// One operation on a proxy. It holds the target and the handler, so it can finish even if the proxy is revoked
+/// meanwhile.
 pub struct Trap {
     pub target: Object,
     handler: Object,
@@ -27,7 +28,8 @@ impl Trap {
             );
         };
         let (target, handler) = (target.root(vm), handler.root(vm));
-        // Proxies that are each other's handlers and targets can make exponential work, all of it in Rust.
+        // Poll, because proxies that are each other's handlers and targets can cause exponential work without running
+        // bytecode.
         vm.poll()?;
         Ok(Trap { method: handler.get_method(name, vm)?, target, handler, name })
     }
@@ -39,7 +41,7 @@ impl Trap {
         method.call_with(&self.handler, 1 + args.len(), |index, agent| argument(index).raw(agent), vm).map(Some)
     }
 
-    /// `call`, for a trap that answers yes or no.
+    /// `call`, for a trap whose result is converted to a boolean.
     fn ask(&self, args: &[&Value], vm: &mut Vm) -> Completion<Option<bool>> {
         Ok(self.call(args, vm)?.map(|answer| answer.to_boolean(vm)))
     }
@@ -57,12 +59,12 @@ impl Trap {
         if holds { Ok(()) } else { self.require(false, &offence.replace("{}", &key.describe(agent)), agent) }
     }
 
-    /// The target's property, if it has one that cannot be reconfigured.
+    /// The target's own property, if it has a non-configurable one.
     fn fixed_property(&self, key: Key, vm: &mut Vm) -> Completion<Option<Descriptor>> {
         Ok(self.target.get_own(key, vm)?.filter(|own| own.configurable == Some(false)))
     }
 
-    /// Checks that the trap may say that there is no such property.
+    /// Checks that the trap may report the property as absent.
     fn check_absent(&self, key: Key, vm: &mut Vm) -> Completion<()> {
         let Some(own) = self.target.get_own(key, vm)? else { return Ok(()) };
         let offence = "reported property '{}' as absent, but it is non-configurable in the proxy target";
@@ -102,7 +104,7 @@ impl Trap {
         )
     }
 
-    /// Checks that a value agrees with the target's property. `half` is the getter or the setter.
+    /// Checks that a value agrees with the target's property. `half` selects the descriptor's getter or setter.
     fn check_value(
         &self,
         key: Key,
@@ -270,7 +272,7 @@ fn array_of(args: &Args, agent: &Agent) -> Value {
     agent.root(ArrayObject::of_list(List::from_iter(args.0.iter().map(|argument| argument.raw(agent)), agent), agent))
 }
 
-/// `[[Call]]` of a proxy with the `CALLABLE` flag, which is `Heap::callee`.
+/// `[[Call]]` of a proxy with the `CALLABLE` flag, which is `Agent::callee`.
 pub fn call(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let trap = Trap::find(&vm.callee().root(vm), names::apply, vm)?;
     match trap.call(&[this, &array_of(args, vm)], vm)? {
@@ -279,7 +281,7 @@ pub fn call(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     }
 }
 
-/// `[[Construct]]` of a proxy with the `CONSTRUCTOR` flag, which is `Heap::callee`.
+/// `[[Construct]]` of a proxy with the `CONSTRUCTOR` flag, which is `Agent::callee`.
 pub fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Completion {
     let trap = Trap::find(&vm.callee().root(vm), names::construct, vm)?;
     match trap.call(&[&array_of(args, vm), new_target], vm)? {

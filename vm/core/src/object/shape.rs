@@ -19,14 +19,14 @@ impl Agent {
         self.shapes.header(self.empty_shape(prototype, kind, Origin::Sized(slots.min(128) as u8)))
     }
 
-    /// The header for an object that `new` makes, and whether it is final.
+    /// The header for an object that `new` makes, and whether slack tracking has finished for its shape.
     pub fn constructed_header<'h>(&'h self, prototype: RawObject<'h>, expected_keys: u16) -> (ObjectHeader<'h>, bool) {
         let id = self.empty_shape(Some(prototype), Kind::PlainObject, Origin::Constructed);
         let is_final = self.shapes.count_construction(id, expected_keys);
         (self.shapes.header(id), is_final)
     }
 
-    /// The header of objects that have these keys from the start, all with slots in their own cell.
+    /// The header of objects that start with these keys, all in inline slots.
     pub fn header_with_keys<'h, 'k>(
         &'h self,
         prototype: Option<RawObject<'h>>,
@@ -41,7 +41,7 @@ impl Agent {
 
 #[ext(ShapeOps)]
 impl<'h> RawObject<'h> {
-    /// What the shape says, so not for a proxy.
+    /// The prototype in the object's shape. This does not run a proxy's trap.
     #[inline]
     pub fn prototype(self, agent: &'h Agent) -> Option<RawObject<'h>> {
         agent.shapes.prototypes.get(self.shape().0).cast()
@@ -60,7 +60,7 @@ impl<'h> RawObject<'h> {
         self.set_shape(agent.shapes.add_dictionary(self.shape(), agent), &agent.shapes);
     }
 
-    /// Gives the object a unique shape that no cache knows, so that it can be changed in place.
+    /// Gives the object a dictionary shape that no cache holds, so that it can be changed in place.
     pub fn escape_caches(self, agent: &'h Agent) {
         self.make_unique(agent);
         if agent.shapes.get(self.shape()).is_cached {

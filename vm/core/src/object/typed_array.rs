@@ -1,4 +1,4 @@
-//! The internal methods of typed arrays, for which every key that spells a number is an element or nothing.
+//! The internal methods of typed arrays. A key that is a canonical numeric string is an element, or else absent.
 use super::{Descriptor, Exotic, NamedProperties, TypedElements, ordinary, parse_number};
 use crate::agent::{Agent, Completion, ValueList};
 use crate::cells::{Attributes, Key, Object, TypedArrayObject, Units};
@@ -20,7 +20,7 @@ fn element<'h>(array: &Object, key: Key, agent: &'h Agent) -> Option<Raw<'h>> {
     view(array, agent).get(key.index()? as usize, agent)
 }
 
-/// `TypedArraySetElement`, which converts the value even if there is nowhere to put it.
+/// `TypedArraySetElement`, which converts the value even if the index is out of bounds.
 fn set_element(array: &Object, key: Key, value: &Value, vm: &mut Vm) -> Completion<bool> {
     let value = view(array, vm).element().convert(value, vm)?;
     if let Some(index) = key.index() {
@@ -76,7 +76,7 @@ impl Exotic for TypedArrayExotic {
         ordinary::own_keys(array, view(array, vm).len(), &[], vm)
     }
 
-    /// One over a resizable buffer could still gain elements.
+    /// Fails for an array over a resizable buffer, which could still gain elements.
     fn prevent_extensions(&self, array: &Object, vm: &mut Vm) -> Completion<bool> {
         let is_fixed = view(array, vm).buffer().get().max_length().get().is_undefined();
         if is_fixed {

@@ -45,7 +45,7 @@ fn to_half(number: f64) -> u16 {
         return if number.is_nan() { 0x7E00 } else { sign | 0x7C00 };
     }
     let exponent = ((magnitude.to_bits() >> 52) as i32 - 1023).max(-14);
-    // The leading bit, or a carry out of the rounding, adds itself to the exponent.
+    // The leading bit, and any carry from the rounding, overflow into the exponent field.
     sign | ((((exponent + 14) as u16) << 10) + (magnitude * 2f64.powi(10 - exponent)).round_ties_even() as u16)
 }
 
@@ -100,7 +100,7 @@ impl ElementType {
     pub fn convert(self, value: &Value, vm: &mut Vm) -> Completion {
         match self.is_bigint() {
             true => value.to_bigint(vm),
-            // Untouched, so that a NaN is stored with the same bits on every path.
+            // Do not convert a number, so that a NaN is stored with the same bits on every path.
             false if value.is_number() => Ok(value.dup(vm)),
             false => value.to_number(vm).map(Value::from),
         }
@@ -147,7 +147,8 @@ impl ElementType {
         }
     }
 
-    /// Stores a number, or a BigInt in those types. `None` means too few cells or the wrong type.
+    /// Stores a number, or a BigInt for the BigInt types. Returns `None` if `cells` is too short or the value has the
+    /// wrong type.
     #[inline]
     pub fn store(self, cells: &[Cell<u8>], value: Raw) -> Option<()> {
         match self {
@@ -159,7 +160,7 @@ impl ElementType {
     }
 }
 
-/// Evaluates the body with the type as a constant, so that each type gets straight code of its own.
+/// Evaluates the body with the element type as a constant, so that each type gets specialised code.
 macro_rules! for_plain_type {
     ($field:expr, |$element:ident| $body:expr) => {
         for_plain_type!($field, $element, $body; Int8 Uint8 Uint8Clamped Int16 Uint16 Int32 Uint32 Float32 Float64)

@@ -1,4 +1,4 @@
-//! The backtrack stack, and the single-character loops that step through their choices with one entry.
+//! The backtrack stack, and the single-character loops, which need only one entry for all their choices.
 
 use super::input::Unit;
 use super::matcher::Matcher;
@@ -65,7 +65,7 @@ impl<'a, U: Unit> Matcher<'a, U> {
         Ok(None)
     }
 
-    /// Forgets the choices above `depth` but keeps the means to undo their captures.
+    /// Drops the choice points above `depth`, but keeps the entries that undo captures.
     pub fn drop_choices(&mut self, depth: usize) {
         self.stack.extract_if(depth.., |frame| !matches!(frame, Frame::Undo { .. })).for_each(drop);
     }

@@ -1,4 +1,4 @@
-//! The instruction loop.
+//! The matcher's main loop, which runs a compiled pattern's instructions.
 
 use super::backtrack::Frame;
 use super::input::Unit;
@@ -14,7 +14,8 @@ pub struct Matcher<'a, U> {
     pub stack: &'a mut Vec<Frame>,
     pub max_entries: usize,
     pub steps_until_poll: usize,
-    /// A whole program can run between two backtracks, so a long one polls after fewer of them.
+    /// The steps charged for a backtrack. The whole program can run between two backtracks, so a long program is
+    /// charged more.
     pub backtrack_cost: usize,
     poll: &'a mut dyn FnMut() -> bool,
 }
@@ -83,7 +84,7 @@ impl<'a, U: Unit> Matcher<'a, U> {
         }
     }
 
-    /// Gives the end of the match that begins at `position`. Failure leaves every capture unset again.
+    /// Returns the end of the match that begins at `position`. Failure leaves every capture unset again.
     #[inline(always)]
     fn attempt(&mut self, mut position: usize) -> Result<Option<usize>, MatchError> {
         let (program, input) = (self.program, self.input);

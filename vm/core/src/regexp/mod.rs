@@ -19,7 +19,7 @@ pub const UNSET: u32 = u32::MAX;
 pub const MAX_BACKTRACK_ENTRIES: usize = 1 << 23;
 /// The backtracks, loop iterations and scanned code units between two polls.
 const POLL_INTERVAL: usize = 4096;
-/// A stack that grew beyond this many entries is given back after the match.
+/// A backtrack stack that grew beyond this many entries is freed after the match.
 const RETAINED_ENTRIES: usize = 1 << 14;
 
 /// Why a search ended without an answer.
@@ -38,7 +38,7 @@ pub enum MatchError {
 pub struct Scratch {
     registers: Vec<u32>,
     stack: Vec<Frame>,
-    /// Carries over, so that a long series of short searches polls too.
+    /// Kept between searches, so that a long series of short searches polls too.
     steps_until_poll: usize,
     /// The backtrack stack does not grow once it is this large.
     pub byte_limit: Option<usize>,

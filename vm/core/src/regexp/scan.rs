@@ -1,4 +1,4 @@
-//! Work that covers a stretch of input. Long stretches go in pieces, with polls between them.
+//! Scans over runs of input. Long runs are scanned in pieces, with polls between them.
 
 use super::input::Unit;
 use super::matcher::Matcher;

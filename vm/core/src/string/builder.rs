@@ -3,12 +3,12 @@ use super::{Ropes, Strings};
 use crate::agent::{Agent, Completion};
 use crate::cells::{RawString, Units};
 
-/// Stays Latin-1 until a wider unit arrives. Only `push` and `check` enforce the limits, so a loop
-/// that a script controls must call one of them.
+/// A string under construction, which stays Latin-1 until a wider unit is pushed. Only `push` and `check` enforce the
+/// limits, so a loop that a script controls must call one of them.
 #[derive(Default)]
 pub struct StringBuilder {
     narrow: Vec<u8>,
-    /// Holds everything once it is not empty.
+    /// Once this is not empty, it holds the whole text.
     wide: Vec<u16>,
 }
 
@@ -98,7 +98,7 @@ impl StringBuilder {
         Ok(agent.string_of(self.units()))
     }
 
-    /// `check`, for a text that is about to be copied into the heap, and so will be there twice.
+    /// `check`, for text that is about to be copied into the heap, and so will exist twice.
     pub fn check_copy(&self, agent: &Agent) -> Completion<()> {
         self.check(agent)?;
         agent.reserve_scratch(2 * (self.narrow.len() + size_of_val(&*self.wide)))

@@ -20,12 +20,12 @@ impl Agent {
         self.atom_cell(atom).expect()
     }
 
-    /// The string remembers its atom, and keeps it alive.
+    /// Returns the string's atom. The string caches it, and keeps it alive.
     #[inline]
     pub fn intern<'h>(&'h self, string: RawString<'h>) -> u32 {
         if string.known_atom() == 0 {
             let hash = string.hash(self);
-            // A slice would keep its whole parent alive.
+            // Only a flat Latin-1 string is reused as the atom's cell. A slice would keep its whole parent alive.
             let reusable = matches!(string.kind(), Kind::Latin1).then_some(string);
             string.remember_identity(hash, self.intern_hashed(string.units(self), hash, reusable));
         }

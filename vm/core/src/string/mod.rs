@@ -23,8 +23,8 @@ impl Agent {
         self.reserve(length << usize::from(is_wide))
     }
 
-    /// A copy of text that is short, or no longer than a string that already exists. It is stored as
-    /// Latin-1 if it can be.
+    /// Copies text into a string, as Latin-1 if possible. This checks no limit, so the text must be short, or no longer
+    /// than an existing string.
     pub fn string_of(&self, units: Units) -> RawString<'_> {
         match units {
             _ if units.is_empty() => self.empty_string(),
@@ -39,7 +39,7 @@ impl Agent {
         }
     }
 
-    /// For text of any length.
+    /// Makes a string from text of any length, checking the limits.
     pub fn try_string(&self, text: &str) -> Completion<RawString<'_>> {
         if text.is_ascii() {
             self.reserve_string(text.len(), false)?;
@@ -49,7 +49,7 @@ impl Agent {
         Ok(self.string_of(Units::Utf16(&text.encode_utf16().collect::<Vec<_>>())))
     }
 
-    /// For names and messages. Text that is too long for a string is cut.
+    /// Makes a string for a name or a message. Text that is too long for a string is truncated.
     pub fn string(&self, text: &str) -> RawString<'_> {
         let text = &text[..text.floor_char_boundary(MAX_STRING_LENGTH)];
         if text.is_ascii() {

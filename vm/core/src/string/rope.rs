@@ -1,4 +1,4 @@
-//! Joining and cutting strings in constant time, and flattening the ropes that joining makes.
+//! Concatenation and substrings in constant time, and the flattening of ropes.
 use super::Strings;
 use crate::agent::{Agent, Completion};
 use crate::cells::{MAX_STRING_LENGTH, RawString, Unit, Units, with_units};
@@ -41,7 +41,7 @@ fn write_tail<'h, U: Unit>(mut string: RawString<'h>, target: &mut [U]) {
 
 #[ext(Ropes)]
 impl<'h> RawString<'h> {
-    /// The text. A rope is flattened first, which `concat` has checked that there is room for.
+    /// The text. A rope is flattened first; `concat` has already reserved the memory for that.
     #[inline(always)]
     pub fn units(self, agent: &'h Agent) -> Units<'h> {
         match self.flat_units() {
@@ -60,7 +60,8 @@ impl<'h> RawString<'h> {
             return Ok(copy);
         }
         agent.reserve_string(length, self.is_wide() || other.is_wide())?;
-        // Text that is built a character at a time would otherwise keep a whole rope for each one.
+        // Merge a short tail into the last leaf. Text that is built a character at a time would otherwise keep a rope
+        // node for each one.
         if other.len() <= MAX_MERGED_TAIL
             && let Some((first, leaf)) = self.halves()
             && let Some(leaf) = leaf.copy_with(other, MAX_MERGED_LEAF, agent)
@@ -97,8 +98,8 @@ impl<'h> RawString<'h> {
         self.flat_units().expect("the rope is a slice now")
     }
 
-    /// A script that appends and reads in turns flattens again and again. If the rope starts with an
-    /// earlier result, the new text is appended to that in place, so the whole stays linear.
+    /// Flattens a rope. A script that alternates appending and reading flattens repeatedly, so if the rope starts with
+    /// an earlier result, the new text is appended to that in place. This keeps the total time linear.
     fn flatten_as<U: Unit>(self, agent: &'h Agent) {
         let mut head = self;
         while let Some((first, _)) = head.halves() {
@@ -114,7 +115,7 @@ impl<'h> RawString<'h> {
         self.become_slice(RawString::buffer::<U>(self.len(), capacity, |text| write_tail(self, text), agent), 0, agent);
     }
 
-    /// Both texts in one flat string, if they are Latin-1, no ropes, and together no longer than `limit`.
+    /// Both texts in one flat string, if they are Latin-1, not ropes, and together no longer than `limit`.
     #[inline(always)]
     fn copy_with(self, other: Self, limit: usize, agent: &'h Agent) -> Option<RawString<'h>> {
         let length = Some(self.len() + other.len()).filter(|&length| length <= limit)?;

@@ -1,4 +1,4 @@
-//! What is worked out from the heap without a file: its largest retainers, and its leaks.
+//! The heap analyses that run in the process, without a snapshot file: the largest retainers, and leaks.
 use super::graph::{Graph, SCOPE, size_of_cell};
 use super::naming::Namer;
 use super::source_words::{live_scripts, vocabulary, words};
@@ -21,9 +21,9 @@ use std::rc::Rc;
 use std::time::Instant;
 
 const BYTES_PER_READING: u64 = 2 << 20;
-/// Searching for what holds a suspect's objects is costly, so this many readings pass between two searches.
+/// Finding the retainers of a suspected leak is costly, so it is done once in this many readings.
 const READINGS_PER_SEARCH: u32 = 4;
-/// An analysis may take this much, and three quarters of the heap limit.
+/// An analysis may use this much memory, plus three quarters of the heap limit.
 const ANALYSIS_ALLOWANCE: u64 = 24 << 20;
 /// What `Graph` and `Identities` add for each cell, at most.
 const WALK_BYTES_PER_CELL: u64 = 32;
@@ -34,7 +34,8 @@ pub struct LeakSession {
     started: Instant,
     next_byte: u64,
     readings_until_search: u32,
-    /// What holds each suspect line's objects. It is found during the run, while the stack still has its variables.
+    /// The retainers of each suspect line's objects. They are found during the run, while the stack still has its
+    /// variables.
     holders: HashMap<(String, u32), (Option<String>, Option<Variable>)>,
 }
 
@@ -52,19 +53,21 @@ impl LeakSession {
     }
 }
 
-/// Under a small limit readings come sooner, so that there are enough of them before it strikes.
+/// The allocation total at which the next reading is due. A small heap limit shortens the gap, so that there are enough
+/// readings before the limit is hit.
 fn next_reading(agent: &Agent) -> u64 {
     agent.allocated_bytes() + BYTES_PER_READING.min(agent.heap_limit() as u64 / 32)
 }
 
-/// The room that large lists have taken in advance, by allocation stack. Only right after `collect_all`.
+/// The unused capacity of large lists, by allocation stack. Call it only right after `collect_all`.
 fn spare_bytes(followed: &mut TrackedCells, agent: &Agent) -> HashMap<StackIndex, u64> {
     let cells = agent.live_cells();
     let lists = cells.iter().filter(|cell| matches!(cell.kind(), Kind::List | Kind::WeakPairs) && cell.bytes() >= 4096);
-    // Growing leaves at most about half of a list empty. A script that asks for more empty room has to answer for it.
+    // Growth leaves at most about half of a list empty. Any more than that was requested by the script, and counts as
+    // used.
     let spare = |list: AnyCell| (8 * list.words().filter(|word| word.is_empty()).count()).min(list.bytes() * 3 / 5);
     let mut by_address: HashMap<_, _> = lists.map(|list| (list.address(), spare(list) as u64)).collect();
-    // A table knows better, since what it has deleted leaves traces in its lists.
+    // For a `Map` or `Set`, use its size instead, since deleted entries leave words behind in its lists.
     for table in cells.iter().filter_map(|cell| cell.raw().cast::<OrderedTable>()) {
         let (list, capacity) = (table.slots().get().raw().expect::<AnyCell>(), table.capacity().get() as usize);
         let spare = || list.bytes() / capacity * (capacity - table.len());
@@ -87,14 +90,16 @@ fn site(leak: &Leak) -> (String, u32) {
     (leak.url.clone(), leak.line)
 }
 
-/// Whether an interrupt is waiting, or the time is up. The deadline also counts between the host's calls.
+/// Whether a cancellation or a timeout is pending, or the deadline has passed. The deadline also applies between the
+/// host's calls.
 fn must_stop(agent: &Agent) -> bool {
     let is_late = || agent.deadline.end.get().is_some_and(|end| end <= Instant::now());
     agent.interrupts.has(Interrupt::CANCEL) || agent.interrupts.has(Interrupt::TIMEOUT) || is_late()
 }
 
 impl Memory {
-    /// The analysis, or the cells again if it would take too much memory or `must_stop`. Only right after `collect_all`.
+    /// Analyses the heap, or returns the live cells if that would take too much memory or `must_stop` holds. Call it
+    /// only right after `collect_all`.
     fn analyse<'h>(&self, redact: Option<&Vocabulary>, vm: &'h Vm) -> Result<Analysis, LiveCells<'h>> {
         let allowance = ANALYSIS_ALLOWANCE + vm.heap_limit() as u64 / 4 * 3;
         let fits =
@@ -120,7 +125,8 @@ impl Memory {
         builder.finish(tracker.as_deref()).ok().and_then(|graph| Analysis::try_new(graph, &mut check).ok()).ok_or(cells)
     }
 
-    /// The largest classes, and the largest retainers if there is room to find them. Only right after `collect_all`.
+    /// Reports the largest classes, and the largest retainers if there is memory to find them. Call it only right after
+    /// `collect_all`.
     pub fn summary(&self, redact: bool, vm: &Vm) -> String {
         let vocabulary = redact.then(|| vocabulary(std::iter::empty(), vm));
         let cells = match self.analyse(vocabulary.as_ref(), vm) {
@@ -221,7 +227,8 @@ impl Memory {
     }
 }
 
-/// Where a variable is declared, if the sources leave no doubt. At the top level, only one that starts a line counts.
+/// Where a variable is declared, if the sources have exactly one match. At the top level, only a declaration that
+/// starts a line counts.
 fn declaration(name: &str, is_top_level: bool, scripts: &[&Rc<Script>]) -> Option<String> {
     let mut found = Vec::new();
     for script in scripts {

@@ -1,7 +1,7 @@
-//! What each cell refers to, in the words that a script's author would use.
+//! The edges of each cell in a heap snapshot, labelled as a script's author would name them.
 //!
-//! An object's *stores* are the lists that hold its properties, elements or entries. Their edges count as the
-//! object's own. In the same way, whatever refers to a variable's box refers to its value.
+//! An object's *stores* are the lists that hold its properties, elements or entries. Their edges count as the object's
+//! own. Likewise, an edge to a variable's box leads directly to its value.
 use crate::agent::Agent;
 use crate::cells::{CellKind, GlobalObject, Key, Kind, OrderedTable, RawObject, RawString, VariableBox};
 use crate::code::{Closure, CodeData, Coroutine, GlobalSlot, RealmId};
@@ -9,36 +9,36 @@ use crate::gc::{AnyCell, List, Raw};
 use crate::object::{Elements, NamedProperties, ShapeOps};
 use pellucid_lang::bytecode::Text;
 
-/// The keys of an object with more properties than this are data, and not names.
+/// The keys of an object with more properties than this are treated as data, not as names.
 const MOST_NAMES: usize = 128;
 
-/// An edge's name, which is spelled out only when it is written.
+/// An edge's name. It is turned into text only when it is written.
 #[derive(Clone, Copy)]
 pub enum Label<'h> {
     Field(&'static str),
     Weak(&'static str),
     Hidden(usize),
-    /// A place in an array, before its first hole.
+    /// An array index before the array's first hole.
     Element(u32),
     /// Any other index, which the script may have taken from its data.
     IntegerKey(u32),
     Prototype,
     Property(Key<'h>),
     DictionaryKey(Key<'h>),
-    /// With whether it is declared, as opposed to assigned to `globalThis`.
+    /// A global, and whether it is declared rather than assigned to `globalThis`.
     Global(Key<'h>, bool),
     Variable(&'h Text),
     Register(&'h CodeData, usize),
     WeakValue(WeakEntry<'h>),
 }
 
-/// What the nodes are called that stand for values without a cell.
+/// The names of the nodes that stand for values without a cell.
 pub const PRIMITIVES: [&str; 5] = ["number", "true", "false", "null", "undefined"];
 
 #[derive(Clone, Copy)]
 pub enum Target<'h> {
     Cell(AnyCell<'h>),
-    /// A place in `PRIMITIVES`.
+    /// An index into `PRIMITIVES`.
     Primitive(usize),
 }
 
@@ -61,7 +61,7 @@ fn primitive(value: Raw) -> Option<usize> {
     if value.is_number() { Some(0) } else { constant().map(|place| place + 1) }
 }
 
-/// The lists whose edges `Edges::of_cell` gives as this cell's.
+/// The lists whose edges `Edges::of_cell` reports as this cell's own.
 pub fn stores<'h>(cell: AnyCell<'h>, agent: &'h Agent) -> [Option<List<'h>>; 3] {
     let raw = cell.raw();
     if let Some(object) = raw.cast::<RawObject>() {
@@ -175,7 +175,7 @@ impl<'h, V: FnMut(Label<'h>, Target<'h>)> Edges<'h, V> {
             let label = Label::Global(Key::name(binding.atom), binding.is_declared());
             (0..GlobalSlot::WORDS).for_each(|word| self.add(label, agent.global_slots.word(slot, word).get()));
         }
-        // All realms share one list of slots, which counts as the first one's.
+        // All realms share one list of global slots, which is attributed to the first realm.
         if realm == 0 {
             self.add(Label::Field("variables"), agent.global_slots.list().raw());
         }

@@ -1,4 +1,4 @@
-//! What the host hears about tracked objects.
+//! The events that the host receives about tracked objects.
 use std::time::Duration;
 
 /// A new object, or one of the engine's own cells, such as an array's storage.
@@ -7,7 +7,7 @@ use std::time::Duration;
 pub struct Allocation {
     /// Counts from 1 in order of allocation. Snapshots number only the survivors, in the same order.
     pub id: u64,
-    /// Bytes, with what it owns outside the heap.
+    /// The size in bytes, including the memory that it owns outside the heap.
     pub size: u64,
 }
 

@@ -14,7 +14,8 @@ use pellucid_profiler::redaction::{Vocabulary, redact_url};
 use pellucid_profiler::snapshot::{Edge, HeapSink, Node, NodeIndex, NodeKind};
 
 pub const SCOPE: &str = "system / Context";
-/// The root, `(GC roots)`, the tables outside the heap, and the primitives.
+/// The number of nodes that every snapshot has: the root, `(GC roots)`, the tables outside the heap, and the
+/// primitives.
 const FIXED_NODES: usize = FIRST_PRIMITIVE + PRIMITIVES.len();
 const FIRST_PRIMITIVE: usize = 3;
 const CELLS_PER_CHECK: usize = 1 << 14;
@@ -53,7 +54,7 @@ impl<'h> Root<'h> {
         agent.each_root(|kind, cell| match kind {
             RootKind::Stack if on_stack.insert(cell.address()) => stack.edges.push((Label::Field("argument"), cell)),
             RootKind::Handle => handles.push(cell.raw()),
-            // The global objects hold their slots.
+            // Skip the global slots, which are reported under the global objects.
             RootKind::Named(name) if name != GlobalSlots::ROOT_NAME => {
                 named.push(Root { name: format!("({name})"), edges: vec![(Label::Hidden(0), cell)] });
             }
@@ -74,15 +75,15 @@ pub struct Graph<'h> {
     program_roots: Vec<(String, AnyCell<'h>)>,
     /// The code that names a module's variables, by the address of their list.
     scopes: HashMap<usize, Option<&'h CodeData>>,
-    /// By cell: whether it is a store, whose owner has its edges.
+    /// For each cell, whether it is a store, whose edges are reported as its owner's.
     is_store: Vec<bool>,
-    /// By the address of the key.
+    /// The entries of all weak tables, ordered by the address of the key.
     weak_entries: Vec<WeakEntry<'h>>,
     edge_counts: Vec<u32>,
 }
 
 impl<'h> Graph<'h> {
-    /// Only right after a major collection.
+    /// Builds the graph. Call it only right after a major collection.
     pub fn new(cells: LiveCells<'h>, vm: &'h Vm) -> Self {
         let agent: &Agent = vm;
         let mut graph = Graph {
@@ -112,7 +113,7 @@ impl<'h> Graph<'h> {
         graph
     }
 
-    /// Also adds a root for the names and prototypes that nothing but a shape keeps.
+    /// Counts each cell's edges. It also adds a root for the names and prototypes that only a shape keeps alive.
     fn count_edges(&mut self) {
         let (mut is_held, mut counts) = (vec![false; self.cells.count()], Vec::with_capacity(self.cells.count()));
         for (number, cell) in self.cells.iter().enumerate() {
@@ -154,7 +155,7 @@ impl<'h> Graph<'h> {
         if cell.kind() == Kind::List { self.scopes.get(&cell.address()).copied() } else { None }
     }
 
-    /// The number of nodes, and that of edges.
+    /// The numbers of nodes and of edges.
     pub fn size(&self) -> (u32, u32) {
         let of_roots =
             self.roots.iter().map(|root| 1 + root.edges.len()).sum::<usize>() + self.program_roots.len() + FIXED_NODES
@@ -163,7 +164,8 @@ impl<'h> Graph<'h> {
         ((FIXED_NODES + self.roots.len() + self.cells.count()) as u32, edges)
     }
 
-    /// With a `vocabulary`, it redacts. Once `is_cancelled`, the sink gets no more cells, and so cannot finish.
+    /// Streams the graph to `sink`, redacted if there is a `vocabulary`. Once `is_cancelled` returns true, the sink
+    /// gets no more cells, and so cannot finish.
     pub fn describe(
         &self,
         identities: &Identities,

@@ -1,4 +1,4 @@
-//! The instruments that watch the heap: snapshots, the recorders of allocations, and the watch for leaks.
+//! The heap instruments: snapshots, the allocation recorders and leak detection.
 #[cfg(feature = "analysis")]
 mod analyses;
 mod edges;
@@ -24,7 +24,7 @@ use std::io::{self, Write};
 use std::time::Instant;
 use tracked::TrackedCells;
 
-/// Gets the VM just after a full collection.
+/// Called with the VM just after a full collection.
 pub type HeapListener = Box<dyn FnMut(&Vm)>;
 type Listeners<T> = RefCell<Vec<Box<dyn FnMut(&T)>>>;
 
@@ -45,12 +45,12 @@ struct Recorders {
     followed: TrackedCells,
     tracking: Option<Tracking>,
     sampling: Option<Sampling>,
-    /// The latest walk, kept for its capacity.
+    /// A buffer for stack walks, kept to reuse its allocation.
     frames: Vec<VmFrame>,
 }
 
 impl Recorders {
-    /// How many bytes may be allocated before a recorder wants to hear of it.
+    /// How many bytes may be allocated before a recorder must be told, or `None` if no recorder is running.
     #[inline]
     fn unwatched_bytes(&self, agent: &Agent) -> Option<u64> {
         let until_sample = |sampling: &Sampling| sampling.next_byte.saturating_sub(agent.allocated_bytes() + 1);
@@ -60,7 +60,7 @@ impl Recorders {
 
 /// A major collection that does not enforce the heap limit, after which everything in the heap is live.
 pub fn collect_all(vm: &mut Vm) {
-    // A snapshot starts from it, and must not be the first to ask for it.
+    // A snapshot starts from the global object. Create it now, since nothing may be allocated during the walk.
     vm.global_object();
     vm.collect(true, false);
 }
@@ -171,7 +171,7 @@ impl Memory {
         vm.poll_without_collecting()
     }
 
-    /// The collection that found the heap too large has just ended.
+    /// Tells the listeners that the heap is over its limit, just after the collection that found so.
     pub fn heap_limit(&self, vm: &mut Vm) {
         self.limit_listeners.borrow_mut().iter_mut().for_each(|listener| listener(vm));
     }
@@ -184,7 +184,7 @@ impl Memory {
         self.request_listeners.borrow_mut().iter_mut().for_each(|listener| listener(vm));
     }
 
-    /// Only right after `collect_all`.
+    /// Visits the id and size of each live cell. Call it only right after `collect_all`.
     pub fn for_each_object(&self, mut visit: impl FnMut(u32, u64), agent: &Agent) {
         let cells = agent.live_cells();
         let identities = {
@@ -194,7 +194,7 @@ impl Memory {
         cells.iter().enumerate().for_each(|(number, cell)| visit(identities.id(number), graph::size_of_cell(cell)));
     }
 
-    /// Only right after `collect_all`.
+    /// Writes a heap snapshot. Call it only right after `collect_all`.
     pub fn write_snapshot(&self, redact: bool, out: &mut dyn Write, vm: &Vm) -> io::Result<()> {
         self.mark_timeline();
         let Recorders { followed, tracking, .. } = &mut *self.recorders.borrow_mut();

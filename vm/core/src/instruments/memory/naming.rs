@@ -1,4 +1,4 @@
-//! The names of a snapshot's nodes and edges. Nothing here allocates in the heap, so nothing lazy gets made.
+//! The names of a snapshot's nodes and edges. Nothing here allocates in the heap, so no lazy property is created.
 use super::edges::{Label, WeakEntry};
 use crate::agent::Agent;
 use crate::builtins::regexp::RegExpOps;
@@ -15,9 +15,9 @@ use pellucid_profiler::snapshot::{Edge, HeapSink, Location, Name, NodeKind, Weak
 
 /// No sink keeps more of a string than this.
 const MOST_UNITS: usize = 1024;
-/// How far up a chain of prototypes a class is looked for.
+/// The most prototypes that are searched for an object's class.
 const MOST_PROTOTYPES: usize = 32;
-/// An object with more properties than this is searched for its `constructor` only once.
+/// For an object with more properties than this, the search for its `constructor` is cached.
 const FEW_PROPERTIES: usize = 32;
 
 /// A class's name, and its constructor's code.
@@ -36,7 +36,7 @@ pub struct Namer<'h, 's, S> {
     functions: HashMap<FunctionId, (Name, Location)>,
     /// By the bits of the prototype.
     classes: HashMap<(Kind, u64), Title>,
-    /// By the bits of an object with many properties, the class that it is the prototype of.
+    /// For each object with many properties, by its bits: the class that it is the prototype of.
     own_classes: HashMap<u64, Option<Class<'h>>>,
     internals: HashMap<Kind, Name>,
 }
@@ -161,7 +161,7 @@ impl<'h, 's, S: HeapSink> Namer<'h, 's, S> {
         })
     }
 
-    /// The variables of blocks that follow each other share registers, so a register can have several names.
+    /// The edge for a register. Variables in consecutive blocks share registers, so one can have several names.
     fn register(&mut self, code: &'h CodeData, index: usize) -> Edge {
         let names = self.registers.entry(code.id).or_insert_with(|| {
             let mut names = HashMap::<usize, Vec<String>>::new();
@@ -186,7 +186,7 @@ impl<'h, 's, S: HeapSink> Namer<'h, 's, S> {
         self.own_classes.entry(object.raw().bits()).or_insert_with(|| own_class(object, agent)).clone()
     }
 
-    /// The prototype that says what an object is. One that is itself a prototype is no instance of its parent's class.
+    /// The prototype that determines an object's class. It is `None` for an object that is itself a class's prototype.
     fn class_prototype(&mut self, object: RawObject<'h>) -> Option<RawObject<'h>> {
         object
             .prototype(self.agent)
@@ -227,13 +227,14 @@ fn shown_variable(name: String, vocabulary: Option<&Vocabulary>) -> String {
     if vocabulary.is_none_or(|vocabulary| vocabulary.has_identifier(&name)) { name } else { REDACTED.into() }
 }
 
-/// A source map may give `name`, and need not have the text that spells it. The code's own name then decides.
+/// The function's name, or `REDACTED`. A source map may supply a name without the source that contains it, so the
+/// code's own name is checked too.
 fn shown_function(name: String, code: &CodeData, vocabulary: Option<&Vocabulary>) -> String {
     let is_shown = |it: &Vocabulary| it.has_function(&name) || it.has_identifier(&code.name().to_string());
     if vocabulary.is_none_or(is_shown) { name } else { REDACTED.into() }
 }
 
-/// The first units of a string, or nothing for a rope.
+/// The first `MOST_UNITS` units of a string, or an empty string for a rope.
 fn start_of(string: Raw) -> String {
     let units = string.cast::<RawString>().and_then(RawString::flat_units);
     units.map(|units| units.slice(0..units.len().min(MOST_UNITS)).to_string()).unwrap_or_default()

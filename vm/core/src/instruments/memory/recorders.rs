@@ -1,4 +1,4 @@
-//! The two recorders of allocations: one sees every object, and the other a sample.
+//! The two allocation recorders: one tracks every object, and the other samples.
 use crate::agent::Agent;
 use crate::instruments::Walker;
 use crate::instruments::cpu::SampledScripts;
@@ -18,7 +18,7 @@ const RECENT_STACKS: usize = 1 << 16;
 pub struct Tracking {
     pub tracker: AllocationTracker,
     pub scripts: SampledScripts,
-    /// Stacks by a 64-bit hash of their frames, which costs far less than interning them.
+    /// A cache of stacks by a 64-bit hash of their frames, which costs far less than interning them.
     recent: Box<[(u64, StackIndex)]>,
     fingerprinter: Fingerprinter,
     is_mark_due: Arc<AtomicBool>,
@@ -64,7 +64,7 @@ pub struct Sampling {
     pub scripts: SampledScripts,
     /// The value of `Heap::allocated_bytes` once the next sampled byte is allocated.
     pub next_byte: u64,
-    /// By tag.
+    /// The sampled allocations that are still alive, by tag.
     live: HashMap<u64, SampledAllocation>,
 }
 

@@ -1,4 +1,4 @@
-//! What can be told from the words of a source, where the compiler keeps no record.
+//! Scans source text for names, where the compiler keeps no record of them.
 use crate::agent::Agent;
 use crate::code::{CodeData, Script};
 use hashbrown::HashSet;

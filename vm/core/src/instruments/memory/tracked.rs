@@ -1,7 +1,7 @@
-//! What is known of the cells that the heap follows for the instruments.
+//! The instruments' records of the cells that the heap tracks.
 //!
-//! A cell's tag is the place of its record here. One that has nothing but an id in snapshots needs no record, and
-//! has that id for its tag.
+//! A cell's tag is the index of its record here. A cell that only needs a snapshot id has no record: its tag holds the
+//! id.
 use crate::agent::Agent;
 use crate::gc::{LiveCells, Tracked};
 use pellucid_profiler::{AllocationTracker, ObjectId, StackIndex};
@@ -12,10 +12,10 @@ const FIRST_ID: u32 = 201;
 
 #[derive(Clone, Copy)]
 pub struct Record {
-    /// What the tracker that is running knows it by.
+    /// Its id and allocation stack in the running allocation tracker.
     pub tracked: Option<(ObjectId, StackIndex)>,
     pub size: u64,
-    /// 0 until it has been in a snapshot.
+    /// Its snapshot id, or 0 until it has been in a snapshot.
     id: u32,
     pub is_sampled: bool,
 }
@@ -35,7 +35,7 @@ pub struct Identities {
 }
 
 impl Identities {
-    /// The default numbers the cells afresh.
+    /// The id of the cell with this number. `Identities::default` derives it from the number.
     #[inline]
     pub fn id(&self, number: usize) -> u32 {
         self.ids.get(number).copied().unwrap_or_else(|| nth_id(number as u32))
@@ -52,7 +52,7 @@ fn nth_id(count: u32) -> u32 {
 }
 
 impl TrackedCells {
-    /// Gives the tag.
+    /// Adds a record, and returns its tag.
     #[inline]
     pub fn add(&mut self, tracked: Option<(ObjectId, StackIndex)>, size: u64, is_sampled: bool) -> u64 {
         let record = Record { tracked, size, id: 0, is_sampled };
@@ -86,7 +86,7 @@ impl TrackedCells {
         nth_id(self.ids_given - 1)
     }
 
-    /// Gives an id, for life, to each cell that has none. Those that the tracker saw come last, in its order.
+    /// Assigns a permanent id to each cell that has none. The cells that the tracker saw come last, in its order.
     pub fn identify(
         &mut self,
         cells: &LiveCells,
