@@ -238,7 +238,7 @@ pub struct ModuleRequest {
 
 #[derive(Debug)]
 pub struct Import {
-    pub cell: u32,
+    pub box_index: u32,
     pub request: u32,
     /// `None` for the namespace object.
     pub name: Option<Text>,
@@ -254,10 +254,8 @@ pub struct Export {
 
 #[derive(Debug)]
 pub enum ExportSource {
-    Cell(u32),
+    /// The index of one of the module's own boxes.
+    Local(u32),
     /// Another module's export, or with `None` its namespace object.
-    Indirect {
-        request: u32,
-        name: Option<Text>,
-    },
+    Indirect { request: u32, name: Option<Text> },
 }

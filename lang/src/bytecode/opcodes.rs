@@ -37,9 +37,9 @@ macro_rules! for_each_opcode {
             NewBox { dst: Register, value: Register }
             NewEmptyBox { dst: Register }
             /// Throws the ReferenceError for `name` if the box is empty.
-            GetBox { dst: Register, cell: Register, name: NameIndex }
+            GetBox { dst: Register, boxed: Register, name: NameIndex }
             /// Stores without any check.
-            SetBox { cell: Register, value: Register }
+            SetBox { boxed: Register, value: Register }
             /// Loads a capture itself, which is a constant value or a box. A box is not read.
             GetCapture { dst: Register, index: u32 }
             /// Reads through a captured box, and throws a ReferenceError if it is empty.

@@ -40,7 +40,7 @@ impl Links {
         let box_index = self.boxes[&local.name];
         let source = match self.imported.get(&box_index).map(|&index| &self.imports[index]) {
             Some(import) => ExportSource::Indirect { request: import.request, name: import.name.clone() },
-            None => ExportSource::Cell(box_index),
+            None => ExportSource::Local(box_index),
         };
         self.exports.push(Export { name, source, position: local.span.start });
     }
@@ -88,7 +88,7 @@ impl Emitter<'_> {
                 for ast::ImportBinding { imported, local } in import.bindings {
                     let (box_index, name) = (links.boxes[&local.name], imported.map(|name| self.text(name)));
                     links.imported.insert(box_index, links.imports.len());
-                    links.imports.push(Import { cell: box_index, request, name, position: local.span.start });
+                    links.imports.push(Import { box_index, request, name, position: local.span.start });
                 }
             }
             S::Export(ast::Export::From(_, request) | ast::Export::All(_, request)) => _ = links.request(request),

@@ -171,7 +171,7 @@ impl Emitter<'_> {
             (Place::Outer(index), true) => emit!(this, GetCapturedBox { dst, index }),
             (_, true) => {
                 let boxed = this.place_register(id);
-                emit!(this, GetBox { dst, cell: boxed, name: this.name_index(this.scopes[id].name) });
+                emit!(this, GetBox { dst, boxed, name: this.name_index(this.scopes[id].name) });
             }
             _ if this.needs_check(binding) => {
                 let value = this.place_register(id);
@@ -196,7 +196,7 @@ impl Emitter<'_> {
         if !self.scopes[id].is_boxed || matches!(self.place(id), Place::Outer(_)) {
             return self.write_place(id, value);
         }
-        self.releasing(|this| emit!(this, SetBox { cell: this.place_register(id), value }));
+        self.releasing(|this| emit!(this, SetBox { boxed: this.place_register(id), value }));
     }
 
     /// Gives a variable its first value.

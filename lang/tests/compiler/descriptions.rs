@@ -68,12 +68,12 @@ fn a_module_lists_its_links() {
     assert_eq!(check(&module.function, source, eager()).err(), None);
     let box_name = |index: u32| module.function.info.captures[index as usize].name.to_string();
     let exports = module.exports.iter().map(|export| match &export.source {
-        ExportSource::Cell(index) => format!("{} = {}", export.name, box_name(*index)),
+        ExportSource::Local(index) => format!("{} = {}", export.name, box_name(*index)),
         ExportSource::Indirect { request, name } => format!("{} = {request}.{}", export.name, name.as_ref().unwrap()),
     });
     assert_eq!(exports.collect::<Vec<_>>(), ["b = 1.default", "w = v", "x = 0.x", "default = *default*"]);
     assert_eq!((module.requests.len(), &module.star_exports[..]), (2, &[0][..]));
-    assert_eq!(module.imports.iter().map(|import| box_name(import.cell)).collect::<Vec<_>>(), ["b", "c"]);
+    assert_eq!(module.imports.iter().map(|import| box_name(import.box_index)).collect::<Vec<_>>(), ["b", "c"]);
     assert_eq!([module.variables[0], module.hoisted_functions[0].0].map(box_name), ["v", "*default*"]);
     assert_eq!(module.function.info.kind, FunctionKind::Async);
 }

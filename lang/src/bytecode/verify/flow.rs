@@ -119,7 +119,7 @@ impl Verifier<'_> {
     fn operand_type(&self, opcode: Opcode, name: &str, register: usize) -> Type {
         match (opcode, name) {
             (Opcode::Move, _) => Type::WRITTEN,
-            (_, "cell") => Type::BOX,
+            (_, "boxed") => Type::BOX,
             (_, "list") => Type::OVERFLOW_LIST,
             (_, "array" | "arguments") => Type::ARRAY_LITERAL,
             (Opcode::SetOverflow, _) => Type::VALUE | Type::EMPTY | Type::BOX,

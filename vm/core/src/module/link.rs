@@ -52,7 +52,7 @@ impl Vm {
             Some(ExportSource::Indirect { request, name: None }) => {
                 return Ok(Resolution::Namespace(requested(*request)));
             }
-            Some(&ExportSource::Cell(cell)) => return Ok(Resolution::Cell(id, cell)),
+            Some(&ExportSource::Local(cell)) => return Ok(Resolution::Cell(id, cell)),
             None if is_default(name, self) => return Ok(Resolution::Missing),
             None => {}
         }
@@ -100,7 +100,7 @@ impl Vm {
             lazy_exports.extend(self.lazy_export(resolution));
             let cell = self.box_of(resolution)?;
             module.cells.raw(self).expect::<List>().set(
-                import.cell as usize,
+                import.box_index as usize,
                 cell.map_or(Raw::EMPTY, VariableBox::raw),
                 self,
             );

@@ -81,7 +81,7 @@ impl Module {
     fn reexported_requests(&self) -> impl Iterator<Item = u32> {
         let named = self.exports.values().filter_map(|export| match export.source {
             ExportSource::Indirect { request, .. } => Some(request),
-            ExportSource::Cell(_) => None,
+            ExportSource::Local(_) => None,
         });
         named.chain(self.star_exports.iter().copied())
     }

@@ -12,9 +12,9 @@ use pellucid_lang::bytecode::{GlobalDeclarations, GlobalName, op};
 
 /// The contents of a value that the compiler knows to be a box.
 #[inline(always)]
-fn contents(cell: Raw) -> Field {
+fn contents(boxed: Raw) -> Field {
     // SAFETY: the compiler passes only boxes to the instructions that use this.
-    unsafe { VariableBox::from_bits(cell.bits()) }.value()
+    unsafe { VariableBox::from_bits(boxed.bits()) }.value()
 }
 
 #[inline(always)]
@@ -145,7 +145,7 @@ impl Execute for op::NewEmptyBox {
 impl Execute for op::GetBox {
     #[inline(always)]
     fn fast(self, at: Machine) -> Option<Flow> {
-        at.put(self.dst, present(contents(at.get(self.cell)).get())?)
+        at.put(self.dst, present(contents(at.get(self.boxed)).get())?)
     }
 
     fn slow(self, _: Step, vm: &mut Vm) -> Completion<Flow> {
@@ -156,11 +156,11 @@ impl Execute for op::GetBox {
 impl Execute for op::SetBox {
     #[inline(always)]
     fn fast(self, at: Machine) -> Option<Flow> {
-        next_if(contents(at.get(self.cell)).try_set(at.get(self.value), at.agent))
+        next_if(contents(at.get(self.boxed)).try_set(at.get(self.value), at.agent))
     }
 
     fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
-        contents(at.get(self.cell, vm)).set(at.get(self.value, vm), vm);
+        contents(at.get(self.boxed, vm)).set(at.get(self.value, vm), vm);
         Ok(Flow::Next)
     }
 }
