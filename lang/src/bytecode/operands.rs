@@ -171,8 +171,6 @@ enum_operands! {
     Runtime {
         /// `(value)`: the object for a `with` statement.
         ToObject,
-        /// `()`: the global `this`.
-        GlobalThis,
         /// `(object, name)`: whether a `with` object binds the name, taking `Symbol.unscopables` into account.
         WithHas,
         /// `(object, name, strict)`: `GetBindingValue` of an object environment.
@@ -183,8 +181,6 @@ enum_operands! {
         NewVariableObject,
         /// `(name)`: `delete name` for a name that resolves to the global scope.
         DeleteGlobal,
-        /// `(name)`: whether the global scope binds the name.
-        HasGlobal,
         /// `(name, function, deletable)`: `CreateGlobalFunctionBinding`.
         DefineGlobalFunction,
         /// `(name, function)`: copies a block's function to its global variable, unless a global lexical

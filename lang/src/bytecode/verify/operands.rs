@@ -38,8 +38,8 @@ fn constant_fits(opcode: Opcode, role: Role, constant: &Constant) -> bool {
 fn takes_argument_count(function: Runtime, count: u16) -> bool {
     use Runtime::*;
     match function {
-        GlobalThis | NewVariableObject | ImportMeta => count == 0,
-        ToObject | DeleteGlobal | HasGlobal | PeekBox | NewPrivateName => count == 1,
+        NewVariableObject | ImportMeta => count == 0,
+        ToObject | DeleteGlobal | PeekBox | NewPrivateName => count == 1,
         WithHas
         | SetGlobalBlockFunction
         | RestOfArguments

@@ -29,13 +29,11 @@ fn run(function: Runtime, args: &Args, at: Step, vm: &mut Vm) -> Completion {
     let done = |()| Value::undefined();
     match function {
         Runtime::ToObject => Ok(args[0].to_object(vm)?.into()),
-        Runtime::GlobalThis => Ok(vm.root(vm.global_object())),
         Runtime::WithHas | Runtime::WithGet | Runtime::WithSet => with_binding(function, args, vm),
         Runtime::NewVariableObject => Ok(vm.root(PlainObject::new(None::<RawObject>, vm))),
-        Runtime::DeleteGlobal
-        | Runtime::HasGlobal
-        | Runtime::DefineGlobalFunction
-        | Runtime::SetGlobalBlockFunction => global_binding(function, args, vm),
+        Runtime::DeleteGlobal | Runtime::DefineGlobalFunction | Runtime::SetGlobalBlockFunction => {
+            global_binding(function, args, vm)
+        }
         Runtime::MapArguments => {
             let index = args[1].as_int().unwrap_or(0) as usize;
             args[0].raw(vm).expect::<ArgumentsObject>().alias(index, args[2].raw(vm).expect(), vm);
@@ -131,7 +129,6 @@ fn global_binding(function: Runtime, args: &Args, vm: &mut Vm) -> Completion {
     let is_lexical = vm.is_global_lexical(key.key().atom_unchecked());
     match function {
         Runtime::DeleteGlobal => Ok((!is_lexical && global.try_delete(key.key(), vm)?).into()),
-        Runtime::HasGlobal => Ok((is_lexical || global.has(&key, vm)?).into()),
         Runtime::DefineGlobalFunction => {
             let is_fixed = vm.global_property(key.key()).is_some_and(|(_, it)| !it.has(Attributes::CONFIGURABLE));
             let attributes = Attributes::ALL.with(Attributes::CONFIGURABLE, !is_fixed && args[2].to_boolean(vm));
