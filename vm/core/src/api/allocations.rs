@@ -25,10 +25,10 @@ pub struct AllocationSite {
     pub live_bytes: u64,
 }
 
-/// Where memory was allocated. It can go to any thread, and `{}` prints a report that fits one screen.
+/// Where memory was allocated. It can be sent to any thread, and `{}` prints a report that fits one screen.
 pub struct AllocationProfile {
     pub(super) profile: Profile,
-    /// Quoting a source fills a cache, hence the lock.
+    /// Behind a lock, because quoting a source fills a cache.
     pub(super) sources: Mutex<Sources>,
 }
 
@@ -53,7 +53,7 @@ impl AllocationProfile {
         self
     }
 
-    /// Every line that allocated, by falling bytes.
+    /// Every line that allocated, with the most bytes first.
     pub fn sites(&self) -> Vec<AllocationSite> {
         let (stacks, mut sums) = (&self.profile.stacks, BTreeMap::<_, [u64; 4]>::new());
         for (stack, _, values) in self.profile.rows() {
@@ -70,7 +70,7 @@ impl AllocationProfile {
         sites
     }
 
-    /// Any format but [`ProfileFormat::CpuProfile`].
+    /// Writes the profile in any format but [`ProfileFormat::CpuProfile`].
     pub fn write(&self, format: ProfileFormat, mut out: impl Write) -> io::Result<()> {
         self.write_as(format.inner(), &mut out)
     }
@@ -84,7 +84,7 @@ impl AllocationProfile {
         format.write(&self.profile, out)
     }
 
-    /// Writes a file whole or not at all, in the format that its ending picks.
+    /// Writes a file whole or not at all, in the format that its extension selects.
     pub fn save(&self, path: impl AsRef<Path>) -> io::Result<()> {
         let format = Format::for_path(path.as_ref(), ProfileKind::Allocations)?;
         files::write_whole(path.as_ref(), |out| self.write_as(format, out))
@@ -104,7 +104,7 @@ impl fmt::Debug for AllocationProfile {
 }
 
 impl Context {
-    /// Starts to sample about one allocation in every 32 KiB, unless that is going on already.
+    /// Starts sampling about one allocation in every 32 KiB, unless sampling is already on.
     ///
     /// ```
     /// let mut vm = pellucid::Vm::new();
@@ -119,13 +119,13 @@ impl Context {
         Instruments::of(self.engine()).memory.start_sampling(self.engine());
     }
 
-    /// Collects all garbage, and gives the estimates. `None` if sampling was not started.
+    /// Stops sampling, collects all garbage, and returns the estimates. Returns `None` if sampling was not started.
     pub fn stop_allocation_sampling(&mut self) -> Option<AllocationProfile> {
         Instruments::of(self.engine()).memory.stop_sampling(self.engine_mut()).map(AllocationProfile::new)
     }
 
-    /// Starts to give every new object an id and an allocation stack, unless that is going on already. Snapshots
-    /// then carry the stacks and a timeline. It fails if the timeline's thread cannot start.
+    /// Starts giving every new object an id and an allocation stack, unless tracking is already on. Snapshots then
+    /// carry the stacks and a timeline. It fails if the timeline's thread cannot start.
     ///
     /// ```
     /// let (mut vm, (sender, sizes)) = (pellucid::Vm::new(), std::sync::mpsc::channel());
@@ -140,7 +140,7 @@ impl Context {
         Instruments::of(self.engine()).memory.start_tracking(self.engine())
     }
 
-    /// Collects all garbage, and gives the exact counts. `None` if tracking was not started.
+    /// Stops tracking, collects all garbage, and returns the exact counts. Returns `None` if tracking was not started.
     pub fn stop_allocation_tracking(&mut self) -> Option<AllocationProfile> {
         Instruments::of(self.engine()).memory.stop_tracking(self.engine_mut()).map(AllocationProfile::new)
     }

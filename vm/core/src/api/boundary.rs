@@ -1,5 +1,5 @@
-//! Crossing between the host's code and the engine. A panic must not unwind through the interpreter or the
-//! collector, whose state it would leave half changed.
+//! The boundary between the host's code and the engine. A panic must not unwind through the interpreter or the
+//! collector, whose state it would leave inconsistent.
 use super::engine::as_context_mut;
 use super::thrown::release_dropped;
 use super::{Context, Error, Result};
@@ -27,10 +27,11 @@ impl PendingPanic {
     }
 }
 
-/// Runs a call that no other is beneath. However it ends, it leaves nothing behind that could strike the next.
+/// Runs the host's outermost call into the VM. However it ends, it leaves no state behind that could fail the next
+/// call.
 pub(super) fn outermost_call<T>(context: &mut Context, work: impl FnOnce(&mut Context) -> Result<T>) -> Result<T> {
     begin_call(context.engine())?;
-    // The work can be the host's own code, such as a `Serialize`.
+    // `work` can run the host's own code, such as a `Serialize` implementation, which may panic.
     let outcome = catch_unwind(AssertUnwindSafe(|| work(context)));
     let pending = end_call(context.engine());
     match (outcome, pending) {
@@ -61,7 +62,8 @@ fn end_call(vm: &Engine) -> Option<Panic> {
     vm.end_termination().then(|| vm.host.pending_panic.0.take()).flatten()
 }
 
-/// An error is thrown in the script. A panic stops the script, and goes on from the host's outermost call.
+/// Runs the host's code from inside the engine. An error is thrown in the script. A panic terminates the script, and
+/// resumes from the host's outermost call.
 pub(crate) fn in_host<T>(vm: &mut Engine, work: impl FnOnce(&mut Context) -> Result<T>) -> Completion<T> {
     let outcome = match catch_unwind(AssertUnwindSafe(|| work(as_context_mut(vm)))) {
         Err(panic) => {
@@ -95,8 +97,9 @@ impl<T> Drop for HostOwned<T> {
     }
 }
 
-/// For the host's code where the engine cannot stop. A panic is reported by the panic hook, and goes no further.
+/// Runs the host's code at a point where the engine cannot stop. A panic is reported by the panic hook, and goes no
+/// further.
 pub(super) fn contain_panic(work: impl FnOnce()) {
-    // The panic's own payload could panic again if it were dropped.
+    // Leak the panic's payload, since dropping it could panic again.
     let _ = catch_unwind(AssertUnwindSafe(work)).map_err(std::mem::forget);
 }

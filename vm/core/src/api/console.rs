@@ -1,4 +1,4 @@
-//! The console, which a VM has only if it is given one.
+//! The console, which a VM has only if the host sets one.
 use super::boundary::in_host;
 use super::{Context, Result};
 use crate::agent::Completion;
@@ -11,7 +11,7 @@ use std::time::Instant;
 pub(super) type ConsoleWriter = dyn Fn(Stream, &str) -> Result<()>;
 pub(super) type ConsoleListener = dyn Fn(Stream, &str);
 
-/// Takes the console's calls to the host and to the instruments, and contains the host's panics.
+/// Forwards the console's calls to the host and to the instruments, and contains the host's panics.
 pub(super) struct HostConsole;
 
 impl ConsoleHooks for HostConsole {
@@ -63,7 +63,7 @@ impl Context {
         self.engine().add_global_table(&CONSOLE_GLOBALS);
     }
 
-    /// Has `listener` hear each line before the writer does, in place of an earlier listener.
+    /// Calls `listener` with each line before the writer gets it. This replaces any earlier listener.
     #[cfg(feature = "inspector")]
     pub(crate) fn set_console_listener(&mut self, listener: Option<Box<ConsoleListener>>) {
         self.engine().host.console_listener.replace(listener);

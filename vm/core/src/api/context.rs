@@ -31,7 +31,7 @@ impl Context {
             let vm = context.engine_mut();
             release_dropped(vm);
             let outcome = if vm.termination.get().is_some() {
-                // A host function that ignores a termination must not let scripts run on.
+                // A host function may have ignored a termination. No script may run until that has unwound.
                 Err(Throw::in_flight())
             } else {
                 // The host's code can recurse through here without ever calling a script.
@@ -53,7 +53,7 @@ impl Context {
         }
     }
 
-    /// `enter`, for work that gives a value.
+    /// `enter`, for work that returns a value.
     pub(crate) fn produce<T: Into<gc::Value>>(
         &mut self,
         work: impl FnOnce(&mut Engine) -> Completion<T>,
@@ -61,7 +61,7 @@ impl Context {
         self.enter(|vm| Ok(Value::new(work(vm)?.into(), vm)))
     }
 
-    /// Runs a classic script, and gives the value of its last statement.
+    /// Runs a classic script, and returns the value of its last statement.
     pub fn eval(&mut self, source: &str) -> Result<Value> {
         self.eval_script("<script>", source)
     }
@@ -84,7 +84,7 @@ impl Context {
         self.enter(Engine::run_jobs)
     }
 
-    /// Makes another realm in this VM, and gives its global object. The realm has its own standard library, and lives
+    /// Makes another realm in this VM, and returns its global object. The realm has its own standard library, and lives
     /// as long as the VM. Objects can pass freely between realms, and its `eval` runs code in it.
     ///
     /// ```

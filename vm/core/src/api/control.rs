@@ -46,14 +46,14 @@ impl Control {
     /// ```
     pub fn profile(&self, duration: Duration) -> Receiver<Profile> {
         self.ask(move |answer, vm| {
-            // Neither a receiver that has left nor a failure to start is the running script's concern.
+            // Ignore a dropped receiver and a failure to start, since neither should affect the running script.
             let send = Box::new(move |results| drop(answer.send(Profile::new(results))));
             let _ =
                 Instruments::of(vm).start_profile(Recipient::Remote(Instant::now().checked_add(duration), send), vm);
         })
     }
 
-    /// Has the VM's own thread call `work` at its next safepoint, even in a busy loop, to start, stop or read
+    /// Makes the VM's own thread call `work` at its next safepoint, even in a busy loop, to start, stop or read
     /// instruments. The script is suspended meanwhile, so every method that returns this crate's
     /// [`Result`](super::Result) fails.
     ///
@@ -81,7 +81,7 @@ impl Control {
         })
     }
 
-    /// Has the VM's own thread do `work` at its next safepoint. It must run no script.
+    /// Makes the VM's own thread run `work` at its next safepoint. `work` must run no script.
     pub(crate) fn ask<T: Send + 'static>(
         &self,
         work: impl FnOnce(Sender<T>, &mut Engine) + Send + 'static,
@@ -92,7 +92,7 @@ impl Control {
         {
             tasks.push(Box::new(|vm| {
                 work(answer, vm);
-                // A snapshot can take seconds, which are not those of the line that happened to be running.
+                // The work can take seconds, as a snapshot does. Do not charge that time to the line that was running.
                 vm.take_sample(Some(Activity::Program));
             }));
             self.interrupts.raise(Interrupt::SERVICE);

@@ -15,7 +15,7 @@ pub struct SourceFunction {
     pub class: Option<String>,
     /// The name of its script. It is empty for built-ins and host functions.
     pub url: String,
-    /// From 1, or 0 without a script.
+    /// Counted from 1, or 0 without a script.
     pub line: u32,
     pub column: u32,
 }
@@ -32,7 +32,7 @@ impl SourceFunction {
 pub struct FunctionCounts {
     pub function: SourceFunction,
     pub calls: u64,
-    /// Entries into loop bodies.
+    /// How many times its loop bodies were entered.
     pub loops: u64,
 }
 
@@ -51,12 +51,13 @@ impl Counters {
         self.0.hottest().into_iter().map(row).collect()
     }
 
-    /// In the format `hotness_counters.v1`, which `vm report` reads.
+    /// Writes the format `hotness_counters.v1`, which `vm report` reads.
     pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
         self.0.write_json(&mut out)
     }
 
-    /// Writes the JSON whole or not at all, and gives the file's path. In a folder, it gets a name of its own.
+    /// Writes the JSON whole or not at all, and returns the file's path. If `path` is a folder, the file is created in
+    /// it under a generated name.
     pub fn save(&self, path: impl AsRef<Path>) -> io::Result<PathBuf> {
         self.0.save(path.as_ref())
     }
@@ -87,7 +88,7 @@ impl Context {
         Instruments::of(self.engine()).counters.replace(Some(CounterSession::start(app, true, self.engine())));
     }
 
-    /// `None` if they were not started.
+    /// Stops counting, and returns the counts. Returns `None` if the counters were not started.
     pub fn stop_counters(&mut self) -> Option<Counters> {
         Instruments::of(self.engine()).counters.take().map(|session| Counters(session.finish(self.engine())))
     }
@@ -106,7 +107,7 @@ impl Context {
         Instruments::of(self.engine()).coverage.replace(Some(CoverageSession::start(self.engine())));
     }
 
-    /// `None` if it was not started.
+    /// Stops coverage, and returns the counts. Returns `None` if it was not started.
     pub fn stop_coverage(&mut self) -> Option<Coverage> {
         Instruments::of(self.engine()).coverage.take().map(|session| Coverage(session.finish(self.engine())))
     }

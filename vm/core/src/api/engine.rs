@@ -1,4 +1,4 @@
-//! Makes the engine, and lends it to the host as a `Context`.
+//! Makes the engine, and borrows it as a `Context` for the host.
 //!
 //! That type is unsized, so safe code cannot swap or overwrite the engine behind it, which would free the registers of
 //! the calls in progress.
@@ -37,6 +37,6 @@ pub fn as_context(vm: &Engine) -> &Context {
 }
 
 pub fn as_context_mut(vm: &mut Engine) -> &mut Context {
-    // SAFETY: as above.
+    // SAFETY: a `Context` is a transparent slice of one engine, and the borrow stays exclusive.
     unsafe { &mut *(ptr::from_mut(slice::from_mut(vm)) as *mut Context) }
 }

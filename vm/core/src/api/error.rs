@@ -18,7 +18,7 @@ use std::sync::Arc;
 /// An excerpt shows this many characters on each side of the place, so that minified code stays short.
 const EXCERPT_REACH: usize = 100;
 
-/// A message quotes no more of a string than this. The whole is in the value that was thrown.
+/// A message quotes at most this many units of a string. The thrown value has the whole text.
 const MAX_MESSAGE_UNITS: usize = 1 << 18;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -41,7 +41,7 @@ pub enum ErrorKind {
     Usage,
 }
 
-/// `{}` prints the message, and `{:#}` adds the source line and the stack.
+/// The error of a call into the VM. `{}` prints the message, and `{:#}` adds the source line and the stack.
 #[derive(Clone, Debug)]
 pub struct Error(Arc<Details>);
 
@@ -94,7 +94,7 @@ impl Error {
         Error(Arc::new(Details { kind, message, excerpt: None, stack: Vec::new(), needs_module: false, thrown: None }))
     }
 
-    /// For a host function to return. The script sees an `Error` with this message.
+    /// An error for a host function to return. The script sees an `Error` with this message.
     pub fn new(message: impl fmt::Display) -> Error {
         Error::plain(ErrorKind::Thrown, message.to_string())
     }
@@ -103,7 +103,7 @@ impl Error {
         Error::plain(ErrorKind::Conversion, message)
     }
 
-    /// For a host function to return. It ends the script at once, and no `catch` or `finally` runs.
+    /// An error for a host function to return. It ends the script at once, and no `catch` or `finally` runs.
     pub fn exit(status: i32) -> Error {
         Error::plain(ErrorKind::Exit(status), format!("The script exited with status {status}"))
     }
@@ -158,7 +158,7 @@ impl Error {
         self.0.thrown.as_ref()?.value(vm)
     }
 
-    /// Throws it in the script that called a host function.
+    /// Throws this error in the script that called a host function.
     pub(crate) fn throw(&self, vm: &Engine) -> Throw {
         match (self.kind(), self.thrown_in(vm)) {
             (_, Some(thrown)) => vm.throw(thrown.raw(vm)),

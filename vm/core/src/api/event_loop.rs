@@ -1,4 +1,4 @@
-//! Timers and the event loop, which a VM has only if it is given them.
+//! Timers and the event loop, which a VM has only if the host enables them.
 use super::{Context, Result, Value};
 use crate::agent::Completion;
 use crate::cells::{Accessor, Attributes, RawObject};
@@ -37,13 +37,13 @@ impl Context {
         })
     }
 
-    /// One round of the event loop, for a host that does its own waiting. It never sleeps, and gives the time at
+    /// Runs one round of the event loop, for a host that does its own waiting. It never sleeps, and returns the time at
     /// which to call it again, or `None` if only timers that were `unref`ed are left.
     pub fn run_due_tasks(&mut self) -> Result<Option<Instant>> {
         self.enter(Engine::run_due_tasks)
     }
 
-    /// Has the event loop call a function ahead of the microtasks, as node's `process.nextTick` does.
+    /// Queues a function for the event loop to call before the microtasks, as node's `process.nextTick` does.
     pub fn next_tick(&mut self, function: &Value, args: &[Value]) -> Result<()> {
         let args: Vec<_> = args.iter().map(|it| Ok(it.inner(self)?.dup(self.engine()))).collect::<Result<_>>()?;
         let function = function.inner(self)?;
@@ -73,7 +73,7 @@ impl Context {
     }
 }
 
-/// Replaces the accessor of `set_lazy` that is running. On a frozen object it stays.
+/// Replaces the running `set_lazy` accessor with a data property. On a frozen object the accessor stays.
 fn become_plain(value: &gc::Value, vm: &mut Engine) -> Completion {
     let data = vm.callee_data().expect::<List>();
     let (object, key) = (data.get(0).expect::<RawObject>().root(vm), vm.listed_key(data.get(1)).root(vm));

@@ -37,9 +37,9 @@ impl Context {
         }));
     }
 
-    /// Calls `listener` with the id, the name and the text of each script or module compiled from now on, as
-    /// profiles refer to it. A script whose source map is followed gives the originals that the map carries instead,
-    /// under new ids. Code from `eval` and `Function` is left out.
+    /// Calls `listener` with the id, the name and the text of each script or module compiled from now on, as profiles
+    /// refer to it. For a script whose source map is followed, it gets the original sources in the map instead, under
+    /// new ids. Code from `eval` and `Function` is left out.
     ///
     /// ```
     /// let (mut vm, (sender, names)) = (pellucid::Vm::new(), std::sync::mpsc::channel());

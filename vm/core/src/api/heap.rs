@@ -50,8 +50,8 @@ impl<'a> LiveHeap<'a> {
         pellucid_profiler::files::write_whole(path.as_ref(), |out| self.write_snapshot(out))
     }
 
-    /// A report on the largest classes and retainers. It takes less memory than the heap limit, plus 24 MiB, and
-    /// leaves out the retainers if they would need more, or at an interrupt or a time limit. It needs the `analysis` feature.
+    /// A report on the largest classes and retainers. It takes less memory than the heap limit, plus 24 MiB, and leaves
+    /// out the retainers if they would need more, or at an interrupt or a time limit. It needs the `analysis` feature.
     #[cfg(feature = "analysis")]
     pub fn summary(&self) -> String {
         Instruments::of(self.vm).memory.summary(self.redact, self.vm)
@@ -63,7 +63,7 @@ fn contained(mut listener: impl FnMut(LiveHeap) + 'static) -> HeapListener {
 }
 
 impl Context {
-    /// Collects all garbage, and shows what is left. This works even when the heap is over its limit.
+    /// Collects all garbage, and returns a view of what is left. This works even when the heap is over its limit.
     ///
     /// ```
     /// let (mut vm, mut snapshot) = (pellucid::Vm::new(), Vec::new());
@@ -78,9 +78,9 @@ impl Context {
         LiveHeap::after_collection(self.engine())
     }
 
-    /// For a host function that is about to take `bytes` of memory whose size a script chose, such as a file and its
-    /// copy in the heap. If the process could not then stay near twice the heap limit, even after a collection, this
-    /// stops the script with [`ErrorKind::HeapLimit`](super::ErrorKind).
+    /// Checks that a host function may take `bytes` of memory whose size a script chose, such as a file and its copy in
+    /// the heap. If the process could not then stay near twice the heap limit, even after a collection, this stops the
+    /// script with [`ErrorKind::HeapLimit`](super::ErrorKind).
     ///
     /// ```
     /// let mut vm = pellucid::Vm::builder().heap_limit(16 << 20).build();
@@ -98,7 +98,7 @@ impl Context {
 
     /// Calls `listener` when the heap limit stops a script, before its stack unwinds.
     pub fn on_heap_limit(&mut self, listener: impl FnMut(LiveHeap) + 'static) {
-        // A snapshot starts from it, and must not be the first to ask for it.
+        // A snapshot starts from the global object. Create it now, since nothing may be allocated during the walk.
         self.engine().global_object();
         Instruments::of(self.engine()).memory.limit_listeners.borrow_mut().push(contained(listener));
     }
@@ -110,7 +110,7 @@ impl Context {
 }
 
 impl Control {
-    /// Has the VM's own thread collect its garbage and call `inspect`, even in the middle of a busy loop.
+    /// Makes the VM's own thread collect its garbage and call `inspect`, even in the middle of a busy loop.
     ///
     /// The VM answers only while the host is calling into it, or when it is dropped. The channel closes without an
     /// answer if the VM is gone already.
@@ -130,7 +130,7 @@ impl Control {
     pub fn live_heap<T: Send + 'static>(&self, inspect: impl FnOnce(LiveHeap) -> T + Send + 'static) -> Receiver<T> {
         self.ask(|answer, vm| {
             collect_all(vm);
-            // A receiver that has left is not the running script's concern.
+            // Ignore a dropped receiver, which should not affect the running script.
             contain_panic(|| drop(answer.send(inspect(LiveHeap::after_collection(vm)))));
         })
     }

@@ -1,4 +1,4 @@
-//! Finding what keeps growing. All of this needs the `analysis` feature.
+//! Leak detection: finding what keeps growing. All of this needs the `analysis` feature.
 use super::Context;
 use crate::instruments::Instruments;
 use pellucid_profiler::{heap_analysis, text};
@@ -15,7 +15,8 @@ pub enum LeakVerdict {
     Inconclusive,
 }
 
-/// `{}` prints the verdict, and for each line that keeps growing, how fast it does and what holds its objects.
+/// The result of a leak watch. `{}` prints the verdict, and for each line whose memory keeps growing, the rate and what
+/// retains its objects.
 #[derive(Debug)]
 pub struct LeakReport(heap_analysis::LeakReport);
 
@@ -28,7 +29,7 @@ impl LeakReport {
         }
     }
 
-    /// What `vm leaks --json` prints.
+    /// Writes the JSON that `vm leaks --json` prints.
     pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
         out.write_all(text::json(&self.0).as_bytes())
     }
@@ -64,8 +65,8 @@ impl Context {
         Instruments::of(self.engine()).memory.start_leak_watch(self.engine())
     }
 
-    /// Stops the tracking too. `None` if no watch was started. An interrupt or the [deadline](Self::set_deadline) ends
-    /// the search for what holds a leak, and the report then goes without it.
+    /// Stops the watch and allocation tracking, or returns `None` if no watch was started. An interrupt or the
+    /// [deadline](Self::set_deadline) ends the search for a leak's retainers, and the report then omits them.
     pub fn stop_leak_watch(&mut self) -> Option<LeakReport> {
         Instruments::of(self.engine()).memory.stop_leak_watch(self.engine_mut()).map(LeakReport)
     }

@@ -1,4 +1,4 @@
-//! The embedding interface. Nothing else in the crate is public, and every item here is kept for good.
+//! The embedding interface: the crate's public API, which must stay backward compatible.
 mod allocations;
 mod boundary;
 mod class;

@@ -36,7 +36,7 @@ impl ProfileFormat {
         (ProfileFormat::HeapProfile, Format::HeapProfile),
     ];
 
-    /// The format that a file's ending picks. The error lists the endings.
+    /// The format that a file's extension selects. The error lists the valid extensions.
     pub fn for_path(path: impl AsRef<Path>) -> io::Result<ProfileFormat> {
         let format = Format::for_path(path.as_ref(), ProfileKind::Cpu)?;
         let known = Self::ALL.into_iter().find(|(_, inner)| *inner == format);
@@ -59,9 +59,9 @@ pub struct FunctionTime {
     pub total: Duration,
 }
 
-/// A finished CPU profile. It can go to any thread, and `{}` prints a report that fits one screen.
+/// A finished CPU profile. It can be sent to any thread, and `{}` prints a report that fits one screen.
 pub struct Profile {
-    /// Quoting a source fills a cache, hence the lock.
+    /// Behind a lock, because quoting a source fills a cache.
     results: Mutex<CpuResults>,
     title: String,
     notes: Vec<String>,
@@ -77,7 +77,8 @@ impl Profile {
         self.results.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Every function that was sampled, by falling own time. `(idle)` and `(garbage collector)` are among them.
+    /// Every function that was sampled, with the most own time first. `(idle)` and `(garbage collector)` are among
+    /// them.
     pub fn functions(&self) -> Vec<FunctionTime> {
         let profile = &self.results().profile;
         let rows = profile.by_function(Metric::Time).into_iter().map(|(index, totals)| FunctionTime {
@@ -88,17 +89,17 @@ impl Profile {
         rows.collect()
     }
 
-    /// The heading of [`ProfileFormat::Page`].
+    /// Sets the heading of [`ProfileFormat::Page`].
     pub fn set_title(&mut self, title: &str) {
         self.title = title.into();
     }
 
-    /// Something that readers of [`ProfileFormat::Page`] should know first, such as that the run was cut short.
+    /// Adds a note that readers of [`ProfileFormat::Page`] should see first, such as that the run was cut short.
     pub fn add_note(&mut self, note: &str) {
         self.notes.push(note.into());
     }
 
-    /// Allocations of the same run, which [`ProfileFormat::Page`] shows beside the time.
+    /// Adds the allocations of the same run, which [`ProfileFormat::Page`] shows beside the time.
     pub fn set_allocations(&mut self, allocations: super::AllocationProfile) {
         self.results().sources.extend(allocations.sources.into_inner().unwrap_or_else(PoisonError::into_inner));
         self.allocations = Some(allocations.profile);
@@ -122,7 +123,7 @@ impl Profile {
         format.inner().write(&results.profile, &mut out)
     }
 
-    /// Writes a file whole or not at all, in the format that its ending picks.
+    /// Writes a file whole or not at all, in the format that its extension selects.
     pub fn save(&self, path: impl AsRef<Path>) -> io::Result<()> {
         let format = ProfileFormat::for_path(&path)?;
         files::write_whole(path.as_ref(), |out| self.write(format, out))
@@ -160,19 +161,19 @@ impl Context {
         Instruments::of(self.engine()).start_profile(Recipient::Host, self.engine())
     }
 
-    /// `None` if no profile was started.
+    /// Stops sampling, and returns the profile. Returns `None` if no profile was started.
     pub fn stop_profile(&mut self) -> Option<Profile> {
         let instruments = Instruments::of(self.engine());
         instruments.deliver_profiles(|it| matches!(it.recipient, Recipient::Host), self.engine()).map(Profile::new)
     }
 
-    /// The time between samples, for profiles and traces: from 10 µs to 1 s, and 1 ms by default. It cannot
-    /// change while samples are being taken.
+    /// Sets the time between samples, for profiles and traces: from 10 µs to 1 s, and 1 ms by default. It cannot change
+    /// while samples are being taken.
     pub fn set_sample_interval(&mut self, interval: Duration) -> io::Result<()> {
         Instruments::of(self.engine()).set_sample_interval(interval)
     }
 
-    /// Gives the samples from now on these keys and values, by which pprof can filter and group.
+    /// Labels the samples from now on with these keys and values, by which pprof can filter and group.
     pub fn set_labels(&mut self, labels: &[(&str, &str)]) {
         Instruments::of(self.engine()).set_labels(labels, self.engine());
     }
@@ -183,8 +184,8 @@ impl Context {
         Instruments::of(self.engine()).set_paused(is_paused, self.engine());
     }
 
-    /// What a host's `console.profile` calls. It lifts a pause, and a trace shows the stretch under `label`,
-    /// which may be empty.
+    /// Does what `console.profile` does: it records even while paused, and a trace shows the span under `label`, which
+    /// may be empty.
     pub fn console_profile(&mut self, label: &str) {
         Instruments::of(self.engine()).open_window(label, self.engine());
     }

@@ -24,7 +24,7 @@ impl Resolver {
         context.enter(|vm| promise::resolve(promise, value, vm))
     }
 
-    /// The script sees what a host function that returned this error would have thrown.
+    /// Rejects the promise with what a host function that returned this error would have thrown.
     pub fn reject(self, context: &mut Context, error: &Error) -> Result<()> {
         let promise = self.0.inner(context)?;
         context.enter(|vm| promise::complete(promise, Err(error.throw(vm)), vm))
@@ -32,7 +32,7 @@ impl Resolver {
 }
 
 impl Context {
-    /// A pending promise, and the means to settle it.
+    /// Makes a pending promise, and the `Resolver` that settles it.
     pub fn promise(&mut self) -> Result<(Value, Resolver)> {
         self.produce(|vm| Ok(vm.new_promise())).map(|promise| (promise.clone(), Resolver(promise)))
     }

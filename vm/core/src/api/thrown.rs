@@ -1,4 +1,4 @@
-//! The values that were thrown. An `Error` can go to any thread, so its value stays behind in the VM.
+//! Keeps thrown values for their errors. An `Error` can be sent to any thread, so its value stays behind in the VM.
 use crate::gc::Value;
 use crate::vm::Vm as Engine;
 use hashbrown::HashMap;
@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver, Sender};
 
-/// Stands for a thrown value, which its VM keeps until this is dropped.
+/// A handle to a thrown value, which its VM keeps until this is dropped.
 #[derive(Debug)]
 pub(super) struct Thrown {
     /// Unique among all VMs.
@@ -34,7 +34,7 @@ impl Thrown {
         Thrown { id, dropped: values.dropped.0.clone() }
     }
 
-    /// `None` in any other VM.
+    /// The thrown value, or `None` if it belongs to another VM.
     pub fn value(&self, vm: &Engine) -> Option<Value> {
         vm.host.thrown.get().by_id.borrow().get(&self.id).map(|value| value.dup(vm))
     }
@@ -47,7 +47,7 @@ impl Drop for Thrown {
     }
 }
 
-/// Lets go of the values whose errors have been dropped. It is due whenever the host's code has run.
+/// Releases the values whose errors have been dropped. Call it whenever the host's code has run.
 pub(super) fn release_dropped(vm: &Engine) {
     let Some(values) = vm.host.thrown.get_if_made() else { return };
     let mut by_id = values.by_id.borrow_mut();

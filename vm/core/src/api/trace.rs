@@ -6,8 +6,8 @@ use std::io::{self, Seek, Write};
 use std::time::Instant;
 
 impl Context {
-    /// Streams a trace into an empty file, which stays valid even if the process is killed between writes. A file that cannot
-    /// seek, such as a pipe, is treated as by [`start_trace_to`](Self::start_trace_to).
+    /// Streams a trace into an empty file, which stays valid even if the process is killed between writes. A file that
+    /// cannot seek, such as a pipe, is treated as by [`start_trace_to`](Self::start_trace_to).
     pub fn start_trace(&mut self, mut file: File, options: TraceOptions) -> io::Result<()> {
         if file.rewind().is_err() {
             return self.start_trace_to(file, options);

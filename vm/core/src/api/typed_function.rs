@@ -13,7 +13,7 @@ pub(super) mod sealed {
     }
 }
 
-/// A closure that takes up to six [`FromValue`] arguments, and gives a [`Result`] of a [`ToValue`].
+/// A closure that takes up to six [`FromValue`] arguments, and returns a [`Result`] of a [`ToValue`].
 pub trait TypedFunction<Args>: sealed::Function<Args> {}
 impl<F: sealed::Function<Args>, Args> TypedFunction<Args> for F {}
 
@@ -38,7 +38,8 @@ macro_rules! arities {
 
         impl<Body: Fn(&mut T, $($type),*) -> Result<Out> + 'static, T, Out: ToValue, $($type: FromValue),*> sealed::Method<T, ($($type,)*)> for Body {
             fn run(&self, data: &std::cell::RefCell<T>, context: &mut Context, _call: &Call) -> Result<Value> {
-                // First, since reading an argument can run a getter that calls this object again.
+                // Convert the arguments before borrowing the data, since that can run a getter that calls this object
+                // again.
                 $(let $name = argument(context, _call, $index)?;)*
                 let result = self(&mut *data.try_borrow_mut().map_err(|_| Error::usage("the object is in use"))?, $($name),*)?;
                 result.to_value(context)

@@ -13,7 +13,8 @@ pub struct Value(Rc<Handle>);
 
 struct Handle {
     value: gc::Value,
-    /// Identifies the VM, unless the value is an immediate. It is dropped after the value, whose root it keeps.
+    /// Identifies the VM, unless the value is an immediate. It keeps the root table alive, so it must be dropped after
+    /// `value`.
     owner: Option<Rc<RootKeeper>>,
 }
 

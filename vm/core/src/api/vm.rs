@@ -111,7 +111,7 @@ impl Default for Vm {
 /// Fires the shutdown event, and joins the VM's threads.
 impl Drop for Vm {
     fn drop(&mut self) {
-        // A panic in a host function leaves its frames on the stack, where no listener could work.
+        // Skip the listeners if a panic has left frames on the stack, since they could not use the VM.
         if self.engine.hooks().is_some() && self.engine.stack.is_empty() {
             self.set_timeout(None);
             self.set_deadline(None);

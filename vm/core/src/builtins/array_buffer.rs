@@ -40,7 +40,7 @@ pub static PROTOTYPE: Builtin = Builtin::object(
 
 #[ext(ArrayBufferOps)]
 impl<'h> ArrayBufferObject<'h> {
-    /// A buffer with a `limit` can be resized up to it.
+    /// Makes a buffer that owns `bytes`. With a `limit`, it can be resized up to that length.
     pub fn of_bytes(
         prototype: impl Blueprint<'h, Context = Agent>,
         bytes: Bytes,
@@ -67,7 +67,7 @@ impl<'h> ArrayBufferObject<'h> {
     }
 }
 
-/// Copies as much as both runs hold. They may overlap.
+/// Copies as many bytes as the shorter slice holds. The slices may overlap.
 pub fn copy_bytes(target: &[Cell<u8>], source: &[Cell<u8>], agent: &Agent) -> Completion<()> {
     let length = target.len().min(source.len());
     let mut blocks = target[..length].chunks(BLOCK).zip(source[..length].chunks(BLOCK));
@@ -78,7 +78,7 @@ pub fn copy_bytes(target: &[Cell<u8>], source: &[Cell<u8>], agent: &Agent) -> Co
     if target.as_ptr() > source.as_ptr() { blocks.rev().try_for_each(copy) } else { blocks.try_for_each(copy) }
 }
 
-/// The TypeError of the running built-in for a buffer that is gone, or too short for its view.
+/// The running built-in's `TypeError` for a buffer that is detached, or too short for its view.
 #[cold]
 pub fn detached_error(agent: &Agent) -> Throw {
     let method = agent.trace_name(agent.callee().raw());
@@ -89,7 +89,7 @@ fn buffer<'h>(this: &Value, agent: &'h Agent) -> Completion<ArrayBufferObject<'h
     this.receiver(agent)
 }
 
-/// A buffer that has not been detached.
+/// The value as an ArrayBuffer. Throws if it is not one, or is detached.
 pub fn attached<'h>(value: &Value, agent: &'h Agent) -> Completion<ArrayBufferObject<'h>> {
     Some(buffer(value, agent)?).filter(|buffer| !buffer.is_detached()).ok_or_else(|| detached_error(agent))
 }
@@ -149,7 +149,7 @@ fn resize(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     vm.resize_buffer(this, length).map(|()| Value::undefined())
 }
 
-/// `ArrayBufferCopyAndDetach`. The memory changes hands without a copy.
+/// `ArrayBufferCopyAndDetach`. The memory moves to the new buffer without a copy.
 fn transfer(this: &Value, length: &Value, limit: Option<usize>, vm: &mut Vm) -> Completion {
     let current = buffer(this, vm)?.cells().len();
     let length = if length.is_undefined() { current } else { to_byte_length(length, vm)? };

@@ -43,7 +43,7 @@ fn call(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     Ok(vm.root(RawBigInt::new(&whole, vm)?))
 }
 
-/// Keeps the low bits of a value in two's complement.
+/// `asIntN` and `asUintN`: keeps the low bits of a value in two's complement.
 fn wrap(args: &Args, is_signed: bool, vm: &mut Vm) -> Completion {
     let (bits, value) = (args[0].to_index("number of bits", vm)?, args[1].to_bigint(vm)?);
     let bigint = value.raw(vm).expect::<RawBigInt>();
@@ -55,7 +55,7 @@ fn wrap(args: &Args, is_signed: bool, vm: &mut Vm) -> Completion {
     if bigint.digits().len() as u64 * 64 < bits && (is_signed || !bigint.is_negative()) {
         return Ok(value);
     }
-    // Beyond this width the result of a negative value is too large, whatever the width is.
+    // Clamp the width to bound the work. Any larger width also makes the result for a negative value too large.
     let bits = bits.min(MAX_BIGINT_BITS + 65);
     let modulus = BigInt::from(1) << bits;
     let low: BigInt = bigint.to_big() & (&modulus - 1);

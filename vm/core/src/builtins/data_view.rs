@@ -44,7 +44,7 @@ pub static PROTOTYPE: Builtin = Builtin::object(
 
 #[ext(DataViewOps)]
 impl<'h> DataViewObject<'h> {
-    /// `None` if it is detached or out of bounds.
+    /// The view's bytes, or `None` if it is detached or out of bounds.
     #[inline]
     pub fn cells(self) -> Option<&'h [Cell<u8>]> {
         let buffer = Some(self.buffer().get()).filter(|buffer| !buffer.is_detached())?;

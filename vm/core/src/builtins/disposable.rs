@@ -73,7 +73,7 @@ impl<'h> DisposableStackObject<'h> {
         self.newest().set(Some(Resource::new(method, this, argument, self.newest().get(), agent)), agent);
     }
 
-    /// Marks it disposed, and gives up its resources.
+    /// Marks the stack disposed, and returns its list of resources.
     fn take(self, agent: &'h Agent) -> Option<Resource<'h>> {
         let newest = self.newest().get().filter(|_| !self.is_disposed().get());
         self.newest().set(None, agent);
@@ -118,7 +118,8 @@ fn note_failure(disposal: &Value, error: Value, agent: &Agent) -> Completion<()>
     Ok(())
 }
 
-/// Disposes of resources until one's method returns, and gives what it returned. `None` means that all are done.
+/// Disposes of resources until one's method returns normally, and returns that result. Returns `None` when all are
+/// done.
 fn dispose_next(disposal: &Value, vm: &mut Vm) -> Completion<Option<Value>> {
     while let Some(resource) = view(disposal, vm).remaining().get() {
         view(disposal, vm).remaining().set(resource.older().get(), vm);
@@ -156,7 +157,7 @@ fn dispose_async(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     promise_from(vm, |done, vm| proceed(&begin(stack(this, true, vm)?, done, vm), vm).map(drop))
 }
 
-/// Goes on with an async disposal until it has to wait, or is over.
+/// Continues an async disposal until it has to await, or has finished.
 fn proceed(disposal: &Value, vm: &mut Vm) -> Completion {
     static ON_FULFILLED: Native = Native::new("", 1, |_, _, vm| proceed(&vm.root(vm.callee_data()), vm));
     static ON_REJECTED: Native = Native::new("", 1, |_, args, vm| {

@@ -10,7 +10,7 @@ use crate::object::{
 use crate::string::{Ropes, Strings};
 use crate::upcalls::Vm;
 
-/// The constructor of an error type. Called without `new`, it stands in for the new target itself.
+/// Declares the constructor of an error type. Called without `new`, it uses itself as the new target.
 macro_rules! constructor {
     ($name:literal, $length:literal, $make:ident, $prototype:ident, [$($row:expr),*]) => {
         Builtin::constructor(
@@ -102,7 +102,7 @@ fn suppressed(new_target: &Object, default: &'static Builtin, args: &Args, vm: &
     Ok(error)
 }
 
-/// V8's extension, which libraries use to give any object a `stack` that starts below a given function.
+/// `Error.captureStackTrace`, V8's extension that gives any object a `stack` which starts below a given function.
 fn capture_stack_trace(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let object = args[0].require_object(vm)?;
     let is_running = |function: &RawObject| vm.frames().any(|frame| frame.function() == *function);

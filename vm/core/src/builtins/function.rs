@@ -92,7 +92,7 @@ pub fn from_text(
         text.push_string(body.to_js_string(vm)?.raw(vm), vm)?;
     }
     text.push_str("\n}");
-    // The compiler counts bytes of the encoded source, where the builder counts units.
+    // The compiler needs the offset in bytes of the encoded source, but the builder counts code units.
     let parameters_end = Script::from_units("", text.units().slice(0..head_length), vm)?.source.len() as u32;
     let script = Script::from_units("<function>", text.units(), vm)?;
     let maker = vm.compile_closure(&script, |source, options| {

@@ -37,7 +37,7 @@ pub static PROTOTYPE: Builtin = Builtin::object(
 )
 .inheriting(&iterator::PROTOTYPE);
 
-/// Runs the generator until it stops, and gives its value and why it stopped.
+/// Resumes the generator, and returns its value and the state in which it stopped.
 #[inline]
 fn run(generator: &Value, how: Resumption, value: &Value, vm: &mut Vm) -> Completion<(Value, CoroutineState)> {
     let coroutine = generator.receiver::<GeneratorObject>(vm)?.coroutine().get();

@@ -1,4 +1,4 @@
-//! Which built-in each `Intrinsic` is.
+//! Maps each `Intrinsic` to its built-in.
 use super::{
     COMPILE, EVAL, GLOBALS, array, array_iterator, async_function, async_generator, async_iterator, bigint, boolean,
     error, function, generator, number, object, promise, reflect, string, symbol,

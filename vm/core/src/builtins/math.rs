@@ -82,7 +82,7 @@ fn fold(args: &Args, first: f64, combine: impl Fn(f64, f64) -> f64, vm: &mut Vm)
     args.0.iter().try_fold(first, |total, argument| Ok(combine(total, argument.to_number(vm)?))).map(Value::from)
 }
 
-/// Unlike `f64::max`, this passes NaN on and puts 0 above -0.
+/// Unlike `f64::max`, this propagates NaN and treats 0 as greater than -0.
 fn maximum(a: f64, b: f64) -> f64 {
     if a > b || a.is_nan() || a == b && b.is_sign_negative() { a } else { b }
 }
@@ -91,12 +91,12 @@ fn imul(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     Ok(args[0].to_int32(vm)?.wrapping_mul(args[1].to_int32(vm)?).into())
 }
 
-/// libm looks only at the magnitude of a large argument.
+/// Checks the domain first, because libm ignores the sign of a large argument.
 fn acosh(number: f64) -> f64 {
     if number < 1.0 { f64::NAN } else { libm::acosh(number) }
 }
 
-/// Halves go up. Adding a half first would round twice.
+/// `Math.round`: ties round up. Adding 0.5 and flooring would round twice.
 fn round(number: f64) -> f64 {
     let above = number.ceil();
     if above - 0.5 > number { above - 1.0 } else { above }
@@ -130,11 +130,11 @@ impl Xorshift {
     }
 }
 
-/// Every finite double is a whole number of steps of 2 to this power, so their sum can be kept exactly.
+/// Every finite double is an integer multiple of 2 to this power, so a sum can be kept exactly as a big integer.
 const SMALLEST_EXPONENT: i32 = -1074;
 
 fn sum_precise(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
-    // `special` adds up the zeros, infinities and NaNs, which decide the result where the steps do not.
+    // `special` sums the zeros, infinities and NaNs, which `steps` cannot represent.
     let (mut steps, mut special) = (BigInt::ZERO, -0.0);
     IteratorRecord::new(&args[0], vm)?.for_each(vm, |item, vm| {
         let number = item.as_number().ok_or_else(|| vm.is_not(&item, "a number"))?;
@@ -148,7 +148,7 @@ fn sum_precise(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
         Ok(())
     })?;
     let Some(trailing_zeros) = steps.trailing_zeros().filter(|_| special == 0.0) else { return Ok(special.into()) };
-    // The lowest bit that is kept stands for all that are dropped, so there is only one rounding.
+    // Fold the dropped bits into a sticky lowest bit, so that the result is rounded only once.
     let dropped = steps.bits().saturating_sub(64);
     let kept = (steps.magnitude() >> dropped).to_u64().unwrap_or(u64::MAX) | u64::from(trailing_zeros < dropped);
     let magnitude = libm::scalbn(kept as f64, dropped as i32 + SMALLEST_EXPONENT);

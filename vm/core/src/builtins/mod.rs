@@ -1,4 +1,4 @@
-//! The standard library. Each file declares its objects as tables of rows, beside their functions.
+//! The standard library. Each file declares its objects as tables of `PropertySpec`s, beside their functions.
 
 pub mod array;
 pub mod array_buffer;
@@ -126,7 +126,7 @@ static ROWS: &[PropertySpec] = &[
 
 pub static EVAL: Builtin = Builtin::function(Native::new("eval", 1, |_, args, vm| vm.indirect_eval(&args[0])), &[]);
 
-/// Stands for the compiler on the stack. Scripts cannot reach it.
+/// The function that represents the compiler in stack traces and profiles. Scripts cannot reach it.
 pub static COMPILE: Builtin = Builtin::function(Native::new("(compile)", 0, do_nothing), &[]);
 
 pub fn do_nothing(_: &Value, _: &Args, _: &mut Vm) -> Completion {

@@ -48,7 +48,7 @@ fn property<'a>(args: &'a Args, vm: &mut Vm) -> Completion<(&'a Object, Property
     Ok((target(args, vm)?, args[1].to_key(vm)?))
 }
 
-/// An argument for which the target stands in when it is left out.
+/// The receiver argument at `index`, or the target if it was not passed.
 fn or_target<'a>(args: &'a Args, index: usize) -> &'a Value {
     args.0.get(index).unwrap_or(&args[0])
 }

@@ -64,7 +64,7 @@ fn symbol_for(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     Ok(vm.root(registered(key.raw(vm), vm)?))
 }
 
-/// The registry is weak, since no script can tell that a symbol which it no longer holds was made anew.
+/// `Symbol.for`. The registry is weak, since a script cannot tell that a symbol it no longer holds was made again.
 pub fn registered<'h>(key: RawString<'h>, agent: &'h Agent) -> Completion<Symbol<'h>> {
     let table: WeakTable = agent.symbol_registry.get_or_make(agent, || WeakTable::empty(agent));
     let has_key = |symbol: Raw<'_>| {

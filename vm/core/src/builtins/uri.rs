@@ -10,7 +10,7 @@ use crate::string::{Ropes, StringBuilder};
 use crate::upcalls::Vm;
 
 const UNRESERVED_MARKS: &[u8] = b"-_.!~*'()";
-/// What gives a whole URI its structure.
+/// The characters that delimit the parts of a URI.
 const RESERVED: &[u8] = b";/?:@&=+$,#";
 
 pub fn encode_uri(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
@@ -37,7 +37,8 @@ pub fn unescape(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     transcode(&args[0], unescape_unit, vm)
 }
 
-/// `step` converts what stands at an index and gives the index after it, or `None` if that is malformed.
+/// Converts a string piece by piece. `step` converts the piece at an index, and returns the index after it, or `None`
+/// if it is malformed.
 fn transcode(
     text: &Value,
     step: impl Fn(Units, usize, &mut StringBuilder) -> Option<usize>,

@@ -76,7 +76,7 @@ fn require_weak<'h>(value: &Value, agent: &'h Agent) -> Completion<Raw<'h>> {
         .ok_or_else(|| agent.is_not(value, "an object or an unregistered symbol"))
 }
 
-/// Gives the target, and keeps it alive until the jobs have run.
+/// Returns the target, and keeps it alive until the job queue is empty (`AddToKeptObjects`).
 fn keep_target<'h>(reference: WeakRefObject<'h>, agent: &'h Agent) -> Completion<Raw<'h>> {
     let (target, kept) =
         (reference.slot().get().get(), agent.jobs.kept_objects.get_or_make(agent, || Vector::empty(agent)));
@@ -100,7 +100,7 @@ fn deref(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
 
 #[ext]
 impl<'h> Registration<'h> {
-    /// Says whether the target is still alive. If it is not, this enqueues the callback and is spent.
+    /// Returns whether the target is still alive. If it is not, this enqueues the callback and clears the held value.
     fn awaits_collection(self, callback: Raw<'h>, agent: &'h Agent) -> bool {
         let is_alive = !self.slot().get().get().is_undefined();
         if !is_alive {
@@ -124,7 +124,7 @@ impl<'h> FinalizationRegistryObject<'h> {
         self.registrations().get().push(registration.raw(), agent)
     }
 
-    /// Starts afresh with the registrations that are not spent, and that `keep` wants.
+    /// Rebuilds the registry with the registrations that are still active and that `keep` accepts.
     fn retain(self, keep: impl Fn(Registration<'h>) -> bool, agent: &'h Agent) -> Completion<()> {
         let registrations = self.registrations().get();
         self.registrations().set(Vector::empty(agent), agent);

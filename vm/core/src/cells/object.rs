@@ -227,13 +227,14 @@ impl<'h> RawObject<'h> {
 #[inline(always)]
 pub(super) unsafe fn allocate<const N: usize>(header: ObjectHeader, fields: [u64; N], heap: &Heap) -> *mut u64 {
     debug_assert!(header.kind().fields().len() == N && header.words() >= 2 + N);
-    // SAFETY: an object's header counts `extra`, the kind's fields and the inline slots.
+    // SAFETY: the header's size covers the out-of-line word, the kind's fields and the inline slots.
     unsafe {
         let cell = heap.allocate(header.words());
         cell.cast::<[u64; 2]>().write([header.bits(), NO_OUT_OF_LINE]);
         cell.add(2).cast::<[u64; N]>().write(fields);
         for word in 2 + N..header.words() {
-            cell.add(word).write_volatile(UNDEFINED); // Volatile, or the few stores become a vector loop.
+            // The write is volatile so that the compiler does not turn these few stores into a vector loop.
+            cell.add(word).write_volatile(UNDEFINED);
         }
         cell
     }

@@ -34,7 +34,7 @@ macro_rules! typed_roots {
         pub impl Value {
             #[inline(always)]
             fn $as(&self) -> Option<&$name> {
-                // SAFETY: the wrapper is transparent, and a lent register is not written during the loan.
+                // SAFETY: the wrapper is transparent, and a register is not written while it is borrowed as a `Value`.
                 self.$is().then(|| unsafe { &*std::ptr::from_ref(self).cast::<$name>() })
             }
 

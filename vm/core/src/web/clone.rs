@@ -1,5 +1,5 @@
-//! `structuredClone`. It goes depth first, as getters can tell, but keeps its own stack, so depth costs no recursion.
-//! <https://html.spec.whatwg.org/multipage/structured-data.html>
+//! `structuredClone`. It copies depth first, since getters can observe the order, and uses an explicit stack instead of
+//! recursion. <https://html.spec.whatwg.org/multipage/structured-data.html>
 use super::option;
 use crate::abstract_ops::{ErrorCreation, IteratorRecord, StackTraces};
 use crate::agent::{Agent, Completion, LimitedList, Safepoints, Throw, ValueList, VectorOps};
@@ -41,7 +41,7 @@ struct Cloner {
     filling: Value,
 }
 
-/// An object whose copy is getting its contents. It is a list in the heap, with these items.
+/// An entry of the explicit stack: an object whose copy is being filled. It is a list in the heap, with these items.
 struct Filling;
 
 impl Filling {
@@ -71,7 +71,7 @@ fn refuse(value: &Value, agent: &Agent) -> Throw {
     data_clone_error(&format!("{} could not be cloned.", agent.describe(value.raw(agent))), agent)
 }
 
-/// What an object's copy has yet to get, as in `Filling::PARTS`.
+/// The parts of an object that must still be copied, as in `Filling::PARTS`.
 fn parts_of(original: &Object, vm: &mut Vm) -> Completion<Option<ValueList>> {
     let parts = match (original.raw(vm).kind(), table_of(original.raw(vm))) {
         (Kind::PlainObject | Kind::GlobalObject | Kind::ArrayObject, _) => original.enumerable_names(vm)?,
@@ -174,7 +174,7 @@ impl Cloner {
         })
     }
 
-    /// Copies the next part of the innermost object, and says whether any object was left.
+    /// Copies the next part of the innermost object. Returns false if no object is left.
     fn step(&mut self, vm: &mut Vm) -> Completion<bool> {
         let Some(filling) = self.filling.cast::<List>(vm) else { return Ok(false) };
         let [original, copy] =
@@ -195,7 +195,7 @@ impl Cloner {
         }
         let part = self.copy(&parts.get(index, vm), vm)?.raw(vm);
         match table_of(copy.raw(vm)) {
-            // The copy of a key waits in the key's place for that of its value.
+            // Keep the copied key in `parts` until its value has been copied.
             Some(_) if index.is_multiple_of(2) => parts.raw(vm).items().get().set(index, part, vm),
             Some(table) => table.insert(parts.raw(vm).get(index - 1), part, vm)?,
             None => copy.raw(vm).put(names::cause, part, Attributes::NON_ENUMERABLE, vm),
@@ -203,7 +203,8 @@ impl Cloner {
         Ok(true)
     }
 
-    /// Gives each buffer to transfer a copy that stays empty until the end, since getters can still write to it.
+    /// Registers an empty copy for each buffer to transfer. The memory moves only at the end, since getters can still
+    /// write to it.
     fn expect_transfers(&self, buffers: &ValueList, agent: &Agent) -> Completion<()> {
         let copies = self.copies.raw(agent).expect::<OrderedTable>();
         buffers.raw(agent).iter().try_for_each(|buffer| {

@@ -1,5 +1,5 @@
-//! Globals from web standards. None of them does I/O itself: the console writes through a hook, and timers run only when
-//! the host asks.
+//! Globals from web standards. None of them does I/O itself: the console writes through a hook, and timers run only
+//! when the host asks.
 
 mod clone;
 pub mod console;
@@ -17,7 +17,7 @@ use std::time::Instant;
 pub use tasks::Tasks;
 pub use tasks::TimerOps;
 
-/// Where a line of the console belongs.
+/// The stream that a line of console output goes to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Stream {
@@ -61,7 +61,7 @@ impl WebState {
     }
 }
 
-/// What every VM has, since it reaches nothing outside the heap.
+/// The globals that every VM has, since they reach nothing outside the heap.
 pub static PURE_GLOBALS: Builtin = Builtin::object(
     "globalThis",
     &[&[
@@ -83,7 +83,7 @@ pub static TIMER_GLOBALS: Builtin = Builtin::object(
     &[timers::FUNCTIONS, &[PropertySpec::object("performance", &performance::PERFORMANCE)]],
 );
 
-/// A property of an options object that may have been left out.
+/// Reads a property of an options object, which may be nullish.
 fn option(options: &Value, name: &str, vm: &mut Vm) -> Completion {
     if options.is_nullish() { Ok(Value::undefined()) } else { options.get_property(&vm.key(name), vm) }
 }

@@ -25,7 +25,7 @@ pub(super) fn now(vm: &Vm) -> f64 {
     vm.web.schedule.origin().elapsed().as_secs_f64() * 1000.0
 }
 
-/// Puts the stretch between two readings of `now` in the trace.
+/// Records the span between two readings of `now` in the trace.
 pub(super) fn record_span(name: &str, start: f64, end: f64, vm: &mut Vm) -> Completion<()> {
     let origin = vm.web.schedule.origin();
     let instant = |milliseconds: f64| -> Option<Instant> {
@@ -63,7 +63,7 @@ fn mark(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     entry(&name, "mark", time, time, &args[1], vm)
 }
 
-/// A time, or the name of a mark.
+/// Resolves a time or the name of a mark to a time. Returns `None` for undefined.
 fn time_of(point: &Value, vm: &mut Vm) -> Completion<Option<f64>> {
     if point.is_undefined() || point.as_number().is_some() {
         return Ok(point.as_number());

@@ -1,5 +1,5 @@
-//! The queues of timers, immediates and ticks, and the order in which they run. Each queue is a binary heap in the
-//! collected heap, so what waits there counts against the limit and shows in snapshots.
+//! The queues of timers, immediates and ticks, and the order in which they run. Each queue is a binary heap stored in
+//! the VM's heap, so its tasks count against the limit and show in snapshots.
 use crate::abstract_ops::{Promises, RunningJobs};
 use crate::agent::{Agent, Completion, Safepoints, VectorOps};
 use crate::builtins::collection::OrderedTableOps;
@@ -26,12 +26,12 @@ pub enum TaskKind {
 pub(super) struct Schedule {
     origin: OnceCell<(Instant, SystemTime)>,
     turns_taken: Cell<u64>,
-    /// How many queued tasks keep the event loop going.
+    /// How many queued tasks keep the event loop alive.
     referenced: Cell<usize>,
     timers: NamedRoot,
     immediates: NamedRoot,
     ticks: NamedRoot,
-    /// A table of the timers that scripts have used as numbers.
+    /// The timers that scripts have converted to numbers, by that number.
     by_number: NamedRoot,
 }
 
@@ -48,7 +48,7 @@ impl Schedule {
         }
     }
 
-    /// The zero of `performance.now()` and of the times at which tasks are due. It is when this is first asked for.
+    /// The time origin of `performance.now()` and of the tasks' due times. The first call sets it.
     pub fn origin(&self) -> Instant {
         self.origins().0
     }
@@ -88,7 +88,7 @@ impl<'h> Queue<'h> {
         task.position().set(position as u32, agent);
     }
 
-    /// Puts `task` where it belongs, starting from a free position.
+    /// Sifts `task` up or down the binary heap, starting from the free position `free`.
     fn settle(self, mut free: usize, task: TimerObject<'h>, agent: &'h Agent) {
         loop {
             let parent = free.checked_sub(1).and_then(|before| self.at(before / 2));
@@ -130,7 +130,7 @@ impl<'h> TimerObject<'h> {
         task.restart(vm).map(|()| task)
     }
 
-    /// Queues it for its delay from now, unless it has been cancelled.
+    /// Queues the task to run after its delay from now, unless it has been cancelled.
     pub fn restart(self, vm: &'h Vm) -> Completion<()> {
         self.dequeue(vm);
         if self.callback().get().is_undefined() {
@@ -161,7 +161,8 @@ impl<'h> TimerObject<'h> {
         self.is_referenced().set(is_referenced, vm);
     }
 
-    /// The number that stands for it in `clearTimeout`. Few scripts ask, so only those timers are listed.
+    /// The timer's numeric id, which `clearTimeout` accepts. Few scripts ask for one, so only those timers go in
+    /// `by_number`.
     pub fn to_number(self, vm: &'h Vm) -> Completion<Raw<'h>> {
         if self.id().get() == 0 {
             self.id().set(self.turn().get(), vm);
@@ -227,13 +228,13 @@ impl Vm {
         self.add_global_table(&super::TIMER_GLOBALS);
     }
 
-    /// One round of the event loop. It gives the time of the next, unless nothing keeps the loop going.
+    /// Runs one round of the event loop. Returns when the next is due, or `None` if nothing keeps the loop alive.
     pub fn run_due_tasks(&mut self) -> Completion<Option<Instant>> {
         self.finish_task()?;
         if self.web.schedule.referenced.get() == 0 {
             return Ok(None);
         }
-        // What is queued during a phase ranks after this, and waits for the next round.
+        // A task that is queued during a phase ranks after that phase's limit, and waits for the next round.
         let now = self.web.schedule.microseconds();
         while self.run_first(TaskKind::Timeout, (now, u64::MAX))? {
             self.finish_task()?;
@@ -254,7 +255,7 @@ impl Vm {
         Queue(self.web.schedule.queue_root(queue).get(self).cast()?).at(0)
     }
 
-    /// Runs the first task of a queue if its rank is at most `last`, and says whether it did.
+    /// Runs the first task of a queue if its rank is at most `last`, and returns whether it did.
     fn run_first(&mut self, queue: TaskKind, last: (u64, u64)) -> Completion<bool> {
         self.poll()?;
         let Some(task) = self.first_task(queue).filter(|task| task.rank() <= last) else { return Ok(false) };

@@ -1,4 +1,4 @@
-//! `setTimeout` and its kin. As in node, they give objects that can also stand as numbers.
+//! `setTimeout` and the other timer functions. As in node, they return objects that can also be used as numbers.
 use super::TimerOps;
 use super::tasks::TaskKind;
 use crate::agent::Completion;
@@ -8,7 +8,7 @@ use crate::gc::Value;
 use crate::object::{Args, Builtin, Conversions, Native, PropertySpec, Receiver};
 use crate::upcalls::Vm;
 
-/// A delay outside this range, in milliseconds, is taken as the shortest.
+/// The valid delays in milliseconds. Any other delay is treated as the shortest.
 const DELAYS: std::ops::RangeInclusive<f64> = 1.0..=i32::MAX as f64;
 
 pub const FUNCTIONS: &[PropertySpec] = &[

@@ -9,7 +9,7 @@ use std::fmt;
 
 pub type Outcome<T> = Result<T, Failure>;
 
-/// The path is gathered as the failure passes up, so a conversion that succeeds pays nothing for it.
+/// A failed conversion. Its path is built as it propagates, so a conversion that succeeds pays nothing for it.
 #[derive(Debug)]
 pub struct Failure(Box<Details>);
 
@@ -49,7 +49,7 @@ impl Failure {
         self
     }
 
-    /// What a script threw stays as it is, and so does a termination.
+    /// Converts to an `Error`. Only a conversion error gets the path: an exception or a termination is unchanged.
     pub fn into_error(self) -> Error {
         let Details { error, steps } = *self.0;
         if error.kind() != ErrorKind::Conversion || steps.is_empty() {

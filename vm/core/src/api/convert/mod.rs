@@ -48,13 +48,13 @@ impl<T: DeserializeOwned> FromValue for T {
 
 impl<T: Serialize + ?Sized> ToValue for T {
     fn to_value(&self, context: &mut Context) -> Result<Value> {
-        // serde writes `()` and JSON's null alike. Only the first has no size, and stands for the lack of a result.
+        // serde serialises both `()` and JSON's null as a unit. Only `()` has size zero, and it becomes undefined.
         let unit = if size_of_val(self) == 0 { gc::Value::undefined() } else { gc::Value::null() };
         context.enter(|vm| conclude(self.serialize(write::Writer { vm, unit }).map(|it| Value::new(it, vm)), vm))?
     }
 }
 
-/// The host's own `Serialize` or `Deserialize` may have ignored a termination, which still ends the call.
+/// Finishes a conversion. A termination ends the call, even if the host's `Serialize` or `Deserialize` ignored it.
 fn conclude<T>(outcome: Outcome<T>, vm: &Vm) -> Completion<Result<T>> {
     if vm.termination.get().is_some() { Err(Throw::in_flight()) } else { Ok(outcome.map_err(Failure::into_error)) }
 }

@@ -28,7 +28,7 @@ pub struct Items<'a, 'v> {
     length: usize,
     taken: usize,
     cursor: Cursor,
-    /// Whether the items lie inside a result that has been counted, as those of a tuple do.
+    /// Whether the items are stored inside a result whose size is already counted, as those of a tuple are.
     are_counted: bool,
     source: &'a mut Source<'v>,
 }
@@ -89,7 +89,7 @@ impl<'de> de::SeqAccess<'de> for Items<'_, '_> {
         }
     }
 
-    /// A hint is trusted with memory, so it promises no more than the heap could hold.
+    /// Visitors preallocate from the hint, so give none for a length that is large relative to the heap limit.
     fn size_hint(&self) -> Option<usize> {
         Some(self.left()).filter(|&left| left <= self.source.vm.heap_limit() / 64)
     }
@@ -103,7 +103,7 @@ pub struct Entries<'a, 'v> {
     /// The entry that is being read.
     key: Value,
     value: Value,
-    /// Whether the values lie inside a result that has been counted, as the fields of a struct do.
+    /// Whether the values are stored inside a result whose size is already counted, as a struct's fields are.
     are_counted: bool,
     source: &'a mut Source<'v>,
 }
@@ -130,7 +130,7 @@ fn has_private_members(object: &Value, agent: &Agent) -> bool {
     found
 }
 
-/// Keys of different types, such as 1 and "1", could become the same key in Rust.
+/// Fails if keys of different types, such as 1 and "1", would become the same key in Rust.
 fn require_distinct_keys(map: &Value, agent: &Agent) -> Outcome<()> {
     let keys = || map.cast(agent).and_then(table_of).into_iter().flat_map(|it| it.entries(agent)).map(|(key, _)| key);
     let first_type = keys().next().map(|key| key.type_name());
@@ -138,7 +138,7 @@ fn require_distinct_keys(map: &Value, agent: &Agent) -> Outcome<()> {
         return Ok(());
     }
     let mut seen = HashSet::new();
-    // A long key is a string, and equals no other.
+    // Skip long keys. Only a string is that long, and it cannot collide with a key of another type.
     let texts = keys().filter_map(|key| agent.primitive_string(key)).filter(|text| text.len() < 64);
     match texts.map(|text| text.to_rust(agent)).find_map(|text| seen.replace(text)) {
         Some(text) => Err(Failure::new(format_args!("two keys of the Map are both spelled {text}"))),

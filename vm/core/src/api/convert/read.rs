@@ -13,14 +13,14 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, Deserializer, Expected, IntoDeserializer, Unexpected, Visitor};
 use std::cell::Cell;
 
-/// No number or boolean is spelled longer.
+/// The longest key that is parsed as a number or a boolean.
 const MAX_SPELLING_UNITS: usize = 40;
 
 pub struct Reader<'a, 'v> {
     value: Value,
-    /// Where the value lies, for its `toJSON`. `None` once that has had its turn.
+    /// The value's key, which is passed to its `toJSON`. It is `None` once `settle` has run.
     key: Option<&'a Value>,
-    /// A property's name is always a string, so a key may spell the number or the boolean that is wanted.
+    /// Whether the value is a key. A property's name is always a string, so it may be parsed as a number or a boolean.
     is_key: bool,
     /// The bytes of the result that its container has counted already.
     counted: usize,
@@ -36,7 +36,7 @@ impl<'a, 'v> Reader<'a, 'v> {
         Reader { is_key: true, ..Reader::new(key.dup(source.vm), key, counted, source) }
     }
 
-    /// Replaces an object with what stands for it as data.
+    /// Replaces an object with its `Source::stand_in`, at most once.
     fn settle(&mut self) -> Outcome<()> {
         if let Some(key) = self.key.take().filter(|_| self.value.is_object()) {
             self.value = self.source.stand_in(&self.value, key)?;
@@ -44,14 +44,14 @@ impl<'a, 'v> Reader<'a, 'v> {
         Ok(())
     }
 
-    /// Prepares to read a `T` whose parts lie inside it, and are not counted one by one.
+    /// Prepares to read a `T` whose parts are stored inside it, and counts its size once for all of them.
     fn open<T>(&mut self) -> Outcome<Form> {
         self.settle()?;
         self.source.spend(size_of::<T>().saturating_sub(self.counted))?;
         self.source.form_of(&self.value)
     }
 
-    /// The `T` that a key spells. Only its usual spelling counts, so that two keys cannot become one.
+    /// Parses a key as a `T`. Only the canonical text is accepted, so that two keys cannot become one.
     fn spelled<T: std::str::FromStr>(&self, spell: impl FnOnce(&T) -> String) -> Option<T> {
         let vm = &*self.source.vm;
         let key = self.value.cast::<RawString>(vm).filter(|key| self.is_key && key.len() <= MAX_SPELLING_UNITS)?;
@@ -89,12 +89,13 @@ impl<'a, 'v> Reader<'a, 'v> {
         exact.map(Some).ok_or_else(|| Failure::new("no floating-point number is equal to the BigInt"))
     }
 
-    /// Anything but an object.
+    /// Visits a value that is not an object.
     #[inline(never)]
     fn primitive<'de, V: Visitor<'de>>(self, visitor: V) -> Outcome<V::Value> {
         if let Some(number) = self.value.as_number() {
             return if !number.is_finite() {
-                // A type that takes any value, as JSON's does, would turn it into null.
+                // Refuse NaN and the infinities, since a type that takes any value, as JSON's does, would turn them
+                // into null.
                 Err(de::Error::invalid_value(Unexpected::Float(number), &visitor))
             } else if is_small_integer(number) && number.to_bits() != (-0f64).to_bits() {
                 visitor.visit_i64(number as i64)
@@ -180,7 +181,7 @@ impl<'de> Deserializer<'de> for Reader<'_, '_> {
         }
     }
 
-    /// Rounding is what the type asks for, but not rounding to zero or to infinity.
+    /// Rounds to an `f32`, but refuses to round a number to zero or to infinity.
     fn deserialize_f32<V: Visitor<'de>>(mut self, visitor: V) -> Outcome<V::Value> {
         let Some(number) = self.float()? else { return self.deserialize_any(visitor) };
         let rounded = number as f32;
@@ -228,7 +229,8 @@ impl<'de> Deserializer<'de> for Reader<'_, '_> {
             form @ (Form::Map | Form::Properties) => {
                 Entries::new(&self.value, form, Some(fields), self.source)?.visit(|entries| visitor.visit_map(entries))
             }
-            // serde takes the fields in order too, but would fill a shorter array out with defaults.
+            // serde can read a struct from an array, but would fill a short one with defaults, so require the exact
+            // length.
             Form::Indexed => match Items::new(&self.value, Form::Indexed, self.source)? {
                 items if items.left() == fields.len() => items.counted().visit(visitor),
                 _ => Err(de::Error::invalid_type(Unexpected::Seq, &visitor)),

@@ -1,4 +1,4 @@
-//! The VM that is being read from, and what its values hold as data.
+//! The state of a conversion to Rust data: the VM, a memory budget, and how objects are classified.
 use super::failure::{Failure, Outcome, lift};
 use crate::agent::{Agent, Completion, Safepoints, Termination, Throw};
 use crate::builtins::array;
@@ -15,7 +15,8 @@ use std::cell::Cell;
 
 pub struct Source<'v> {
     pub vm: &'v mut Vm,
-    /// A sparse array, or one object shared many times, is small in the heap but not once it is copied out.
+    /// The bytes that the result may still take. A sparse array or a shared object is small in the heap, but not once
+    /// it is copied out.
     budget: usize,
 }
 
@@ -51,7 +52,8 @@ impl<'v> Source<'v> {
         self.run(|vm| vm.check_stack().and_then(|()| vm.poll()))
     }
 
-    /// What stands for an object under `key`: the result of its `toJSON`, the primitive that it wraps, or itself.
+    /// The value to convert in place of an object under `key`: the result of its `toJSON`, the primitive that it wraps,
+    /// or the object itself.
     pub fn stand_in(&mut self, object: &Value, key: &Value) -> Outcome<Value> {
         if is_binary(object, self.vm) {
             return Ok(object.dup(self.vm));

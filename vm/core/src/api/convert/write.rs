@@ -25,7 +25,7 @@ impl<'v> Writer<'v> {
     }
 
     fn begin_array(self, length: usize, variant: Option<&'static str>) -> Outcome<Compound<'v>> {
-        // An array that grew step by step would take up to twice the memory.
+        // Allocate the whole length at once, since growing step by step could take twice the memory.
         let elements = lift(List::try_new(length, self.vm), self.vm)?;
         let array = ArrayObject::of_list(elements, self.vm);
         array.length().set(0, self.vm);
@@ -188,7 +188,7 @@ impl<'v> ser::Serializer for Writer<'v> {
 /// An array or an object that is being filled.
 pub struct Compound<'v> {
     object: Object,
-    /// Where the next value goes.
+    /// The key of the next value.
     key: Value,
     length: usize,
     /// The enum variant to wrap it in.
@@ -284,7 +284,7 @@ impl ser::SerializeMap for Compound<'_> {
         if self.key.is_object() || self.key.is_nullish() {
             return Err(Failure::new("a map's keys must be strings, numbers or booleans"));
         }
-        // As a number, it would name the same property as 0.
+        // Refuse -0, which would name the same property as 0.
         if self.key.as_number().is_some_and(|number| number == 0.0 && number.is_sign_negative()) {
             return Err(Failure::new("-0 cannot be a key"));
         }

@@ -17,7 +17,7 @@ pub fn is_array(value: &Value, agent: &Agent) -> Completion<bool> {
     Ok(value.cast::<ArrayObject>().is_some())
 }
 
-/// A simple array whose list covers its whole length.
+/// The value as a simple array, if its list of elements covers its whole length.
 #[inline]
 pub fn dense<'h>(value: &Value, agent: &'h Agent) -> Option<ArrayObject<'h>> {
     value
@@ -39,7 +39,7 @@ pub fn object_and_length(this: &Value, vm: &mut Vm) -> Completion<(Object, u64)>
     Ok((object, length))
 }
 
-/// An array's element, if the list alone decides it: a hole then means that there is none.
+/// An array's element, if the dense list is enough to tell. A hole in the result means that the element is absent.
 #[inline(always)]
 fn listed<'h>(object: &Object, index: u64, agent: &'h Agent) -> Option<Raw<'h>> {
     let array = object.cast::<ArrayObject>(agent)?;
@@ -66,7 +66,7 @@ pub fn present(object: &Object, index: u64, vm: &mut Vm) -> Completion<Option<Va
     if object.has(index, vm)? { object.get(index, vm).map(Some) } else { Ok(None) }
 }
 
-/// Stores into a simple array, in which assigning and defining are the same.
+/// Stores into a dense array, where assigning and defining are the same. Returns false if that does not apply.
 #[inline(always)]
 fn try_store(object: &Object, index: u64, value: &Value, agent: &Agent) -> Completion<bool> {
     match dense(object, agent) {
@@ -105,7 +105,7 @@ pub fn set_length(object: &Object, length: u64, vm: &mut Vm) -> Completion<()> {
     if dense_of_length(object, length, vm).is_some() { Ok(()) } else { object.set(names::length, &length.into(), vm) }
 }
 
-/// Refuses a length beyond the safe integers.
+/// Throws a `TypeError` for a length above 2^53 - 1.
 pub fn check_length(length: u64, agent: &Agent) -> Completion<u64> {
     if length < 1 << 53 { Ok(length) } else { Err(agent.type_error("Invalid array length")) }
 }

@@ -41,7 +41,7 @@ impl<'a> Visit<'a> {
         self.callback.call(self.callback_this, &[item, &index.into(), &self.object], vm)
     }
 
-    /// Gives `take` the index of each element that is present, the element, and the callback's result.
+    /// Calls `take` with the index of each element that is present, the element, and the callback's result.
     #[inline(always)]
     fn each(&self, vm: &mut Vm, mut take: impl FnMut(u64, Value, Value, &mut Vm) -> Completion<()>) -> Completion<()> {
         for index in 0..self.length {
@@ -79,7 +79,7 @@ pub fn filter(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     Ok(kept.into())
 }
 
-/// Whether the callback gives this verdict on any element.
+/// Whether the callback's result, as a boolean, equals `verdict` for any element.
 pub fn any_gives(verdict: bool, this: &Value, args: &Args, vm: &mut Vm) -> Completion<bool> {
     let visit = Visit::new(this, args, vm)?;
     for index in 0..visit.length {

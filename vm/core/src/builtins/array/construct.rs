@@ -1,4 +1,4 @@
-//! Making arrays: the constructor, its functions, and species.
+//! Making arrays: the `Array` constructor, its static methods, and species.
 use super::access::{define, dense, element, is_array, object_and_length, set_length};
 use super::{CONSTRUCTOR, PROTOTYPE};
 use crate::abstract_ops::{IteratorRecord, IteratorResults};
@@ -11,7 +11,7 @@ use crate::object::{
 };
 use crate::upcalls::Vm;
 
-/// A longer array starts without a list, since it may never be filled.
+/// An array that is longer than this starts without storage, since it may never be filled.
 const MAX_PREALLOCATED: usize = 1 << 25;
 
 fn with_holes<'h>(
@@ -59,7 +59,7 @@ pub fn has_default_species<'h>(array: ArrayObject<'h>, agent: &'h Agent) -> bool
         let species = agent.load_through_cache(constructor, names::symbol_species)?.cast::<Accessor>()?;
         Some(species.getter().get().cast::<NativeFunction>()?.native().get().name)
     };
-    // Every built-in getter of this name gives back its receiver.
+    // Every built-in getter of this name returns its receiver.
     matches!(&PropertySpec::SPECIES, PropertySpec::Accessor(getter, _) if getter_name() == Some(getter.name))
 }
 
@@ -88,7 +88,7 @@ pub fn species_create(original: &Object, length: u64, vm: &mut Vm) -> Completion
     }
 }
 
-/// What `from` and `of` fill: an instance of `this` if that is a constructor, and otherwise an array.
+/// Makes the result of `Array.from` or `Array.of`: an instance of `this` if that is a constructor, or else an array.
 pub fn instantiate(this: &Value, length: Option<u64>, vm: &mut Vm) -> Completion<Object> {
     match length {
         _ if vm.is_intrinsic(this.raw(vm), &CONSTRUCTOR) || !this.is_constructor(vm) => create(length.unwrap_or(0), vm),

@@ -16,7 +16,7 @@ fn copy_present(source: &Object, range: Range<u64>, target: &Object, start: u64,
         .try_for_each(|(from, to)| present(source, from, vm)?.map_or(Ok(()), |item| define(target, to, &item, vm)))
 }
 
-/// A range of elements and holes, in a new array of the object's species.
+/// Copies a range of elements and holes to a new array of the object's species.
 pub fn copy_range(object: &Object, range: Range<u64>, vm: &mut Vm) -> Completion {
     let count = range.end.saturating_sub(range.start);
     if let Some(array) = dense(object, vm).filter(|&array| has_default_species(array, vm)) {
@@ -143,7 +143,7 @@ pub fn flat_map(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     Ok(flattener.target.into())
 }
 
-/// A plain array of this length, without holes.
+/// Makes a plain array of this length, with `item_at` for each element.
 #[inline]
 fn tabulate(length: u64, vm: &mut Vm, mut item_at: impl FnMut(u64, &mut Vm) -> Completion) -> Completion {
     let array = create(length, vm)?;

@@ -140,7 +140,7 @@ impl Collector {
         promise::resolve(&self.read(AsyncCollector::promise, vm), &result, vm)
     }
 
-    /// Rejects the promise with the first exception, after `AsyncIteratorClose` where that is due.
+    /// Rejects the promise with the first exception, after `AsyncIteratorClose` if the iterator needs it.
     fn fail(&self, throw: Throw, vm: &mut Vm) -> Completion<()> {
         let (exception, stage) = (vm.catch(throw)?, self.stage(vm));
         if stage != Stage::Closed {

@@ -9,11 +9,11 @@ use crate::string::{StringBuilder, Strings};
 use crate::upcalls::Vm;
 use std::cell::RefCell;
 
-/// The objects that are being joined. One that contains itself gives no text the second time, as in browsers.
+/// The objects that are being joined. A circular reference is joined as an empty string, as in browsers.
 #[derive(Default)]
 pub struct Joining(RefCell<Vec<Object>>);
 
-/// What an element that is not nullish stands for in the text.
+/// Converts an element that is not nullish, before it is appended to the text.
 type Convert = fn(Value, &mut Vm) -> Completion;
 
 fn write_elements(object: &Object, length: u64, separator: &JsString, convert: Convert, vm: &mut Vm) -> Completion {

@@ -95,7 +95,7 @@ pub static VALUES: Builtin = Builtin::function(
     &[],
 );
 
-/// Typed arrays share it.
+/// `Array.prototype.toString`, which typed arrays share.
 pub static TO_STRING: Builtin = Builtin::function(Native::new("toString", 0, join::to_string), &[]);
 
 fn make_prototype(agent: &Agent) -> RawObject<'_> {

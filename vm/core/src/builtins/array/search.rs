@@ -6,7 +6,7 @@ use crate::gc::{List, Raw, Value};
 use crate::object::{Args, Conversions, Equality};
 use crate::upcalls::Vm;
 
-/// A position that counts from the end if it is negative, or `None` if it is out of range.
+/// Resolves an index that counts from the end if it is negative. Returns `None` if it is out of range.
 pub fn resolve_index(index: &Value, length: u64, vm: &mut Vm) -> Completion<Option<u64>> {
     let relative = index.to_integer(vm)? as i64;
     let index = if relative < 0 { length.checked_add_signed(relative) } else { Some(relative as u64) };
@@ -89,7 +89,7 @@ pub fn last_index_of(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
 
 pub fn includes(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let ((object, length, start), wanted) = (forward_search(this, &args[1], vm)?, &args[0]);
-    // Only for these two does the search differ from that of `indexOf`.
+    // `includes` differs from `indexOf` only for undefined and NaN.
     let is_special = wanted.is_undefined() || wanted.as_number().is_some_and(f64::is_nan);
     if !is_special && dense_of_length(&object, length, vm).is_some() {
         return Ok(position(&object, length, wanted, start..length, vm)?.is_some().into());

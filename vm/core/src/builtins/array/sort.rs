@@ -11,8 +11,8 @@ use crate::upcalls::Vm;
 /// Up to this length, binary insertion makes fewer comparisons than merging.
 const MAX_INSERTED: usize = 32;
 
-/// A stable sort. `precedes` is asked whether a later item must come before an earlier one. Whatever it
-/// answers, a sort that succeeds leaves a permutation of the items.
+/// A stable sort. `precedes(later, earlier)` returns whether the later item must come first. Even if it is
+/// inconsistent, a sort that succeeds leaves a permutation of the items.
 pub fn merge_sort<T: Copy>(items: &mut [T], mut precedes: impl FnMut(T, T) -> Completion<bool>) -> Completion<()> {
     sort_part(items, &mut Vec::new(), &mut precedes)
 }
@@ -90,7 +90,7 @@ fn sort_by_comparator(order: &mut [u32], items: &ValueList, comparator: &Value, 
     })
 }
 
-/// `SortIndexedProperties`: sorts what `read` gives, hands that to `write`, and says how much there was.
+/// `SortIndexedProperties`: sorts the items from `read`, passes them to `write`, and returns their count.
 fn sort_elements(
     length: u64,
     comparator: &Value,
@@ -106,7 +106,7 @@ fn sort_elements(
             items.push(&item, vm)?;
         }
     }
-    // The items move when a comparison collects, so it is their positions that are sorted.
+    // Sort the items' positions, since the items themselves may move when a comparison collects.
     let mut order: Vec<u32> = (0..items.len(vm) as u32).collect();
     if !comparator.is_undefined() {
         sort_by_comparator(&mut order, &items, comparator, vm)?;

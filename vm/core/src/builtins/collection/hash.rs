@@ -5,7 +5,8 @@ use crate::gc::Raw;
 use crate::object::NamedProperties;
 use crate::string::StringOps;
 
-/// The one form of a key. Two such keys are the same if their bits are, or their text or digits.
+/// The canonical form of a key, with -0 as 0 and integers boxed as such. Two canonical keys are equal if their bits
+/// are, or if they are equal strings or BigInts.
 #[inline(always)]
 pub fn canonical(key: Raw) -> Raw {
     match key.as_number() {
@@ -20,7 +21,7 @@ fn scramble(bits: u64) -> u32 {
     (((product >> 64) as u64 ^ product as u64) >> 33) as u32 ^ (product >> 64) as u32 >> 1
 }
 
-/// The hash of a canonical key, or `None` for an object that no table has ever held.
+/// The hash of a canonical key, or `None` for an object without an identity hash, which cannot be in any table.
 #[inline(always)]
 pub fn known_hash<'h>(key: Raw<'h>, agent: &'h Agent) -> Option<u32> {
     if let Some(object) = key.cast::<RawObject>() {
@@ -29,7 +30,7 @@ pub fn known_hash<'h>(key: Raw<'h>, agent: &'h Agent) -> Option<u32> {
     Some(if let Some(string) = key.cast::<RawString>() {
         string.hash(agent)
     } else if let Some(symbol) = key.cast::<Symbol>() {
-        // The registry finds its symbols by their text.
+        // The symbol registry looks its symbols up by their text.
         let text = symbol.description().get().filter(|_| symbol.is_registered().get());
         text.map_or_else(|| scramble(symbol.atom().get().into()), |text| text.hash(agent))
     } else if let Some(bigint) = key.cast::<RawBigInt>() {

@@ -1,4 +1,4 @@
-//! Going through a map or a set while scripts change it.
+//! Iterating over a `Map` or a `Set`, which scripts may change meanwhile.
 use super::table::Cursor;
 use crate::abstract_ops::IterationKind;
 use crate::agent::{Agent, Completion, Safepoints};
@@ -9,7 +9,7 @@ use crate::object::{Args, ArrayOps, Calling, TypeChecks};
 use crate::upcalls::Vm;
 use easy_ext::ext;
 
-/// An iteration that Rust code can keep over calls.
+/// A rooted iteration, which Rust code can keep across calls.
 pub struct Walk {
     table: Value,
     cursor: Cursor,

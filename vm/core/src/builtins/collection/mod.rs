@@ -33,7 +33,7 @@ fn populate(collection: Object, prototype: &'static Builtin, method: Key, iterab
     }
     let adder = collection.get(method, vm)?;
     adder.require_callable(vm)?;
-    // The collection's own methods do not look at their frame, so they can do without one.
+    // The built-in `set` and `add` do not use their frame, so they can be called directly.
     let own = adder.cast::<NativeFunction>(vm).filter(|adder| std::ptr::eq(adder.owner().get(), prototype));
     let direct = own.map(|adder| adder.native().get()).filter(|native| matches!(native.name, "set" | "add"));
     let add = |items: &[Value], vm: &mut Vm| match direct {

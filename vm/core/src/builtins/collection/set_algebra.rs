@@ -41,7 +41,7 @@ impl<'a> SetLike<'a> {
         IteratorRecord::from_method(self.object, &self.keys, vm)
     }
 
-    /// The walk's next member of which `has` gives this verdict.
+    /// The walk's next member for which the other set's `has` returns `verdict`.
     fn next_member(&self, walk: &mut Walk, verdict: bool, vm: &mut Vm) -> Completion<Option<Value>> {
         while let Some((member, _)) = walk.next(vm)? {
             if self.has.call(self.object, &[&member], vm)?.to_boolean(vm) == verdict {
@@ -51,12 +51,12 @@ impl<'a> SetLike<'a> {
         Ok(None)
     }
 
-    /// Whether `has` gives this verdict on any member of the set.
+    /// Whether the other set's `has` returns `verdict` for any member of `set`.
     fn judges_any(&self, set: &Value, verdict: bool, vm: &mut Vm) -> Completion<bool> {
         Ok(self.next_member(&mut Walk::new(members(set, vm)?, vm), verdict, vm)?.is_some())
     }
 
-    /// Whether any key is in the set, or with `is_member` false, outside it.
+    /// Whether any of the other set's keys is in `set`, or, if `is_member` is false, is not in it.
     fn any_key(&self, set: &Value, is_member: bool, vm: &mut Vm) -> Completion<bool> {
         let mut keys = self.keys(vm)?;
         while let Some(key) = keys.step(vm)? {

@@ -19,10 +19,10 @@ use easy_ext::ext;
 
 const KEY: usize = 1;
 const MIN_CAPACITY: usize = 4;
-/// No entry starts here, since the buckets come first.
+/// Ends a bucket's chain. No entry has position 0, since the buckets come first.
 const END: usize = 0;
 
-/// Two 31-bit numbers as the bits of a double, which are then never those of a NaN.
+/// Packs a hash and a position, 31 bits each, into the bits of a double. The result is never a NaN.
 #[inline(always)]
 fn link<'h>(hash: u32, next: usize) -> Raw<'h> {
     Raw::double(f64::from_bits(u64::from(hash) << 31 | next as u64))
@@ -39,7 +39,7 @@ fn read_bucket(bucket: Raw) -> usize {
     bucket.as_int().map_or(END, |position| position as usize)
 }
 
-/// Where an iteration has got to.
+/// The position of an iteration.
 #[derive(Clone, Copy, Default)]
 pub struct Cursor {
     /// No entry with this ordinal or a later one has been visited.
@@ -111,7 +111,7 @@ impl<'h> OrderedTable<'h> {
         self.adopt(agent.empty_list(), 0, agent.empty_list(), agent);
     }
 
-    /// A table of its own with the same entries.
+    /// Makes an independent table with the same entries.
     pub fn copy(self, agent: &'h Agent) -> Completion<OrderedTable<'h>> {
         let slots = self.slots().get().resized(0, self.slots().get().len(), agent)?;
         let [capacity, stride, used, size] =
@@ -126,7 +126,7 @@ impl<'h> OrderedTable<'h> {
         let start = self.seek(*cursor).max(leading_gaps);
         let index = (start..self.used().get() as usize).find(|&index| !self.key_at(index).is_empty())?;
         if start == leading_gaps {
-            // A cache that keeps evicting its oldest entry must not cross the same gaps each time.
+            // Remember the leading gaps, so that a cache which keeps evicting its oldest entry does not rescan them.
             self.leading_gaps().set(index as u32, agent);
         }
         *cursor = Cursor { ordinal: self.ordinal(index) + 1, index: index as u32 + 1 };
@@ -157,7 +157,7 @@ impl<'h> OrderedTable<'h> {
         self.slots().get().get(self.position(index) + KEY)
     }
 
-    /// Where an entry's value is, which in a set is its key.
+    /// The index of an entry's value. In a set, that is its key.
     #[inline(always)]
     fn value_slot(self, position: usize) -> usize {
         position + self.stride().get() as usize - 1
@@ -191,7 +191,7 @@ impl<'h> OrderedTable<'h> {
         Ok(position)
     }
 
-    /// Takes lists that hold the entries without gaps.
+    /// Installs new lists that hold the entries without gaps.
     fn adopt(self, slots: List<'h>, capacity: usize, ordinals: List<'h>, agent: &'h Agent) {
         self.closed_gaps().set(self.closed_gaps().get() + u64::from(self.used().get() - self.size().get()), agent);
         self.slots().set(slots, agent);
@@ -201,7 +201,7 @@ impl<'h> OrderedTable<'h> {
         self.leading_gaps().set(0, agent);
     }
 
-    /// Closes the gaps, and leaves room for at least half as many entries again.
+    /// Closes the gaps, and makes room for at least 50% more entries.
     #[inline(never)]
     fn rebuild(self, agent: &'h Agent) -> Completion<()> {
         let (old, stride, used) = (self.slots().get(), self.stride().get() as usize, self.used().get() as usize);

@@ -1,12 +1,12 @@
-//! A hash table whose entries go when their keys die. It probes linearly through a list of weak pairs,
-//! in which a hole is a free slot and null is a key that was removed or collected.
+//! A hash table whose entries are removed when their keys die. It probes linearly through a list of weak pairs, in
+//! which a hole is a free slot and null is a key that was removed or collected.
 use super::hash::{hash, known_hash};
 use crate::agent::{Agent, Completion, LimitedList};
 use crate::cells::WeakTable;
 use crate::gc::{List, Raw};
 use easy_ext::ext;
 
-/// The indices of the keys that a search for this hash meets, in order.
+/// The indices that a search for this hash probes, in order.
 #[inline]
 fn probes(pairs: List, hash: u32) -> impl Iterator<Item = usize> + use<> {
     let length = pairs.len();
@@ -30,7 +30,7 @@ impl<'h> WeakTable<'h> {
         WeakTable::new(agent.empty_list(), 0, agent)
     }
 
-    /// The key with this hash that `matches`, which is also shown the nulls.
+    /// The key with this hash for which `matches` holds. `matches` also sees the nulls of removed keys.
     pub fn find_key(self, hash: u32, matches: impl Fn(Raw<'h>) -> bool) -> Option<Raw<'h>> {
         self.search(hash, matches).map(|index| self.pairs().get().get(index))
     }

@@ -4,10 +4,10 @@ const DAY: i64 = 86_400_000;
 /// The calendar repeats every 400 years.
 const DAYS_PER_ERA: i64 = 146_097;
 pub const ERA: f64 = (DAYS_PER_ERA * DAY) as f64;
-/// From 1 March of the year 0 to 1970. Years that start in March have their leap day at the end.
+/// The days from 1 March of the year 0 to 1970. Counting years from March puts the leap day at the end.
 const DAYS_BEFORE_EPOCH: i64 = 719_468;
 pub const MAX_TIME: f64 = 8.64e15;
-/// The first day of a later year could not be counted exactly.
+/// Beyond this year, the number of days could not be counted exactly.
 const MAX_YEAR: f64 = 1e13;
 
 pub const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
@@ -27,12 +27,12 @@ pub enum Field {
 /// A number for each `Field`, in or out of its usual range.
 pub type Fields = [f64; 7];
 
-/// Sunday is 0. The time must be finite.
+/// The day of the week, where Sunday is 0. The time must be finite.
 pub fn weekday(time: f64) -> usize {
     ((time as i64).div_euclid(DAY) + 4).rem_euclid(7) as usize
 }
 
-/// The time must be finite.
+/// Splits a finite time value into its fields, in the order of `Field`.
 pub fn split(time: f64) -> [i64; 7] {
     let (days, within) = ((time as i64).div_euclid(DAY) + DAYS_BEFORE_EPOCH, (time as i64).rem_euclid(DAY));
     // Centuries, years and months have fractional average lengths, so each step works in quarters or fifths.

@@ -1,4 +1,4 @@
-//! The texts of a valid date. The locale is always American English.
+//! Formats a valid date as text. The locale is always American English.
 use super::calendar::{MONTHS, split, weekday};
 use super::zone::{Zone, local_name};
 use crate::upcalls::Vm;

@@ -167,7 +167,7 @@ fn set_time(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     store(this, args[0].to_number(vm)?, vm)
 }
 
-/// Stores `time` with some fields replaced. Only a new year makes an invalid date valid again.
+/// Stores `time` with some fields replaced. Only setting the year makes an invalid date valid again.
 fn replace_fields(this: &Value, time: f64, first: Field, values: &[f64], zone: Zone, vm: &Vm) -> Completion {
     if time.is_nan() && first != Field::Year {
         return Ok(time.into());

@@ -1,12 +1,12 @@
-//! `Date.parse`: the standard's ISO format, and else the looser forms that people and older programs write.
+//! `Date.parse`: the standard's ISO format, with a fallback to the common legacy formats.
 use super::calendar::{MONTHS, clip, join};
 use super::zone::Zone;
 use crate::cells::Units;
 use crate::upcalls::Vm;
 
-/// Longer text is no date, and is not worth reading.
+/// Longer text is rejected without being parsed.
 const MAX_LENGTH: usize = 4096;
-/// Hours east of Greenwich.
+/// Time zone abbreviations, with their offsets in hours east of Greenwich.
 const NAMED_ZONES: &[(&str, i64)] = &[
     ("z", 0),
     ("ut", 0),
@@ -22,7 +22,7 @@ const NAMED_ZONES: &[(&str, i64)] = &[
     ("pst", -8),
 ];
 
-/// NaN if the text is no date.
+/// Parses a time value, or returns NaN if the text is not a date.
 pub fn parse(text: Units, vm: &Vm) -> f64 {
     if text.len() > MAX_LENGTH {
         return f64::NAN;
@@ -35,7 +35,7 @@ pub fn parse(text: Units, vm: &Vm) -> f64 {
 struct Written {
     /// The year, the month from 1, and the day.
     date: [i64; 3],
-    /// From hours to milliseconds.
+    /// The hour, minute, second and millisecond.
     clock: [i64; 4],
     /// Minutes east of Greenwich, or `None` for local time.
     offset: Option<i64>,
@@ -53,7 +53,7 @@ impl Written {
     }
 }
 
-/// The rest of a text in lower case.
+/// The unread part of the text, in lower case.
 struct Scanner<'a>(&'a [u8]);
 
 fn value_of(digits: &[u8]) -> Option<i64> {
@@ -88,7 +88,7 @@ impl<'a> Scanner<'a> {
         if self.eat(separator) { self.fixed(2) } else { Some(default) }
     }
 
-    /// What follows the seconds.
+    /// Reads the optional fraction after the seconds.
     fn milliseconds(&mut self) -> Option<i64> {
         if !self.eat(b'.') {
             return Some(0);
@@ -128,7 +128,7 @@ impl<'a> Scanner<'a> {
 #[derive(Default)]
 struct Loose {
     numbers: Vec<i64>,
-    /// The first number is a year with a sign, which leaves no doubt about the order or the century.
+    /// Whether the first number is a signed year, which fixes the order and the century.
     has_extended_year: bool,
     month: Option<i64>,
     clock: Option<[i64; 4]>,
@@ -164,7 +164,7 @@ impl Loose {
         self.numbers.is_empty() && self.month.is_none() && self.clock.is_none() && self.offset.is_none()
     }
 
-    /// It starts an extended year, or else says nothing.
+    /// Reads a sign before the first number. It starts an extended year, or else is ignored.
     fn leading_sign(&mut self, text: &mut Scanner) -> Option<()> {
         if let Some(year) = text.extended_year() {
             self.numbers.push(year);
@@ -191,7 +191,7 @@ impl Loose {
         } else if let (b"am" | b"pm", Some([hour @ ..=12, ..])) = (word, &mut self.clock) {
             *hour = *hour % 12 + if word == b"pm" { 12 } else { 0 };
         } else if self.numbers.is_empty() && self.clock.is_none() {
-            // A weekday, or any other word before the first number, says nothing.
+            // Ignore a weekday, or any other word before the first number.
         } else {
             self.offset = Some(NAMED_ZONES.iter().find(|(name, _)| name.as_bytes() == word)?.1 * 60);
         }

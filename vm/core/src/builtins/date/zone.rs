@@ -4,10 +4,10 @@ use crate::upcalls::Vm;
 use jiff::Timestamp;
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 
-/// jiff knows years up to 9999. No zone has a rule that changes this far out.
+/// jiff supports years up to 9999, so times beyond this are mapped back. No zone has a rule that changes so far out.
 const MAX_KNOWN_TIME: f64 = 15.0 * ERA;
 
-/// Loaded when a VM first needs it.
+/// The system's time zone, loaded when a VM first needs it.
 pub struct SystemZone(TimeZone);
 
 impl Default for SystemZone {
@@ -16,7 +16,7 @@ impl Default for SystemZone {
     }
 }
 
-/// The same moment in a year that jiff knows and that has the same calendar.
+/// Converts a time to a jiff timestamp, shifting it by whole 400-year cycles into the range that jiff supports.
 fn timestamp(time: f64) -> Timestamp {
     let eras = ((time.abs() - MAX_KNOWN_TIME) / ERA).ceil().max(0.0);
     let seconds = ((time - eras.copysign(time) * ERA) / 1000.0).floor();
@@ -30,7 +30,7 @@ pub enum Zone {
 }
 
 impl Zone {
-    /// What the zone's clocks show at a finite time.
+    /// `LocalTime`: converts a finite time value to this zone's local time.
     pub fn clock_at(self, time: f64, vm: &Vm) -> f64 {
         if self == Zone::Utc {
             return time;
@@ -38,7 +38,8 @@ impl Zone {
         time + f64::from(vm.builtins.time_zone.get().0.to_offset(timestamp(time)).seconds()) * 1000.0
     }
 
-    /// When the zone's clocks show a reading. Around a change of offset, the earlier offset counts.
+    /// `UTC`: converts this zone's local time to a time value. A skipped or repeated time uses the offset before the
+    /// change.
     pub fn time_of(self, reading: f64, vm: &Vm) -> f64 {
         if self == Zone::Utc || !(-2.0 * MAX_TIME..2.0 * MAX_TIME).contains(&reading) {
             return reading;

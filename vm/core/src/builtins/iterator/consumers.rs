@@ -1,4 +1,4 @@
-//! The methods that run an iterator at once.
+//! The iterator methods that consume an iterator eagerly.
 use super::{abandon, check_count, receiver, source_for};
 use crate::abstract_ops::IteratorRecord;
 use crate::agent::{Agent, Completion};
@@ -7,7 +7,7 @@ use crate::gc::Value;
 use crate::object::{Args, ArrayOps, Calling, Conversions, Describing, Equality};
 use crate::upcalls::Vm;
 
-/// Calls the callback with each value, and stops at the first for which its answer is `wanted`.
+/// Calls the callback with each value, and stops at the first whose result, as a boolean, is `wanted`.
 pub fn find(wanted: Option<bool>, this: &Value, args: &Args, vm: &mut Vm) -> Completion<Option<Value>> {
     let (mut source, mut index) = (source_for(this, &args[0], vm)?, 0u64);
     while let Some(value) = source.step(vm)? {

@@ -38,7 +38,7 @@ pub fn windows(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     create(this, &args[0], |agent| args[1].word_among("undersized", CHOICES, agent), vm)
 }
 
-/// Reads values into a group, and says whether that filled it. The helper lets go of a source that has ended.
+/// Reads values into a group, and returns whether it is full. The helper drops its source once that has ended.
 fn fill(helper: &Value, group: &ValueList, vm: &mut Vm) -> Completion<bool> {
     let (mut source, size) = (source(helper, vm), view(helper, vm).argument().get().as_number());
     while source.iterator.is_object()
@@ -59,7 +59,7 @@ pub fn next_chunk(helper: &Value, vm: &mut Vm) -> Completion<Option<Value>> {
     Ok((chunk.len(vm) > 0).then(|| vm.root(ArrayObject::from_values(chunk, vm))))
 }
 
-/// With `allows_partial`, a source that is too short for even one window gives what it has.
+/// The next window. With `allows_partial`, a source that is too short for even one window yields a partial one.
 pub fn next_window(allows_partial: bool, helper: &Value, vm: &mut Vm) -> Completion<Option<Value>> {
     let (window, shared) = (ValueList::new(vm), view(helper, vm).inner().get().cast::<List>());
     shared.into_iter().flat_map(List::iter).try_for_each(|value| window.raw(vm).push(value, vm))?;

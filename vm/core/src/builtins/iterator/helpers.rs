@@ -1,4 +1,4 @@
-//! The lazy iterators that `map`, `filter`, `take`, `drop`, `flatMap` `Iterator.concat` and their kin make.
+//! The lazy iterator helpers that `map`, `filter`, `take`, `drop`, `flatMap`, `Iterator.concat` and others return.
 use super::zip::Inputs;
 use super::{abandon, check_count, flattenable, grouping, receiver, source_for};
 use crate::abstract_ops::{IteratorRecord, IteratorResults};
@@ -101,7 +101,7 @@ pub fn view<'h>(helper: &Value, agent: &'h Agent) -> IteratorHelperObject<'h> {
     helper.raw(agent).expect()
 }
 
-/// The helper, unless it is in the middle of a step.
+/// The receiver as a helper. Throws if it is already running.
 #[inline]
 fn idle<'h>(this: &Value, agent: &'h Agent) -> Completion<IteratorHelperObject<'h>> {
     let helper = this.receiver::<IteratorHelperObject>(agent)?;
@@ -135,7 +135,7 @@ fn set_inner(helper: &Value, inner: IteratorRecord, agent: &Agent) {
     view(helper, agent).inner_next().set(inner.next.raw(agent), agent);
 }
 
-/// The helper's count, which then goes up by one.
+/// Returns the helper's counter, and then increments it.
 #[inline]
 fn count(helper: &Value, agent: &Agent) -> u64 {
     let field = view(helper, agent).count();
@@ -173,7 +173,7 @@ fn close(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     closed.map(|()| vm.step_result(None))
 }
 
-/// The source's next value, and what the callback makes of it.
+/// The source's next value, and the callback's result for it.
 #[inline]
 fn visit(helper: &Value, vm: &mut Vm) -> Completion<Option<(Value, Value)>> {
     let mut source = source(helper, vm);
@@ -196,7 +196,7 @@ fn next_accepted(helper: &Value, vm: &mut Vm) -> Completion<Option<Value>> {
     Ok(None)
 }
 
-/// Counts one more value, and says whether it is within the limit.
+/// Counts one more value, and returns whether it is within the limit.
 fn is_within_limit(helper: &Value, agent: &Agent) -> bool {
     Some(count(helper, agent) as f64) < view(helper, agent).argument().get().as_number()
 }

@@ -109,7 +109,7 @@ fn from(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     Ok(vm.root(WrappedIteratorObject::new(&WRAPPER_PROTOTYPE, record.iterator.raw(vm), record.next.raw(vm), vm)))
 }
 
-/// `GetIteratorFlattenable`: the iterator of an iterable, and anything else as an iterator itself.
+/// `GetIteratorFlattenable`: the iterator of an iterable, or else the object itself as an iterator.
 fn flattenable(source: &Value, vm: &mut Vm) -> Completion<IteratorRecord> {
     match source.get_method(names::symbol_iterator, vm)? {
         Some(method) => IteratorRecord::from_method(source, &method, vm),
@@ -126,7 +126,7 @@ fn receiver<'a>(this: &'a Value, agent: &Agent) -> Completion<&'a Object> {
     this.as_object().ok_or_else(|| agent.incompatible_receiver(this))
 }
 
-/// `SetterThatIgnoresPrototypeProperties`: lets an heir assign as if the accessor were a data property.
+/// `SetterThatIgnoresPrototypeProperties`: lets an inheriting object assign as if the accessor were a data property.
 fn shadow(this: &Value, key: Key, value: &Value, vm: &mut Vm) -> Completion {
     let heir = receiver(this, vm)?;
     if vm.is_intrinsic(heir.raw(vm), &PROTOTYPE) {
@@ -139,7 +139,7 @@ fn shadow(this: &Value, key: Key, value: &Value, vm: &mut Vm) -> Completion {
     Ok(Value::undefined())
 }
 
-/// A number of values is a safe integer that is not negative, or infinity.
+/// Checks that a count is a non-negative safe integer, or infinity.
 fn check_count(count: f64, agent: &Agent) -> Completion<f64> {
     if count == f64::INFINITY || (0.0..(1u64 << 53) as f64).contains(&count) {
         return Ok(count);
@@ -147,7 +147,7 @@ fn check_count(count: f64, agent: &Agent) -> Completion<f64> {
     Err(agent.range_error(format!("{} is not a valid number of values", agent.describe(count.into()))))
 }
 
-/// Closes an iterator after an exception, which goes on.
+/// Closes an iterator after an exception, and rethrows that exception.
 fn abandon(iterator: &Value, throw: Throw, vm: &mut Vm) -> Throw {
     IteratorRecord { iterator: iterator.dup(vm), next: Value::undefined(), index: None }.close_after(throw, vm)
 }

@@ -41,7 +41,7 @@ impl Inputs {
         self.raw(vm).inputs().get().push(input.raw(), vm)
     }
 
-    /// An input that has not ended. It counts as ended until it is put back.
+    /// Takes an input's iterator, unless it has ended. The input counts as ended until the iterator is put back.
     fn take(&self, index: usize, agent: &Agent) -> Option<IteratorRecord> {
         let input = self.get(index, agent);
         let record = helpers::record(input.iterator().get(), input.next().get(), agent);
@@ -109,7 +109,7 @@ impl Inputs {
     }
 }
 
-/// Reads the options, and gives an empty list of inputs and the padding, if there is any.
+/// Reads the options, and returns an empty list of inputs and the padding object, if any.
 fn begin(args: &Args, is_keyed: bool, vm: &mut Vm) -> Completion<(Inputs, Option<Object>)> {
     args[0].require_object(vm)?;
     let mode = args[1].option_among("mode", MODES, vm)?;

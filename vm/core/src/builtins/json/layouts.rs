@@ -1,5 +1,5 @@
-//! The sequences of keys that a JSON text has shown so far. Most objects repeat an earlier one, so
-//! their keys need only be compared with the earlier spelling, and their shape is known at once.
+//! The sequences of keys seen so far in a JSON text. Most objects repeat an earlier sequence, so their keys need only
+//! be compared with the earlier text, and their shape is already known.
 use crate::agent::Agent;
 use crate::builtins::object;
 use crate::cells::{Attributes, Key, Kind, ObjectHeader};
@@ -7,11 +7,11 @@ use crate::object::{InitialShapes, Instantiating};
 use hashbrown::HashMap;
 use std::ops::Range;
 
-/// An object with more keys is taken for a dictionary.
+/// An object with more keys than this is parsed as a dictionary.
 const MAX_KEYS: usize = 64;
 const MAX_LAYOUTS: usize = 1 << 13;
 
-/// Some distinct names in order.
+/// Identifies a sequence of distinct keys.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Layout(u16);
 
@@ -22,9 +22,10 @@ impl Layout {
 struct Node<'h> {
     parent: Layout,
     key: Key<'h>,
-    /// Where the key stands in the text, with its quotes.
+    /// The key's range in the text, with its quotes.
     spelling: Range<usize>,
-    /// What came next the last time, and what the last object under this key began with.
+    /// Predictions: the layout that followed this one last time, and the first layout of the last object under this
+    /// key.
     successors: [Layout; 2],
     header: Option<ObjectHeader<'h>>,
 }
@@ -34,7 +35,7 @@ pub struct Layouts<'h> {
     extensions: HashMap<(Layout, Key<'h>), Layout>,
 }
 
-/// An object's place in the text: the keys that it has so far, and those of the object around it.
+/// The parser's position in an object: the layout of its keys so far, and that of the enclosing object.
 #[derive(Clone, Copy)]
 pub struct Cursor {
     pub layout: Layout,
@@ -65,7 +66,7 @@ impl<'h> Layouts<'h> {
         &mut self.nodes[usize::from(before.0)].successors[usize::from(is_first)]
     }
 
-    /// The layout after the next key, and that key's spelling, if things go as they did the last time.
+    /// Predicts the layout after the next key, and that key's range in the text, from what followed last time.
     #[inline]
     pub fn predict(&mut self, cursor: Cursor) -> Option<(Layout, Range<usize>)> {
         let next = *self.successor(cursor);
@@ -78,7 +79,7 @@ impl<'h> Layouts<'h> {
         chain.take_while(|&layout| layout != Layout::EMPTY).map(|layout| self.node(layout).key)
     }
 
-    /// `None` if the object cannot have a layout any more.
+    /// The layout with one more key, or `None` if the key is an index or a duplicate, or a limit is reached.
     pub fn extend(&mut self, cursor: Cursor, key: Key<'h>, spelling: Range<usize>) -> Option<Layout> {
         let next = match self.extensions.get(&(cursor.layout, key)) {
             Some(&known) => known,

@@ -1,4 +1,4 @@
-//! Reads the tokens of JSON from text of either width.
+//! Reads JSON tokens from Latin-1 or UTF-16 text.
 use crate::agent::{Agent, Completion, Throw};
 use crate::cells::{Unit, Units};
 use crate::gc::Raw;
@@ -7,7 +7,7 @@ use std::ops::Range;
 
 /// How much of the text an error quotes on each side.
 const CONTEXT_UNITS: usize = 10;
-/// Up to this many digits make an exact double, and so does 10 to this power.
+/// A number with at most this many digits is exact as a double, and so is 10 to this power.
 const MAX_EXACT_DIGITS: usize = 15;
 
 #[inline]
@@ -15,14 +15,15 @@ pub fn is_space(unit: u16) -> bool {
     matches!(unit, 0x20 | 0x09 | 0x0A | 0x0D)
 }
 
-/// How many units at the start of the text can stand in a string as they are.
+/// The number of leading units that can appear in a JSON string without an escape.
 #[inline]
 pub fn plain_length(text: Units) -> usize {
     const ONES: u64 = u64::MAX / 0xFF;
     let mut length = 0;
     if let Units::Latin1(bytes) = text {
         for &chunk in bytes.as_chunks::<8>().0 {
-            // A borrow marks each byte that is below the limit, and can only spread to later bytes.
+            // Test eight bytes at once. The subtraction marks each byte below the limit, and a borrow can only add
+            // false marks after the first true one.
             let below = |word: u64, limit: u64| word.wrapping_sub(ONES * limit) & !word & (ONES * 0x80);
             let word = u64::from_le_bytes(chunk);
             let special = below(word, 0x20) | below(word ^ (ONES * 0x22), 1) | below(word ^ (ONES * 0x5C), 1);
@@ -40,10 +41,10 @@ pub fn plain_length(text: Units) -> usize {
 
 pub struct Lexer<'h, U> {
     text: &'h [U],
-    /// The same text.
+    /// The same text, as `Units`.
     units: Units<'h>,
     pub position: usize,
-    /// The latest string that had escapes.
+    /// The decoded contents of the latest string that had escapes.
     unescaped: StringBuilder,
     agent: &'h Agent,
 }
@@ -53,7 +54,7 @@ impl<'h, U: Unit> Lexer<'h, U> {
         Lexer { text, units, position: 0, unescaped: StringBuilder::new(), agent }
     }
 
-    /// The next unit. The end of the text is 0, and a wide unit is 0xFF, neither of which JSON gives a meaning.
+    /// The next unit as a byte. The end of the text reads as 0 and a wide unit as 0xFF, which are not JSON syntax.
     #[inline(always)]
     fn byte(&self) -> u8 {
         self.text.get(self.position).map_or(0, |&unit| unit.into().min(0xFF) as u8)
@@ -75,7 +76,7 @@ impl<'h, U: Unit> Lexer<'h, U> {
         is_next
     }
 
-    /// Skips the text that follows, if it repeats an earlier stretch.
+    /// Skips the next text if it is the same as the `earlier` range, and returns whether it did.
     #[inline]
     pub fn eat_repeat(&mut self, earlier: Range<usize>) -> bool {
         let repeats = self.text[self.position..].starts_with(&self.text[earlier.clone()]);
@@ -144,7 +145,7 @@ impl<'h, U: Unit> Lexer<'h, U> {
         Ok(value)
     }
 
-    /// Reads at least one digit onto the end of `number`, which is meaningless once it has overflowed.
+    /// Reads one or more digits, appends them to `number`, and returns their count. `number` wraps on overflow.
     #[inline(always)]
     fn digits(&mut self, number: &mut u64, problem: &str) -> Completion<usize> {
         let start = self.position;
@@ -221,7 +222,7 @@ impl<'h, U: Unit> Lexer<'h, U> {
         self.unescaped.check_copy(self.agent).map(|()| self.unescaped.units())
     }
 
-    /// Reads from a backslash up to the last unit of its escape.
+    /// Reads an escape sequence, from its backslash up to its last unit.
     fn escape(&mut self) -> Completion<u16> {
         self.position += 1;
         Ok(match self.byte() {

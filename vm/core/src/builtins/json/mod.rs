@@ -33,14 +33,14 @@ fn parse(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     Reviver { function: &args[1], text: &text }.revive(&holder_of(&value, vm), names::empty, Some([value, trace]), vm)
 }
 
-/// The object that stands above the outermost value.
+/// Makes the root holder: an object with the value under the empty key.
 fn holder_of(value: &Value, agent: &Agent) -> Object {
     let holder = agent.new_object();
     holder.add_named(names::empty, value.raw(agent), Attributes::ALL, agent);
     holder.root(agent)
 }
 
-/// What was parsed under a key, and its trace, from the trace of the array or the object.
+/// The parsed value under a key and its trace, given the trace of the enclosing array or object.
 fn parsed_under(key: Key, trace: &Value, agent: &Agent) -> Option<[Value; 2]> {
     let (pairs, first) = match trace.cast::<List>(agent) {
         Some(pairs) => (pairs, 2 * key.array_index()? as usize),

@@ -29,7 +29,7 @@ pub fn spelling_at<'h>(offset: usize, text: RawString<'h>, agent: &'h Agent) -> 
 struct Parser<'h, U> {
     lexer: Lexer<'h, U>,
     layouts: Layouts<'h>,
-    /// The parts of the arrays and objects that are still open.
+    /// The parsed items of the arrays and objects that are still open.
     pending: Vec<Raw<'h>>,
     steps: usize,
     allocated_before: u64,
@@ -48,7 +48,7 @@ impl<'h, U: Unit> Parser<'h, U> {
         self.lexer.finish().map(|()| result)
     }
 
-    /// Enters an array or an object, and says whether it has anything in it.
+    /// Enters an array or an object, and returns false if it is empty.
     #[inline]
     fn open(&mut self, closer: u8) -> Completion<bool> {
         self.agent.check_stack()?;
@@ -56,7 +56,7 @@ impl<'h, U: Unit> Parser<'h, U> {
         Ok(!self.lexer.eat(closer))
     }
 
-    /// Reads what follows an item, and says whether there is another.
+    /// Reads what follows an item, and returns whether there is another.
     #[inline]
     fn has_more(&mut self, closer: u8) -> Completion<bool> {
         self.steps += 1;
@@ -71,12 +71,12 @@ impl<'h, U: Unit> Parser<'h, U> {
         }
     }
 
-    /// Nothing else enforces the heap limit before the next collection.
+    /// Enforces the heap limit and polls, since parsing reaches no safepoint.
     #[inline(never)]
     fn check_limits(&self) -> Completion<()> {
         let (pending, made) = (size_of_val(&*self.pending), self.agent.allocated_bytes() - self.allocated_before);
         self.agent.reserve(pending.max(1 << 14))?;
-        // What is pending will be copied, and the collector's records of what was made grow with it.
+        // Allow for a copy of the pending items, and for the collector's records of what has been allocated.
         self.agent.reserve_scratch(2 * pending + made as usize / 4)?;
         self.agent.poll_without_collecting()
     }
@@ -149,7 +149,7 @@ impl<'h, U: Unit> Parser<'h, U> {
         object
     }
 
-    /// Adds the remaining members one by one, starting with that whose key has just been read.
+    /// Adds the remaining members one by one, starting with the one whose key has just been read.
     fn dictionary(&mut self, object: RawObject<'h>, mut key: Key<'h>, outer: Layout) -> Completion<Raw<'h>> {
         loop {
             self.colon()?;

@@ -48,7 +48,7 @@ fn allowed_keys(list: &Object, vm: &mut Vm) -> Completion<Vec<PropertyKey>> {
             let key = item.to_js_string(vm)?.to_key(vm)?;
             if seen.insert(key.key().bits()) {
                 keys.push(key);
-                // The set and the roots take as much again, and more while they grow.
+                // Allow for the set and the roots, which take as much again, and more while they grow.
                 vm.reserve_scratch(4 * size_of_val(&*keys))?;
             }
         }
@@ -73,14 +73,14 @@ struct Writer<'a> {
     gap: StringBuilder,
     replacer: Option<&'a Value>,
     allowed: Option<&'a [PropertyKey]>,
-    /// The arrays and objects that have been begun.
+    /// The arrays and objects that are being written, for detecting cycles.
     open: Vec<Object>,
-    /// What is left to write of the plain ones among them, with the next on top.
+    /// The unwritten members of the plain objects in `open`, with the next one last.
     members: Vec<(PropertyKey, Place)>,
 }
 
 impl Writer<'_> {
-    /// `SerializeJSONProperty`, which says whether it wrote anything.
+    /// `SerializeJSONProperty`. Returns whether it wrote anything.
     #[inline]
     fn property(&mut self, holder: &Value, key: Key, mut value: Value, vm: &mut Vm) -> Completion<bool> {
         vm.poll()?;
@@ -189,7 +189,8 @@ impl Writer<'_> {
         }
     }
 
-    /// `start` is how long the output was when the array or object had just been opened.
+    /// Writes the comma and the line break before an item. `start` is the output's length just after the opening
+    /// bracket.
     #[inline]
     fn begin_item(&mut self, start: usize, agent: &Agent) -> Completion<()> {
         if self.output.len() > start {
@@ -211,7 +212,8 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// Stacks an object's members, if its shape is a shared one that has only data properties.
+    /// Pushes an object's members on `members`, if it has a shared shape with only data properties. Returns whether it
+    /// did.
     fn stack_members(&mut self, object: &Object, agent: &Agent) -> bool {
         let (object, first) = (object.raw(agent), self.members.len());
         let mut is_plain = object.kind() == Kind::PlainObject
@@ -246,7 +248,7 @@ impl Writer<'_> {
                 self.member(object, key.key(), object.get(&key, vm)?, start, vm)
             });
         }
-        // A major collection may hand the number of a shape that has died to another.
+        // Compare the count of major collections too, since one may reuse a dead shape's number.
         let layout = |agent: &Agent| (object.raw(agent).shape(), agent.major_collections());
         let original = layout(vm);
         while self.members.len() > first

@@ -4,7 +4,7 @@ use std::iter::repeat_n;
 /// No double has more significant decimal digits than this.
 const MAX_EXACT_DIGITS: usize = 767;
 
-/// A magnitude in scientific notation: the point follows the first digit.
+/// A magnitude in scientific notation, with the decimal point after the first digit.
 struct Decimal {
     digits: Vec<u8>,
     exponent: i32,
@@ -16,14 +16,15 @@ impl Decimal {
         Decimal { digits: digits.bytes().filter(u8::is_ascii_digit).collect(), exponent: exponent.parse().unwrap_or(0) }
     }
 
-    /// The fewest digits that identify the number. Of two such spellings that are equally close, the even one.
+    /// The fewest digits that identify the number. If two candidates are equally close, this picks the even one.
     fn shortest(number: f64) -> Decimal {
         let shortest = Decimal::read(&format!("{number:e}"));
         let even = format!("{number:.*e}", shortest.digits.len() - 1);
         if even.parse() == Ok(number) { Decimal::read(&even) } else { shortest }
     }
 
-    /// Rust rounds ties to even, so it is asked for one more digit, and for all of them if that may be a tie.
+    /// Rounds to `count` digits, with ties going up. Rust rounds ties to even, so this asks for one more digit, and for
+    /// all digits if that one may be a tie.
     fn rounded(number: f64, count: usize) -> Decimal {
         let mut decimal = Decimal::read(&format!("{number:.count$e}"));
         if decimal.digits[count] == b'5' {
@@ -105,8 +106,8 @@ pub fn for_readers(number: f64, fewest_decimals: usize, most_decimals: usize) ->
     join(sign, &group_thousands(&decimal.places(decimal.exponent.max(0), 0)), &fraction[..shown])
 }
 
-/// The digits of a fraction, until they tell `magnitude` from its neighbours, and whether rounding
-/// carried out of them.
+/// The fraction's digits, just enough to distinguish `magnitude` from its neighbours, and whether rounding carried into
+/// the whole part.
 fn fraction_digits(magnitude: f64, radix: u32) -> (Vec<u32>, bool) {
     let (mut digits, mut rest) = (Vec::new(), magnitude.fract());
     let mut tolerance = ((magnitude.next_up() - magnitude) / 2.0).max(f64::from_bits(1));
@@ -124,7 +125,7 @@ fn fraction_digits(magnitude: f64, radix: u32) -> (Vec<u32>, bool) {
     (digits, false)
 }
 
-/// For a finite number. Places of the whole part that a double cannot resolve are zeros.
+/// Formats a finite number in this radix. Digits of the whole part beyond a double's precision are zeros.
 pub fn in_radix(number: f64, radix: u32) -> String {
     let symbol = |digit: u32| char::from_digit(digit, radix).unwrap_or('0');
     let (fraction, carries) = fraction_digits(number.abs(), radix);

@@ -86,7 +86,7 @@ fn this_number(this: &Value, agent: &Agent) -> Completion<f64> {
     unwrapped(this, agent).as_number().ok_or_else(|| agent.incompatible_receiver(this))
 }
 
-/// The argument of `toString`.
+/// Converts and checks the radix argument of `toString`.
 pub fn to_radix(radix: &Value, vm: &mut Vm) -> Completion<u32> {
     match if radix.is_undefined() { 10.0 } else { radix.to_integer(vm)? } {
         radix @ 2.0..=36.0 => Ok(radix as u32),
@@ -133,7 +133,7 @@ fn to_precision(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     Ok(vm.string_value(&format::with_precision(number, digit_count(precision, 1, "toPrecision() argument", vm)?)))
 }
 
-/// Always in American English. Of the options, it reads the two that bound the number of decimals.
+/// Formats in American English. Only the `minimumFractionDigits` and `maximumFractionDigits` options are read.
 fn to_locale_string(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let number = this_number(this, vm)?;
     let mut option = |name: &str| -> Completion<Option<usize>> {

@@ -12,10 +12,10 @@ use num_traits::ToPrimitive;
 pub static PARSE_INT: Builtin = Builtin::function(Native::new("parseInt", 2, parse_int), &[]);
 pub static PARSE_FLOAT: Builtin = Builtin::function(Native::new("parseFloat", 1, parse_float), &[]);
 
-/// With this many significant digits a whole number is infinite in any radix.
+/// An integer with this many significant digits overflows to infinity in any radix.
 const INFINITE_DIGITS: usize = 1025;
 
-/// The sign, and what follows it.
+/// Skips leading white space, and returns the sign and the text after it.
 fn split_sign(text: Units) -> (f64, Units) {
     let start = leading_space(text);
     match ascii_at(text, start) {
@@ -25,7 +25,7 @@ fn split_sign(text: Units) -> (f64, Units) {
     }
 }
 
-/// Gives 0 for anything else.
+/// The ASCII character at `index`, or 0 if there is none.
 fn ascii_at(text: Units, index: usize) -> u8 {
     text.get(index).filter(|&unit| unit < 0x80).unwrap_or(0) as u8
 }

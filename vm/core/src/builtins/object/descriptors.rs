@@ -1,4 +1,4 @@
-//! The functions of `Object` that take or give property descriptors.
+//! The functions of `Object` that take or return property descriptors.
 use crate::agent::{Agent, Completion, Safepoints};
 use crate::cells::{AsObject, Object};
 use crate::gc::Value;
@@ -42,7 +42,7 @@ pub fn define_all(object: &Object, properties: &Value, vm: &mut Vm) -> Completio
         if let Some(value) = super::enumerate::enumerable_value(&properties, key, vm)? {
             descriptors.push((key.root(vm), to_descriptor(&value, vm)?));
         }
-        // Their roots take about as much again.
+        // Double the size, to allow for the descriptors' roots.
         vm.reserve_scratch(2 * size_of_val(&*descriptors))
     })?;
     descriptors.iter().try_for_each(|(key, descriptor)| object.define(key, descriptor, vm).and_then(|()| vm.poll()))

@@ -1,4 +1,4 @@
-//! The functions of `Object` that go through an object's own properties.
+//! The functions of `Object` that enumerate an object's own properties.
 use super::is_all_stored;
 use crate::abstract_ops::IterationKind;
 use crate::agent::{Agent, Completion, LimitedList, ValueList, VectorOps};
@@ -94,7 +94,7 @@ pub fn assign(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let target = args[0].to_object(vm)?;
     for source in args.from(1).iter().filter(|source| !source.is_nullish()) {
         let source = source.to_object(vm)?;
-        // These stores run no script, so if one is declined, starting again from the first changes nothing.
+        // These stores run no script, so if one needs the slow path, it is safe to start again from the first.
         let store = |(key, value)| vm.store_through_cache(target.raw(vm), key, value, false);
         if source.raw(vm).plain_entries(vm).is_some_and(|mut entries| entries.all(store)) {
             continue;

@@ -194,7 +194,7 @@ fn from_entries(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     Ok(object.into())
 }
 
-/// `GroupBy`: gives `add` what the callback says of each item, and the item.
+/// `GroupBy`: calls `add` with the callback's result for each item, and the item.
 pub fn for_each_grouped(
     args: &Args,
     vm: &mut Vm,

@@ -1,4 +1,4 @@
-//! A promise of any class, with the means to settle it.
+//! Promise capabilities: a promise of any class, with its resolve and reject functions.
 use super::CONSTRUCTOR;
 use crate::abstract_ops::{Promises, promise};
 use crate::agent::{Agent, Completion};
@@ -8,7 +8,7 @@ use crate::upcalls::Vm;
 
 pub struct Capability {
     pub promise: Value,
-    /// The functions that resolve and reject it. A plain promise gets them only if a script could see them.
+    /// The resolve and reject functions. For a plain promise, they are made only if a script could see them.
     functions: Option<[Value; 2]>,
 }
 
@@ -38,7 +38,7 @@ impl Capability {
         (self.promise, functions)
     }
 
-    /// The `result` of a `Reaction`.
+    /// This capability in the form of a `Reaction`'s `result` field.
     pub fn as_result<'h>(&self, agent: &'h Agent) -> Raw<'h> {
         match &self.functions {
             Some([resolve, reject]) => List::of(&[&self.promise, resolve, reject].map(|it| it.raw(agent)), agent).raw(),
@@ -46,7 +46,7 @@ impl Capability {
         }
     }
 
-    /// Resolves or rejects the promise, and gives it.
+    /// Resolves or rejects the promise, and returns it.
     pub fn settle(self, value: &Value, is_rejection: bool, vm: &mut Vm) -> Completion {
         match &self.functions {
             Some(functions) => drop(functions[usize::from(is_rejection)].call(&Value::undefined(), &[value], vm)?),

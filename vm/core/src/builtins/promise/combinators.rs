@@ -28,7 +28,8 @@ static KEEP_FULFILLED: Native = Native::new("", 1, |_, args, vm| record(&report(
 static KEEP_REJECTED: Native = Native::new("", 1, |_, args, vm| record(&report(&args[0], true, vm), vm));
 
 impl Combinator {
-    /// What records a value and what records a reason. `None` settles the combined promise at once.
+    /// The functions that record an input's value and its reason. `None` means that this outcome settles the combined
+    /// promise at once.
     fn recorders(self) -> [Option<&'static Native>; 2] {
         match self {
             Combinator::All => [Some(&KEEP), None],
@@ -43,7 +44,7 @@ pub fn combine(combinator: Combinator, constructor: &Value, iterable: &Value, vm
     let (promise, functions) = Capability::new(constructor, vm)?.into_parts(vm);
     let rejects = combinator == Combinator::Any;
     let finish = functions[usize::from(rejects)].raw(vm);
-    // The loop over the inputs counts as one of them, so that the count cannot reach 0 before its end.
+    // Start the count at 1, so that it cannot reach 0 before the loop over the inputs has ended.
     let combination = vm.root(Combination::new(promise.raw(vm), finish, rejects, Vector::empty(vm), 1, vm));
     let outcome = subscribe(combinator, constructor, iterable, &combination, &functions, vm).and_then(|()| {
         match count_down(combination.raw(vm).expect(), vm).filter(|_| combinator != Combinator::Race) {
@@ -89,7 +90,7 @@ fn subscribe(
     })
 }
 
-/// Notes that an input has settled. After the last, gives what the combined promise settles with.
+/// Counts one input as settled. After the last one, returns the value or the error for the combined promise.
 fn count_down<'h>(combination: Combination<'h>, agent: &'h Agent) -> Option<Value> {
     combination.remaining().set(combination.remaining().get() - 1, agent);
     if combination.remaining().get() > 0 {

@@ -110,7 +110,7 @@ fn finally(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     this.invoke(names::then, &handlers.each_ref(), vm)
 }
 
-/// Calls the callback of `finally`, waits for its result, and then has `pass_on` repeat the outcome.
+/// Calls the `finally` callback and waits for its result. `pass_on` then returns or throws the original outcome.
 fn run_finally(pass_on: &'static Native, outcome: &Value, vm: &mut Vm) -> Completion {
     let [callback, constructor] = [0, 1].map(|index| vm.root(vm.callee_data().expect::<List>().get(index)));
     let result = callback.call(&Value::undefined(), &[], vm)?;

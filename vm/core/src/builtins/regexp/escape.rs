@@ -25,7 +25,8 @@ pub fn escape(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     Ok(vm.root(escaped.finish(vm)?))
 }
 
-/// A leading letter or digit could continue an escape that stands before it.
+/// Whether the character needs a numeric escape. A leading letter or digit does, since it could extend an escape before
+/// it.
 fn needs_code(character: char, is_first: bool) -> bool {
     is_first && character.is_ascii_alphanumeric()
         || ",-=<>#&!%:;@~'`\"".contains(character)

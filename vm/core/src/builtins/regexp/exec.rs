@@ -1,4 +1,4 @@
-//! One match at a time: `exec`, `test`, and the steps that the other methods are made of.
+//! Single matches: `exec`, `test`, and the steps that the other methods share.
 use super::pattern::{Captures, Searcher};
 use super::{pristine, this_object};
 use crate::agent::{Agent, Completion};
@@ -38,13 +38,13 @@ pub fn advance(text: Units, index: usize, flags: Flags) -> usize {
     code_point_at(text, index).filter(|_| flags.is_unicode()).map_or(index + 1, |(_, end)| end)
 }
 
-/// Where a global search goes on after a match.
+/// Where a global search continues after a match.
 #[inline]
 pub fn resume_after(matched: Range<usize>, text: Units, flags: Flags) -> usize {
     if matched.is_empty() { advance(text, matched.end, flags) } else { matched.end }
 }
 
-/// The matched text of a result. If that is empty, `lastIndex` is moved on so that a global search ends.
+/// Returns a result's matched text. If that is empty, this advances `lastIndex` so that a global search terminates.
 pub fn step_over_empty(regexp: &Object, result: &Object, subject: &JsString, flags: Flags, vm: &mut Vm) -> Completion {
     let matched = result.get(0u32, vm)?.to_js_string(vm)?;
     if matched.raw(vm).len() == 0 {
@@ -54,7 +54,7 @@ pub fn step_over_empty(regexp: &Object, result: &Object, subject: &JsString, fla
     Ok(matched.into())
 }
 
-/// `RegExpBuiltinExec` without the result array. `regexp` must be a real one.
+/// `RegExpBuiltinExec` without the result array. `regexp` must be a `RegExpObject`.
 #[inline]
 pub fn search_once(
     regexp: &Object,

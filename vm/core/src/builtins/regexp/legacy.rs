@@ -1,4 +1,4 @@
-//! `RegExp.$1` and the other old properties that describe the latest match.
+//! `RegExp.$1` and the other legacy properties that describe the latest match.
 use super::CONSTRUCTOR;
 use super::pattern::Captures;
 use crate::agent::{Agent, Completion};
@@ -45,7 +45,7 @@ fn require_constructor(this: &Value, agent: &Agent) -> Completion<()> {
     if agent.is_intrinsic(this.raw(agent), &CONSTRUCTOR) { Ok(()) } else { Err(agent.incompatible_receiver(this)) }
 }
 
-/// The stretch of the latest subject that `choose` picks, given its length.
+/// The substring of the latest subject that `choose` selects, given the captures and the subject's length.
 fn part(this: &Value, choose: fn(Captures, usize) -> Option<Range<usize>>, vm: &Vm) -> Completion {
     require_constructor(this, vm)?;
     let searcher = vm.builtins.searcher.get();

@@ -94,7 +94,8 @@ impl<'h> RegExpObject<'h> {
     }
 }
 
-/// Evaluates a literal. The list holds its pattern, its flags, and a hole in which to keep the compiled program.
+/// Evaluates a regular expression literal. The list holds its pattern, its flags, and the compiled pattern, which is a
+/// hole until the first evaluation.
 pub fn regexp_from_literal<'h>(literal: List<'h>, vm: &'h Vm) -> Completion<RawObject<'h>> {
     if literal.get(2).is_empty() {
         let flags = parse_flags(literal.get(1).expect(), vm)?;

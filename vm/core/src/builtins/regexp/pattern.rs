@@ -18,7 +18,7 @@ const MAX_CACHED_BYTES: usize = 32 << 10;
 /// Roughly what compiling takes for each unit of a pattern.
 const COMPILE_BYTES_PER_UNIT: usize = 32;
 
-/// Its cell references the source text.
+/// A compiled pattern. Its cell references the source text.
 pub struct Pattern(pub(super) Program);
 
 impl Payload for Pattern {
@@ -29,7 +29,7 @@ impl Payload for Pattern {
     }
 }
 
-/// Recent patterns by their hash, for scripts that construct the same one again and again.
+/// Recently compiled patterns by their hash, for scripts that construct the same one repeatedly.
 pub struct PatternCache(RefCell<[Option<Value>; CACHE_SLOTS]>);
 
 impl Default for PatternCache {
@@ -41,7 +41,7 @@ impl Default for PatternCache {
 impl Pattern {
     pub(super) fn compiled<'h>(source: RawString<'h>, flags: Flags, vm: &'h Vm) -> Completion<External<'h, Pattern>> {
         let cache = vm.builtins.regexp_cache.get();
-        // `split` uses a sticky twin of its pattern, and the two should not evict each other.
+        // `split` uses a sticky copy of its pattern, and the two should not evict each other.
         let slot = (source.hash(vm) as usize + usize::from(flags.has(Flags::STICKY))) % CACHE_SLOTS;
         if let Some(known) = cache.0.borrow()[slot].as_ref().and_then(|known| known.cast::<External<Pattern>>(vm))
             && known.get().0.flags == flags
@@ -96,11 +96,11 @@ impl Captures<'_> {
     }
 }
 
-/// The latest successful match of any pattern, from which `RegExp.$1` and its kin are worked out.
+/// The latest successful match of any pattern, from which the legacy properties such as `RegExp.$1` are computed.
 #[derive(Default)]
 pub struct LastMatch {
     pub subject: Option<Value>,
-    /// What a script has assigned to `RegExp.input` since.
+    /// The value that a script has assigned to `RegExp.input` since that match.
     pub input: Option<Value>,
     pub offsets: Vec<u32>,
 }
@@ -112,7 +112,7 @@ pub struct Searcher {
     pub last: RefCell<LastMatch>,
 }
 
-/// These stand for the matcher and its compiler in profiles. Scripts cannot reach them.
+/// The functions that represent the matcher and its compiler in profiles. Scripts cannot reach them.
 static MATCH: Builtin = Builtin::function(Native::new("(regexp match)", 0, do_nothing), &[]);
 static COMPILE: Builtin = Builtin::function(Native::new("(regexp compile)", 0, do_nothing), &[]);
 

@@ -1,4 +1,4 @@
-//! Whether a regular expression still behaves as the standard one does, so that steps can be skipped.
+//! Checks that a regular expression and its prototype are unmodified, so that a fast path cannot be observed.
 use super::properties::{FLAG_GETTERS, FLAG_PROPERTIES};
 use super::{CONSTRUCTOR, EXEC, INSTANCE, SPECIES};
 use crate::agent::Agent;
@@ -6,7 +6,7 @@ use crate::cells::{Accessor, Blueprint, Key, Kind, NativeFunction, RawObject, Re
 use crate::gc::{Raw, Value};
 use crate::object::{CachedAccess, Instantiating, PropertySpec};
 
-/// Whether a property is still the method or the getter that a row declares.
+/// Whether a property is still the built-in method or getter that `row` declares.
 #[inline]
 fn is_original<'h>(object: RawObject<'h>, key: Key, row: &'static PropertySpec, agent: &'h Agent) -> bool {
     let (function, expected) = match (agent.load_through_cache(object, key), row) {
@@ -36,7 +36,7 @@ pub fn has_original_flags<'h>(regexp: RegExpObject<'h>, agent: &'h Agent) -> boo
     keys.zip(&FLAG_GETTERS).all(|(key, row)| is_original(regexp.object(), key, row, agent))
 }
 
-/// Reading its flags, running its `exec` and using its `lastIndex` would run no script.
+/// The regular expression, if reading its flags, calling its `exec` and using its `lastIndex` would run no script.
 pub fn for_matching<'h>(value: &Value, agent: &'h Agent) -> Option<RegExpObject<'h>> {
     with_usual_shape(value, agent).filter(|&regexp| {
         regexp.object().fixed_slot(0).get().is_number()
@@ -45,7 +45,7 @@ pub fn for_matching<'h>(value: &Value, agent: &'h Agent) -> Option<RegExpObject<
     })
 }
 
-/// Nor would making a copy of it through its species.
+/// Like `for_matching`, if copying it through its species would run no script either.
 pub fn for_copying<'h>(value: &Value, agent: &'h Agent) -> Option<RegExpObject<'h>> {
     let constructor = agent.intrinsic(&CONSTRUCTOR);
     for_matching(value, agent).filter(|regexp| {

@@ -1,4 +1,4 @@
-//! What a regular expression tells about itself: its source and its flags.
+//! The accessors of a regular expression: its source and its flags.
 use super::{PROTOTYPE, pristine, this_object};
 use crate::agent::{Agent, Completion};
 use crate::builtins::regexp::RegExpOps;
@@ -14,7 +14,7 @@ macro_rules! declare_flags {
     ($($getter:literal, $key:ident, $flag:ident;)*) => {
         /// In the order that `flags` reads them.
         pub const FLAG_PROPERTIES: &[(Key, Flags)] = &[$((names::$key, Flags::$flag),)*];
-        /// The getter of each of those, and then `flags`.
+        /// The getters for `FLAG_PROPERTIES` in the same order, and then the getter of `flags`.
         pub static FLAG_GETTERS: [PropertySpec; FLAG_PROPERTIES.len() + 1] = [
             $(PropertySpec::getter($getter, |this, _, vm| has_flag(this, Flags::$flag, vm)),)*
             PropertySpec::getter("get flags", flags),
@@ -33,7 +33,7 @@ declare_flags! {
     "get sticky", sticky, STICKY;
 }
 
-/// `None` for the prototype, which the getters tolerate.
+/// The receiver as a regular expression, or `None` for `RegExp.prototype`, which the getters also accept.
 fn this_regexp<'h>(this: &Value, agent: &'h Agent) -> Completion<Option<RegExpObject<'h>>> {
     if agent.is_intrinsic(this.raw(agent), &PROTOTYPE) { Ok(None) } else { this.receiver(agent).map(Some) }
 }
@@ -66,7 +66,7 @@ pub fn flags_of(regexp: &Object, vm: &mut Vm) -> Completion<Flags> {
 
 #[ext(EscapedSource)]
 impl<'h> RegExpObject<'h> {
-    /// `EscapeRegExpPattern`: the source as it would stand between slashes.
+    /// `EscapeRegExpPattern`: the source as it would be written in a literal.
     pub fn escaped_source(self, agent: &'h Agent) -> Completion<RawString<'h>> {
         let (mut text, mut is_escaped, mut is_in_class) = (StringBuilder::new(), false, false);
         for unit in self.source().units(agent).iter() {

@@ -86,7 +86,7 @@ impl Direct<'_> {
         let count = captures.count();
         let groups = vm.root(groups_object(program, captures, |group| captures.text(group, subject, vm), vm));
         drop(last);
-        // The arguments are all read before the function runs, and so before it can match anything else.
+        // All arguments are read before the function runs, so a match inside it cannot overwrite them.
         let result = function.call_with(
             Value::undefined_ref(),
             count + 2 + usize::from(has_names),
@@ -118,7 +118,8 @@ fn collect_results(regexp: &Object, subject: &JsString, vm: &mut Vm) -> Completi
     Ok(results)
 }
 
-/// Replaces the stretch that a result of any `exec` claims, unless it overlaps an earlier one.
+/// Replaces the range that an `exec` result reports, unless it overlaps an earlier one. The result may come from a
+/// script.
 fn replace_result(
     result: &Object,
     subject: &JsString,
@@ -154,7 +155,7 @@ fn replace_result(
     Ok(())
 }
 
-/// `GetSubstitution` where the captures are any strings, and reading a named one may run a script.
+/// `GetSubstitution` for captures that are arbitrary strings. Reading a named group may run a script.
 fn expand_result(
     template: &JsString,
     subject: &JsString,

@@ -39,7 +39,7 @@ impl Parts<'_> {
         self.push(self.subject.raw(agent).substring(start..separator.start, agent).raw(), agent)
     }
 
-    /// Lets the matcher scan, where the specification tries a sticky copy at each position.
+    /// The fast path of `split`. It lets the matcher scan, instead of trying a sticky copy at each position.
     fn split_directly(&mut self, regexp: &Object, vm: &mut Vm) -> Completion<()> {
         let (searcher, length, mut from) = (vm.builtins.searcher.get(), self.subject.raw(vm).len(), 0);
         while from < length && !self.is_full(vm) {
@@ -91,7 +91,7 @@ impl Parts<'_> {
     }
 }
 
-/// The sticky copy that the species makes, and the flags that were asked for.
+/// Makes the sticky copy through the species constructor, and returns it with the original flags.
 fn sticky_copy(regexp: &Object, vm: &mut Vm) -> Completion<(Object, Flags)> {
     let species = regexp.species_constructor(&CONSTRUCTOR, vm)?;
     let letters = regexp.get(names::flags, vm)?.to_js_string(vm)?.raw(vm);

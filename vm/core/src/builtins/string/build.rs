@@ -1,4 +1,4 @@
-//! The functions that put a new string together, with Annex B's HTML wrappers.
+//! The functions that build a new string, including Annex B's HTML methods.
 use super::this_string;
 use crate::agent::{Agent, Completion, Safepoints};
 use crate::cells::{RawString, Unit, Units, names, with_units};

@@ -1,4 +1,4 @@
-//! [String](https://tc39.es/ecma262/#sec-string-objects): the constructor, and the methods that index and cut.
+//! [String](https://tc39.es/ecma262/#sec-string-objects): the constructor, and the methods for indexing and slicing.
 mod build;
 mod collate;
 mod iterator;
@@ -102,7 +102,7 @@ fn clamped(position: &Value, length: usize, default: usize, vm: &mut Vm) -> Comp
     }
 }
 
-/// The string and an index, which lies beyond its end if the argument is negative.
+/// The receiver as a string, and the index argument. A negative index becomes `usize::MAX`, which is out of range.
 #[inline]
 fn string_and_index(this: &Value, args: &Args, vm: &mut Vm) -> Completion<(JsString, usize)> {
     Ok((this_string(this, vm)?, usize::try_from(args[0].to_integer(vm)? as i64).unwrap_or(usize::MAX)))

@@ -1,4 +1,4 @@
-//! The methods that take a pattern. They leave the work to an object that has the matching symbol.
+//! The methods that take a pattern. They delegate to the pattern's symbol method, such as `@@replace`, if it has one.
 use super::require_coercible;
 use super::search::find;
 use super::substitution::{Pieces, Replacer, Splice, expand};
@@ -24,7 +24,7 @@ pub static METHODS: &[PropertySpec] = &[
     PropertySpec::method("split", 2, split),
 ];
 
-/// What the pattern's own method gives, if it has one. `operands` starts with `this`.
+/// Calls the pattern's `symbol` method, if it has one. `operands` starts with `this`.
 #[inline]
 fn delegate(pattern: &Value, symbol: Key, operands: &[&Value], vm: &mut Vm) -> Completion<Option<Value>> {
     require_coercible(operands[0], vm)?;

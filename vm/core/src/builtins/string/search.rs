@@ -34,7 +34,7 @@ fn find_bytes(text: &[u8], needle: &[u8], direction: Direction) -> Option<usize>
     }
 }
 
-/// Searches wide text as bytes, passing over matches that straddle its units.
+/// Searches UTF-16 text as bytes, skipping matches that are not aligned to a code unit.
 fn find_wide(text: &[u16], needle: Units, direction: Direction, agent: &Agent) -> Completion<Option<usize>> {
     if needle.len() == 1 && direction == Direction::Forwards {
         let wanted = needle.at(0);

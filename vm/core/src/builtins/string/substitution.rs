@@ -18,7 +18,7 @@ impl<'a> Replacer<'a> {
     }
 }
 
-/// One part of a template. Ranges are of the template.
+/// One part of a replacement template. Ranges are offsets in the template.
 #[derive(Clone)]
 pub enum Piece {
     Text(Range<usize>),
@@ -32,7 +32,7 @@ pub enum Piece {
 /// Reads a template piece by piece.
 pub struct Pieces {
     position: usize,
-    /// Counting the whole match.
+    /// The number of captures, including the whole match.
     capture_count: usize,
     has_names: bool,
 }
@@ -84,7 +84,7 @@ fn position_of(wanted: u8, text: Units, from: usize) -> Option<usize> {
     (from..text.len()).find(|&index| text.at(index) == u16::from(wanted))
 }
 
-/// Appends what a template means for a match in `subject`. `capture` looks up a `Capture` or a `Named`.
+/// Appends the expansion of a template for a match in `subject`. `capture` looks up a `Capture` or a `Named`.
 #[inline]
 pub fn expand(
     template: Units,
@@ -107,10 +107,10 @@ pub fn expand(
     Ok(())
 }
 
-/// A copy of a string in the making, with some stretches replaced.
+/// Builds a copy of a string with some ranges replaced.
 pub struct Splice<'a> {
     subject: &'a JsString,
-    /// `None` until the first stretch is cut out.
+    /// How far the subject has been consumed, or `None` before the first `cut`.
     copied: Option<usize>,
     pub output: StringBuilder,
 }
@@ -120,12 +120,12 @@ impl<'a> Splice<'a> {
         Splice { subject, copied: None, output: StringBuilder::new() }
     }
 
-    /// Where the last stretch ended.
+    /// Where the last replaced range ended.
     pub fn position(&self) -> usize {
         self.copied.unwrap_or(0)
     }
 
-    /// Copies the subject up to a stretch and skips that, so that its replacement can be appended.
+    /// Copies the subject up to a range and skips that range, so that its replacement can be appended.
     #[inline]
     pub fn cut(&mut self, stretch: Range<usize>, agent: &Agent) -> Completion<()> {
         let from = self.copied.replace(stretch.end).unwrap_or(0);
@@ -135,7 +135,8 @@ impl<'a> Splice<'a> {
     pub fn finish(mut self, agent: &Agent) -> Completion {
         let subject = self.subject.raw(agent);
         let Some(copied) = self.copied else { return Ok(agent.root(subject)) };
-        // Scripts often nibble at the front of a long string, which must not copy the rest each time.
+        // Scripts often remove a prefix of a long string repeatedly. Return a slice, so that the rest is not copied
+        // each time.
         if self.output.len() == 0 {
             return Ok(agent.root(subject.substring(copied..subject.len(), agent)));
         }

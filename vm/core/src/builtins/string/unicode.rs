@@ -31,7 +31,7 @@ pub fn code_point_at(text: Units, index: usize) -> Option<(u32, usize)> {
     Some((first, index + 1))
 }
 
-/// Each character, or as an error a lone surrogate.
+/// The text's characters. A lone surrogate is an `Err`.
 pub fn code_points(text: Units) -> impl Iterator<Item = Result<char, u16>> {
     char::decode_utf16(text.iter()).map(|decoded| decoded.map_err(|error| error.unpaired_surrogate()))
 }
@@ -67,7 +67,7 @@ fn map_bytes<'h>(string: RawString<'h>, bytes: &[u8], map: impl Fn(u8) -> u8, ag
     })
 }
 
-/// Whether the sigma at an index ends a word, and so has another lower case.
+/// Whether the sigma at this index ends a word, and so has the final form in lower case.
 fn is_final_sigma(text: Units, index: usize) -> bool {
     fn meets_cased(mut points: impl Iterator<Item = u32>) -> bool {
         let is = |point, property: fn(char) -> bool| char::from_u32(point).is_some_and(property);
@@ -97,7 +97,7 @@ fn to_upper_case(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     }
 }
 
-/// The normaliser holds a whole run of combining marks in order to sort it.
+/// Reserves scratch memory for the normaliser, which buffers each run of combining marks in order to sort it.
 fn reserve_for_marks(text: Units, agent: &Agent) -> Completion<()> {
     const BYTES_PER_MARK: usize = 16;
     if text.len() * BYTES_PER_MARK < Agent::LARGE_SCRATCH {

@@ -1,4 +1,4 @@
-//! Elements as bit patterns, which lets searching, sorting and reversing ignore all but their size.
+//! Elements as bit patterns, so that searching, sorting and reversing depend only on the element size.
 use crate::object::ElementType;
 use std::cell::Cell;
 
@@ -34,7 +34,7 @@ pub fn sign_bit(element: ElementType) -> u64 {
     1 << (8 * element.size() - 1)
 }
 
-/// Infinity in a floating-point type. Every greater magnitude is a NaN.
+/// The bits of infinity in a floating-point type, or `None` for an integer type. Every greater magnitude is a NaN.
 pub fn infinity(element: ElementType) -> Option<u64> {
     match element {
         ElementType::Float16 => Some(0x7C00),

@@ -12,7 +12,7 @@ fn checked_length(this: &Value, args: &Args, agent: &Agent) -> Completion<usize>
     args[0].require_callable(agent).map(|_| length)
 }
 
-/// An element, and what the callback makes of it.
+/// An element, and the callback's result for it.
 #[inline]
 fn visit(this: &Value, index: usize, args: &Args, vm: &mut Vm) -> Completion<(Value, Value)> {
     let element = element_at(this, index, vm)?;
@@ -20,7 +20,7 @@ fn visit(this: &Value, index: usize, args: &Args, vm: &mut Vm) -> Completion<(Va
     Ok((element, result))
 }
 
-/// The first element for which the callback's answer is `wanted`, after its index.
+/// The index and the value of the first element for which the callback's result, as a boolean, is `wanted`.
 pub fn find(
     wanted: bool,
     direction: Direction,

@@ -16,7 +16,7 @@ use easy_ext::ext;
 
 #[ext(TypedArrayCreation)]
 impl<'h> TypedArrayObject<'h> {
-    /// A view of a buffer. Without a `length` it follows the buffer's.
+    /// Makes a view of a buffer. Without a `length`, it tracks the buffer's length.
     pub fn over(
         prototype: impl Blueprint<'h, Context = Agent>,
         element: ElementType,
@@ -29,7 +29,7 @@ impl<'h> TypedArrayObject<'h> {
         TypedArrayObject::new(prototype, bytes, element as u32, byte_offset, fixed, length.is_none(), buffer, agent)
     }
 
-    /// A view of all of a new buffer.
+    /// Makes a new buffer from `bytes`, and a view of all of it.
     pub fn of_bytes(
         prototype: impl Blueprint<'h, Context = Agent>,
         element: ElementType,
@@ -100,8 +100,8 @@ fn over_buffer(prototype: &Object, element: ElementType, args: &Args, vm: &mut V
     Ok(vm.root(TypedArrayObject::over(prototype, element, buffer, offset, length, vm)))
 }
 
-/// An array of what an iterable gives, or else the source itself. An array of numbers needs no copy,
-/// unless a script `may_run` while it is read.
+/// The values of an iterable as an array, or else the source itself as an array-like. An array of numbers is not
+/// copied, unless `may_run` says that a script may run while it is read.
 fn array_like_of(source: &Value, may_run: bool, vm: &mut Vm) -> Completion<Object> {
     if let Some(array) = vm.plainly_iterable(source.raw(vm)) {
         let elements = array.elements().get();

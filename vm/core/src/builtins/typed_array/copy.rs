@@ -38,8 +38,7 @@ pub fn check_same_content(a: ElementType, b: ElementType, agent: &Agent) -> Comp
     Ok(())
 }
 
-/// Copies and converts as many elements as both runs hold, as if they did not overlap. Their content
-/// types must agree.
+/// Copies and converts as many elements as the shorter slice holds. They may overlap. Their content types must agree.
 pub fn copy_elements((to, target): Elements, (from, source): Elements, agent: &Agent) -> Completion<()> {
     let both_wrap = bits::infinity(to).or(bits::infinity(from)).is_none() && to != ElementType::Uint8Clamped;
     if to == from || both_wrap && to.size() == from.size() {
@@ -57,7 +56,7 @@ pub fn copy_elements((to, target): Elements, (from, source): Elements, agent: &A
     })
 }
 
-/// Copies an array's leading numbers, which runs no script, and says how many there were.
+/// Copies an array's leading numbers, which runs no script, and returns their count.
 fn copy_numbers((element, cells): Elements, source: ArrayObject, agent: &Agent) -> Completion<usize> {
     let mut copied = 0;
     for (place, value) in cells.chunks_exact(element.size()).zip(source.elements().get().iter()) {
@@ -147,7 +146,7 @@ pub fn reverse(array: Value, agent: &Agent) -> Completion {
     Ok(array)
 }
 
-/// A copy of the same type, whatever its species.
+/// Copies a typed array to a new one of the same type, ignoring its species.
 pub fn duplicate(array: &Value, agent: &Agent) -> Completion {
     let (element, length) = validate(array, agent)?;
     let copy = allocate(element.prototype(), element, length, agent)?;
@@ -164,7 +163,8 @@ pub fn slice(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     if !overlap(places, elements) {
         return copy_elements(target, source, vm).map(|()| copy);
     }
-    // A species that shares the buffer sees the elements copied one by one, from the front.
+    // The result of a species may share the buffer. Copy one element at a time from the front, as the specification
+    // does.
     for (place, element) in places.chunks_exact(to.size()).zip(elements.chunks_exact(from.size())) {
         copy_elements((to, place), (from, element), vm)?;
         vm.poll_without_collecting()?;

@@ -1,4 +1,4 @@
-//! Base64 and hexadecimal. The specification lets decoding stop part-way, and says how far it got.
+//! Base64 and hexadecimal. As the specification requires, decoding can stop part-way and report how far it got.
 //! <https://tc39.es/ecma262/#sec-frombase64>
 use crate::agent::{Agent, Completion};
 use crate::cells::Units;
@@ -25,7 +25,7 @@ impl Alphabet {
     }
 }
 
-/// What to make of a last group of fewer than four digits.
+/// The `lastChunkHandling` option: how to treat a last group of fewer than four digits.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum LastChunk {
     Loose,
@@ -38,7 +38,7 @@ pub enum LastChunk {
 #[derive(Default)]
 pub struct Decoded {
     pub bytes: Vec<u8>,
-    /// How many code units went into them.
+    /// How many code units of the text were decoded.
     pub read: usize,
     pub fault: Option<&'static str>,
 }
@@ -64,7 +64,7 @@ impl Decoded {
         self.read = read;
     }
 
-    /// Ends with the last digits, and the `rest` of the text from their padding on.
+    /// Decodes the last chunk. `rest` is the remaining text, from the padding on.
     fn finish(mut self, chunk: Chunk, rest: Units, length: usize, handling: LastChunk) -> Decoded {
         let mut padding = rest.iter().filter(|&unit| !is_space(unit));
         let (needed, has_stray_bits) = (4 - chunk.digits, chunk.bits & ((1 << (6 * chunk.digits % 8)) - 1) != 0);
@@ -91,7 +91,7 @@ fn is_space(unit: u16) -> bool {
     u8::try_from(unit).is_ok_and(|byte| byte.is_ascii_whitespace())
 }
 
-/// Decodes no more than `room` bytes, and no part of a chunk.
+/// Decodes at most `room` bytes, and stops before a chunk that does not fit.
 pub fn read_base64(
     text: Units,
     alphabet: &Alphabet,

@@ -163,14 +163,14 @@ fn view<'h>(value: &Value, agent: &'h Agent) -> Completion<TypedArrayObject<'h>>
     value.cast(agent).ok_or_else(|| agent.is_not(value, "a typed array"))
 }
 
-/// `ValidateTypedArray`, which gives the type and the bytes of the elements.
+/// `ValidateTypedArray`. Returns the element type and the bytes.
 #[inline]
 fn contents<'h>(value: &Value, agent: &'h Agent) -> Completion<(ElementType, &'h [Cell<u8>])> {
     let array = view(value, agent)?;
     Ok((array.element(), array.cells().ok_or_else(|| detached_error(agent))?))
 }
 
-/// `ValidateTypedArray`, which gives the type and the number of the elements.
+/// `ValidateTypedArray`. Returns the element type and the length.
 #[inline]
 fn validate(value: &Value, agent: &Agent) -> Completion<(ElementType, usize)> {
     contents(value, agent).map(|(element, cells)| (element, cells.len() >> element.size().trailing_zeros()))

@@ -12,7 +12,7 @@ pub fn index_or_minus_one(index: Option<usize>) -> Value {
     index.map_or((-1).into(), Value::from)
 }
 
-/// An index that counts from the end if it is negative. `None` lies before the start.
+/// Resolves an index that counts from the end if it is negative. Returns `None` if it is before the start.
 pub fn absolute_index(relative: &Value, length: usize, vm: &mut Vm) -> Completion<Option<usize>> {
     let relative = relative.to_integer(vm)?;
     Ok(if relative < 0.0 { length.checked_sub(-relative as usize) } else { Some(relative as usize) })
@@ -24,7 +24,7 @@ pub fn at(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     index.map_or(Ok(Value::undefined()), |index| element_at(this, index, vm))
 }
 
-/// Finds an element that is the same as `wanted`, taking both zeros for one value and all NaNs for another.
+/// Finds an element that equals `wanted` by `SameValueZero`.
 fn position(
     this: &Value,
     wanted: &Value,
@@ -76,7 +76,7 @@ fn forward_range(this: &Value, start: &Value, vm: &mut Vm) -> Completion<Range<u
 pub fn includes(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let range = forward_range(this, &args[1], vm)?;
     if args[0].is_undefined() {
-        // The elements that were lost while the start was converted read as undefined.
+        // If converting the start index shrank the array, the lost elements read as undefined.
         return Ok((!range.is_empty() && view(this, vm)?.len() < range.end).into());
     }
     Ok(position(this, &args[0], range, Direction::Forward, vm)?.is_some().into())

@@ -9,7 +9,7 @@ use crate::upcalls::Vm;
 use num_traits::{AsPrimitive, PrimInt};
 use std::cell::Cell;
 
-/// The standard sort cannot be interrupted, so it gets no more keys than it sorts in a millisecond or so.
+/// The standard library's sort cannot be interrupted, so it gets only as many keys as it sorts in about a millisecond.
 const MAX_UNINTERRUPTED: usize = 1 << 16;
 
 pub fn sort(array: Value, comparator: &Value, vm: &mut Vm) -> Completion {
@@ -77,7 +77,7 @@ where
     let (sign, infinity) = (bits::sign_bit(element), bits::infinity(element));
     let bias = if matches!(element, Int8 | Int16 | Int32 | BigInt64) { sign } else { 0 };
     let to_key = |pattern: u64| match infinity {
-        // A NaN loses its sign, and so comes last.
+        // Ignore a NaN's sign, so that it sorts last.
         Some(infinity) if pattern & sign == 0 || pattern & !sign > infinity => pattern | sign,
         Some(_) => !pattern,
         None => pattern ^ bias,
@@ -92,7 +92,7 @@ where
     write_all::<SIZE>(cells, keys.into_iter().map(|key| from_key(key.as_())), agent)
 }
 
-/// Splits the keys by the highest bit in which they differ until the parts are small, which bounds the depth.
+/// Partitions the keys by their highest differing bit until the parts are small. The key width bounds the recursion.
 fn sort_keys<K: PrimInt>(keys: &mut [K], agent: &Agent) -> Completion<()> {
     if keys.len() <= MAX_UNINTERRUPTED {
         keys.sort_unstable();

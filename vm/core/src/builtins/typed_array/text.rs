@@ -41,7 +41,7 @@ fn require_bytes(this: &Value, agent: &Agent) -> Completion<()> {
     if view(this, agent)?.element() == ElementType::Uint8 { Ok(()) } else { Err(agent.incompatible_receiver(this)) }
 }
 
-/// The text to decode, once the array that it is for has been checked.
+/// Checks the target array, if there is one, and returns the string to decode.
 fn source<'a>(target: Option<&Value>, text: &'a Value, agent: &Agent) -> Completion<&'a JsString> {
     target.map_or(Ok(()), |target| require_bytes(target, agent))?;
     text.as_string().ok_or_else(|| agent.is_not(text, "a string"))
@@ -73,7 +73,7 @@ fn to_array(decoded: Decoded, agent: &Agent) -> Completion {
     Ok(agent.root(TypedArrayObject::of_bytes(element.prototype(), element, Bytes::from_vec(decoded.bytes), agent)))
 }
 
-/// What came before a fault is written all the same.
+/// Writes the decoded bytes to the target. The bytes before an error are written even though this then throws.
 fn write_into(target: &Value, mut decoded: Decoded, agent: &Agent) -> Completion {
     copy_bytes(contents(target, agent)?.1, Cell::from_mut(&mut decoded.bytes[..]).as_slice_of_cells(), agent)?;
     decoded.fault.map_or(Ok(()), |fault| Err(agent.syntax_error(fault)))?;
@@ -86,7 +86,7 @@ fn write_into(target: &Value, mut decoded: Decoded, agent: &Agent) -> Completion
 fn encode(this: &Value, write: impl Fn(&[Cell<u8>], &mut Vec<u8>), agent: &Agent) -> Completion {
     require_bytes(this, agent)?;
     let (mut text, mut part) = (StringBuilder::new(), Vec::new());
-    // Base64 takes bytes in threes.
+    // Use blocks that are a multiple of 3, since Base64 encodes three bytes at a time.
     for block in contents(this, agent)?.1.chunks(3 << 14) {
         part.clear();
         write(block, &mut part);

@@ -9,7 +9,7 @@ use crate::object::{Builtin, Calling, Conversions, Instantiating, Keys, Peek, Pr
 use crate::string::{AppendTo, StringOps};
 use crate::upcalls::Vm;
 
-/// Whether a script has given the object its own way to become a string.
+/// Whether the object's `toString` or `@@toPrimitive` is a function written in JavaScript.
 fn has_scripted_text(value: &Value, vm: &Vm) -> bool {
     let method = |key| value.cast::<RawObject>(vm)?.peek(key, vm)?.cast::<Closure>();
     method(names::to_string).or_else(|| method(names::symbol_to_primitive)).is_some()

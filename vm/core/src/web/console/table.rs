@@ -10,7 +10,7 @@ use hashbrown::HashMap;
 
 struct Column {
     heading: String,
-    /// By row. It may end early.
+    /// The column's text for each row. It may be shorter than the table.
     cells: Vec<String>,
 }
 

@@ -1,4 +1,4 @@
-//! What an object is called, and what is printed before its entries.
+//! The heading of a formatted object: its class name, and the text before its entries.
 use super::layout::Block;
 use super::{Inspector, behind_proxies};
 use crate::abstract_ops::IterationKind;
@@ -20,7 +20,7 @@ use pellucid_lang::bytecode::FunctionKind;
 pub struct Class {
     /// `None` if no prototype has a constructor with a name.
     constructor: Option<String>,
-    /// `Symbol.toStringTag`, if it says something that the constructor does not.
+    /// `Symbol.toStringTag`, if it adds something to the constructor's name.
     tag: Option<String>,
 }
 
@@ -64,13 +64,13 @@ impl Class {
         self.constructor.as_deref() == Some(name) && self.tag.is_none()
     }
 
-    /// What stands for an object that is too deep to open.
+    /// The placeholder, such as `[Object]`, for an object beyond the depth limit.
     pub fn abbreviation(&self, kind: Kind) -> String {
         let label = self.label(if kind == Kind::NamespaceObject { "Module" } else { "Object" }, None);
         if self.constructor.is_some() { format!("[{}]", label.trim_end()) } else { label.trim_end().into() }
     }
 
-    /// The base of a date or a regular expression, which names its class only if that is unusual.
+    /// The text of a date or a regular expression, prefixed with its class only if that is not the `usual` one.
     fn before(&self, usual: &str, text: &str) -> String {
         if self.is_plain(usual) { text.into() } else { self.label(usual, None) + text }
     }
@@ -98,7 +98,7 @@ fn function_base(function: &Object, class: &Class, agent: &Agent) -> String {
 }
 
 impl Inspector {
-    /// It may add to the keys, or drop those that the heading shows already.
+    /// Makes an object's heading. It may add to `keys`, or remove those that the heading already shows.
     pub(super) fn heading(
         &self,
         object: &Object,
@@ -166,7 +166,7 @@ impl Inspector {
         let stack = error.get(names::stack, vm)?;
         let mut text = if stack.to_boolean(vm) { stack.to_rust_string(vm)? } else { error.to_rust_string(vm)? };
         let raw = error.raw(vm);
-        // The stack was written before a constructor could give the error a name of its own.
+        // `stack` was formatted before the constructor could set the error's own `name`, so put that name in.
         let inherited = raw.prototype(vm).and_then(|prototype| text_of(prototype, names::name, vm));
         if let Some((old, own)) = inherited.zip(text_of(raw, names::name, vm))
             && let Some(rest) = after_name(&text, &old)

@@ -82,7 +82,7 @@ impl Inspector {
         while let Some(item) = cursor.step(agent) {
             if items.len(agent) < self.options.max_items {
                 items.push(&item, agent)?;
-                // The rest are only counted, which needs no pairs.
+                // The remaining items are only counted, so stop making pairs for them.
                 if items.len(agent) == self.options.max_items {
                     cursor.gives().set(IterationKind::Keys as u32, agent);
                 }
@@ -127,7 +127,7 @@ impl Inspector {
                 index += 1;
                 continue;
             }
-            // A gap can be billions long, so its end is found among the keys.
+            // A run of holes can be billions long, so find its end from the keys.
             let keys = match &all_keys {
                 Some(keys) => keys,
                 None => all_keys.insert(list.own_keys(vm)?),

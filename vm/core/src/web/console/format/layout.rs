@@ -6,16 +6,16 @@ const LEVELS_ON_ONE_LINE: usize = 3;
 /// A list with no more entries than this is not put in columns.
 const SHORT_LIST: usize = 6;
 const MAX_COLUMNS: usize = 12;
-/// The comma and the space after an entry.
+/// The width of the comma and the space after an entry.
 const SEPARATOR: usize = 2;
-/// What is kept free on a line for the key or the other text before the object.
+/// The columns reserved on a line for the key or other text before the object.
 const ROOM_FOR_KEY: usize = 10;
 /// How much taller than wide a character looks.
 const CHARACTER_ASPECT: f64 = 2.5;
 
 #[derive(Default)]
 pub struct Block {
-    /// What stands for the object itself, such as `[Function: f]`. Without entries it needs no brackets.
+    /// The text of the object itself, such as `[Function: f]`. Without entries it needs no brackets.
     pub base: String,
     /// What comes before the bracket, such as `Map(2) `.
     pub label: String,
@@ -36,7 +36,7 @@ impl Block {
 }
 
 impl Inspector {
-    /// `levels` is how much deeper than this object the last one opened was.
+    /// Arranges a block as text. `levels` is the depth of the most recently opened object, relative to this one.
     pub(super) fn lay_out(&self, block: Block, levels: usize) -> String {
         let Block { base, label, entries, .. } = &block;
         let (open, close) = if block.is_list { ('[', ']') } else { ('{', '}') };

@@ -1,4 +1,4 @@
-//! Values as text for people, in the form that node prints. Getters and proxy traps are not called.
+//! Formats values for people, as node's `util.inspect` does. Getters and proxy traps are not called.
 mod heading;
 mod items;
 mod layout;
@@ -25,7 +25,7 @@ pub struct Options {
     pub depth: f64,
     /// Whether properties that are not enumerable are listed.
     pub shows_hidden: bool,
-    /// Of an array or a collection.
+    /// The most items shown of an array or a collection.
     pub max_items: usize,
     pub line_width: usize,
 }
@@ -37,7 +37,7 @@ impl Default for Options {
 }
 
 impl Options {
-    /// From a script's options object, in which null means no limit.
+    /// Reads a script's options object, in which null means no limit.
     pub fn read(given: &Value, vm: &mut Vm) -> Completion<Options> {
         let mut limit = |name, default: f64| {
             option(given, name, vm)
@@ -57,12 +57,12 @@ struct Inspector {
     options: Options,
     /// The objects that are being printed, outermost first.
     open: Vec<Object>,
-    /// The objects that something inside them refers back to. Their positions number them.
+    /// The targets of circular references. Each is numbered by its position here.
     revisited: Vec<Object>,
     margin: usize,
     /// How deep the most recently opened object was.
     latest_depth: usize,
-    /// All text made so far. Shared objects can make it far larger than the heap.
+    /// The size of all text made so far. Shared objects can make it far larger than the heap.
     spent_bytes: usize,
 }
 
@@ -93,11 +93,11 @@ impl Inspector {
             },
         };
         self.spent_bytes = self.spent_bytes.saturating_add(text.len() + size_of::<String>());
-        // The parts are copied as they are joined.
+        // Reserve twice the size, since the parts are copied as they are joined.
         vm.reserve(self.spent_bytes.saturating_mul(2)).map(|()| text)
     }
 
-    /// A value inside an object.
+    /// Formats a value inside an object, with a deeper margin.
     fn nested(&mut self, value: &Value, vm: &mut Vm) -> Completion<String> {
         self.margin += 2;
         let text = self.value(value, vm);
@@ -105,7 +105,7 @@ impl Inspector {
         text
     }
 
-    /// What the object's `Symbol.for("nodejs.util.inspect.custom")` method makes of it.
+    /// The result of the object's `Symbol.for("nodejs.util.inspect.custom")` method, if it has one.
     fn custom(&mut self, object: &Object, receiver: &Value, vm: &mut Vm) -> Completion<Option<String>> {
         static STYLIZE: Native = Native::new("stylize", 2, |_, args, vm| Ok(args[0].dup(vm)));
         static INSPECT: Native = Native::new("inspect", 2, inspect_for_script);
@@ -166,7 +166,7 @@ impl Inspector {
         Ok(self.lay_out(block, self.latest_depth - depth))
     }
 
-    /// The properties to list. Those that are the items of an array or a string are not among them.
+    /// The properties to list, without the elements of an array or a string.
     fn keys(&self, object: &Object, vm: &mut Vm) -> Completion<Vec<PropertyKey>> {
         let (raw, mut keys) = (object.raw(vm), Vec::new());
         let is_listed = |is_enumerable: bool| is_enumerable || self.options.shows_hidden;
@@ -196,7 +196,7 @@ impl Inspector {
     fn property_value(&mut self, object: &Object, key: Key, vm: &mut Vm) -> Completion<(String, bool)> {
         let descriptor = match object.get_own(key, vm) {
             Ok(Some(descriptor)) => descriptor,
-            // An inherited property that a heading asked for.
+            // `heading` added an inherited property to the keys.
             Ok(None) => return Ok((self.nested(&object.get(key, vm)?, vm)?, true)),
             Err(throw) => return vm.catch(throw).map(|_| ("<uninitialized>".into(), true)),
         };

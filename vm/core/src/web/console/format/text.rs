@@ -29,12 +29,12 @@ pub fn width(text: &str) -> usize {
     text.chars().map(columns).sum()
 }
 
-/// The remark on what a limit left out.
+/// The note on how many items a limit left out.
 pub fn more(count: usize, noun: &str) -> String {
     format!("... {count} more {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// In the first kind of quotes that needs no escapes.
+/// Quotes a string, with the first kind of quote that needs no escapes.
 fn quoted(units: Units) -> String {
     let has = |character: char| units.iter().any(|unit| unit == character as u16);
     let interpolates = || units.iter().zip(units.iter().skip(1)).any(|pair| pair == (b'$'.into(), b'{'.into()));
