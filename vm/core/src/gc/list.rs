@@ -137,6 +137,16 @@ impl<'h> List<'h> {
         }
     }
 
+    /// The number of unused words in front of a large list, which stay allocated as long as the list does.
+    #[inline]
+    pub fn room_before(self) -> usize {
+        if self.header().words() != 0 {
+            return 0;
+        }
+        // SAFETY: only a large list has no size in its header, and it is the only cell of its chunk.
+        unsafe { self.address().offset_from_unsigned(Chunk::of(self.address()).first_cell()) }
+    }
+
     /// The list without its first item, made in place in constant time.
     ///
     /// # Safety

@@ -53,6 +53,13 @@ impl<'h> ArrayObject<'h> {
         }
     }
 
+    /// Whether storage of this capacity is worth replacing for this many elements. Waiting until three quarters are
+    /// unused keeps the cost of copying constant per removal.
+    #[inline(always)]
+    pub fn should_shrink(capacity: usize, length: usize) -> bool {
+        capacity > 64 && length < capacity / 4
+    }
+
     /// The list, grown to hold at least this many elements.
     #[inline]
     pub fn reserve(self, length: usize, agent: &'h Agent) -> Completion<List<'h>> {
@@ -93,7 +100,7 @@ impl<'h> ArrayObject<'h> {
         } else if wanted < old && object.has_flag(flags::SEALED) {
             length =
                 wanted.max(elements.iter().rposition(|element| !element.is_empty()).map_or(0, |last| last as u32 + 1));
-        } else if wanted < old && elements.len() > 64 && (wanted as usize) < elements.len() / 4 {
+        } else if wanted < old && Self::should_shrink(elements.len(), wanted as usize) {
             self.elements().set(elements.resized(0, wanted as usize, agent)?, agent);
         } else {
             (wanted as usize..elements.len().min(old as usize))

@@ -3,7 +3,7 @@ use super::access::{
     assign, assign_or_delete, check_length, dense, dense_of_length, element, object_and_length, present, set_length,
 };
 use super::copy::{copy_range, splice_range};
-use crate::agent::{Agent, Completion};
+use crate::agent::{Agent, Completion, LimitedList};
 use crate::cells::{ArrayObject, Object};
 use crate::gc::{Raw, Value};
 use crate::object::{Args, ArrayOps, Conversions};
@@ -75,6 +75,11 @@ pub fn shift(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     let Some(array) = dense(this, vm).filter(|array| array.len() > 0) else { return remove_one(this, |_| 0, vm) };
     let (list, rest) = (array.elements().get(), array.len() - 1);
     let first = vm.root(list.get(0).or_undefined());
+    if ArrayObject::should_shrink(list.room_before() + list.len(), rest) {
+        array.elements().set(list.resized(1, rest, vm)?, vm);
+        array.length().set(rest as u32, vm);
+        return Ok(first);
+    }
     array.length().set(rest as u32, vm);
     if rest < MAX_MOVED_BY_SHIFT {
         list.copy_from(0, list, 1, rest, vm);

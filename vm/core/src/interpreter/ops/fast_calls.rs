@@ -37,7 +37,9 @@ pub(super) fn try_fast_call<'h>(
         }
         FastCall::ArrayPop => {
             let array = simple_array(this, agent)?;
-            let last = array.elements().get().field(array.len().checked_sub(1)?)?;
+            let (list, rest) = (array.elements().get(), array.len().checked_sub(1)?);
+            require(!ArrayObject::should_shrink(list.len(), rest))?;
+            let last = list.field(rest)?;
             let value = last.get().or_undefined();
             require(last.try_set(Raw::EMPTY, agent))?;
             array.length().set(array.length().get() - 1, agent);
