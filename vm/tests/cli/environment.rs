@@ -87,6 +87,36 @@ fn waiting_timers_count_against_the_heap_limit() {
 }
 
 #[test]
+fn long_paths_count_against_the_heap_limit() {
+    let scratch = Scratch::new();
+    let run_limited = |call: &str, status| {
+        let source = format!("const path = require('path'), long = 'a/'.repeat(5e5); console.log({call}.length)");
+        run(&["run", "--max-heap", "8M", &scratch.write("app.js", &source)], status)
+    };
+    assert_eq!(run_limited("path.normalize(long + '..')", 0).0, "999997\n");
+    // The result is short, so only the copies of the arguments are over the limit.
+    assert_has(&run_limited("path.resolve(...Array(200).fill(long), '/')", 4).1, "heap limit");
+}
+
+#[test]
+fn a_drained_array_gives_its_storage_back() {
+    let scratch = Scratch::new();
+    for drain in ["a.pop()", "a.shift()", "a.length > 1e5 ? a.shift() : a.pop()", "a.splice(-1)"] {
+        let source = format!(
+            "const kept = [];
+            for (let round = 0; round < 8; round++) {{
+                const a = new Array(2e5).fill(round);
+                while (a.length > 3) {drain};
+                kept.push(a);
+            }}
+            gc();
+            console.log(kept[7].join(), process.memoryUsage().heapUsed < 1e6)"
+        );
+        assert_eq!(run(&["run", "--expose-gc", &scratch.write("app.js", &source)], 0).0, "7,7,7 true\n", "{drain}");
+    }
+}
+
+#[test]
 fn files_and_paths_work_as_in_node() {
     let source = "const fs = require('node:fs'), path = require('path'), file = __dirname + '/b.txt';
         fs.writeFileSync(file, 'é');
