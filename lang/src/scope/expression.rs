@@ -52,8 +52,9 @@ impl<'a> Analyzer<'a> {
             self.read(id).attach(name);
             self.mark_escaping(id);
             self.read_private_functions(id);
-        } else {
-            self.note_free_name(name);
+        }
+        if self.linkage.is_some() {
+            self.note_reference(name);
         }
     }
 
@@ -67,7 +68,8 @@ impl<'a> Analyzer<'a> {
     pub(super) fn expression(&mut self, expression: &'a Expression<'a>) {
         match expression.kind {
             E::Identifier(name) => self.reference(name),
-            E::Number(_) | E::String(_) => {}
+            E::Number(_) => {}
+            E::String(text) => self.note_string(*text),
             _ if self.may_descend(expression.span.start) => self.compound(expression),
             _ => {}
         }
@@ -80,7 +82,10 @@ impl<'a> Analyzer<'a> {
             E::This => self.this(expression.span.start),
             E::NewTarget => self.receiver().new_target.into_iter().for_each(|id| _ = self.read(id)),
             E::ImportMeta => self.result[self.function].needs_surroundings = true,
-            E::Template(template) => self.expressions(template.substitutions),
+            E::Template(template) => {
+                template.parts.iter().for_each(|part| self.note_string(part.raw));
+                self.expressions(template.substitutions);
+            }
             E::ImportCall(call) => {
                 self.note_import(call);
                 self.expressions(std::iter::once(&call.specifier).chain(&call.options));
@@ -239,6 +244,7 @@ impl<'a> Analyzer<'a> {
 
     pub(super) fn store_value(&mut self, target: Pattern<'a>, value: &'a Expression<'a>, store: Store) {
         let name = self.target(target);
+        self.note_stored(target, value);
         self.expression(value);
         match name {
             Some(name) => self.store(name, store, !value.is_primitive()),

@@ -1,40 +1,60 @@
-//! Finds what a script or a CommonJS file loads and exports. Scope analysis does this, as it knows which names are
-//! free.
+//! Finds what a script or a CommonJS file loads. Scope analysis does this, as it knows which names are free.
 use super::analyzer::Analyzer;
+use super::commonjs_exports::ExportNotes;
+use super::{FunctionId, Kind};
 use crate::ast::{ExpressionKind as E, *};
 
 #[derive(Debug, Default)]
 pub struct Linkage {
     /// The specifier of each `require` and `import()`, or `None` where it is only known at run time.
     pub loads: Vec<Option<String>>,
-    /// The properties of `exports` and `module.exports` that it assigns or defines anywhere.
+    /// The names that node would detect as its exports.
     pub exports: Vec<String>,
+    /// The specifiers of the files whose exports it passes on.
+    pub reexports: Vec<String>,
 }
 
 #[derive(Default)]
 pub(super) struct LinkageNotes {
-    found: Linkage,
+    loads: Vec<Option<String>>,
+    exports: ExportNotes,
     /// The offset of an identifier that the enclosing expression has already noted, so that it is not noted again.
     explained: Option<u32>,
     /// Whether `module` is used as a value. Any property named `require` may then be `module.require`.
     module_escapes: bool,
     reads_require_property: bool,
+    /// A direct `eval` can reach `require`. Code that is compiled in any other way can only use `import()`.
+    has_direct_eval: bool,
+    compiles_code: bool,
+    has_require_in_string: bool,
+    has_import_in_string: bool,
 }
 
 impl LinkageNotes {
     pub fn finish(mut self) -> Linkage {
-        if self.module_escapes && self.reads_require_property {
-            self.found.loads.push(None);
+        if self.module_escapes && self.reads_require_property
+            || self.has_direct_eval && self.has_require_in_string
+            || self.compiles_code && self.has_import_in_string
+        {
+            self.loads.push(None);
         }
-        self.found
+        Linkage { loads: self.loads, exports: self.exports.names, reexports: self.exports.reexports }
+    }
+
+    #[cold]
+    fn search_string(&mut self, text: Text) {
+        let text = spell(text);
+        // A letter after the word means prose, as in "required" or "we require a name".
+        self.has_require_in_string |= after_word(&text, "require").any(|rest| !rest.starts_with(char::is_alphanumeric));
+        self.has_import_in_string |= after_word(&text, "import").any(|rest| rest.starts_with('('));
     }
 }
 
-fn spell(text: Text) -> String {
+pub(super) fn spell(text: Text) -> String {
     String::from_utf16_lossy(&text.units().collect::<Vec<_>>())
 }
 
-fn literal(expression: &Expression) -> Option<String> {
+pub(super) fn literal(expression: &Expression) -> Option<String> {
     match expression.kind {
         E::String(text) => Some(spell(*text)),
         E::Template(Template { parts: [only], .. }) => only.cooked.map(spell),
@@ -43,14 +63,14 @@ fn literal(expression: &Expression) -> Option<String> {
 }
 
 /// The specifier, if the links start with a call that spells it out.
-fn specifier(links: &[Link]) -> Option<String> {
+pub(super) fn specifier(links: &[Link]) -> Option<String> {
     match links.first()?.kind {
         LinkKind::Call([Element::Value(first), ..]) => literal(first),
         _ => None,
     }
 }
 
-fn property(link: &Link, names: &Names) -> Option<String> {
+pub(super) fn property(link: &Link, names: &Names) -> Option<String> {
     match link.kind {
         LinkKind::Name(name) => Some(names.text(name).into()),
         LinkKind::Index(key) => literal(key),
@@ -58,19 +78,14 @@ fn property(link: &Link, names: &Names) -> Option<String> {
     }
 }
 
-fn is_named(expression: &Expression, text: &str, names: &Names) -> bool {
-    matches!(expression.kind, E::Identifier(name) if names.text(name.name) == text)
+/// The text that follows each whole-word occurrence of `word`, without leading spaces.
+fn after_word<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = &'t str> {
+    let starts = text.match_indices(word).map(|(at, _)| at).filter(|&at| !text[..at].ends_with(char::is_alphanumeric));
+    starts.map(|at| text[at + word.len()..].trim_start())
 }
 
-/// Whether the chain is `exports` or `module.exports`. Scopes are ignored, because wrapper functions pass `exports` on
-/// under the same name.
-fn is_exports(base: &Expression, links: &[Link], names: &Names) -> bool {
-    match (base.kind, links) {
-        (E::Chain(chain), []) => !chain.links.is_empty() && is_exports(&chain.base, chain.links, names),
-        (_, []) => is_named(base, "exports", names),
-        (_, [link]) => is_named(base, "module", names) && property(link, names).as_deref() == Some("exports"),
-        _ => false,
-    }
+fn is_compiler(name: &str) -> bool {
+    matches!(name, "eval" | "Function")
 }
 
 impl Analyzer<'_> {
@@ -81,13 +96,32 @@ impl Analyzer<'_> {
         }
     }
 
-    pub(super) fn note_free_name(&mut self, name: &Identifier) {
+    /// Whether the name can hold a value from outside the file. A top-level `var require` declares nothing new, so it
+    /// keeps the loader's function until it is assigned.
+    fn is_external(&self, name: &Identifier) -> bool {
+        self.lookup(name.name).is_none_or(|id| {
+            (self.result[id].kind, self.result[id].owner) == (Kind::Var, FunctionId::ROOT)
+                && matches!(self.result.names.text(name.name), "require" | "module")
+        })
+    }
+
+    #[cold]
+    pub(super) fn note_reference(&mut self, name: &Identifier) {
+        if !self.is_external(name) {
+            return;
+        }
         self.note(|notes, names| match names.text(name.name) {
             _ if notes.explained == Some(name.span.start) => {}
-            "require" => notes.found.loads.push(None),
+            "require" => notes.loads.push(None),
             "module" => notes.module_escapes = true,
-            _ => {}
+            other => notes.compiles_code |= is_compiler(other),
         });
+    }
+
+    /// Looks for source code that loads files, in case the string is compiled later.
+    #[inline]
+    pub(super) fn note_string(&mut self, text: Text) {
+        self.note(|notes, _| notes.search_string(text));
     }
 
     pub(super) fn note_typeof(&mut self, name: &Identifier) {
@@ -95,7 +129,7 @@ impl Analyzer<'_> {
     }
 
     pub(super) fn note_import(&mut self, call: &ImportCall) {
-        self.note(|notes, _| notes.found.loads.push(literal(&call.specifier)));
+        self.note(|notes, _| notes.loads.push(literal(&call.specifier)));
     }
 
     pub(super) fn note_destructured(&mut self, key: PropertyKey) {
@@ -108,39 +142,38 @@ impl Analyzer<'_> {
         });
     }
 
-    pub(super) fn note_assigned(&mut self, Chain { base, links }: &Chain) {
-        self.note(|notes, names| {
-            let export = links.split_last().filter(|(_, owner)| is_exports(base, owner, names));
-            notes.found.exports.extend(export.and_then(|(last, _)| property(last, names)));
-        });
+    pub(super) fn note_assigned(&mut self, chain: &Chain) {
+        self.note(|notes, names| notes.exports.note_assigned(chain, names));
+    }
+
+    pub(super) fn note_stored(&mut self, target: Pattern, value: &Expression) {
+        self.note(|notes, names| notes.exports.note_stored(target, value, names));
     }
 
     #[cold]
     pub(super) fn note_chain(&mut self, base: &Expression, links: &[Link]) {
-        let free = match base.kind {
-            E::Identifier(name) if self.lookup(name.name).is_none() => Some(name),
+        let external = match base.kind {
+            E::Identifier(name) if self.is_external(name) => Some(name),
             _ => None,
         };
         self.note(|notes, names| {
+            notes.exports.note_chain(base, links, names);
             let require_at = links.iter().position(|link| property(link, names).as_deref() == Some("require"));
             notes.reads_require_property |= require_at.is_some();
-            let Some(name) = free else { return };
+            // Every function's `constructor` compiles code too.
+            notes.compiles_code |=
+                links.iter().filter_map(|link| property(link, names)).any(|it| is_compiler(&it) || it == "constructor");
+            let Some(name) = external else { return };
             notes.explained = Some(name.span.start);
+            notes.compiles_code |= is_compiler(names.text(name.name));
             let first = links.first().and_then(|link| property(link, names));
             match (names.text(name.name), first.as_deref(), require_at) {
                 ("module", Some("exports"), _) | ("require", Some("main" | "cache" | "resolve"), None) => {}
                 ("module", _, Some(at)) | ("require", Some("main" | "cache"), Some(at)) => {
-                    notes.found.loads.push(specifier(&links[at + 1..]));
+                    notes.loads.push(specifier(&links[at + 1..]));
                 }
-                ("require", ..) => notes.found.loads.push(specifier(links)),
-                ("Object", Some("defineProperty"), _) => {
-                    if let Some(LinkKind::Call([Element::Value(object), Element::Value(key), ..])) =
-                        links.get(1).map(|link| link.kind)
-                        && is_exports(object, &[], names)
-                    {
-                        notes.found.exports.extend(literal(key));
-                    }
-                }
+                ("require", ..) => notes.loads.push(specifier(links)),
+                ("eval", None, _) => notes.has_direct_eval = true,
                 _ => {}
             }
         });

@@ -5,6 +5,7 @@
 //! evaluation, finds those variables, and the reads that may come before a variable has a value.
 mod analyzer;
 mod class;
+mod commonjs_exports;
 mod environment;
 mod expression;
 mod function;

@@ -9,7 +9,8 @@ use super::source::{ModuleFormat, folder_of, read_source};
 use super::{Loader, url};
 use crate::binding::{add_method, add_text, text_argument, throw_coded};
 use crate::builtin_modules;
-use pellucid_core::{Context, ModuleLoader, ModuleSource, Result, Value};
+use pellucid_core::{Context, ErrorKind, ModuleLoader, ModuleSource, Result, Value};
+use std::collections::HashSet;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -66,6 +67,31 @@ impl Imports {
         }
         vm.set(&exports, "default", &module).map(|()| ModuleSource::Exports(exports))
     }
+
+    /// Lists the exports that the source of a CommonJS file declares, with those of the files that it re-exports.
+    fn declared_exports(&self, path: &str, source: &str, vm: &mut Context) -> Result<Vec<String>> {
+        let (mut names, mut seen) = (Vec::new(), HashSet::from([path.to_owned()]));
+        let mut pending = vec![(path.to_owned(), vm.linkage(source)?)];
+        while let Some((path, linkage)) = pending.pop() {
+            names.extend(linkage.exports);
+            for specifier in linkage.reexports {
+                // The `require` may never run, so a file that is missing or unreadable is no error here.
+                let folder = Path::new(folder_of(&path));
+                let Ok(file) = self.0.resolver.resolve(RequestKind::Require, &specifier, folder) else { continue };
+                let format = self.0.formats.format_of(file.as_ref());
+                let may_be_commonjs = matches!(format, ModuleFormat::CommonJs | ModuleFormat::Ambiguous);
+                if !may_be_commonjs || file.starts_with("node:") || !seen.insert(file.clone()) {
+                    continue;
+                }
+                match read_source(&file, vm) {
+                    Ok(source) => pending.push((file, vm.linkage(&source)?)),
+                    Err(error) if error.kind() == ErrorKind::Thrown => {}
+                    Err(error) => return Err(error),
+                }
+            }
+        }
+        Ok(names)
+    }
 }
 
 impl ModuleLoader for Imports {
@@ -90,11 +116,12 @@ impl ModuleLoader for Imports {
             // The file is still running, so an import would capture incomplete exports.
             Compiled::CommonJs(_) if self.0.is_loading(path) => refuse_cycle(path, vm)?,
             Compiled::CommonJs(body) => {
+                let names = self.declared_exports(path, &source, vm)?;
                 let (loader, path) = (Rc::clone(&self.0), path.to_owned());
                 let run = move |vm: &mut Context, _: &_| {
                     loader.require(&path, None, Some(Compiled::CommonJs(body.clone())), vm)
                 };
-                ModuleSource::CommonJs { run: vm.function("import", run)?, names: vm.linkage(&source)?.exports }
+                ModuleSource::CommonJs { run: vm.function("import", run)?, names }
             }
         })
     }

@@ -23,6 +23,14 @@ fn an_entry_that_loads_files_has_its_own_scope() {
         "require.main.require('./lib')",
         "requ\\u0069re('./lib')",
         "import('./lib.js')",
+        "var require = require || String; require('./lib')",
+        "if (typeof require === 'undefined') { var require = String } require('./lib')",
+        "var module = module || {}; module.require('./lib')",
+        "eval('require')('./lib')",
+        "const code = `module.require('./${'lib'}')`; eval(code)",
+        "new Function('name', 'return import(name)')",
+        "(0, eval)('name => import (name)')",
+        "(async () => {}).constructor('await import(name)')",
     ] {
         assert!(!is_global("app.js", code), "{code}");
     }
@@ -38,6 +46,9 @@ fn any_other_entry_is_a_classic_script() {
         "(require => require('./lib'))(String)",
         "function require(name) {} require('./lib')",
         "({ require() {} }).require('./lib')",
+        "(function () { var require = String; require('./lib') })()",
+        "eval('1'); 'we require a name, which is required for an import'",
+        "new Function('return require')",
     ] {
         assert!(is_global("app.js", code), "{code}");
     }

@@ -239,3 +239,87 @@ fn a_module_that_cannot_be_required_does_not_run() {
         "ERR_REQUIRE_ASYNC_MODULE\nERR_REQUIRE_CYCLE_MODULE\nERR_REQUIRE_CYCLE_MODULE\n"
     );
 }
+
+#[test]
+fn only_a_declared_then_makes_a_namespace_thenable() {
+    let main = "for (const name of ['computed', 'made', 'declared']) {
+            const result = await import(`./${name}.cjs`);
+            console.log(result.v ?? result);
+        }";
+    let files = [
+        ("app.mjs", main),
+        ("computed.cjs", "exports['th' + 'en'] = resolve => resolve('taken'); exports.v = 1"),
+        ("made.cjs", "module.exports = (() => ({ v: 2, then() {} }))()"),
+        ("declared.cjs", "exports.then = resolve => resolve('taken')"),
+    ];
+    assert_eq!(run_files(&files, 0).0, "1\n2\ntaken\n");
+}
+
+#[test]
+fn a_declared_getter_is_read_at_import() {
+    let counter = "let n = 0; exports.bump = () => n++;
+        Object.defineProperty(exports, 'n', { enumerable: true, get: function () { return n } })";
+    let forward = "Object.defineProperty(exports, key, { enumerable: true, get: () => from[key] })";
+    for library in [
+        counter.into(),
+        "module.exports = require('./counter.cjs')".into(),
+        format!(
+            "const __exportStar = from => {{ for (const key in from) {forward} }}; __exportStar(require('./counter.cjs'))"
+        ),
+        format!("var from = require('./counter.cjs'); Object.keys(from).forEach(function (key) {{ {forward} }})"),
+        format!(
+            "const from = require('./counter.cjs'); for (const key in from) {forward}; 0 && (module.exports = {{ bump, n }})"
+        ),
+    ] {
+        let main = "import * as all from './lib.cjs'; all.bump(); console.log(all.n, all.default.n)";
+        let files = [("app.mjs", main), ("lib.cjs", &library), ("counter.cjs", counter)];
+        assert_eq!(run_files(&files, 0).0, "0 1\n", "{library}");
+    }
+}
+
+#[test]
+fn a_reexport_that_never_runs_may_be_broken() {
+    let library = "exports.a = 1; if (false) module.exports = { ...require('./absent'), ...require('./lib.cjs'),
+        ...require('./bad.cjs'), ...require('fs') }";
+    let scratch = Scratch::new();
+    scratch.write("lib.cjs", library);
+    std::fs::write(scratch.path("bad.cjs"), b"\xFF").unwrap();
+    assert_eq!(run(&["run", &scratch.write("app.mjs", "import { a } from './lib.cjs'; console.log(a)")], 0).0, "1\n");
+}
+
+#[test]
+fn only_declared_exports_conflict_in_a_star() {
+    let run_with = |library, status| {
+        let main = "import { version } from './star.mjs'; import * as all from './star.mjs';
+            console.log(version, all.version, all.extra)";
+        let star = "export * from './lib.cjs'; export * from './version.mjs'";
+        let version = "export const version = 2";
+        run_files(&[("app.mjs", main), ("star.mjs", star), ("version.mjs", version), ("lib.cjs", library)], status)
+    };
+    assert_eq!(run_with("Object.assign(exports, { version: 1, extra: 3 })", 0).0, "2 2 3\n");
+    assert_has(&run_with("exports.version = 1", 1).1, "conflicting star exports");
+}
+
+#[test]
+fn commonjs_behind_a_star_runs_in_its_turn() {
+    let main = "import './first.mjs'; import { a } from './outer.mjs'; import * as all from './outer.mjs';
+        console.log(a, Object.keys(all), all.b)";
+    let files = [
+        ("app.mjs", main),
+        ("first.mjs", "globalThis.setting = 1"),
+        ("outer.mjs", "export * from './inner.mjs'"),
+        ("inner.mjs", "export * from './lib.cjs'"),
+        ("lib.cjs", "exports.a = setting; Object.assign(exports, { b: 2 })"),
+    ];
+    assert_eq!(run_files(&files, 0).0, "1 [ 'a', 'b' ] 2\n");
+}
+
+#[test]
+fn importing_a_proxy_runs_only_the_traps_for_names_in_use() {
+    let main = "import './revoked.cjs'; import whole, { used } from './lib.cjs'; console.log(typeof whole, used)";
+    let library = "const traps = new Proxy({}, { get: (_, trap) => (console.log(trap), Reflect[trap]) });
+        module.exports = new Proxy({ used: 1, unused: 2 }, traps)";
+    let revoked = "const { proxy, revoke } = Proxy.revocable({}, {}); module.exports = proxy; revoke()";
+    let files = [("app.mjs", main), ("lib.cjs", library), ("revoked.cjs", revoked)];
+    assert_eq!(run_files(&files, 0).0, "get\nobject 1\n");
+}

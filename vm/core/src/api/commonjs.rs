@@ -11,10 +11,14 @@ use pellucid_lang::compiler::{Options, find_linkage};
 #[non_exhaustive]
 pub struct Linkage {
     /// The specifier of each `require`, `module.require` and `import()`. It is `None` where it is computed, and where
-    /// `require` is passed on as a value. A `require` that the file declares itself does not count.
+    /// `require` is passed on as a value. A `require` that the file declares itself does not count. A file that
+    /// compiles code at run time also has a `None` if one of its strings could load a file.
     pub loads: Vec<Option<String>>,
-    /// The properties of `exports` and `module.exports` that it assigns or defines anywhere.
+    /// The names that node would detect as its exports: the properties of `exports` that it assigns, or defines
+    /// without a getter that could have side effects, and the leading keys of `module.exports = { ... }`.
     pub exports: Vec<String>,
+    /// The specifiers of the files whose exports it passes on, as in `module.exports = require("./a")`.
+    pub reexports: Vec<String>,
 }
 
 /// The outcome of [`Context::require_module`].
@@ -38,7 +42,7 @@ impl Context {
     /// ```
     pub fn linkage(&mut self, source: &str) -> Result<Linkage> {
         // This spares most plain scripts a second parse. An escape could spell any of the words.
-        if !["require", "import", "exports", "\\u"].iter().any(|word| source.contains(word)) {
+        if !["require", "import", "export", "\\u"].iter().any(|word| source.contains(word)) {
             return Ok(Linkage::default());
         }
         self.enter(|vm| {
@@ -46,7 +50,7 @@ impl Context {
                 Options { stack_limit: vm.stack.native_limit(), is_encoded: false, coverage: false, lazy: true };
             let source = source.strip_prefix('\u{FEFF}').unwrap_or(source);
             let found = vm.within_limits(|| find_linkage(source, options)).unwrap_or_default();
-            vm.poll().map(|()| Linkage { loads: found.loads, exports: found.exports })
+            vm.poll().map(|()| Linkage { loads: found.loads, exports: found.exports, reexports: found.reexports })
         })
     }
 

@@ -24,11 +24,13 @@ pub enum ModuleSource {
     /// JSON that the host has parsed, as with [`Context::parse_json`]. It is the default export.
     JsonValue(Value),
     /// A CommonJS file. Its `module.exports` is the default export, and each own property of that is a named one.
-    /// A getter runs only when its export is first used.
+    /// A property that is not in `names` yields to other modules' exports in an `export *`, its getter runs only when
+    /// it is first used, and it is left out if it is called `then`.
     CommonJs {
         /// A function that gives `module.exports`, and is called when the module's turn to run comes.
         run: Value,
-        /// Names to export even if the property is missing by then, as from [`Context::linkage`].
+        /// The exports that the source declares, as from [`Context::linkage`]. They are read as soon as the file has
+        /// run, and a missing one is `undefined`.
         names: Vec<String>,
     },
 }

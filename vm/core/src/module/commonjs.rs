@@ -1,12 +1,13 @@
-//! Where CommonJS meets the module system: what a CommonJS file exports, and requiring an ES module.
+//! Interoperation with CommonJS: the exports of an imported CommonJS file, and `require` of an ES module.
 use super::synthetic::Synthetic;
 use super::{EvaluatingModules, ModuleId, ModuleTable, Namespaces, RunningModules};
 use crate::abstract_ops::PromiseOps;
 use crate::abstract_ops::promise::PromiseState;
-use crate::agent::{Completion, Safepoints};
-use crate::cells::{AsObject, Key, Kind, Object, PromiseObject, names};
+use crate::agent::{Agent, Completion, Safepoints};
+use crate::cells::{AsObject, Key, Kind, Object, PromiseObject, ProxyObject, names};
 use crate::gc::Value;
-use crate::object::{InternalMethods, Keys, ListedKeys, TypeChecks};
+use crate::object::{InternalMethods, Keys, ListedKeys, TypeChecks, read_export};
+use crate::string::Strings;
 use crate::upcalls::Vm;
 use easy_ext::ext;
 
@@ -17,7 +18,7 @@ pub enum Required {
     Cycle,
 }
 
-/// Whether the language gives this property to every object of its kind, unless a script has made it enumerable.
+/// Whether every function or every array has this property, so that it is not one of the file's exports.
 fn is_inherent(object: &Object, key: Key, vm: &Vm) -> bool {
     if object.is_callable(vm) {
         ["length", "name", "prototype", "arguments", "caller"].iter().any(|name| vm.key(name).key() == key)
@@ -26,35 +27,63 @@ fn is_inherent(object: &Object, key: Key, vm: &Vm) -> bool {
     }
 }
 
+/// The object behind any number of proxies, or `None` if one of them is revoked.
+fn behind_proxies(object: &Object, agent: &Agent) -> Option<Object> {
+    let mut inner = object.raw(agent).raw();
+    while let Some(proxy) = inner.cast::<ProxyObject>() {
+        inner = proxy.target().get()?.raw();
+    }
+    agent.root(inner).as_object().map(|object| object.dup(agent))
+}
+
 impl Synthetic {
-    /// Exports the value as the default, and its own properties by name. `declared` are further names, for
-    /// properties that the file has not assigned yet.
+    /// Exports `module.exports` as the default, and its properties by name.
     pub(super) fn export_commonjs(&self, exports: &Value, declared: &[String], vm: &mut Vm) -> Completion<()> {
-        declared.iter().for_each(|name| self.export(vm.key(name).key(), &Value::undefined(), vm));
+        for name in declared.iter().filter(|name| *name != "default") {
+            vm.poll()?;
+            let key = vm.key(name);
+            let is_own = match exports.as_object() {
+                Some(object) => object.get_own(&key, vm)?.is_some(),
+                None => false,
+            };
+            let value = if is_own { read_export(exports, &vm.string_value(name), vm)? } else { Value::undefined() };
+            self.export(key.key(), &value, vm);
+        }
         if let Some(object) = exports.as_object() {
-            let (keys, is_plain) = (object.own_keys(vm)?, object.raw(vm).kind() == Kind::PlainObject);
-            for index in 0..keys.len(vm) {
-                vm.poll()?;
-                let key = keys.key(index, vm);
-                if key.key().is_symbol() || key.key() == names::default || !is_plain && key.key().index().is_some() {
-                    continue;
-                }
-                match object.get_own(&key, vm)? {
-                    Some(own) if own.enumerable == Some(false) && is_inherent(object, key.key(), vm) => {}
-                    Some(own) if own.is_accessor() => self.export_lazily(key.key(), object, vm),
-                    Some(_) => self.export(key.key(), &object.get(&key, vm)?, vm),
-                    None => {}
-                }
-            }
+            self.export_undeclared(object, vm)?;
         }
         self.export(names::default, exports, vm);
+        Ok(())
+    }
+
+    /// Exports the own properties that the source does not declare. Node has no such exports, so they must not affect a
+    /// program that does not use them: no getter or proxy trap runs, and `then` is left out because it would make
+    /// `import()` treat the namespace as a promise.
+    fn export_undeclared(&self, exports: &Object, vm: &mut Vm) -> Completion<()> {
+        let Some(object) = behind_proxies(exports, vm) else { return Ok(()) };
+        let (keys, is_plain) = (object.own_keys(vm)?, object.raw(vm).kind() == Kind::PlainObject);
+        for index in 0..keys.len(vm) {
+            vm.poll()?;
+            let key = keys.key(index, vm);
+            let is_element = !is_plain && key.key().index().is_some();
+            let is_reserved = [names::default, names::then].contains(&key.key());
+            if key.key().is_symbol() || is_element || is_reserved || self.declares_key(key.key(), vm) {
+                continue;
+            }
+            match object.get_own(&key, vm)? {
+                Some(own) if own.enumerable == Some(false) && is_inherent(&object, key.key(), vm) => {}
+                Some(own) if own.is_accessor() || !object.is(exports) => self.export_lazily(key.key(), exports, vm),
+                Some(_) => self.export(key.key(), &object.get(&key, vm)?, vm),
+                None => {}
+            }
+        }
         Ok(())
     }
 }
 
 #[ext(RequiringModules)]
 impl Vm {
-    /// Runs a module's graph, unless that could not finish before this call returns.
+    /// Runs a module and its imports synchronously. Nothing runs if one of them awaits or is already running.
     pub fn require_module(&mut self, id: ModuleId) -> Completion<Required> {
         let _in_use = self.module(id);
         self.load_and_link(id)?;

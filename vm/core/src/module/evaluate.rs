@@ -1,6 +1,6 @@
-//! Evaluating a linked graph, with its cycles and top-level awaits.
+//! Evaluates a linked module graph, including its cycles and top-level awaits.
 //! <https://tc39.es/ecma262/#sec-moduleevaluation>
-use super::{DeferredModules, Module, ModuleId, ModuleTable, Required, ResolvingExports};
+use super::{DeferredModules, Module, ModuleId, ModuleTable, Namespaces, Required, ResolvingExports};
 use crate::abstract_ops::{ErrorCreation, PromiseOps, Promises, promise};
 use crate::agent::{Agent, Completion};
 use crate::cells::PromiseObject;
@@ -28,17 +28,17 @@ enum Status {
 pub(super) struct State {
     status: Cell<Status>,
     error: OnceCell<Value>,
-    /// The lowest depth-first index that it leads back to.
+    /// The lowest depth-first index that is reachable from this module. It identifies the root of a cycle.
     ancestor_index: Cell<u32>,
     cycle_root: Cell<Option<ModuleId>>,
-    /// Set while it waits for its own `await` or for a dependency's.
+    /// Set while the module waits for its own `await` or for a dependency's. Ready modules run in this order.
     async_order: Cell<Option<u64>>,
     pending_dependencies: Cell<u32>,
     waiting_parents: RefCell<Vec<ModuleId>>,
     promise: OnceCell<Value>,
-    /// Its body has reached an `await`, and will report back under the module's id.
+    /// Whether the body is paused at an `await`. The module must stay registered, as its callbacks hold its id.
     is_suspended: Cell<bool>,
-    /// It or a module that it depends on has a top-level `await`. This is known once it has been visited.
+    /// Whether the module or one of its dependencies has a top-level `await`. Valid once it has been visited.
     is_async_graph: Cell<bool>,
 }
 
@@ -51,7 +51,7 @@ impl State {
         self.status.get() == Status::Evaluated
     }
 
-    /// The modules that evaluation may still reach from this one, apart from its dependencies.
+    /// Adds the modules that evaluation may still reach from this one, apart from its dependencies.
     pub fn list_needed(&self, needed: &mut Vec<ModuleId>) {
         needed.extend(self.cycle_root.get());
         needed.extend(self.waiting_parents.borrow().iter());
@@ -130,7 +130,7 @@ impl Vm {
         Ok(promise.dup(self))
     }
 
-    /// Why a linked graph cannot be evaluated synchronously, if it cannot.
+    /// Returns the reason that a linked graph cannot be evaluated synchronously, if there is one.
     pub fn obstacle_to_require(&self, root: ModuleId) -> Option<Required> {
         let (mut seen, mut pending) = (HashSet::new(), vec![root]);
         while let Some(module) = pending.pop().map(|id| self.module(id)) {
@@ -177,7 +177,7 @@ impl Vm {
         }
     }
 
-    /// Notes what a dependency that has been visited means for its parent: a cycle, a failure or a wait.
+    /// Updates a parent after visiting its dependency, which may be in a cycle, have failed or still be waiting.
     fn join_dependency(&self, parent: &Visit, dependency: ModuleId) -> Completion<()> {
         let (state, mut required) = (&parent.module.evaluation, self.module(dependency));
         if required.evaluation.status.get() == Status::Evaluating {
@@ -223,13 +223,14 @@ impl Vm {
         Ok(())
     }
 
-    /// Runs a module's body. One that awaits reports back when it has finished.
+    /// Runs a module's body. If it awaits, `module_fulfilled` or `module_rejected` is called when it ends.
     fn start_module(&mut self, id: ModuleId) -> Completion<()> {
         static FULFILLED: Native = Native::new("", 0, |_, _, vm| report_end(vm, Vm::module_fulfilled));
         static REJECTED: Native =
             Native::new("", 1, |_, args, vm| report_end(vm, |vm, id| vm.module_rejected(id, &args[0])));
         let module = self.module(id);
         self.run_deferred(id)?;
+        self.update_namespace(id)?;
         if module.dependencies().iter().any(|&dependency| self.module(dependency).synthetic.is_some()) {
             self.connect(&module)?;
         }

@@ -1,5 +1,7 @@
-//! Connecting imports to exports. Every box exists from loading on, so the order of modules does not matter.
-use super::{Module, ModuleId, ModuleTable, Namespaces, is_default};
+//! Links each import to the box of the export that it names. The boxes exist as soon as their modules are loaded, so
+//! modules can be linked in any order.
+use super::synthetic::Synthetic;
+use super::{DeferredModules, Module, ModuleId, ModuleTable, Namespaces, is_default};
 use crate::abstract_ops::Compiling;
 use crate::agent::{Completion, Safepoints};
 use crate::cells::VariableBox;
@@ -13,7 +15,7 @@ use hashbrown::HashSet;
 use pellucid_lang::bytecode::{CaptureSource, ExportSource, Text};
 use std::rc::Rc;
 
-/// What `ResolveExport` finds.
+/// The result of `ResolveExport`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Resolution {
     Cell(ModuleId, u32),
@@ -22,51 +24,21 @@ pub enum Resolution {
     Ambiguous,
 }
 
+/// Which exports of a CommonJS file an `export *` passes on.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum StarNames {
+    /// Those that its source declares, as in node.
+    Declared,
+    /// Also those that were found by running it.
+    All,
+}
+
+type Visited = HashSet<(ModuleId, Text, StarNames)>;
+
 #[ext(ResolvingExports)]
 impl Vm {
-    pub fn resolve_export(
-        &self,
-        id: ModuleId,
-        name: &Text,
-        visited: &mut HashSet<(ModuleId, Text)>,
-    ) -> Completion<Resolution> {
-        self.check_stack()?;
-        self.poll_without_collecting()?;
-        if !visited.insert((id, name.clone())) {
-            return Ok(Resolution::Missing);
-        }
-        let module = self.module(id);
-        if let Some(synthetic) = &module.synthetic {
-            return Ok(synthetic
-                .position_of(name, self)
-                .map_or(Resolution::Missing, |cell| Resolution::Cell(id, cell)));
-        }
-        if let Some(&known) = module.resolved.borrow().get(name) {
-            return Ok(known);
-        }
-        let requested = |request: u32| module.dependencies()[request as usize];
-        match module.exports.get(name).map(|export| &export.source) {
-            Some(ExportSource::Indirect { request, name: Some(name) }) => {
-                return self.resolve_export(requested(*request), name, visited);
-            }
-            Some(ExportSource::Indirect { request, name: None }) => {
-                return Ok(Resolution::Namespace(requested(*request)));
-            }
-            Some(&ExportSource::Local(cell)) => return Ok(Resolution::Cell(id, cell)),
-            None if is_default(name, self) => return Ok(Resolution::Missing),
-            None => {}
-        }
-        let mut found = Resolution::Missing;
-        for &request in &module.star_exports {
-            match self.resolve_export(requested(request), name, visited)? {
-                Resolution::Missing => {}
-                other if other != Resolution::Ambiguous && [Resolution::Missing, other].contains(&found) => {
-                    found = other
-                }
-                _ => return Ok(Resolution::Ambiguous),
-            }
-        }
-        Ok(found)
+    pub fn resolve_export(&self, id: ModuleId, name: &Text) -> Completion<Resolution> {
+        self.resolve_named(id, name, &mut HashSet::new())
     }
 
     pub fn box_of(&self, resolution: Resolution) -> Completion<Option<VariableBox<'_>>> {
@@ -82,13 +54,14 @@ impl Vm {
         self.module(id).synthetic.as_ref()?.lazy_export(cell, self)
     }
 
-    /// Gives the lazy exports that it imports, which must be read before it runs.
+    /// Points the module's imports at their boxes. Returns the lazy exports among them, which must be read before the
+    /// module runs.
     pub fn connect(&self, module: &Module) -> Completion<Vec<Value>> {
         let mut lazy_exports = Vec::new();
         for export in module.exports.values() {
             if let ExportSource::Indirect { request, name } = &export.source {
                 let resolution = self.require_binding(module, *request, name, export.position)?;
-                // A module that has yet to give its exports may turn out to lack the name.
+                // A deferred module that has not run may turn out to lack the name, so that result is not cached.
                 if !matches!(resolution, Resolution::Cell(id, _) if self.module(id).synthetic.as_ref().is_some_and(|synthetic| !synthetic.is_complete()))
                 {
                     module.resolved.borrow_mut().insert(export.name.clone(), resolution);
@@ -112,7 +85,101 @@ impl Vm {
 
 #[ext]
 impl Vm {
-    /// What an import or a re-export of `module` refers to, or the SyntaxError that says why there is nothing.
+    /// Runs the CommonJS files behind an `export *` ahead of their turn, if `module` asks for a name that nothing
+    /// declares. Only running them can show which one has it.
+    fn discover_missing_names(&mut self, module: &Module) -> Completion<()> {
+        let reexports = module.exports.values().filter_map(|export| match &export.source {
+            ExportSource::Indirect { request, name } => Some((*request, name)),
+            ExportSource::Local(_) => None,
+        });
+        for (request, name) in module.imports.iter().map(|import| (import.request, &import.name)).chain(reexports) {
+            let target = module.dependencies()[request as usize];
+            if let Some(name) = name
+                && self.resolve_export(target, name)? == Resolution::Missing
+            {
+                self.run_star_targets(target)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs each deferred module that `root` re-exports with `export *`, directly or through other modules.
+    fn run_star_targets(&mut self, root: ModuleId) -> Completion<()> {
+        let (mut seen, mut pending) = (HashSet::new(), vec![root]);
+        while let Some(module) = pending.pop().map(|id| self.module(id)) {
+            let requested = |request: u32| module.dependencies()[request as usize];
+            module.star_exports.iter().try_for_each(|&request| self.run_deferred(requested(request)))?;
+            pending.extend(module.reexported_requests().map(requested).filter(|&id| seen.insert(id)));
+        }
+        Ok(())
+    }
+
+    /// An undeclared CommonJS export is only a fallback, so it never hides a declared export or conflicts with one.
+    fn resolve_named(&self, id: ModuleId, name: &Text, visited: &mut Visited) -> Completion<Resolution> {
+        if visited.contains(&(id, name.clone(), StarNames::Declared)) {
+            return Ok(Resolution::Missing);
+        }
+        match self.search_exports(id, name, StarNames::Declared, visited)? {
+            Resolution::Missing => self.search_exports(id, name, StarNames::All, visited),
+            found => Ok(found),
+        }
+    }
+
+    /// `ResolveExport`.
+    fn search_exports(
+        &self,
+        id: ModuleId,
+        name: &Text,
+        stars: StarNames,
+        visited: &mut Visited,
+    ) -> Completion<Resolution> {
+        self.check_stack()?;
+        self.poll_without_collecting()?;
+        if !visited.insert((id, name.clone(), stars)) {
+            return Ok(Resolution::Missing);
+        }
+        let module = self.module(id);
+        if let Some(synthetic) = &module.synthetic {
+            return Ok(synthetic
+                .position_of(name, self)
+                .map_or(Resolution::Missing, |cell| Resolution::Cell(id, cell)));
+        }
+        if let Some(&known) = module.resolved.borrow().get(name) {
+            return Ok(known);
+        }
+        let requested = |request: u32| module.dependencies()[request as usize];
+        match module.exports.get(name).map(|export| &export.source) {
+            Some(ExportSource::Indirect { request, name: Some(name) }) => {
+                return self.resolve_named(requested(*request), name, visited);
+            }
+            Some(ExportSource::Indirect { request, name: None }) => {
+                return Ok(Resolution::Namespace(requested(*request)));
+            }
+            Some(&ExportSource::Local(cell)) => return Ok(Resolution::Cell(id, cell)),
+            None if is_default(name, self) => return Ok(Resolution::Missing),
+            None => {}
+        }
+        let mut found = Resolution::Missing;
+        for &request in &module.star_exports {
+            let target = self.module(requested(request));
+            let is_hidden = |synthetic: &Synthetic| {
+                synthetic.is_undeclared(name) && (stars == StarNames::Declared || !synthetic.is_complete())
+            };
+            if target.synthetic.as_ref().is_some_and(is_hidden) {
+                continue;
+            }
+            match self.search_exports(requested(request), name, stars, visited)? {
+                Resolution::Missing => {}
+                other if other != Resolution::Ambiguous && [Resolution::Missing, other].contains(&found) => {
+                    found = other
+                }
+                _ => return Ok(Resolution::Ambiguous),
+            }
+        }
+        Ok(found)
+    }
+
+    /// Resolves an import or a re-export of `module`. Throws a SyntaxError if the name is missing or ambiguous.
     fn require_binding(
         &self,
         module: &Module,
@@ -123,7 +190,7 @@ impl Vm {
         let (target, specifier) =
             (module.dependencies()[request as usize], &module.requests[request as usize].specifier);
         let Some(name) = name else { return Ok(Resolution::Namespace(target)) };
-        let problem = match self.resolve_export(target, name, &mut HashSet::new())? {
+        let problem = match self.resolve_export(target, name)? {
             Resolution::Missing => "does not provide an export named",
             Resolution::Ambiguous => "contains conflicting star exports for the name",
             found => return Ok(found),
@@ -156,10 +223,14 @@ impl Vm {
 
 #[ext(LinkingModules)]
 impl Vm {
-    /// Links all of these modules, or none.
+    /// Links all of these modules. If one fails, none is marked as linked.
     pub fn link_modules(&mut self, graph: &[Rc<Module>]) -> Completion<()> {
         let mut lazy_exports = Vec::new();
+        let has_commonjs = graph.iter().any(|module| module.synthetic.as_ref().is_some_and(Synthetic::is_commonjs));
         for module in graph.iter().rev().filter(|module| !module.is_linked.get()) {
+            if has_commonjs {
+                self.discover_missing_names(module)?;
+            }
             lazy_exports.extend(self.connect(module)?);
             self.poll()?;
         }

@@ -1,4 +1,4 @@
-//! Getting modules from the host, and compiling them.
+//! Gets modules from the host's loader, and compiles them.
 use super::synthetic::{Maker, Synthetic};
 use super::{DeferredModules, Module, ModuleId, ModuleTable};
 use crate::abstract_ops::{Compiling, throw_new_error};
@@ -20,11 +20,11 @@ pub enum Source {
     Json(String),
     /// An object, whose own enumerable properties are the exports.
     Exports(Value),
-    /// A function that gives such an object.
+    /// A function that returns such an object.
     Deferred(Value),
     /// JSON that is parsed already.
     JsonValue(Value),
-    /// A function that gives `module.exports`, and the names that the file's source assigns.
+    /// A function that returns `module.exports`, and the exports that the file's source declares.
     CommonJs(Value, Vec<String>),
 }
 
@@ -35,15 +35,15 @@ impl Source {
 }
 
 pub trait Loader {
-    /// The one name of the module that `specifier` means in `referrer`.
+    /// The canonical name of the module that `referrer` imports as `specifier`.
     fn resolve(&self, specifier: &str, referrer: &str, vm: &mut Vm) -> Completion<String>;
     fn load(&self, name: &str, vm: &mut Vm) -> Completion<Source>;
-    /// What errors and profiles call the module.
+    /// The name of the module in errors and profiles.
     fn file_name(&self, name: &str, vm: &mut Vm) -> Completion<String>;
     fn fill_meta(&self, name: &str, meta: &Value, vm: &mut Vm) -> Completion<()>;
 }
 
-/// Whether import attributes ask for JSON, or why they cannot be met.
+/// Whether the import attributes ask for JSON. An unsupported attribute gives an error message.
 pub(super) fn is_json(mut attributes: impl Iterator<Item = (String, String)>) -> Result<bool, String> {
     attributes.try_fold(false, |_, (key, value)| match (key.as_str(), value.as_str()) {
         ("type", "json") => Ok(true),
@@ -51,7 +51,7 @@ pub(super) fn is_json(mut attributes: impl Iterator<Item = (String, String)>) ->
     })
 }
 
-/// A mistake is thrown with its place in the file, as one in JavaScript is.
+/// Parses a JSON file. A syntax error is thrown with its position in the file.
 pub fn parse_json<'h>(file_name: &str, source: &str, agent: &'h Agent) -> Completion<Raw<'h>> {
     let text = agent.try_string(source.strip_prefix('\u{FEFF}').unwrap_or(source))?;
     json::parse::value(text, agent).or_else(|throw| {
@@ -74,6 +74,7 @@ impl Module {
             function: Value::undefined().into(),
             cells: agent.root(cells),
             namespace: agent.root(VariableBox::new(Raw::EMPTY, agent)),
+            is_namespace_partial: false.into(),
             meta: Default::default(),
             requests: Vec::new(),
             dependencies: Default::default(),
@@ -107,7 +108,7 @@ impl Module {
 
 #[ext(LoadingModules)]
 impl Vm {
-    /// Compiles a module, and makes it the one that its name stands for.
+    /// Compiles a module and registers it, replacing any module of the same name.
     pub fn add_module(&mut self, name: &str, file_name: &str, source: Source) -> Completion<ModuleId> {
         let mut synthetic = Synthetic::default();
         synthetic.is_json = source.is_json();
@@ -127,12 +128,12 @@ impl Vm {
                 synthetic.complete(self);
             }
             Source::Deferred(function) => synthetic.maker.set(Some(Maker::Exports(function))),
-            Source::CommonJs(function, declared) => synthetic.maker.set(Some(Maker::CommonJs(function, declared))),
+            Source::CommonJs(function, declared) => synthetic.defer_commonjs(function, declared, self),
         }
         Ok(self.register(Module { synthetic: Some(synthetic), ..Module::new(script(""), 0, self) }))
     }
 
-    /// The module that a specifier means, which is loaded if it is new.
+    /// Resolves a specifier to a module, and loads the module if it is new.
     pub fn find_module(&mut self, specifier: &str, referrer: &str, wants_json: bool) -> Completion<ModuleId> {
         // A loader may import modules itself.
         self.check_stack()?;
@@ -157,7 +158,7 @@ impl Vm {
         self.add_module(&name, &file_name, source)
     }
 
-    /// Loads all that a module depends on, and gives those modules that are not linked yet.
+    /// Loads the transitive dependencies of a module. Returns the modules that are not linked yet.
     pub fn load_graph(&mut self, root: ModuleId) -> Completion<Vec<Rc<Module>>> {
         let (mut graph, mut seen, mut pending) = (Vec::new(), HashSet::new(), vec![(root, self.module(root))]);
         while let Some((id, module)) = pending.pop() {
@@ -165,7 +166,7 @@ impl Vm {
                 continue;
             }
             if module.dependencies.get().is_none() {
-                // The loader may replace a module that was found earlier, which must not be freed then.
+                // The loader may replace a dependency that was found earlier, so `in_use` keeps each one alive.
                 let (mut found, mut in_use) = (Vec::new(), Vec::new());
                 for request in &module.requests {
                     let attributes = request.attributes.iter().map(|(key, value)| (key.to_string(), value.to_string()));
@@ -178,8 +179,13 @@ impl Vm {
                 }
                 module.dependencies.get_or_init(|| found);
             }
-            // What `export *` passes on has to be known before linking.
-            module.star_exports.iter().try_for_each(|&star| self.run_deferred(module.dependencies()[star as usize]))?;
+            // Linking needs the names that an `export *` passes on. CommonJS declares them, but any other deferred
+            // module has to run first.
+            for target in module.star_exports.iter().map(|&request| module.dependencies()[request as usize]) {
+                if !self.module(target).synthetic.as_ref().is_some_and(Synthetic::is_commonjs) {
+                    self.run_deferred(target)?;
+                }
+            }
             // Loading may have run code that imported this module.
             if !module.is_linked.get() {
                 pending.extend(module.dependencies().iter().rev().map(|&id| (id, self.module(id))));

@@ -1,4 +1,4 @@
-//! ES modules: loading a graph, linking it, and evaluating it. A module lives as long as it has its name.
+//! ES modules: the module record, and the entry points that load, link and evaluate a graph of them.
 mod commonjs;
 mod evaluate;
 mod link;
@@ -42,20 +42,22 @@ pub struct ModuleId(u32);
 
 pub struct Module {
     script: Rc<Script>,
-    /// Its `Code`, and once linked its closure. A module of given exports has undefined.
+    /// The module's `Code` before linking, and its closure afterwards. Undefined if the host provides the exports.
     function: RefCell<Value>,
     /// A `List` with a box for each top-level binding.
     cells: Value,
-    /// A box for the namespace object, which is empty until something needs that.
+    /// A box for the namespace object. It is empty until the object is first needed.
     namespace: Value,
+    /// Whether the namespace object was filled before a deferred module that contributes to it had run.
+    is_namespace_partial: Cell<bool>,
     meta: OnceCell<Value>,
     requests: Vec<ModuleRequest>,
-    /// What each request led to, once the module's graph has been loaded.
+    /// The module that each request resolved to. Set when the graph is loaded.
     dependencies: OnceCell<Vec<ModuleId>>,
     imports: Vec<Import>,
     exports: HashMap<pellucid_lang::bytecode::Text, Export>,
     star_exports: Vec<u32>,
-    /// Where its named re-exports lead, so that a chain of them is followed only once.
+    /// The resolutions of its named re-exports, cached so that a chain of them is followed only once.
     resolved: RefCell<HashMap<pellucid_lang::bytecode::Text, link::Resolution>>,
     hoisted_functions: Vec<(u32, ConstantIndex)>,
     synthetic: Option<synthetic::Synthetic>,
@@ -77,7 +79,7 @@ impl Module {
         self.dependencies.get().map_or(&[], Vec::as_slice)
     }
 
-    /// The requests whose exports it passes on.
+    /// The requests of its `export ... from` declarations.
     fn reexported_requests(&self) -> impl Iterator<Item = u32> {
         let named = self.exports.values().filter_map(|export| match export.source {
             ExportSource::Indirect { request, .. } => Some(request),
@@ -97,7 +99,8 @@ pub struct Modules {
 
 #[ext(ModuleTable)]
 impl Vm {
-    /// For each module and scoped script: its file, the list of its variables, and the code whose captures name them.
+    /// Calls `visit` for each module and scoped script with its file, the list of its variables, and its code. The
+    /// captures of that code hold the names of the variables.
     pub fn each_module_scope<'h>(&'h self, mut visit: impl FnMut(&str, AnyCell<'h>, Option<&'h CodeData>)) {
         let modules = self.modules.get();
         for scope in modules.script_scopes.borrow().values() {
@@ -136,7 +139,7 @@ impl Vm {
 
 /// A module whose evaluation has begun.
 pub struct Started {
-    /// A promise for undefined, which counts as handled.
+    /// A promise that settles when evaluation ends. It is marked as handled.
     pub evaluated: Value,
     pub namespace: Value,
 }
@@ -215,7 +218,7 @@ pub fn import_meta(script: &Rc<Script>, vm: &mut Vm) -> Completion {
     Ok(module.meta.get().map_or_else(Value::undefined, |meta| meta.dup(vm)))
 }
 
-/// The name that `export *` leaves out.
+/// Whether the name is `default`, which `export *` leaves out.
 fn is_default(name: &pellucid_lang::bytecode::Text, agent: &Agent) -> bool {
     agent.key_of_units(name.into()) == names::default
 }

@@ -1,4 +1,4 @@
-//! Making the namespace object of a module.
+//! Creates the namespace object of a module.
 use super::{ModuleId, ModuleTable, ResolvingExports, is_default};
 use crate::agent::Completion;
 use crate::cells::{
@@ -14,31 +14,23 @@ use pellucid_lang::bytecode::Text;
 
 #[ext(Namespaces)]
 impl Vm {
-    /// The module's graph must have been loaded.
+    /// Returns the module's namespace object, creating it on first use. The module's graph must have been loaded.
     pub fn namespace_of(&self, id: ModuleId) -> Completion {
         let slot = self.module(id).namespace.raw(self).expect::<VariableBox>().value();
         if slot.get().is_empty() {
             let namespace = self.empty_namespace();
-            // First, since a module can export its own namespace.
+            // Store it before filling it, because a module can export its own namespace.
             slot.set(namespace.raw(), self);
             self.fill_namespace(id, namespace).inspect_err(|_| slot.set(Raw::EMPTY, self))?;
         }
         Ok(self.root(slot.get()))
     }
 
-    pub fn fill_namespace<'h>(&'h self, id: ModuleId, namespace: NamespaceObject<'h>) -> Completion<()> {
-        let mut listed = Vec::new();
-        for name in self.exported_names(id) {
-            let resolution = self.resolve_export(id, &name, &mut HashSet::new())?;
-            if let Some(cell) = self.box_of(resolution)? {
-                let key = self.key_of_units((&name).into());
-                let binding = self.lazy_export(resolution).map_or(cell.raw(), |lazy| lazy.raw(self));
-                namespace.bindings().get().store(key, binding, Attributes::ALL, self)?;
-                listed.push(key.to_raw(self));
-            }
-        }
-        namespace.names().set(List::of(&listed, self), self);
-        Ok(())
+    /// Adds the exports of deferred modules that have run since the namespace object was created.
+    pub fn update_namespace(&self, id: ModuleId) -> Completion<()> {
+        let module = self.module(id);
+        let namespace = module.namespace_if_made(self).filter(|_| module.is_namespace_partial.get());
+        namespace.map_or(Ok(()), |namespace| self.fill_namespace(id, namespace))
     }
 
     /// A namespace with the live bindings of `original`, and one more export.
@@ -60,12 +52,30 @@ impl Vm {
 
 #[ext]
 impl Vm {
-    /// `GetExportedNames`, sorted.
-    fn exported_names(&self, root: ModuleId) -> Vec<Text> {
+    fn fill_namespace<'h>(&'h self, id: ModuleId, namespace: NamespaceObject<'h>) -> Completion<()> {
+        let ((exported, is_partial), mut listed) = (self.exported_names(id), Vec::new());
+        self.module(id).is_namespace_partial.set(is_partial);
+        for name in exported {
+            let resolution = self.resolve_export(id, &name)?;
+            if let Some(cell) = self.box_of(resolution)? {
+                let key = self.key_of_units((&name).into());
+                let binding = self.lazy_export(resolution).map_or(cell.raw(), |lazy| lazy.raw(self));
+                namespace.bindings().get().store(key, binding, Attributes::ALL, self)?;
+                listed.push(key.to_raw(self));
+            }
+        }
+        namespace.names().set(List::of(&listed, self), self);
+        Ok(())
+    }
+
+    /// `GetExportedNames`, sorted, and whether a deferred module that has not run may add more.
+    fn exported_names(&self, root: ModuleId) -> (Vec<Text>, bool) {
+        let mut is_partial = false;
         let (mut names, mut seen, mut pending) = (Vec::new(), HashSet::new(), vec![root]);
         while let Some(id) = pending.pop() {
             let module = self.module(id);
             if seen.insert(id) {
+                is_partial |= module.synthetic.as_ref().is_some_and(|synthetic| !synthetic.is_complete());
                 let own = module
                     .exports
                     .keys()
@@ -77,7 +87,7 @@ impl Vm {
         }
         names.sort_by(|a, b| Units::from(a).compare(b.into()));
         names.dedup();
-        names
+        (names, is_partial)
     }
 
     fn empty_namespace(&self) -> NamespaceObject<'_> {

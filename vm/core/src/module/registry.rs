@@ -1,4 +1,4 @@
-//! The modules of one VM, by number and by name. One that has lost its name is freed once no other needs it.
+//! The modules of one VM, by id and by name. A module that has been replaced is freed once no other module needs it.
 use super::{Module, ModuleId};
 use hashbrown::HashMap;
 use std::rc::Rc;
@@ -23,8 +23,8 @@ impl Registry {
         self.slots.iter().flatten()
     }
 
-    /// The module takes its name from any earlier one, which this may free. So code that keeps a `ModuleId` across
-    /// a call to the host or to a script must also hold that module, or one that needs it.
+    /// Registers a module. This replaces any module of the same name and may free it, so code that keeps a `ModuleId`
+    /// across a call to the host or to a script must also hold that module's `Rc`, or that of a module that needs it.
     pub fn add(&mut self, module: Module) -> ModuleId {
         let id = self.free_slots.pop().unwrap_or_else(|| {
             self.slots.push(None);
@@ -38,7 +38,8 @@ impl Registry {
         id
     }
 
-    /// Functions and namespaces of a freed module go on working, since they hold its variables themselves.
+    /// Frees the replaced modules that nothing needs. Their functions and namespace objects keep working, because
+    /// they hold the boxes of the variables directly.
     fn free_unused(&mut self) {
         let is_busy = |module: &Rc<Module>| Rc::strong_count(module) > 1 || module.evaluation.is_suspended();
         let busy = (0..).map(ModuleId).zip(&self.slots).filter(|(_, slot)| slot.as_ref().is_some_and(is_busy));

@@ -1,4 +1,5 @@
-//! Scripts with a scope of their own, whose top-level variables are kept and shown as a module's are.
+//! Runs scripts that have their own scope. As in a module, their top-level variables stay alive and appear in heap
+//! snapshots.
 use crate::agent::Completion;
 use crate::cells::VariableBox;
 use crate::code::{Closure, Script};
@@ -19,7 +20,7 @@ pub(super) struct ScriptScope {
 
 #[ext(ScopedScripts)]
 impl Vm {
-    /// Calls what `compile_scoped_script` made. Its variables live until another script of that name runs.
+    /// Calls a function from `compile_scoped_script`. Its variables live until another script of the same name runs.
     pub fn run_scoped_script(
         &mut self,
         function: Function,

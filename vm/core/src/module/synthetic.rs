@@ -1,37 +1,40 @@
-//! Modules whose exports the host gives: JSON, its own libraries, and CommonJS.
+//! Modules whose exports come from the host: JSON, built-in libraries and CommonJS files.
 //!
-//! The names of a deferred one are not known until it has run, which is after linking. So every name that is asked
-//! for gets a box, and importers check their names again before they start.
+//! A deferred module runs after linking, and its full list of names is not known until then. Linking therefore reserves
+//! a box for every name that is imported from it, and each importer checks its names again just before it runs.
 use super::{ModuleId, ModuleTable, Namespaces};
 use crate::agent::{Agent, Completion};
 use crate::cells::{Key, Object, RawString, VariableBox};
 use crate::gc::{List, Raw, Value};
-use crate::object::{Calling, InternalMethods, KeyConversions, ListedKeys, TypeChecks, read_lazy_export};
+use crate::object::{Calling, InternalMethods, KeyConversions, Keys, ListedKeys, TypeChecks, read_lazy_export};
 use crate::string::Ropes;
 use crate::upcalls::Vm;
 use easy_ext::ext;
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use pellucid_lang::bytecode::Text;
 use std::cell::{Cell, RefCell};
 
-/// A function that is called when the module's turn to run comes.
+/// The host function that runs a deferred module. It is called when evaluation reaches the module.
 pub(super) enum Maker {
-    /// It gives an object of exports.
+    /// Returns an object of exports.
     Exports(Value),
-    /// It gives `module.exports`. The names are those that the file's source assigns.
+    /// Returns `module.exports`. The names are the exports that the file's source declares.
     CommonJs(Value, Vec<String>),
 }
 
 #[derive(Default)]
 pub(super) struct Synthetic {
-    /// Taken while it is running, and once it has run.
+    /// `None` while the module is running, and after it has run.
     pub maker: Cell<Option<Maker>>,
     pub is_json: bool,
+    /// For a CommonJS file, the exports that its source declares.
+    declared: Option<HashSet<Text>>,
+    /// Whether all the exports are known.
     is_complete: Cell<bool>,
     boxes: RefCell<Vec<Value>>,
     positions: RefCell<HashMap<Text, u32>>,
-    /// By position, a `List` of the box, the object and the name of each export that a getter provides. The box is
-    /// empty until something uses that export, because such a getter may load files or print a warning.
+    /// The exports that are read on first use, because their getters may load files or print warnings. Each is a
+    /// `List` of the export's box, the object and the name, keyed by the box's position. The box is empty until then.
     lazy_exports: RefCell<HashMap<u32, Value>>,
 }
 
@@ -45,15 +48,37 @@ fn text_of(key: Key, agent: &Agent) -> Text {
 }
 
 impl Synthetic {
+    /// Makes this the deferred module of a CommonJS file.
+    pub fn defer_commonjs(&mut self, run: Value, mut names: Vec<String>, agent: &Agent) {
+        let mut declared = HashSet::new();
+        names.retain(|name| declared.insert(text_of(agent.key(name).key(), agent)));
+        self.declared = Some(declared);
+        self.maker.set(Some(Maker::CommonJs(run, names)));
+    }
+
+    pub fn is_commonjs(&self) -> bool {
+        self.declared.is_some()
+    }
+
+    /// Whether the name is one that only running the CommonJS file could reveal.
+    pub fn is_undeclared(&self, name: &Text) -> bool {
+        self.declared.as_ref().is_some_and(|declared| !declared.contains(name))
+    }
+
+    pub fn declares_key(&self, key: Key, agent: &Agent) -> bool {
+        !self.is_undeclared(&text_of(key, agent))
+    }
+
     pub fn cell<'h>(&self, position: u32, agent: &'h Agent) -> VariableBox<'h> {
         self.boxes.borrow()[position as usize].raw(agent).expect()
     }
 
-    /// What `read_lazy_export` takes, if a getter provides this export.
+    /// The argument for `read_lazy_export`, if this export is read on first use.
     pub fn lazy_export(&self, position: u32, agent: &Agent) -> Option<Value> {
         self.lazy_exports.borrow().get(&position).map(|lazy| lazy.dup(agent))
     }
 
+    /// The position of the export's box. Until all the exports are known, any name gets one.
     pub fn position_of(&self, name: &Text, agent: &Agent) -> Option<u32> {
         if self.is_complete.get() {
             self.positions.borrow().get(name).copied()
@@ -66,8 +91,12 @@ impl Synthetic {
         self.is_complete.get()
     }
 
+    /// The exports that are known so far.
     pub fn names(&self) -> Vec<Text> {
-        self.positions.borrow().keys().filter(|_| self.is_complete.get()).cloned().collect()
+        match self.is_complete.get() {
+            true => self.positions.borrow().keys().cloned().collect(),
+            false => self.declared.iter().flatten().cloned().collect(),
+        }
     }
 
     fn reserve(&self, name: &Text, agent: &Agent) -> u32 {
@@ -101,7 +130,7 @@ impl Synthetic {
         Ok(())
     }
 
-    /// Forgets the names that were asked for but not exported.
+    /// Marks the exports as known, and drops the names that were imported but not exported.
     pub fn complete(&self, agent: &Agent) {
         self.positions.borrow_mut().retain(|_, position| {
             !self.cell(*position, agent).value().get().is_empty() || self.lazy_exports.borrow().contains_key(position)
@@ -112,7 +141,7 @@ impl Synthetic {
     fn make(&self, maker: &Maker, vm: &mut Vm) -> Completion<()> {
         let (Maker::Exports(function) | Maker::CommonJs(function, _)) = maker;
         let made = function.call(&Value::undefined(), &[], vm)?;
-        // So far, only names that are imported have boxes.
+        // The boxes that exist at this point are those that linking reserved for importers.
         let imported = self.boxes.borrow().len() as u32;
         match maker {
             Maker::Exports(_) => self.export_properties(&made, vm)?,
@@ -137,6 +166,6 @@ impl Vm {
             return Ok(());
         };
         synthetic.make(&maker, self).inspect_err(|_| synthetic.maker.set(Some(maker)))?;
-        module.namespace_if_made(self).map_or(Ok(()), |namespace| self.fill_namespace(id, namespace))
+        self.update_namespace(id)
     }
 }

@@ -70,7 +70,7 @@ pub use key::KeyConversions;
 pub use key::Keys;
 pub use key::PropertyKey;
 pub use lookup::CachePlanning;
-pub use namespace::{namespace_binding, read_lazy_export};
+pub use namespace::{namespace_binding, read_export, read_lazy_export};
 pub use properties::MAX_SHARED_COMPUTED_KEYS;
 pub use properties::NamedProperties;
 pub use shape::InitialShapes;

@@ -7,18 +7,23 @@ use crate::upcalls::Vm;
 
 const EXPORT: Attributes = Attributes::ALL.with(Attributes::CONFIGURABLE, false);
 
-/// Runs the export's getter the first time. As in node, one that throws gives undefined.
+/// Reads a property of `module.exports`. As in node, a getter that throws gives undefined.
+pub fn read_export(exports: &Value, name: &Value, vm: &mut Vm) -> Completion {
+    let read = exports.get_property(&name.to_key(vm)?, vm);
+    read.or_else(|throw| vm.catch(throw).map(|_| Value::undefined()))
+}
+
+/// Returns the value of a lazy export, and runs its getter if this is the first use.
 pub fn read_lazy_export(lazy: &Value, vm: &mut Vm) -> Completion {
     let [cell, object, name] = [0, 1, 2].map(|index| vm.root(lazy.raw(vm).expect::<List>().get(index)));
     if cell.raw(vm).expect::<VariableBox>().value().get().is_empty() {
-        let read = object.get_property(&name.to_key(vm)?, vm);
-        let value = read.or_else(|throw| vm.catch(throw).map(|_| Value::undefined()))?;
+        let value = read_export(&object, &name, vm)?;
         cell.raw(vm).expect::<VariableBox>().value().set(value.raw(vm), vm);
     }
     Ok(vm.root(cell.raw(vm).expect::<VariableBox>().value().get()))
 }
 
-/// A box, or a lazy export.
+/// What the namespace stores for an export: its box, or the `List` of a lazy export.
 pub fn namespace_binding<'h>(namespace: &Object, key: Key, agent: &'h Agent) -> Option<Raw<'h>> {
     Some(namespace.cast::<NamespaceObject>(agent)?.bindings().get().stored(key, agent)?.0)
 }
