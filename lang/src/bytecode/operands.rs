@@ -165,7 +165,7 @@ enum_operands! {
 
     MethodKind { Method, Getter, Setter, }
 
-    ErrorKind { Type, Reference, Syntax, }
+    ErrorKind { Type, Reference, }
 
     /// The operations of `CallRuntime`, each with its arguments.
     Runtime {

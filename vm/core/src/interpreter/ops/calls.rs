@@ -336,7 +336,6 @@ impl Execute for op::ThrowError {
         let prototype = match self.kind {
             ErrorKind::Type => Intrinsic::TypeErrorPrototype.builtin(),
             ErrorKind::Reference => Intrinsic::ReferenceErrorPrototype.builtin(),
-            ErrorKind::Syntax => Intrinsic::SyntaxErrorPrototype.builtin(),
         };
         Err(vm.throw(vm.new_error(prototype, at.with(vm).constant(self.message).cast(), None)))
     }
