@@ -40,10 +40,42 @@ pub enum FunctionKind {
     AsyncGenerator,
 }
 
+/// A function as the compiler made it.
+///
+/// The interpreter runs bytecode without checking it, so its soundness depends on this type: code outside this crate
+/// can read a function or take it apart, but can neither make one nor change one.
+///
+/// ```compile_fail,E0451
+/// use pellucid_lang::bytecode::{Body, Function, FunctionInfo};
+/// fn make(info: FunctionInfo, body: Body) -> Function {
+///     Function { info, body }
+/// }
+/// ```
+///
+/// ```compile_fail,E0616
+/// use pellucid_lang::bytecode::{Body, Function};
+/// fn change(function: &mut Function, body: Body) {
+///     function.body = body;
+/// }
+/// ```
 #[derive(Debug)]
 pub struct Function {
-    pub info: FunctionInfo,
-    pub body: Body,
+    pub(crate) info: FunctionInfo,
+    pub(crate) body: Body,
+}
+
+impl Function {
+    pub fn info(&self) -> &FunctionInfo {
+        &self.info
+    }
+
+    pub fn body(&self) -> &Body {
+        &self.body
+    }
+
+    pub fn into_parts(self) -> (FunctionInfo, Body) {
+        (self.info, self.body)
+    }
 }
 
 /// What is known about a function before its body is compiled.

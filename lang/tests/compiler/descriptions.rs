@@ -20,7 +20,7 @@ fn functions_take_names_from_where_they_stand() {
         ("[a = class {}] = b", "a//"),
     ] {
         let script = compile_script(source, eager()).unwrap();
-        let info = &inner_functions(&script)[0].info;
+        let info = inner_functions(&script)[0].info();
         let show = |text: &Option<Text>| text.as_ref().map(Text::to_string).unwrap_or_default();
         assert_eq!(format!("{}/{}/{}", info.name, show(&info.inferred_name), show(&info.class_name)), expected);
     }
@@ -30,7 +30,7 @@ fn functions_take_names_from_where_they_stand() {
 fn a_constructor_describes_its_class() {
     let source = "x = class { a; constructor(p, q = 1) { this.b = this.c = this.b = p } };";
     let script = compile_script(source, eager()).unwrap();
-    let info = &inner_functions(&script)[1].info;
+    let info = inner_functions(&script)[1].info();
     assert_eq!((info.kind, info.length, info.expected_properties), (FunctionKind::BaseConstructor, 1, 3));
     assert_eq!((info.source_start, info.source_end as usize), (4, source.len() - 1));
 }
@@ -39,7 +39,7 @@ fn a_constructor_describes_its_class() {
 fn a_dynamic_function_does_not_bind_its_name() {
     let source = "function anonymous(a\n) {\nreturn anonymous\n}";
     let script = compile_dynamic_function(source, source.find(')').unwrap() as u32, eager()).unwrap();
-    assert_eq!(inner_functions(&script)[0].info.name.to_string(), "anonymous");
+    assert_eq!(inner_functions(&script)[0].info().name.to_string(), "anonymous");
     assert!(pellucid_lang::bytecode::disassemble(&script, source).contains("GetGlobal r2, \"anonymous\""));
 }
 
@@ -66,7 +66,7 @@ fn a_module_lists_its_links() {
         var v = await c; export default function () { return v }";
     let module = compile_module(source, eager()).unwrap();
     assert_eq!(check(&module.function, source, eager()).err(), None);
-    let box_name = |index: u32| module.function.info.captures[index as usize].name.to_string();
+    let box_name = |index: u32| module.function.info().captures[index as usize].name.to_string();
     let exports = module.exports.iter().map(|export| match &export.source {
         ExportSource::Local(index) => format!("{} = {}", export.name, box_name(*index)),
         ExportSource::Indirect { request, name } => format!("{} = {request}.{}", export.name, name.as_ref().unwrap()),
@@ -75,5 +75,5 @@ fn a_module_lists_its_links() {
     assert_eq!((module.requests.len(), &module.star_exports[..]), (2, &[0][..]));
     assert_eq!(module.imports.iter().map(|import| box_name(import.box_index)).collect::<Vec<_>>(), ["b", "c"]);
     assert_eq!([module.variables[0], module.hoisted_functions[0].0].map(box_name), ["v", "*default*"]);
-    assert_eq!(module.function.info.kind, FunctionKind::Async);
+    assert_eq!(module.function.info().kind, FunctionKind::Async);
 }

@@ -19,14 +19,14 @@ fn lazy() -> Options {
 /// Verifies a function and all inside it, and compiles those that are deferred.
 fn check(function: &Function, source: &str, options: Options) -> Result<(), String> {
     let compiled;
-    let code = match &function.body {
+    let code = match function.body() {
         Body::Compiled(code) => code,
         Body::Deferred(deferred) => {
-            compiled = compile_deferred(source, &function.info, deferred, options).map_err(|it| it.to_string())?;
+            compiled = compile_deferred(source, function.info(), deferred, options).map_err(|it| it.to_string())?;
             &compiled
         }
     };
-    verify(&function.info, code, source)?;
+    verify(function.info(), code, source)?;
     code.constants.iter().try_for_each(|constant| match constant {
         Constant::Function(inner) => check(inner, source, options),
         _ => Ok(()),
@@ -34,7 +34,7 @@ fn check(function: &Function, source: &str, options: Options) -> Result<(), Stri
 }
 
 fn code(function: &Function) -> Option<&Code> {
-    if let Body::Compiled(code) = &function.body { Some(code) } else { None }
+    if let Body::Compiled(code) = function.body() { Some(code) } else { None }
 }
 
 /// The constants of a function and of those nested in it. A nested function comes before its own constants.

@@ -49,7 +49,7 @@ fn functions_that_run_at_once_are_not_deferred() {
     let body = format!("{{ {} }}", "f();".repeat(40));
     let source = format!("(function () {body})(function () {body}); !function () {body}.call(); g(function () {body})");
     let script = compile_script(&source, lazy()).unwrap();
-    let deferred: Vec<_> = inner_functions(&script).iter().map(|it| matches!(it.body, Body::Deferred(_))).collect();
+    let deferred: Vec<_> = inner_functions(&script).iter().map(|it| matches!(it.body(), Body::Deferred(_))).collect();
     assert_eq!(deferred, [false, false, false, true]);
 }
 

@@ -1,28 +1,30 @@
 //! The verifier refuses code that has been damaged in each way that the interpreter would not notice.
 use crate::{check, eager};
-use pellucid_lang::bytecode::{Body, Code, Constant, Function, Opcode};
+use pellucid_lang::bytecode::{Body, Code, Constant, Function, FunctionInfo, Opcode, verify};
 use pellucid_lang::compiler::compile_script;
 
-/// The instruction and all after it, in the first function that has one with this opcode.
-fn find(function: &mut Function, opcode: Opcode) -> Option<&mut [u16]> {
-    let Body::Compiled(code) = &mut function.body else { return None };
-    let Code { units, constants, .. } = &mut **code;
+/// The first function that has an instruction with this opcode, taken apart, and the offset of that instruction.
+fn find(function: Function, opcode: Opcode) -> Option<(FunctionInfo, Box<Code>, usize)> {
+    let (info, Body::Compiled(code)) = function.into_parts() else { return None };
     let mut offset = 0;
-    while offset < units.len() {
-        if units[offset] == opcode as u16 {
-            return Some(&mut units[offset..]);
+    while offset < code.units.len() {
+        if code.units[offset] == opcode as u16 {
+            return Some((info, code, offset));
         }
-        offset += Opcode::from_unit(units[offset]).units();
+        offset += Opcode::from_unit(code.units[offset]).units();
     }
-    constants.iter_mut().find_map(|it| if let Constant::Function(inner) = it { find(inner, opcode) } else { None })
+    code.constants
+        .into_iter()
+        .find_map(|it| if let Constant::Function(inner) = it { find(*inner, opcode) } else { None })
 }
 
 #[track_caller]
 fn assert_refused(source: &str, opcode: Opcode, damage: impl FnOnce(&mut [u16]), rule: &str) {
-    let mut script = compile_script(source, eager()).unwrap();
+    let script = compile_script(source, eager()).unwrap();
     check(&script, source, eager()).unwrap();
-    damage(find(&mut script, opcode).expect("the source compiles to this opcode"));
-    let error = check(&script, source, eager()).unwrap_err();
+    let (info, mut code, offset) = find(script, opcode).expect("the source compiles to this opcode");
+    damage(&mut code.units[offset..]);
+    let error = verify(&info, &code, source).unwrap_err();
     assert!(error.contains(rule), "{error}");
 }
 

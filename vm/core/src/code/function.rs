@@ -214,7 +214,7 @@ impl CodeData {
 #[ext(CodeCell)]
 pub impl<'h> Code<'h> {
     fn create(function: Function, id: FunctionId, script: &Rc<Script>, realm: RealmLinks, heap: &'h Heap) -> Self {
-        let Function { info, body } = function;
+        let (info, body) = function.into_parts();
         let RealmLinks { closure_header, array_header, .. } = realm;
         assert!(closure_header.kind() <= Kind::ClassConstructor && array_header.kind() == Kind::ArrayObject);
         assert!(array_header.words() == Kind::ArrayObject.first_inline_word());

@@ -42,8 +42,8 @@ impl Statements {
             code.coverage.iter().for_each(|&offset| self.add_statement(offset, 0, script));
             for constant in &code.constants {
                 if let Constant::Function(function) = constant {
-                    self.add_function(&function.info, 0, script);
-                    bodies.push(&function.body);
+                    self.add_function(function.info(), 0, script);
+                    bodies.push(function.body());
                 }
             }
         }

@@ -92,7 +92,7 @@ impl Module {
     fn compiled(script: Rc<Script>, agent: &Agent) -> Completion<Module> {
         let compiled = agent.run_compiler(&script, script.source.len(), compile_module)?;
         let compiled = compiled.map_err(|diagnostic| agent.throw_diagnostic_in(&script, &diagnostic))?;
-        let module = Module::new(Rc::clone(&script), compiled.function.info.captures.len(), agent);
+        let module = Module::new(Rc::clone(&script), compiled.function.info().captures.len(), agent);
         compiled.variables.iter().for_each(|&cell| module.cell(cell, agent).value().set(Raw::UNDEFINED, agent));
         Ok(Module {
             function: agent.root(agent.new_code(compiled.function, &script)).into(),

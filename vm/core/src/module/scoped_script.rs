@@ -28,7 +28,7 @@ impl Vm {
         this: &Value,
         args: &[&Value],
     ) -> Completion {
-        let boxes = (0..function.info.captures.len()).map(|_| VariableBox::new(Raw::EMPTY, self).raw());
+        let boxes = (0..function.info().captures.len()).map(|_| VariableBox::new(Raw::EMPTY, self).raw());
         let (cells, code) = (List::from_iter(boxes, self), self.new_code(function, script));
         let closure = self.root(Closure::new(code, |index| cells.get(index), self));
         let scope = ScriptScope { url: Rc::clone(&script.url), cells: self.root(cells), code: self.root(code) };

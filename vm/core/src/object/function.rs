@@ -120,7 +120,7 @@ impl Native {
 impl Agent {
     /// Makes the `Code` for a compiled function, in the current realm.
     pub fn new_code(&self, function: Function, script: &Rc<Script>) -> Code<'_> {
-        let (realm, kind) = (self.realm(), function.info.kind);
+        let (realm, kind) = (self.realm(), function.info().kind);
         let closure_header = *realm.intrinsics.closure_headers[kind as usize].get_or_init(|| self.closure_header(kind));
         let links = RealmLinks { id: realm.id, closure_header, array_header: self.array_header() };
         Code::create(function, self.new_function_id(), script, links, self)
