@@ -163,6 +163,15 @@ fn refuses_web_pages_and_wrong_paths() {
 }
 
 #[test]
+fn refuses_malformed_requests() {
+    let run = Inspected::start(IDLE, &[]);
+    let too_many = "Accept: */*\r\n".repeat(200);
+    for headers in ["No colon\r\n", "Host : localhost\r\n", "Host: localhost\n\nOrigin: null\r\n", &too_many] {
+        assert_has(&run.get("/json", headers), "400 Bad Request");
+    }
+}
+
+#[test]
 fn a_port_in_use_is_an_error() {
     let (taken, scratch) = (TcpListener::bind("127.0.0.1:0").unwrap(), Scratch::new());
     let option = format!("--inspect={}", taken.local_addr().unwrap().port());

@@ -14,6 +14,9 @@ const SCRIPTS: &[&str] = &[
     "Object.defineProperties({}, new Array(LIMIT / 20 | 0).fill({ value: 1 }))",
     "console.log(...new Array(8).fill(fill('é', 0.9)))",
     "console.log({ [fill('\\x01', 0.8)]: 1 })",
+    "fill('a', 0.4).localeCompare(fill('A', 0.4))",
+    "('a' + fill('\\ufdfa', 0.02)).localeCompare('A' + fill('\\ufdfa', 0.02))",
+    "new TextDecoder().decode(new Uint8Array(LIMIT * 0.9).fill(0xff))",
     "eval(fill('é', 0.9))",
     "throw new Error(fill('é', 0.9))",
 ];

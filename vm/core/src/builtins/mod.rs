@@ -45,6 +45,8 @@ pub use intrinsics::builtin_of;
 /// What the built-ins of one VM keep between calls.
 #[derive(Default)]
 pub struct BuiltinState {
+    #[cfg(feature = "collation")]
+    collator: LazyRc<string::CollatorCache>,
     joining: LazyRc<array::Joining>,
     random: LazyRc<math::Xorshift>,
     regexp_cache: LazyRc<regexp::PatternCache>,

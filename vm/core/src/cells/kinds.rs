@@ -227,12 +227,8 @@ declare_cells! {
             is_referenced: bool,
         }
         TextDecoderObject(0) {
-            encoding: u32,
-            is_fatal: bool,
-            keeps_mark: bool,
-            has_begun: bool,
-            /// The incomplete character at the end of the last input: a byte count in the lowest byte, then the bytes.
-            unfinished: u32,
+            /// An `External` with the options and the stream's state.
+            state: Raw<'h>,
         }
         DateObject(0) {
             /// Milliseconds since 1970, or NaN.

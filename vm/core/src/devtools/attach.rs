@@ -1,4 +1,4 @@
-//! Letting Chrome DevTools attach.
+//! The public interface that starts and stops the inspector.
 use super::{Server, Target};
 use crate::api::Context;
 use std::io;
@@ -21,7 +21,7 @@ impl InspectorOptions {
         InspectorOptions { title: title.into(), port: 9229, redact: false }
     }
 
-    /// The default is 9229, where Chrome looks by itself. With 0, the system picks a free port.
+    /// The default is 9229, which Chrome checks without being configured. With 0, the system picks a free port.
     pub fn port(self, port: u16) -> InspectorOptions {
         InspectorOptions { port, ..self }
     }
@@ -86,7 +86,7 @@ impl Context {
         self.on_script(move |id, url, source| {
             target.upgrade().inspect(|target| target.journal.add_script(id, url, source));
         });
-        // The listener owns the server, which therefore stops when that is replaced or the VM is dropped.
+        // The console listener owns the server, so the server stops when the listener is replaced or the VM is dropped.
         self.set_console_listener(Some(Box::new(move |stream, text| server.note_console_message(stream, text))));
         Ok(inspector)
     }

@@ -1,6 +1,6 @@
-//! The protocol's messages on a WebSocket: calls in, and answers and events out.
+//! Reads the protocol's calls from a WebSocket, and writes answers and events to it.
 
-use super::GLANCE;
+use super::POLL_INTERVAL;
 use serde_json::{Value, json};
 use std::io::{self, ErrorKind};
 use std::net::TcpStream;
@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use tungstenite::protocol::{Role, WebSocketConfig};
 use tungstenite::{Message, WebSocket};
 
-/// No call that is served comes near this.
+/// The limit on an incoming message. Every supported call is far smaller.
 const MAX_MESSAGE_BYTES: usize = 1 << 20;
 
 pub struct Call {
@@ -17,10 +17,10 @@ pub struct Call {
     pub parameters: Value,
 }
 
-/// Why a call has no result, with JSON-RPC's code.
+/// The error of a failed call: a JSON-RPC code and a message.
 pub struct Refusal(i32, String);
 
-/// A result is JSON text, since a profile arrives as that.
+/// The result is JSON text, so that a profile that is already serialised need not be parsed again.
 pub type Answer = Result<String, Refusal>;
 
 impl Refusal {
@@ -51,13 +51,13 @@ pub struct Client(WebSocket<TcpStream>);
 
 impl Client {
     pub fn new(stream: TcpStream) -> io::Result<Client> {
-        stream.set_read_timeout(Some(GLANCE))?;
+        stream.set_read_timeout(Some(POLL_INTERVAL))?;
         let limit = Some(MAX_MESSAGE_BYTES);
         let config = WebSocketConfig::default().max_message_size(limit).max_frame_size(limit);
         Ok(Client(WebSocket::from_raw_socket(stream, Role::Server, Some(config))))
     }
 
-    /// Waits a moment for a call. A message that is not one is answered here. An error ends the session.
+    /// Waits up to `POLL_INTERVAL` for a call, and answers a malformed message itself. An error ends the session.
     pub fn next_call(&mut self) -> io::Result<Option<Call>> {
         let bytes = match self.0.read() {
             Ok(message @ (Message::Text(_) | Message::Binary(_))) => message.into_data(),
@@ -105,12 +105,12 @@ impl Client {
     }
 }
 
-/// The result of a call that has nothing to say.
+/// The result of a call that returns no data.
 pub fn done() -> Answer {
     Ok("{}".into())
 }
 
-/// The result `{profile}`.
+/// The result `{"profile": ...}`, with the JSON that `write` produces.
 pub fn profile(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Answer {
     let mut text = br#"{"profile":"#.to_vec();
     write(&mut text)?;

@@ -1,4 +1,4 @@
-//! The HeapProfiler domain: snapshots, the allocation timeline, and sampled allocations.
+//! Serves the HeapProfiler domain: snapshots, the allocation timeline, and sampled allocations.
 
 use super::client::{Answer, Client, Refusal};
 use super::{Target, client};
@@ -12,10 +12,10 @@ use std::time::{Duration, Instant, SystemTime};
 
 const CHUNK_BYTES: u64 = 256 << 10;
 const SHORTEST_BAR: Duration = Duration::from_millis(50);
-/// Each bar takes a full collection, so the script then runs for at least this many times as long.
+/// Measuring a bar pauses the script for a full collection. The next bar waits at least this many times that pause.
 const RUN_PER_PAUSE: u32 = 4;
 
-/// The live objects whose ids are above those of the bar before, up to `last_id`.
+/// One bar of the timeline: the live objects with ids above the previous bar's `last_id`, up to its own.
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Bar {
     last_id: u32,
@@ -24,10 +24,10 @@ struct Bar {
 }
 
 struct Timeline {
-    /// As the client knows them. The first has what is older than the recording.
+    /// The bars as last sent to the client. The first counts the objects that are older than the recording.
     bars: Vec<Bar>,
     due: Instant,
-    /// The host was tracking already, so the client must not stop that.
+    /// Whether the host was already tracking allocations. If so, tracking goes on when the timeline stops.
     is_shared: bool,
 }
 
@@ -47,11 +47,11 @@ impl Timeline {
     }
 }
 
-/// The bars that end at `last_ids`, and one more for all that is newer.
-fn measure(last_ids: &[u32], agent: LiveHeap) -> Vec<Bar> {
+/// Counts the live objects into the bars that end at `last_ids`, and one more bar for all newer objects.
+fn measure(last_ids: &[u32], heap: LiveHeap) -> Vec<Bar> {
     let ends = last_ids.iter().copied().chain([last_ids.last().copied().unwrap_or(0)]);
     let mut bars: Vec<Bar> = ends.map(|last_id| Bar { last_id, ..Bar::default() }).collect();
-    agent.for_each_object(|id, bytes| {
+    heap.for_each_object(|id, bytes| {
         let bar = &mut bars[last_ids.partition_point(|&last| last < id)];
         *bar = Bar { last_id: bar.last_id.max(id), objects: bar.objects + 1, bytes: bar.bytes + bytes };
     });
@@ -88,9 +88,9 @@ impl<'a> HeapProfiler<'a> {
         let (file, redact) = (files::anonymous()?, self.target.options.redact);
         let last_ids = self.timeline.as_ref().map(Timeline::last_ids);
         let (file, bars) = self.target.ask(move |vm| {
-            let (agent, mut out) = (vm.live_heap().redacted(redact), BufWriter::new(file));
-            agent.write_snapshot(&mut out).and_then(|()| out.flush())?;
-            io::Result::Ok((out.into_parts().0, last_ids.map(|last_ids| measure(&last_ids, agent))))
+            let (heap, mut out) = (vm.live_heap().redacted(redact), BufWriter::new(file));
+            heap.write_snapshot(&mut out).and_then(|()| out.flush())?;
+            io::Result::Ok((out.into_parts().0, last_ids.map(|last_ids| measure(&last_ids, heap))))
         })??;
         if let Some((timeline, bars)) = self.timeline.as_mut().zip(bars) {
             timeline.update(bars, client)?;
@@ -167,7 +167,7 @@ fn send_chunks(mut file: File, client: &mut Client) -> io::Result<()> {
     file.rewind()?;
     let mut bytes = Vec::new();
     while Read::take(&file, CHUNK_BYTES).read_to_end(&mut bytes)? > 0 {
-        // A character that the chunk cuts in two waits for the next.
+        // If the chunk ends inside a character, those bytes are kept for the next chunk.
         let text = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
         client.notify("HeapProfiler.addHeapSnapshotChunk", json!({"chunk": text}))?;
         bytes.drain(..text.len());

@@ -1,4 +1,4 @@
-//! The scripts and console messages so far, kept for a client that attaches later or reads slowly.
+//! Keeps recent scripts and console messages for a client that attaches later or reads slowly.
 
 use crate::api::Stream;
 use std::collections::VecDeque;
@@ -8,7 +8,7 @@ use std::time::SystemTime;
 const MAX_MESSAGE_BYTES: usize = 64 << 10;
 const MAX_CONSOLE_BYTES: usize = 1 << 20;
 const MAX_SOURCE_BYTES: usize = 128 << 20;
-/// Charged for each entry beside its text, so that empty ones are bounded too.
+/// Each entry counts as this much on top of its text, so that the number of empty entries is limited too.
 const ENTRY_BYTES: usize = 128;
 
 pub struct Script {
@@ -23,7 +23,7 @@ pub struct Message {
     pub time: SystemTime,
 }
 
-/// Entries numbered from 0, of which the oldest are forgotten to keep within `MAX_BYTES`.
+/// A list of entries, numbered from 0. It drops the oldest to stay within `MAX_BYTES`.
 pub struct Log<T, const MAX_BYTES: usize>(Mutex<Entries<T>>);
 
 struct Entries<T> {
@@ -55,7 +55,7 @@ impl<T, const MAX_BYTES: usize> Log<T, MAX_BYTES> {
         entries.kept.push_back((Arc::new(entry), bytes));
     }
 
-    /// The entries from number `next` on, and how many of those are forgotten. It moves `next` past them all.
+    /// Returns the entries from number `next` on, and how many of those were dropped. Advances `next` to the end.
     pub fn read(&self, next: &mut u64) -> (Vec<Arc<T>>, u64) {
         let entries = self.entries();
         let (missed, seen) = (entries.forgotten.saturating_sub(*next), next.saturating_sub(entries.forgotten));

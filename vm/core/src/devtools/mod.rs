@@ -1,7 +1,7 @@
-//! The profiling part of the Chrome DevTools Protocol.
+//! Serves the profiling part of the Chrome DevTools Protocol.
 //!
-//! Every socket belongs to a thread of its own. The script's thread only adds to a bounded [`Journal`] and does the
-//! work that a [`Control`] hands it, so no client can make it wait.
+//! Each socket has its own thread. The script's thread only appends to a bounded [`Journal`] and runs the work that
+//! it is sent through a [`Control`], so a slow client cannot block it.
 
 mod attach;
 mod client;
@@ -21,10 +21,10 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::Duration;
 
-/// How often a waiting thread looks for a change.
-const GLANCE: Duration = Duration::from_millis(10);
+/// How often a waiting thread checks whether it should go on waiting.
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
-/// The VM as the server's threads see it.
+/// The state that the server's threads share, and their handle on the VM.
 pub struct Target {
     /// The secret path of the WebSocket.
     pub id: String,
@@ -40,7 +40,7 @@ pub struct Target {
 
 impl Target {
     pub fn new(options: InspectorOptions, control: Control) -> Target {
-        // A handshake key is 128 bits from a cryptographic generator, in base64.
+        // A handshake key makes a good secret: it is 128 bits from a cryptographic generator, in base64.
         let id = tungstenite::handshake::client::generate_key().replace(['+', '/'], "-").replace('=', "");
         Target {
             id,
@@ -54,13 +54,13 @@ impl Target {
         }
     }
 
-    /// Has the script's thread do `work`, and waits for it.
+    /// Runs `work` on the script's thread, and waits for the result.
     fn ask<T: Send + 'static>(&self, work: impl FnOnce(&mut Context) -> T + Send + 'static) -> io::Result<T> {
         let answer = self.control.run(work);
         loop {
-            match answer.recv_timeout(GLANCE) {
+            match answer.recv_timeout(POLL_INTERVAL) {
                 Ok(result) => return Ok(result),
-                // While the script's thread stops the server, it is waiting for this one.
+                // Give up once the server is stopping: the script's thread is then waiting for this one to end.
                 Err(RecvTimeoutError::Timeout) if !self.has_ended.load(SeqCst) => {}
                 Err(_) => return Err(io::Error::other("The script has ended")),
             }

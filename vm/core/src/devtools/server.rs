@@ -1,9 +1,9 @@
-//! Accepting connections: discovery for anyone on this machine, and a session for one client at a time.
+//! Accepts connections on loopback. Any program may ask for discovery, and one client at a time gets a session.
 
 use super::client::Client;
 use super::http::Request;
 use super::session::Session;
-use super::{GLANCE, Target, http};
+use super::{POLL_INTERVAL, Target, http};
 use serde_json::{Value, json};
 use std::io;
 use std::net::{Ipv4Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
@@ -13,12 +13,12 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 const MAX_CONNECTIONS: usize = 32;
-/// A client that takes nothing for this long is dropped.
-const WRITE_PATIENCE: Duration = Duration::from_secs(30);
-/// A client that reconnects may arrive before its earlier session has been cleared away.
-const HANDOVER: Duration = Duration::from_secs(1);
+/// A client that reads nothing for this long is disconnected.
+const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
+/// How long a new client waits for the current session to end, since a client may reconnect before it has.
+const HANDOVER_TIMEOUT: Duration = Duration::from_secs(1);
 /// How long stopping waits for a client to take the last messages.
-const FAREWELL: Duration = Duration::from_millis(500);
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_millis(500);
 
 pub struct Server {
     pub target: Arc<Target>,
@@ -28,7 +28,7 @@ pub struct Server {
 
 struct Connection {
     thread: JoinHandle<io::Result<()>>,
-    /// For cutting it off. The socket closes as soon as its thread is done.
+    /// Lets the server shut the socket down. It is weak so that the socket closes as soon as its thread ends.
     socket: Weak<TcpStream>,
 }
 
@@ -45,8 +45,8 @@ impl Server {
 impl Drop for Server {
     fn drop(&mut self) {
         self.target.has_ended.store(true, SeqCst);
-        // Only a connection wakes the acceptor. If none can be made, the thread ends at the next one.
-        let is_awake = match TcpStream::connect_timeout(&self.address, FAREWELL) {
+        // The acceptor is blocked in `accept`, so connect to wake it. If that fails, it ends at the next connection.
+        let is_awake = match TcpStream::connect_timeout(&self.address, SHUTDOWN_TIMEOUT) {
             Ok(_) => true,
             Err(error) => error.kind() == io::ErrorKind::ConnectionRefused,
         };
@@ -58,16 +58,17 @@ fn accept(listener: &TcpListener, target: &Arc<Target>) {
     let mut connections = Vec::<Connection>::new();
     while !target.has_ended.load(SeqCst) {
         connections.retain(|connection| !connection.thread.is_finished());
-        // The rest wait in the system's queue. A failure, such as having no descriptor left, may pass.
+        // Connections over the limit wait in the listen queue. A failure may be temporary, such as running out of file
+        // descriptors, so try again.
         match (connections.len() < MAX_CONNECTIONS).then(|| listener.accept()) {
-            // What goes wrong with a connection concerns only its client.
+            // A connection that fails to open is dropped, and the server goes on.
             Some(Ok((stream, _))) => connections.extend(Connection::open(stream, Arc::clone(target))),
-            _ => thread::sleep(GLANCE),
+            _ => thread::sleep(POLL_INTERVAL),
         }
     }
     let start = Instant::now();
-    while target.has_client.load(SeqCst) && start.elapsed() < FAREWELL {
-        thread::sleep(GLANCE);
+    while target.has_client.load(SeqCst) && start.elapsed() < SHUTDOWN_TIMEOUT {
+        thread::sleep(POLL_INTERVAL);
     }
     for Connection { thread, socket } in connections {
         socket.upgrade().map(|socket| socket.shutdown(Shutdown::Both));
@@ -88,7 +89,7 @@ impl Connection {
 }
 
 fn serve(mut stream: TcpStream, target: &Target) -> io::Result<()> {
-    stream.set_write_timeout(Some(WRITE_PATIENCE))?;
+    stream.set_write_timeout(Some(WRITE_TIMEOUT))?;
     stream.set_nodelay(true)?;
     let Some(request) = Request::read(&mut stream)? else {
         return refuse(&mut stream, "400 Bad Request", "Expected a GET request.");
@@ -118,7 +119,7 @@ fn describe(target: &Target, host: &str) -> Value {
     let address = format!("{host}/{}", target.id);
     json!({
         "id": target.id,
-        // For this type, Chrome opens the DevTools that has no panels for a web page.
+        // For this type, Chrome opens DevTools without the panels that only web pages need.
         "type": "node",
         "title": target.options.title,
         "description": "Pellucid",
@@ -132,30 +133,30 @@ fn attach(mut stream: TcpStream, request: &Request, target: &Target) -> io::Resu
     let Some(key) = request.header("sec-websocket-key").next() else {
         return refuse(&mut stream, "400 Bad Request", "Expected a WebSocket handshake.");
     };
-    let Some(_seat) = Seat::take(target) else {
+    let Some(_lock) = ClientLock::take(target) else {
         return refuse(&mut stream, "409 Conflict", "Another client is attached.");
     };
     http::accept_websocket(&mut stream, key)?;
     Session::new(Client::new(stream)?, target).run()
 }
 
-/// The right to be the client. The VM has one of each recorder, so two clients would stop each other's.
-struct Seat<'a>(&'a Target);
+/// Held by the attached client. The VM has one recorder of each kind, so two clients would stop each other's recordings.
+struct ClientLock<'a>(&'a Target);
 
-impl<'a> Seat<'a> {
+impl<'a> ClientLock<'a> {
     fn take(target: &'a Target) -> Option<Self> {
         let start = Instant::now();
         while target.has_client.swap(true, SeqCst) {
-            if start.elapsed() > HANDOVER {
+            if start.elapsed() > HANDOVER_TIMEOUT {
                 return None;
             }
-            thread::sleep(GLANCE);
+            thread::sleep(POLL_INTERVAL);
         }
-        Some(Seat(target))
+        Some(ClientLock(target))
     }
 }
 
-impl Drop for Seat<'_> {
+impl Drop for ClientLock<'_> {
     fn drop(&mut self) {
         self.0.has_client.store(false, SeqCst);
     }

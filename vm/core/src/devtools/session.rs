@@ -1,4 +1,4 @@
-//! One client's session: the table of methods, and the Runtime, Debugger and Profiler domains.
+//! Runs one client's session: dispatches its calls, and serves the Runtime, Debugger and Profiler domains.
 
 use super::client::{Answer, Call, Client, Refusal, done};
 use super::heap::HeapProfiler;
@@ -10,23 +10,23 @@ use std::io;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, SystemTime};
 
-/// A VM has one global scope.
+/// The client is shown a single execution context.
 const CONTEXT_ID: u32 = 1;
 
 pub struct Session<'a> {
     client: Client,
     target: &'a Target,
-    /// The next entries of the journal to send, while their domains are enabled.
+    /// The number of the next journal entry of each kind to send, or `None` while its domain is disabled.
     next_message: Option<u64>,
     next_script: Option<u64>,
     sample_interval: Option<Duration>,
     is_profiling: bool,
-    agent: HeapProfiler<'a>,
+    heap: HeapProfiler<'a>,
 }
 
 impl<'a> Session<'a> {
     pub fn new(client: Client, target: &'a Target) -> Self {
-        let agent = HeapProfiler::new(target);
+        let heap = HeapProfiler::new(target);
         Session {
             client,
             target,
@@ -34,24 +34,24 @@ impl<'a> Session<'a> {
             next_script: None,
             sample_interval: None,
             is_profiling: false,
-            agent,
+            heap,
         }
     }
 
     pub fn run(mut self) -> io::Result<()> {
         loop {
-            // Read first, so that everything from before the end is still sent.
+            // Read the flag before sending, so that entries added just before the end are not lost.
             let has_ended = self.target.has_ended.load(SeqCst);
-            self.send_news()?;
+            self.send_journal()?;
             if has_ended {
                 return self.client.close();
             }
-            self.agent.update_timeline_if_due(&mut self.client)?;
+            self.heap.update_timeline_if_due(&mut self.client)?;
             if let Some(call) = self.client.next_call()? {
                 let answer = self.serve(&call);
-                self.target.is_recording.store(self.is_profiling || self.agent.is_recording(), SeqCst);
-                // A client expects what a domain has kept before the answer to enabling it.
-                self.send_news()?;
+                self.target.is_recording.store(self.is_profiling || self.heap.is_recording(), SeqCst);
+                // A client that enables a domain expects that domain's earlier events before the answer.
+                self.send_journal()?;
                 self.client.answer(call.id, answer)?;
             }
         }
@@ -65,7 +65,7 @@ impl<'a> Session<'a> {
             "Runtime.discardConsoleEntries" => target.journal.messages.clear(),
             "Runtime.runIfWaitingForDebugger" => target.may_run.store(true, SeqCst),
             "Runtime.getIsolateId" => return Ok(json!({"id": format!("{:x}", std::process::id())}).to_string()),
-            "Runtime.getHeapUsage" => return self.agent.usage(),
+            "Runtime.getHeapUsage" => return self.heap.usage(),
             "Debugger.enable" => {
                 self.next_script.get_or_insert(0);
                 return Ok(json!({"debuggerId": target.id}).to_string());
@@ -77,13 +77,13 @@ impl<'a> Session<'a> {
             "Profiler.setSamplingInterval" => self.set_sample_interval(parameters)?,
             "Profiler.start" => self.start_profile()?,
             "Profiler.stop" => return self.stop_profile(),
-            "HeapProfiler.disable" => self.agent.abandon(),
+            "HeapProfiler.disable" => self.heap.abandon(),
             "HeapProfiler.collectGarbage" => target.ask(|vm| _ = vm.live_heap())?,
-            "HeapProfiler.takeHeapSnapshot" => self.agent.send_snapshot(parameters, &mut self.client)?,
-            "HeapProfiler.startTrackingHeapObjects" => self.agent.start_timeline()?,
-            "HeapProfiler.stopTrackingHeapObjects" => self.agent.stop_timeline(parameters, &mut self.client)?,
-            "HeapProfiler.startSampling" => self.agent.start_sampling()?,
-            "HeapProfiler.stopSampling" => return self.agent.stop_sampling(),
+            "HeapProfiler.takeHeapSnapshot" => self.heap.send_snapshot(parameters, &mut self.client)?,
+            "HeapProfiler.startTrackingHeapObjects" => self.heap.start_timeline()?,
+            "HeapProfiler.stopTrackingHeapObjects" => self.heap.stop_timeline(parameters, &mut self.client)?,
+            "HeapProfiler.startSampling" => self.heap.start_sampling()?,
+            "HeapProfiler.stopSampling" => return self.heap.stop_sampling(),
             _ => return Err(Refusal::unknown_method(method)),
         }
         done()
@@ -100,7 +100,7 @@ impl<'a> Session<'a> {
         self.client.notify("Runtime.executionContextCreated", json!({"context": context}))
     }
 
-    fn send_news(&mut self) -> io::Result<()> {
+    fn send_journal(&mut self) -> io::Result<()> {
         let journal = &self.target.journal;
         for script in self.next_script.iter_mut().flat_map(|next| journal.scripts.read(next).0) {
             self.client.notify("Debugger.scriptParsed", describe_script(&script))?;
@@ -170,11 +170,11 @@ impl<'a> Session<'a> {
     }
 }
 
-/// However the client has left, the script stops paying for its recordings.
+/// Stops the client's recordings, however the session ended, so that they do not go on slowing the script.
 impl Drop for Session<'_> {
     fn drop(&mut self) {
         self.abandon_profile();
-        self.agent.abandon();
+        self.heap.abandon();
         self.target.is_recording.store(false, SeqCst);
     }
 }

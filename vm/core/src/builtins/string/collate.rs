@@ -1,146 +1,181 @@
-//! `localeCompare` without locale data: base letters decide first, then accents, then case.
+//! `localeCompare` as [ECMA-402](https://tc39.es/ecma402/#sup-String.prototype.localeCompare) defines it, on ICU4X.
 use super::{code_points, this_string};
-use crate::agent::{Agent, Completion};
-use crate::cells::{AsObject, Units};
+use crate::agent::{Agent, Completion, Safepoints};
+use crate::cells::{Object, Units};
 use crate::gc::Value;
-use crate::object::{Args, Conversions, InternalMethods, Keys};
-use crate::string::Ropes;
+use crate::object::{Args, Conversions, Describing, InternalMethods, Keys};
+use crate::string::{Ropes, StringOps};
 use crate::upcalls::Vm;
+use icu_collator::options::{AlternateHandling, CaseLevel, CollatorOptions, Strength};
+use icu_collator::preferences::{CollationCaseFirst, CollationNumericOrdering, CollationType};
+use icu_collator::{CollatorBorrowed as Collator, CollatorPreferences};
+use icu_locale_core::Locale;
+use icu_locale_core::extensions::unicode::Value as Keyword;
 use icu_normalizer::DecomposingNormalizerBorrowed as Decomposer;
-use icu_properties::props::{CanonicalCombiningClass, EnumeratedProperty};
+use std::cell::RefCell;
 use std::cmp::Ordering;
 
-/// These sort first, in this order. Other symbols follow, then digits, then letters.
-const PUNCTUATION: &[u8] = b"\t\n\x0B\x0C\r _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$";
-/// The common accents in their order: acute, grave, breve, circumflex, caron, ring, diaeresis and so on.
-const ACCENTS: &str =
-    "\u{301}\u{300}\u{306}\u{302}\u{30C}\u{30A}\u{308}\u{30B}\u{303}\u{307}\u{338}\u{327}\u{328}\u{304}";
-const SYMBOLS: u32 = 1 << 21;
-const DIGITS: u32 = 2 << 21;
-/// With the `numeric` option a run of digits is led by this plus its length.
-const NUMBER: u32 = DIGITS + 0x80;
-const LETTERS: u32 = 1 << 30;
+/// A comparison buffers 8-byte collation elements and the characters that it has read ahead, in vectors that double.
+const SCRATCH_PER_CHARACTER: usize = 32;
+/// The most characters that one decomposes to, which U+FDFA does.
+const LONGEST_DECOMPOSITION: usize = 18;
+/// Far more than any real language tag needs. Parsing a tag takes time that is quadratic in its length.
+const MAX_TAG_LENGTH: usize = 1024;
 
-const ASCII_WEIGHTS: [u32; 128] = {
-    let (mut weights, mut index) = ([0; 128], 0);
-    while index < weights.len() {
-        let byte = index as u8;
-        let class = if byte.is_ascii_alphabetic() { LETTERS } else { SYMBOLS << byte.is_ascii_digit() as u32 };
-        weights[index] = class + byte.to_ascii_lowercase() as u32;
-        index += 1;
-    }
-    index = 0;
-    while index < PUNCTUATION.len() {
-        weights[PUNCTUATION[index] as usize] = index as u32;
-        index += 1;
-    }
-    weights
-};
-
-#[derive(Clone, Copy)]
-struct Options {
-    is_numeric: bool,
-    weighs_accents: bool,
-    weighs_case: bool,
+/// What the `locales` and `options` arguments ask for. `None` leaves the choice to the locale.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Settings {
+    preferences: CollatorPreferences,
+    sensitivity: Option<(Strength, CaseLevel)>,
+    punctuation: Option<AlternateHandling>,
 }
 
-impl Options {
-    fn read(options: &Value, vm: &mut Vm) -> Completion<Options> {
-        let Some(options) = options.as_object() else {
-            return Ok(Options { is_numeric: false, weighs_accents: true, weighs_case: true });
-        };
-        let is_numeric = options.get(&vm.key("numeric"), vm)?.to_boolean(vm);
-        let sensitivity = options.get(&vm.key("sensitivity"), vm)?;
-        let sensitivity = (!sensitivity.is_undefined()).then(|| sensitivity.to_rust_string(vm)).transpose()?;
-        let (weighs_accents, weighs_case) = match sensitivity.as_deref() {
-            Some("base") => (false, false),
-            Some("accent") => (true, false),
-            Some("case") => (false, true),
-            Some("variant") | None => (true, true),
-            Some(_) => return Err(vm.range_error("The sensitivity should be one of base, accent, case, variant.")),
-        };
-        Ok(Options { is_numeric, weighs_accents, weighs_case })
-    }
-}
-
-/// The fields compare in order.
-#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
-struct SortKey {
-    bases: Vec<u32>,
-    /// A 0 for each base, followed by its accents.
-    accents: Vec<u32>,
-    capitals: Vec<bool>,
-}
-
-impl SortKey {
-    fn new(text: Units, options: Options, agent: &Agent) -> Completion<SortKey> {
-        agent.reserve(text.len() * 16)?;
-        let characters = code_points(text).map(|point| point.unwrap_or(char::REPLACEMENT_CHARACTER));
-        // Where the weight that leads the current run of digits lies.
-        let (mut key, mut number) = (SortKey::default(), None);
-        for character in Decomposer::new_nfd().normalize_iter(characters) {
-            agent.poll_without_collecting()?;
-            if options.is_numeric && character.is_ascii_digit() {
-                let lead = *number.get_or_insert(key.bases.len());
-                if lead == key.bases.len() {
-                    key.bases.push(NUMBER);
-                }
-                if character != '0' || key.bases[lead] > NUMBER {
-                    key.bases[lead] += 1;
-                    key.bases.push(character.into());
-                }
-                continue;
-            }
-            number = None;
-            for lower in character.to_lowercase() {
-                match spelled_out(lower) {
-                    Some(parts) => parts.chars().for_each(|part| key.push(part, lower != character, options)),
-                    None => key.push(lower, lower != character, options),
-                }
-            }
-        }
-        Ok(key)
-    }
-
-    fn push(&mut self, character: char, is_capital: bool, options: Options) {
-        let point = u32::from(character);
-        if CanonicalCombiningClass::for_char(character) != CanonicalCombiningClass::NotReordered {
-            let rank = ACCENTS.chars().position(|accent| accent == character).map_or(point, |rank| rank as u32 + 1);
-            return self.accents.extend(options.weighs_accents.then_some(rank));
-        }
-        let other = || point + if character.is_alphanumeric() { LETTERS } else { SYMBOLS };
-        self.bases.push(ASCII_WEIGHTS.get(point as usize).copied().unwrap_or_else(other));
-        self.accents.push(0);
-        self.capitals.push(is_capital && options.weighs_case);
-    }
-}
-
-/// Latin letters that sort as variants of others, though Unicode does not decompose them.
-fn spelled_out(letter: char) -> Option<&'static str> {
-    Some(match letter {
-        'ß' => "s\u{338}s",
-        'æ' => "a\u{338}e",
-        'œ' => "o\u{338}e",
-        'ø' => "o\u{338}",
-        'đ' | 'ð' => "d\u{338}",
-        'ł' => "l\u{338}",
-        _ => return None,
-    })
-}
-
-fn compare_ascii(a: &[u8], b: &[u8], weighs_case: bool) -> Ordering {
-    let weight = |byte: &u8| ASCII_WEIGHTS[usize::from(*byte)];
-    // Strings of the same letters differ only in case, and capitals have the lower codes.
-    a.iter().map(weight).cmp(b.iter().map(weight)).then_with(|| if weighs_case { b.cmp(a) } else { Ordering::Equal })
-}
+/// The latest collator, since a sort asks for the same one in every comparison.
+#[derive(Default)]
+pub struct CollatorCache(RefCell<Option<(Settings, Collator<'static>)>>);
 
 pub fn locale_compare(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
-    let (a, b, options) = (this_string(this, vm)?, args[0].to_js_string(vm)?, Options::read(&args[2], vm)?);
-    let order = match (a.raw(vm).units(vm), b.raw(vm).units(vm)) {
-        (Units::Latin1(a), Units::Latin1(b)) if !options.is_numeric && a.is_ascii() && b.is_ascii() => {
-            compare_ascii(a, b, options.weighs_case)
-        }
-        (a, b) => SortKey::new(a, options, vm)?.cmp(&SortKey::new(b, options, vm)?),
+    let (a, b) = (this_string(this, vm)?, args[0].to_js_string(vm)?);
+    let settings = Settings::read(&args[1], &args[2], vm)?;
+    let (a, b) = (a.raw(vm).units(vm), b.raw(vm).units(vm));
+    reserve_buffers(a, b, vm)?;
+    let cache = vm.builtins.collator.get();
+    let mut latest = cache.0.borrow_mut();
+    let (_, collator) = match &mut *latest {
+        Some(known) if known.0 == settings => known,
+        other => other.insert((settings, settings.collator(vm)?)),
     };
-    Ok((order as i32).into())
+    Ok((compare(collator, a, b) as i32).into())
+}
+
+fn compare(collator: &Collator, a: Units, b: Units) -> Ordering {
+    match (a, b) {
+        (Units::Latin1(a), Units::Latin1(b)) => collator.compare_latin1(a, b),
+        (Units::Latin1(a), Units::Utf16(b)) => collator.compare_latin1_utf16(a, b),
+        (Units::Utf16(a), Units::Latin1(b)) => collator.compare_latin1_utf16(b, a).reverse(),
+        (Units::Utf16(a), Units::Utf16(b)) => collator.compare_utf16(a, b),
+    }
+}
+
+/// Stops at the heap limit unless there is room to buffer both strings, as the collator does if their letters match.
+fn reserve_buffers(a: Units, b: Units, agent: &Agent) -> Completion<()> {
+    if agent.has_scratch_room((a.len() + b.len()).saturating_mul(LONGEST_DECOMPOSITION * SCRATCH_PER_CHARACTER)) {
+        return Ok(());
+    }
+    let characters = code_points(a).chain(code_points(b)).map(|point| point.unwrap_or(char::REPLACEMENT_CHARACTER));
+    let mut bytes = 0usize;
+    for _ in Decomposer::new_nfkd().normalize_iter(characters) {
+        bytes = bytes.saturating_add(SCRATCH_PER_CHARACTER);
+        agent.reserve_scratch(bytes)?;
+        agent.poll_without_collecting()?;
+    }
+    Ok(())
+}
+
+impl Settings {
+    /// Reads the arguments in the order of `Intl.Collator`'s constructor.
+    fn read(locales: &Value, options: &Value, vm: &mut Vm) -> Completion<Settings> {
+        let mut settings = Settings::default();
+        if let Some(locale) = choose_locale(locales, vm)? {
+            settings.preferences = (&locale).into();
+        }
+        if !options.is_undefined() {
+            settings.read_options(&options.to_object(vm)?, vm)?;
+        }
+        // ECMA-402 ignores these two when they are asked for by name.
+        settings.preferences.collation_type.take_if(|it| matches!(it, CollationType::Standard | CollationType::Search));
+        Ok(settings)
+    }
+
+    fn read_options(&mut self, options: &Object, vm: &mut Vm) -> Completion<()> {
+        use CollationCaseFirst::{False, Lower, Upper};
+        let preferences = &mut self.preferences;
+        choice(options, "usage", &[("sort", ()), ("search", ())], vm)?;
+        choice(options, "localeMatcher", &[("lookup", ()), ("best fit", ())], vm)?;
+        preferences.collation_type = collation_type(options, vm)?.or(preferences.collation_type);
+        let numeric = flag(options, "numeric", [CollationNumericOrdering::False, CollationNumericOrdering::True], vm)?;
+        preferences.numeric_ordering = numeric.or(preferences.numeric_ordering);
+        let case_first = choice(options, "caseFirst", &[("upper", Upper), ("lower", Lower), ("false", False)], vm)?;
+        preferences.case_first = case_first.or(preferences.case_first);
+        let sensitivities = [
+            ("base", (Strength::Primary, CaseLevel::Off)),
+            ("accent", (Strength::Secondary, CaseLevel::Off)),
+            ("case", (Strength::Primary, CaseLevel::On)),
+            ("variant", (Strength::Tertiary, CaseLevel::Off)),
+        ];
+        self.sensitivity = choice(options, "sensitivity", &sensitivities, vm)?;
+        let handlings = [AlternateHandling::NonIgnorable, AlternateHandling::Shifted];
+        self.punctuation = flag(options, "ignorePunctuation", handlings, vm)?;
+        Ok(())
+    }
+
+    fn collator(self, agent: &Agent) -> Completion<Collator<'static>> {
+        let mut options = CollatorOptions::default();
+        (options.strength, options.case_level) = self.sensitivity.unzip();
+        options.alternate_handling = self.punctuation;
+        Collator::try_new(self.preferences, options)
+            .map_err(|error| agent.range_error(format!("The locale has no collation: {error}")))
+    }
+}
+
+/// The first of the locales whose language is known. The later ones must be well formed all the same.
+fn choose_locale(locales: &Value, vm: &mut Vm) -> Completion<Option<Locale>> {
+    if locales.is_undefined() {
+        return Ok(None);
+    }
+    if locales.is_string() {
+        return known_locale(locales, vm);
+    }
+    let (list, mut chosen) = (locales.to_object(vm)?, None);
+    for index in 0..list.length(vm)? {
+        if list.has(index, vm)? {
+            chosen = chosen.or(known_locale(&list.get(index, vm)?, vm)?);
+        }
+        vm.poll()?;
+    }
+    Ok(chosen)
+}
+
+fn known_locale(tag: &Value, vm: &mut Vm) -> Completion<Option<Locale>> {
+    if !tag.is_string() && !tag.is_object() {
+        return Err(vm.is_not(tag, "a language tag"));
+    }
+    let locale = short_text(tag, vm)?.and_then(|text| Locale::try_from_str(&text).ok());
+    let locale = locale.ok_or_else(|| vm.range_error(format!("Invalid language tag: {}", vm.describe(tag.raw(vm)))))?;
+    let languages = &icu_locale_fallback::provider::Baked::SINGLETON_LOCALE_LIKELY_SUBTAGS_LANGUAGE_V1.language;
+    Ok(languages.contains_key(&locale.id.language.to_tinystr().to_unvalidated()).then_some(locale))
+}
+
+/// `None` if the text is too long to be a language tag or an option.
+fn short_text(value: &Value, vm: &mut Vm) -> Completion<Option<String>> {
+    let text = value.to_js_string(vm)?;
+    Ok(Some(text.raw(vm)).filter(|text| text.len() <= MAX_TAG_LENGTH).map(|text| text.to_rust(vm)))
+}
+
+fn option(options: &Object, name: &str, vm: &mut Vm) -> Completion<Option<Value>> {
+    Ok(Some(options.get(&vm.key(name), vm)?).filter(|value| !value.is_undefined()))
+}
+
+fn flag<T: Copy>(options: &Object, name: &str, [off, on]: [T; 2], vm: &mut Vm) -> Completion<Option<T>> {
+    Ok(option(options, name, vm)?.map(|value| if value.to_boolean(vm) { on } else { off }))
+}
+
+fn choice<T: Copy>(options: &Object, name: &str, choices: &[(&str, T)], vm: &mut Vm) -> Completion<Option<T>> {
+    let Some(value) = option(options, name, vm)? else { return Ok(None) };
+    let text = short_text(&value, vm)?;
+    let Some(&(_, chosen)) = choices.iter().find(|(word, _)| text.as_deref() == Some(word)) else {
+        let words: Vec<&str> = choices.iter().map(|&(word, _)| word).collect();
+        return Err(vm.range_error(format!("The {name} should be one of {}.", words.join(", "))));
+    };
+    Ok(Some(chosen))
+}
+
+/// The `collation` option. A name that is well formed but unknown is ignored.
+fn collation_type(options: &Object, vm: &mut Vm) -> Completion<Option<CollationType>> {
+    let Some(value) = option(options, "collation", vm)? else { return Ok(None) };
+    let text = short_text(&value, vm)?.filter(|text| text.split('-').all(|part| part.len() >= 3));
+    let keyword = text.and_then(|text| Keyword::try_from_str(&text).ok());
+    let keyword =
+        keyword.ok_or_else(|| vm.range_error(format!("Invalid collation: {}", vm.describe(value.raw(vm)))))?;
+    Ok(CollationType::try_from(&keyword).ok())
 }

@@ -1,0 +1,44 @@
+//! `localeCompare` without the `collation` feature. [ECMA-262](https://tc39.es/ecma262/#sec-string.prototype.localecompare)
+//! leaves the order to the engine, provided that canonically equivalent strings are equal.
+use super::{code_points, this_string};
+use crate::agent::{Agent, Completion};
+use crate::cells::Units;
+use crate::gc::Value;
+use crate::object::{Args, Conversions};
+use crate::string::Ropes;
+use crate::upcalls::Vm;
+use icu_normalizer::DecomposingNormalizerBorrowed as Decomposer;
+use std::cmp::Ordering;
+
+/// The normaliser buffers a whole run of combining marks, in a vector that doubles.
+const SCRATCH_PER_UNIT: usize = 16;
+
+/// Orders decomposed strings by code point without regard to case, and then with small letters first.
+pub fn locale_compare(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
+    let (a, b) = (this_string(this, vm)?, args[0].to_js_string(vm)?);
+    if !args[1].is_undefined() || !args[2].is_undefined() {
+        return Err(vm.range_error("localeCompare takes locales and options only with Pellucid's `collation` feature"));
+    }
+    let (a, b) = (a.raw(vm).units(vm), b.raw(vm).units(vm));
+    let wide_length = |text| if let Units::Utf16(units) = text { units.len() } else { 0 };
+    vm.reserve_scratch((wide_length(a) + wide_length(b)).saturating_mul(SCRATCH_PER_UNIT))?;
+    let lowercase = |text| decomposed(text).flat_map(char::to_lowercase);
+    let order = match compare(lowercase(a), lowercase(b), vm)? {
+        Ordering::Equal => compare(decomposed(b), decomposed(a), vm)?,
+        order => order,
+    };
+    Ok((order as i32).into())
+}
+
+fn decomposed(text: Units) -> impl Iterator<Item = char> {
+    Decomposer::new_nfd().normalize_iter(code_points(text).map(|point| point.unwrap_or(char::REPLACEMENT_CHARACTER)))
+}
+
+fn compare<I: Iterator<Item = char>>(mut a: I, mut b: I, agent: &Agent) -> Completion<Ordering> {
+    loop {
+        match (a.next(), b.next()) {
+            (Some(a), Some(b)) if a == b => agent.poll_without_collecting()?,
+            (a, b) => return Ok(a.cmp(&b)),
+        }
+    }
+}
