@@ -4,14 +4,16 @@ use crate::agent::{Agent, Completion, Safepoints};
 use crate::cells::{Object, Units};
 use crate::gc::Value;
 use crate::object::{Args, Conversions, Describing, InternalMethods, Keys};
-use crate::string::{Ropes, StringOps};
+use crate::string::{Ropes, StringBuilder, StringOps};
 use crate::upcalls::Vm;
 use icu_collator::options::{AlternateHandling, CaseLevel, CollatorOptions, Strength};
 use icu_collator::preferences::{CollationCaseFirst, CollationNumericOrdering, CollationType};
 use icu_collator::{CollatorBorrowed as Collator, CollatorPreferences};
 use icu_locale_core::Locale;
 use icu_locale_core::extensions::unicode::Value as Keyword;
+use icu_locale_core::subtags::{Language, language};
 use icu_normalizer::DecomposingNormalizerBorrowed as Decomposer;
+use icu_properties::props::{BinaryProperty, CanonicalCombiningClass, EnumeratedProperty, GraphemeExtend};
 use std::cell::RefCell;
 use std::cmp::Ordering;
 
@@ -21,6 +23,18 @@ const SCRATCH_PER_CHARACTER: usize = 32;
 const LONGEST_DECOMPOSITION: usize = 18;
 /// Far more than any real language tag needs. Parsing a tag takes time that is quadratic in its length.
 const MAX_TAG_LENGTH: usize = 1024;
+/// The longest run of combining marks in [stream-safe text](https://www.unicode.org/reports/tr15/#Stream_Safe_Text_Format).
+const MAX_MARKS: usize = 30;
+/// A string up to this long compares quickly whatever it holds.
+const SHORT_LENGTH: usize = 256;
+/// Language codes whose collation ICU4X keeps under another code.
+const ALIASES: [(Language, Language); 5] = [
+    (language!("iw"), language!("he")),
+    (language!("mo"), language!("ro")),
+    (language!("nb"), language!("no")),
+    (language!("sh"), language!("hr")),
+    (language!("tl"), language!("fil")),
+];
 
 /// What the `locales` and `options` arguments ask for. `None` leaves the choice to the locale.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -45,7 +59,46 @@ pub fn locale_compare(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
         Some(known) if known.0 == settings => known,
         other => other.insert((settings, settings.collator(vm)?)),
     };
-    Ok((compare(collator, a, b) as i32).into())
+    let order = if has_long_run_of_marks(a) || has_long_run_of_marks(b) {
+        compare(collator, stream_safe(a, vm)?.units(), stream_safe(b, vm)?.units())
+    } else {
+        compare(collator, a, b)
+    };
+    Ok((order as i32).into())
+}
+
+fn characters(text: Units) -> impl Iterator<Item = char> {
+    code_points(text).map(|point| point.unwrap_or(char::REPLACEMENT_CHARACTER))
+}
+
+fn is_mark(character: char) -> bool {
+    GraphemeExtend::for_char(character)
+        || CanonicalCombiningClass::for_char(character) != CanonicalCombiningClass::NotReordered
+}
+
+/// The collator can take quadratic time over a run of combining marks, and a timeout cannot interrupt it.
+fn has_long_run_of_marks(text: Units) -> bool {
+    let mut run = 0;
+    matches!(text, Units::Utf16(units) if units.len() > SHORT_LENGTH)
+        && characters(text).any(|character| {
+            run = if is_mark(character) { run + 1 } else { 0 };
+            run > MAX_MARKS
+        })
+}
+
+/// Breaks up long runs of marks with U+034F, which has no weight. Decomposing first keeps equivalent strings equal.
+fn stream_safe(text: Units, agent: &Agent) -> Completion<StringBuilder> {
+    let (mut safe, mut run) = (StringBuilder::new(), 0);
+    for character in Decomposer::new_nfd().normalize_iter(characters(text)) {
+        run = if is_mark(character) { run + 1 } else { 0 };
+        if run > MAX_MARKS {
+            safe.push_unit(0x034F);
+            run = 1;
+        }
+        safe.push_code_point(character.into());
+        agent.poll_without_collecting()?;
+    }
+    Ok(safe)
 }
 
 fn compare(collator: &Collator, a: Units, b: Units) -> Ordering {
@@ -62,9 +115,8 @@ fn reserve_buffers(a: Units, b: Units, agent: &Agent) -> Completion<()> {
     if agent.has_scratch_room((a.len() + b.len()).saturating_mul(LONGEST_DECOMPOSITION * SCRATCH_PER_CHARACTER)) {
         return Ok(());
     }
-    let characters = code_points(a).chain(code_points(b)).map(|point| point.unwrap_or(char::REPLACEMENT_CHARACTER));
     let mut bytes = 0usize;
-    for _ in Decomposer::new_nfkd().normalize_iter(characters) {
+    for _ in Decomposer::new_nfkd().normalize_iter(characters(a).chain(characters(b))) {
         bytes = bytes.saturating_add(SCRATCH_PER_CHARACTER);
         agent.reserve_scratch(bytes)?;
         agent.poll_without_collecting()?;
@@ -141,7 +193,11 @@ fn known_locale(tag: &Value, vm: &mut Vm) -> Completion<Option<Locale>> {
         return Err(vm.is_not(tag, "a language tag"));
     }
     let locale = short_text(tag, vm)?.and_then(|text| Locale::try_from_str(&text).ok());
-    let locale = locale.ok_or_else(|| vm.range_error(format!("Invalid language tag: {}", vm.describe(tag.raw(vm)))))?;
+    let mut locale =
+        locale.ok_or_else(|| vm.range_error(format!("Invalid language tag: {}", vm.describe(tag.raw(vm)))))?;
+    if let Some(&(_, language)) = ALIASES.iter().find(|(alias, _)| *alias == locale.id.language) {
+        locale.id.language = language;
+    }
     let languages = &icu_locale_fallback::provider::Baked::SINGLETON_LOCALE_LIKELY_SUBTAGS_LANGUAGE_V1.language;
     Ok(languages.contains_key(&locale.id.language.to_tinystr().to_unvalidated()).then_some(locale))
 }
