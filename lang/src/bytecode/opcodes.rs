@@ -292,7 +292,7 @@ macro_rules! for_each_opcode {
 
             // ---- Quickened opcodes: the VM rewrites an instruction to one of these once its cache is filled
             GetInlineSlot { dst: Register, object: Register, name: NameIndex, cache: Cache }
-            GetExtraSlot { dst: Register, object: Register, name: NameIndex, cache: Cache }
+            GetOutOfLineSlot { dst: Register, object: Register, name: NameIndex, cache: Cache }
             GetInherited { dst: Register, object: Register, name: NameIndex, cache: Cache }
             SetInlineSlot { object: Register, value: Register, name: NameIndex, cache: Cache }
             AddInlineSlot { object: Register, value: Register, name: NameIndex, cache: Cache }

@@ -16,6 +16,7 @@ mod nesting;
 mod panics;
 #[cfg(target_os = "linux")]
 mod peak;
+mod realms;
 mod reentry;
 mod serving;
 mod values;

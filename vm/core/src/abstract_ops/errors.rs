@@ -16,7 +16,7 @@ impl Agent {
         message: Option<RawString<'h>>,
         hidden: Option<RawObject<'h>>,
     ) -> ErrorObject<'h> {
-        let error = ErrorObject::new(prototype, self.capture_trace(hidden, self.stack_trace_limit()), self);
+        let error = ErrorObject::new(prototype, self.capture_stack_trace(hidden, self.stack_trace_limit()), self);
         error.object().add_named(names::stack, Raw::UNDEFINED, Attributes::NON_ENUMERABLE, self);
         if let Some(message) = message {
             error.object().add_named(names::message, message.raw(), Attributes::NON_ENUMERABLE, self);

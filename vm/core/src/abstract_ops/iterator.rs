@@ -126,7 +126,8 @@ impl IteratorRecord {
     /// One step of a real iterator. Without `reads_value`, the value is undefined.
     #[inline]
     pub fn step_of(iterator: &Value, next: &Value, reads_value: bool, vm: &mut Vm) -> Completion<Option<Value>> {
-        if let Some(step) = next.cast::<NativeFunction>(vm).and_then(|next| next.native().get().step) {
+        let builtin = next.cast::<NativeFunction>(vm).filter(|&next| vm.is_in_current_realm(next));
+        if let Some(step) = builtin.and_then(|next| next.native().get().step) {
             vm.check_stack()?;
             return step(iterator, vm);
         }

@@ -21,5 +21,5 @@ pub use iterator::{IterationKind, IteratorRecord};
 pub use jobs::RunningJobs;
 pub use promise::PromiseOps;
 pub use promise::Promises;
+pub use stack_trace::StackTraceEntry;
 pub use stack_trace::StackTraces;
-pub use stack_trace::TraceEntry;

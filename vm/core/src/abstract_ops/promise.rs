@@ -246,7 +246,8 @@ pub fn promise_from(vm: &mut Vm, start: impl FnOnce(&Value, &mut Vm) -> Completi
 /// The promise, if calling this `then` on it would do no more than add a reaction and make a plain promise.
 pub fn plainly_thenable<'h>(value: &Value, then: &Value, agent: &'h Agent) -> Option<PromiseObject<'h>> {
     let (promise, then) = (value.cast::<PromiseObject>(agent)?, then.cast::<NativeFunction>(agent)?);
-    let is_original =
-        std::ptr::eq(then.owner().get(), Intrinsic::PromisePrototype.builtin()) && then.native().get().name == "then";
+    let is_original = std::ptr::eq(then.owner().get(), Intrinsic::PromisePrototype.builtin())
+        && then.native().get().name == "then"
+        && agent.is_in_current_realm(then);
     (is_original && agent.has_default_species(promise.object(), Intrinsic::Promise.builtin())).then_some(promise)
 }

@@ -13,14 +13,14 @@ use std::rc::Rc;
 
 const MAX_TRACE_LIMIT: f64 = 1000.0;
 
-pub struct TraceEntry {
+pub struct StackTraceEntry {
     /// Empty for anonymous code.
     pub name: String,
     /// `None` for a built-in.
     pub place: Option<(Rc<Script>, Location)>,
 }
 
-impl fmt::Display for TraceEntry {
+impl fmt::Display for StackTraceEntry {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let place = match &self.place {
             Some((script, location)) => script.describe_place(*location),
@@ -37,14 +37,14 @@ impl Agent {
         limit.and_then(Raw::as_number).map_or(0, |limit| limit.min(MAX_TRACE_LIMIT) as usize)
     }
 
-    pub fn trace_entries<'h>(&'h self, trace: List<'h>) -> impl Iterator<Item = TraceEntry> {
+    pub fn stack_trace_entries<'h>(&'h self, trace: List<'h>) -> impl Iterator<Item = StackTraceEntry> {
         (0..trace.len()).step_by(2).map(move |index| {
             let (function, offset) = (trace.get(index), trace.get(index + 1).as_int().unwrap_or(0) as u32);
             let place = function
                 .cast::<Code>()
                 .map(Code::get)
                 .map(|code| (Rc::clone(&code.script), code.script.locate(code.source_offset(offset))));
-            TraceEntry { name: self.trace_name(function), place }
+            StackTraceEntry { name: self.display_name(function), place }
         })
     }
 
@@ -53,7 +53,7 @@ impl Agent {
         let text_of = |key| error.peek(key, self).and_then(Raw::cast::<RawString>);
         let (name, message) = (text_of(names::name).unwrap_or_else(|| self.string("Error")), text_of(names::message));
         let mut frames = String::new();
-        self.trace_entries(trace).for_each(|entry| _ = write!(frames, "\n    {entry}"));
+        self.stack_trace_entries(trace).for_each(|entry| _ = write!(frames, "\n    {entry}"));
         // Truncate a heading that is too long, since refusing it would mean making another error.
         let room = MAX_STRING_LENGTH.saturating_sub(frames.len()) / 4;
         if let Some(message) = message.filter(|message| (Agent::LARGE_SCRATCH..room).contains(&message.len()))

@@ -7,7 +7,7 @@ use crate::realm::Intrinsic;
 use crate::upcalls;
 
 /// The initial `Error.stackTraceLimit`.
-pub const TRACE_LIMIT: usize = 10;
+pub const STACK_TRACE_LIMIT: usize = 10;
 
 /// Proof that an exception or a termination is in flight. The agent holds the value or the reason.
 #[must_use]
@@ -28,7 +28,7 @@ pub type Completion<T = Value> = Result<T, Throw>;
 pub enum Termination {
     HeapLimit,
     Timeout,
-    Interrupt,
+    Cancelled,
     /// The host asked to end the run with this status.
     Exit(i32),
 }
@@ -39,7 +39,7 @@ impl Agent {
         // An error object already has a stack trace. For any other value, capture one now.
         let trace = exception
             .cast::<ErrorObject>()
-            .map_or_else(|| self.capture_trace(None, TRACE_LIMIT), |it| it.trace().get());
+            .map_or_else(|| self.capture_stack_trace(None, STACK_TRACE_LIMIT), |it| it.trace().get());
         if self.termination.get().is_none() {
             self.exception.set(exception, self);
             self.throw_site.set(trace.raw(), self);
@@ -52,7 +52,7 @@ impl Agent {
         if self.termination.get().is_none() {
             self.termination.set(Some(reason));
             self.owes_limit_report.set(matches!(reason, Termination::HeapLimit));
-            self.throw_site.set(self.capture_trace(None, TRACE_LIMIT).raw(), self);
+            self.throw_site.set(self.capture_stack_trace(None, STACK_TRACE_LIMIT).raw(), self);
         }
         Throw(())
     }
@@ -78,7 +78,7 @@ impl Agent {
 
     /// Captures a stack trace of up to `limit` frames. If `hidden` is in the top 64, the trace starts below its newest
     /// call.
-    pub fn capture_trace<'h>(&'h self, hidden: Option<RawObject<'h>>, limit: usize) -> List<'h> {
+    pub fn capture_stack_trace<'h>(&'h self, hidden: Option<RawObject<'h>>, limit: usize) -> List<'h> {
         let skipped = hidden.and_then(|hidden| self.frames().take(64).position(|frame| frame.function() == hidden));
         let frames = || self.frames().skip(skipped.map_or(0, |position| position + 1)).take(limit);
         let trace = List::new(2 * frames().count(), self);

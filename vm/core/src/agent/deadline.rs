@@ -35,12 +35,12 @@ impl Alarm {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn watch(&self, requests: &Interrupts) {
+    fn watch(&self, interrupts: &Interrupts) {
         let mut state = self.lock();
         while !state.is_closed {
             let now = Instant::now();
             if state.due.take_if(|due| *due <= now).is_some() {
-                requests.raise(Interrupt::TIMEOUT);
+                interrupts.raise(Interrupt::TIMEOUT);
             }
             state.next_look = state.due;
             state = match state.due {
@@ -53,7 +53,7 @@ impl Alarm {
 
 impl Deadline {
     /// Starts the clock for a call.
-    pub fn arm(&self, requests: &Arc<Interrupts>) -> io::Result<()> {
+    pub fn arm(&self, interrupts: &Arc<Interrupts>) -> io::Result<()> {
         if self.timeout.get().is_none() && self.end.get().is_none() {
             return Ok(());
         }
@@ -61,12 +61,12 @@ impl Deadline {
         let by_timeout = self.timeout.get().and_then(|timeout| now.checked_add(timeout));
         let Some(due) = by_timeout.into_iter().chain(self.end.get()).min() else { return Ok(()) };
         if self.thread.borrow().is_none() {
-            let (alarm, requests) = (Arc::clone(&self.alarm), Arc::clone(requests));
+            let (alarm, interrupts) = (Arc::clone(&self.alarm), Arc::clone(interrupts));
             let thread = thread::Builder::new().name("pellucid-deadline".into());
-            self.thread.replace(Some(thread.spawn(move || alarm.watch(&requests))?));
+            self.thread.replace(Some(thread.spawn(move || alarm.watch(&interrupts))?));
         }
         if due <= now {
-            requests.raise(Interrupt::TIMEOUT);
+            interrupts.raise(Interrupt::TIMEOUT);
             return Ok(());
         }
         let mut state = self.alarm.lock();
@@ -78,10 +78,10 @@ impl Deadline {
     }
 
     /// Stops the clock, and withdraws a timeout that fired too late, so that it cannot stop the next call.
-    pub fn disarm(&self, requests: &Interrupts) {
+    pub fn disarm(&self, interrupts: &Interrupts) {
         if self.thread.borrow().is_some() {
             self.alarm.lock().due = None;
-            requests.withdraw(Interrupt::TIMEOUT);
+            interrupts.withdraw(Interrupt::TIMEOUT);
         }
     }
 }

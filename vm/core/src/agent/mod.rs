@@ -13,7 +13,7 @@ mod realms;
 mod safepoints;
 mod storage;
 
-pub use completion::{Completion, TRACE_LIMIT, Termination, Throw};
+pub use completion::{Completion, STACK_TRACE_LIMIT, Termination, Throw};
 pub use hooks::{ExecutionHooks, GcHooks};
 pub use lazy::LazyRc;
 pub use realms::own_realm;

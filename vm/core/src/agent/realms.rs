@@ -62,6 +62,12 @@ impl Agent {
         self.realm_with_id(self.realms.entered.get().or_else(running).unwrap_or(RealmId(0)))
     }
 
+    /// A fast path may stand in for a built-in only then, since results and errors belong to the built-in's realm.
+    #[inline(always)]
+    pub fn is_in_current_realm(&self, function: NativeFunction) -> bool {
+        function.realm().get() == self.realm().id.0
+    }
+
     pub fn realm_with_id(&self, id: RealmId) -> &Realm {
         self.realms().nth(id.0 as usize).expect("a realm lives as long as its agent")
     }

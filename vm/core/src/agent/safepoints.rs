@@ -56,7 +56,7 @@ impl Agent {
     fn sample_or_stop(&self) -> Completion<()> {
         self.take_sample(None);
         match self.interrupts.take(Interrupt::STOPS) {
-            stops if stops.has(Interrupt::CANCEL) => Err(self.terminate(Termination::Interrupt)),
+            stops if stops.has(Interrupt::CANCEL) => Err(self.terminate(Termination::Cancelled)),
             stops if stops.has(Interrupt::TIMEOUT) => Err(self.terminate(Termination::Timeout)),
             stops if stops.has(Interrupt::OVERRUN) => Err(self.terminate(Termination::HeapLimit)),
             _ => Ok(()),

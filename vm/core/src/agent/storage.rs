@@ -136,7 +136,7 @@ impl Agent {
     }
 
     pub fn resize_buffer(&mut self, buffer: &Value, length: usize) -> Completion<()> {
-        let growth = length.saturating_sub(self.bytes_mut(buffer).cells().len());
+        let growth = length.saturating_sub(self.bytes_mut(buffer).as_slice().len());
         self.reserve(growth)?;
         if !self.bytes_mut(buffer).try_resize(length) {
             return Err(self.range_error("Array buffer allocation failed"));

@@ -68,7 +68,7 @@ pub(crate) fn in_host<T>(vm: &mut Engine, work: impl FnOnce(&mut Context) -> Res
     let outcome = match catch_unwind(AssertUnwindSafe(|| work(as_context_mut(vm)))) {
         Err(panic) => {
             vm.host.pending_panic.keep(panic);
-            Err(vm.terminate(Termination::Interrupt))
+            Err(vm.terminate(Termination::Cancelled))
         }
         Ok(_) if vm.termination.get().is_some() => Err(Throw::in_flight()),
         Ok(result) => result.map_err(|error| error.throw(vm)),

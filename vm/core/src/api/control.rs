@@ -73,11 +73,11 @@ impl Control {
     /// ```
     pub fn run<T: Send + 'static>(&self, work: impl FnOnce(&mut Context) -> T + Send + 'static) -> Receiver<T> {
         self.ask(|answer, vm| {
-            let was_lent = vm.scripts_forbidden.replace(true);
+            let was_forbidden = vm.scripts_forbidden.replace(true);
             // A panic must not unwind through the interpreter, and neither must one in dropping its payload.
             let _ = catch_unwind(AssertUnwindSafe(|| drop(answer.send(work(as_context_mut(vm))))))
                 .map_err(std::mem::forget);
-            vm.scripts_forbidden.set(was_lent);
+            vm.scripts_forbidden.set(was_forbidden);
         })
     }
 

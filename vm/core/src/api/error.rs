@@ -1,6 +1,6 @@
 //! Why a call into the VM failed.
 use super::thrown::Thrown;
-use crate::abstract_ops::{Compiling, StackTraces, TraceEntry, throw_new_error};
+use crate::abstract_ops::{Compiling, StackTraceEntry, StackTraces, throw_new_error};
 use crate::agent::{Termination, Throw};
 use crate::builtins::error;
 use crate::cells::{ErrorObject, RawObject, RawString, names};
@@ -128,7 +128,7 @@ impl Error {
     /// Takes the exception in flight, or describes the termination.
     pub(crate) fn caught(throw: Throw, vm: &Engine) -> Error {
         let trace = vm.throw_site.get(vm).cast::<List>();
-        let entries: Vec<TraceEntry> = trace.into_iter().flat_map(|trace| vm.trace_entries(trace)).collect();
+        let entries: Vec<StackTraceEntry> = trace.into_iter().flat_map(|trace| vm.stack_trace_entries(trace)).collect();
         let thrown = vm.catch(throw).ok();
         let bad_source = thrown.as_ref().and_then(|thrown| vm.place_of_syntax_error(thrown));
         let (kind, message) = match (&thrown, vm.termination.get()) {
@@ -139,7 +139,7 @@ impl Error {
             (_, Some(Termination::Exit(status))) => {
                 (ErrorKind::Exit(status), format!("The script exited with status {status}"))
             }
-            (_, Some(Termination::Interrupt) | None) => (ErrorKind::Interrupt, "The script was interrupted".into()),
+            (_, Some(Termination::Cancelled) | None) => (ErrorKind::Interrupt, "The script was interrupted".into()),
         };
         let place = bad_source.as_ref().or_else(|| entries.iter().find_map(|entry| entry.place.as_ref()));
         let excerpt = place.map(|(script, place)| excerpt(script, *place));

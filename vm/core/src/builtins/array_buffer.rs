@@ -26,7 +26,7 @@ pub static PROTOTYPE: Builtin = Builtin::object(
     "ArrayBuffer.prototype",
     &[&[
         PropertySpec::object("constructor", &CONSTRUCTOR),
-        PropertySpec::getter("get byteLength", |this, _, vm| Ok(buffer(this, vm)?.cells().len().into())),
+        PropertySpec::getter("get byteLength", |this, _, vm| Ok(buffer(this, vm)?.as_slice().len().into())),
         PropertySpec::method("slice", 2, slice),
         PropertySpec::getter("get maxByteLength", max_byte_length),
         PropertySpec::getter("get resizable", |this, _, vm| Ok(buffer(this, vm)?.limit().is_some().into())),
@@ -52,8 +52,8 @@ impl<'h> ArrayBufferObject<'h> {
 
     /// Empty once detached.
     #[inline]
-    pub fn cells(self) -> &'h [Cell<u8>] {
-        self.bytes().get().get().cells()
+    pub fn as_slice(self) -> &'h [Cell<u8>] {
+        self.bytes().get().get().as_slice()
     }
 
     #[inline]
@@ -81,7 +81,7 @@ pub fn copy_bytes(target: &[Cell<u8>], source: &[Cell<u8>], agent: &Agent) -> Co
 /// The running built-in's `TypeError` for a buffer that is detached, or too short for its view.
 #[cold]
 pub fn detached_error(agent: &Agent) -> Throw {
-    let method = agent.trace_name(agent.callee().raw());
+    let method = agent.display_name(agent.callee().raw());
     agent.type_error(format!("Cannot perform {method} on a detached or out-of-bounds ArrayBuffer"))
 }
 
@@ -123,11 +123,11 @@ fn is_view(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
 
 fn max_byte_length(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     let buffer = buffer(this, vm)?;
-    Ok(buffer.limit().filter(|_| !buffer.is_detached()).unwrap_or(buffer.cells().len()).into())
+    Ok(buffer.limit().filter(|_| !buffer.is_detached()).unwrap_or(buffer.as_slice().len()).into())
 }
 
 fn slice(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
-    let length = attached(this, vm)?.cells().len() as u64;
+    let length = attached(this, vm)?.as_slice().len() as u64;
     let start = args[0].to_relative_index(length, 0, vm)? as usize;
     let count = (args[1].to_relative_index(length, length, vm)? as usize).saturating_sub(start);
     let constructor = this.require_object(vm)?.species_constructor(&CONSTRUCTOR, vm)?;
@@ -135,9 +135,9 @@ fn slice(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     if copy.is(this) {
         return Err(vm.type_error("ArrayBuffer subclass returned this from species constructor"));
     }
-    let target = attached(&copy, vm)?.cells().get(..count);
+    let target = attached(&copy, vm)?.as_slice().get(..count);
     let target = target.ok_or_else(|| vm.type_error("ArrayBuffer subclass returned a buffer that is too small"))?;
-    copy_bytes(target, attached(this, vm)?.cells().get(start..).unwrap_or_default(), vm)?;
+    copy_bytes(target, attached(this, vm)?.as_slice().get(start..).unwrap_or_default(), vm)?;
     Ok(copy.into())
 }
 
@@ -151,7 +151,7 @@ fn resize(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
 
 /// `ArrayBufferCopyAndDetach`. The memory moves to the new buffer without a copy.
 fn transfer(this: &Value, length: &Value, limit: Option<usize>, vm: &mut Vm) -> Completion {
-    let current = buffer(this, vm)?.cells().len();
+    let current = buffer(this, vm)?.as_slice().len();
     let length = if length.is_undefined() { current } else { to_byte_length(length, vm)? };
     attached(this, vm)?;
     check_limit(length, limit, vm)?;

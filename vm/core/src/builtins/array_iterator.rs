@@ -26,7 +26,7 @@ pub fn create(target: &Value, kind: IterationKind, agent: &Agent) -> Completion 
 
 fn current_length(target: &Object, vm: &mut Vm) -> Completion<u64> {
     match target.cast::<TypedArrayObject>(vm) {
-        Some(typed) if typed.cells().is_none() => {
+        Some(typed) if typed.as_slice().is_none() => {
             Err(vm.type_error("Cannot iterate over a detached or out-of-bounds typed array"))
         }
         Some(typed) => Ok(typed.len() as u64),

@@ -46,9 +46,9 @@ pub static PROTOTYPE: Builtin = Builtin::object(
 impl<'h> DataViewObject<'h> {
     /// The view's bytes, or `None` if it is detached or out of bounds.
     #[inline]
-    pub fn cells(self) -> Option<&'h [Cell<u8>]> {
+    pub fn as_slice(self) -> Option<&'h [Cell<u8>]> {
         let buffer = Some(self.buffer().get()).filter(|buffer| !buffer.is_detached())?;
-        let rest = buffer.cells().get(self.byte_offset().get() as usize..)?;
+        let rest = buffer.as_slice().get(self.byte_offset().get() as usize..)?;
         if self.tracks_length().get() { Some(rest) } else { rest.get(..self.fixed_length().get() as usize) }
     }
 }
@@ -60,7 +60,7 @@ fn view<'h>(this: &Value, agent: &'h Agent) -> Completion<DataViewObject<'h>> {
 
 #[inline]
 fn visible<'h>(this: &Value, agent: &'h Agent) -> Completion<&'h [Cell<u8>]> {
-    view(this, agent)?.cells().ok_or_else(|| detached_error(agent))
+    view(this, agent)?.as_slice().ok_or_else(|| detached_error(agent))
 }
 
 fn check_range(offset: u64, length: u64, available: usize, agent: &Agent) -> Completion<()> {
@@ -78,13 +78,13 @@ fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Completion {
         return Err(vm.type_error("First argument to DataView constructor must be an ArrayBuffer"));
     }
     let offset = args[1].to_index("DataView offset", vm)?;
-    let available = attached(&args[0], vm)?.cells().len();
+    let available = attached(&args[0], vm)?.as_slice().len();
     check_range(offset, 0, available, vm)?;
     let length = args[2].to_index("DataView length", vm)?;
     check_range(offset, length, available, vm)?;
     let prototype = new_target.prototype_for_instance(&PROTOTYPE, vm)?;
     let buffer = attached(&args[0], vm)?;
-    check_range(offset, length, buffer.cells().len(), vm)?;
+    check_range(offset, length, buffer.as_slice().len(), vm)?;
     Ok(vm.root(DataViewObject::new(&prototype, buffer, offset, length, args[2].is_undefined(), vm)))
 }
 

@@ -1,6 +1,6 @@
 //! The error types. <https://tc39.es/ecma262/#sec-error-objects>
 use crate::abstract_ops::{ErrorCreation, IteratorRecord, StackTraces};
-use crate::agent::{Completion, TRACE_LIMIT};
+use crate::agent::{Completion, STACK_TRACE_LIMIT};
 use crate::cells::{ArrayObject, AsObject, Attributes, ErrorObject, JsString, Key, Object, RawObject, names};
 use crate::gc::Value;
 use crate::object::{
@@ -42,7 +42,7 @@ pub static CONSTRUCTOR: Builtin = constructor!(
     [
         PropertySpec::method("captureStackTrace", 2, capture_stack_trace),
         PropertySpec::method("isError", 1, |_, args, vm| Ok(args[0].cast::<ErrorObject>(vm).is_some().into())),
-        PropertySpec::Computed("stackTraceLimit", |_| TRACE_LIMIT.into(), Attributes::ALL)
+        PropertySpec::Computed("stackTraceLimit", |_| STACK_TRACE_LIMIT.into(), Attributes::ALL)
     ]
 );
 pub static PROTOTYPE: Builtin = prototype!("Error", CONSTRUCTOR, [PropertySpec::method("toString", 0, to_string)]);
@@ -107,7 +107,7 @@ fn capture_stack_trace(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let object = args[0].require_object(vm)?;
     let is_running = |function: &RawObject| vm.frames().any(|frame| frame.function() == *function);
     let hidden = args[1].cast::<RawObject>(vm).filter(is_running).unwrap_or(vm.callee());
-    let stack = vm.stack_text(object.raw(vm), vm.capture_trace(Some(hidden), vm.stack_trace_limit()));
+    let stack = vm.stack_text(object.raw(vm), vm.capture_stack_trace(Some(hidden), vm.stack_trace_limit()));
     object.define(names::stack, &Descriptor::data(vm.root(stack), Attributes::NON_ENUMERABLE), vm)?;
     Ok(Value::undefined())
 }

@@ -10,7 +10,7 @@ use std::cell::Cell;
 use std::f64::consts;
 use std::hash::{BuildHasher, RandomState};
 
-pub static MATH: Builtin = Builtin::object("Math", &[ROWS]);
+pub static MATH: Builtin = Builtin::object("Math", &[PROPERTIES]);
 
 macro_rules! unary {
     ($function:expr) => {
@@ -24,7 +24,7 @@ macro_rules! binary {
     };
 }
 
-static ROWS: &[PropertySpec] = &[
+static PROPERTIES: &[PropertySpec] = &[
     PropertySpec::fast("abs", 1, unary!(f64::abs), FastCall::MathAbs),
     PropertySpec::method("acos", 1, unary!(libm::acos)),
     PropertySpec::method("acosh", 1, unary!(acosh)),

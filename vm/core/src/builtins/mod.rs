@@ -39,6 +39,8 @@ use crate::gc::{Raw, Value};
 use crate::object::{Args, Builtin, Describing, Native, PropertySpec};
 use crate::upcalls::Vm;
 pub use options::OptionsBag;
+use std::cell::RefCell;
+use std::rc::Rc;
 
 pub use intrinsics::builtin_of;
 
@@ -50,7 +52,8 @@ pub struct BuiltinState {
     joining: LazyRc<array::Joining>,
     random: LazyRc<math::Xorshift>,
     regexp_cache: LazyRc<regexp::PatternCache>,
-    searcher: LazyRc<regexp::Searcher>,
+    /// By realm, since each has its own `RegExp.$1`.
+    searchers: RefCell<Vec<Rc<regexp::Searcher>>>,
     time_zone: LazyRc<date::SystemZone>,
 }
 
@@ -58,10 +61,10 @@ pub struct BuiltinState {
 pub static GLOBALS: Builtin = Builtin::custom(
     "globalThis",
     |agent| GlobalObject::new(&object::PROTOTYPE, agent.realm().id.0, agent).object(),
-    &[ROWS],
+    &[PROPERTIES],
 );
 
-static ROWS: &[PropertySpec] = &[
+static PROPERTIES: &[PropertySpec] = &[
     PropertySpec::object("globalThis", &GLOBALS),
     PropertySpec::Number("Infinity", f64::INFINITY),
     PropertySpec::Number("NaN", f64::NAN),
@@ -137,5 +140,5 @@ pub fn do_nothing(_: &Value, _: &Args, _: &mut Vm) -> Completion {
 
 /// The `call` of a constructor that works only with `new`.
 pub fn requires_new(_: &Value, _: &Args, vm: &mut Vm) -> Completion {
-    Err(vm.type_error(format!("Constructor {} requires 'new'", vm.trace_name(vm.callee().raw()))))
+    Err(vm.type_error(format!("Constructor {} requires 'new'", vm.display_name(vm.callee().raw()))))
 }

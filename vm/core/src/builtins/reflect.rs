@@ -40,7 +40,7 @@ pub static REFLECT: Builtin = Builtin::object(
 );
 
 fn target<'a>(args: &'a Args, agent: &Agent) -> Completion<&'a Object> {
-    let refuse = || agent.type_error(format!("{} called on non-object", agent.trace_name(agent.callee().raw())));
+    let refuse = || agent.type_error(format!("{} called on non-object", agent.display_name(agent.callee().raw())));
     args[0].as_object().ok_or_else(refuse)
 }
 

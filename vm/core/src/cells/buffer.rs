@@ -51,7 +51,7 @@ impl Bytes {
 
     /// Empty once detached.
     #[inline(always)]
-    pub fn cells(&self) -> &[Cell<u8>] {
+    pub fn as_slice(&self) -> &[Cell<u8>] {
         &self.storage
     }
 

@@ -26,9 +26,9 @@ pub mod flags {
     pub const SLOW_ELEMENT_ADD: u8 = 1 << 7;
 }
 
-const EXTRA_HASH: usize = 0;
-const EXTRA_ELEMENTS: usize = 1;
-const EXTRA_FIRST_SLOT: usize = 2;
+const OUT_OF_LINE_HASH: usize = 0;
+const OUT_OF_LINE_ELEMENTS: usize = 1;
+const OUT_OF_LINE_FIRST_SLOT: usize = 2;
 /// The out-of-line word (`extra`) of a new object: no list, and no hash yet.
 pub const NO_OUT_OF_LINE: u64 = Raw::int(0).bits();
 
@@ -38,7 +38,7 @@ pub enum Place {
     /// An inline slot, by its word in the object's cell.
     Inline(usize),
     /// An out-of-line slot, by its index in the `extra` list.
-    Extra(usize),
+    OutOfLine(usize),
 }
 
 /// A source of the header for a new object, such as a prototype or a ready header.
@@ -116,63 +116,67 @@ impl<'h> RawObject<'h> {
 
     /// The out-of-line word: the identity hash as an integer, or the list of out-of-line storage.
     #[inline(always)]
-    fn extra(self) -> Field<'h> {
+    fn out_of_line(self) -> Field<'h> {
         // SAFETY: every object has this word.
         unsafe { Field::at(self.address().add(1)) }
     }
 
     #[inline(always)]
-    pub fn extra_list(self) -> Option<List<'h>> {
-        let extra = self.extra().get();
+    pub fn out_of_line_list(self) -> Option<List<'h>> {
+        let out_of_line = self.out_of_line().get();
         // SAFETY: only this file writes the word, and it writes an integer or a list.
-        if extra.is_number() { None } else { Some(unsafe { List::from_bits(extra.bits()) }) }
+        if out_of_line.is_number() { None } else { Some(unsafe { List::from_bits(out_of_line.bits()) }) }
     }
 
     /// The out-of-line list, grown to at least this length.
     fn grow_extra(self, length: usize, heap: &'h Heap) -> List<'h> {
-        let old = self.extra_list();
-        if let Some(extra) = old.filter(|extra| extra.len() >= length) {
-            return extra;
+        let old = self.out_of_line_list();
+        if let Some(out_of_line) = old.filter(|out_of_line| out_of_line.len() >= length) {
+            return out_of_line;
         }
-        let spare = if length > EXTRA_FIRST_SLOT { 2.max((length - EXTRA_FIRST_SLOT) / 2) } else { 0 };
-        let extra = List::new(length + spare, heap);
+        let spare = if length > OUT_OF_LINE_FIRST_SLOT { 2.max((length - OUT_OF_LINE_FIRST_SLOT) / 2) } else { 0 };
+        let out_of_line = List::new(length + spare, heap);
         match old {
-            Some(old) => extra.copy_from(0, old, 0, old.len(), heap),
-            None => extra.set(EXTRA_HASH, self.extra().get(), heap),
+            Some(old) => out_of_line.copy_from(0, old, 0, old.len(), heap),
+            None => out_of_line.set(OUT_OF_LINE_HASH, self.out_of_line().get(), heap),
         }
-        self.extra().set(extra.raw(), heap);
-        extra
+        self.out_of_line().set(out_of_line.raw(), heap);
+        out_of_line
     }
 
     /// Shrinks the out-of-line list if it has far more than `count` property slots.
     pub fn shrink_extra(self, count: usize, heap: &'h Heap) {
-        let length = EXTRA_FIRST_SLOT + count;
-        if let Some(old) = self.extra_list().filter(|extra| extra.len() > 4 * length + 64) {
-            let extra = List::new(2 * length, heap);
-            extra.copy_from(0, old, 0, length, heap);
-            self.extra().set(extra.raw(), heap);
+        let length = OUT_OF_LINE_FIRST_SLOT + count;
+        if let Some(old) = self.out_of_line_list().filter(|out_of_line| out_of_line.len() > 4 * length + 64) {
+            let out_of_line = List::new(2 * length, heap);
+            out_of_line.copy_from(0, old, 0, length, heap);
+            self.out_of_line().set(out_of_line.raw(), heap);
         }
     }
 
     /// The dense elements of an object whose kind has no field for them.
     #[inline(always)]
     pub fn extra_elements(self) -> Option<List<'h>> {
-        self.extra_list()?.get(EXTRA_ELEMENTS).cast()
+        self.out_of_line_list()?.get(OUT_OF_LINE_ELEMENTS).cast()
     }
 
-    pub fn set_extra_elements(self, elements: List<'h>, heap: &'h Heap) {
-        self.grow_extra(EXTRA_FIRST_SLOT, heap).set(EXTRA_ELEMENTS, elements.raw(), heap);
+    pub fn set_out_of_line_elements(self, elements: List<'h>, heap: &'h Heap) {
+        self.grow_extra(OUT_OF_LINE_FIRST_SLOT, heap).set(OUT_OF_LINE_ELEMENTS, elements.raw(), heap);
     }
 
     /// The identity hash, which stays the same when the object moves, or `None` if it has not been assigned.
     #[inline]
     pub fn known_identity_hash(self) -> Option<u32> {
-        let word = self.extra_list().map_or(self.extra().get(), |extra| extra.get(EXTRA_HASH));
+        let word =
+            self.out_of_line_list().map_or(self.out_of_line().get(), |out_of_line| out_of_line.get(OUT_OF_LINE_HASH));
         word.as_int().map(|hash| hash as u32).filter(|&hash| hash != 0)
     }
 
     pub fn set_identity_hash(self, hash: u32, heap: &'h Heap) {
-        let field = self.extra_list().and_then(|extra| extra.field(EXTRA_HASH)).unwrap_or(self.extra());
+        let field = self
+            .out_of_line_list()
+            .and_then(|out_of_line| out_of_line.field(OUT_OF_LINE_HASH))
+            .unwrap_or(self.out_of_line());
         field.set(Raw::int(hash as i32), heap);
     }
 
@@ -180,7 +184,7 @@ impl<'h> RawObject<'h> {
     #[inline(always)]
     pub fn place_within(self, position: usize, inline_slots: usize) -> Place {
         match position.checked_sub(inline_slots) {
-            Some(beyond) => Place::Extra(EXTRA_FIRST_SLOT + beyond),
+            Some(beyond) => Place::OutOfLine(OUT_OF_LINE_FIRST_SLOT + beyond),
             None => Place::Inline(self.kind().first_inline_word() + position),
         }
     }
@@ -189,15 +193,17 @@ impl<'h> RawObject<'h> {
     pub fn slot(self, place: Place) -> Field<'h> {
         match place {
             Place::Inline(word) => self.fixed_slot(word.wrapping_sub(self.kind().first_inline_word())),
-            Place::Extra(index) => self.extra_list().and_then(|extra| extra.field(index)).expect("the slot exists"),
+            Place::OutOfLine(index) => {
+                self.out_of_line_list().and_then(|out_of_line| out_of_line.field(index)).expect("the slot exists")
+            }
         }
     }
 
     /// Like `slot`, but first grows the out-of-line list if it is too short.
     #[inline]
     pub fn make_slot(self, place: Place, heap: &'h Heap) -> Field<'h> {
-        if let Place::Extra(index) = place
-            && self.extra_list().is_none_or(|extra| extra.len() <= index)
+        if let Place::OutOfLine(index) = place
+            && self.out_of_line_list().is_none_or(|out_of_line| out_of_line.len() <= index)
         {
             self.grow_extra(index + 1, heap);
         }

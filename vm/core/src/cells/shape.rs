@@ -100,7 +100,7 @@ pub enum Origin {
 }
 
 /// Objects made by `new` start with this many inline slots, until slack tracking has found how many they need.
-const GENEROUS_SLOTS: u8 = 40;
+const INITIAL_SLACK_SLOTS: u8 = 40;
 const CONSTRUCTIONS_TO_LEARN: u8 = 8;
 
 pub struct Shape {
@@ -114,9 +114,9 @@ pub struct Shape {
     inline_slots: u8,
     most_keys: u8,
     /// How many more objects `new` makes before `inline_slots` shrinks.
-    constructions_to_learn: u8,
+    slack_tracking_count: u8,
     kind: Kind,
-    pub is_unique: bool,
+    pub is_dictionary: bool,
     /// An inline cache holds this shape's number.
     pub is_cached: bool,
     /// The object is a prototype, and an inline cache depends on which properties it has.
@@ -154,9 +154,9 @@ impl Shape {
             root: ShapeId::NONE,
             inline_slots,
             most_keys: 0,
-            constructions_to_learn: 0,
+            slack_tracking_count: 0,
             kind,
-            is_unique: false,
+            is_dictionary: false,
             is_cached: false,
             is_watched: false,
             may_have_enumerable: false,
@@ -234,7 +234,7 @@ impl Shapes {
     pub fn keeps_inline_slot(&self, id: ShapeId, word: usize) -> bool {
         let root = self.get(self.get(id).root);
         let kept =
-            if root.constructions_to_learn > 0 { root.inline_slots.min(root.most_keys) } else { root.inline_slots };
+            if root.slack_tracking_count > 0 { root.inline_slots.min(root.most_keys) } else { root.inline_slots };
         word.wrapping_sub(root.kind.first_inline_word()) < kept.into()
     }
 
@@ -257,7 +257,7 @@ impl Shapes {
     pub(super) fn visit_keys(&self, id: ShapeId, mut visit: impl FnMut(u32)) -> ShapeId {
         let shape = self.get(id);
         let table = shape.table.borrow();
-        let first = if shape.is_unique { 0 } else { shape.count.saturating_sub(1) };
+        let first = if shape.is_dictionary { 0 } else { shape.count.saturating_sub(1) };
         (first..shape.count).filter_map(|position| table.get(position as usize)?.0.atom()).for_each(&mut visit);
         shape.parent
     }
@@ -321,7 +321,7 @@ impl Shapes {
         let shape = match origin {
             Origin::Sized(slots) => Shape::empty(kind, slots),
             Origin::Constructed => {
-                Shape { constructions_to_learn: CONSTRUCTIONS_TO_LEARN + 1, ..Shape::empty(kind, GENEROUS_SLOTS) }
+                Shape { slack_tracking_count: CONSTRUCTIONS_TO_LEARN + 1, ..Shape::empty(kind, INITIAL_SLACK_SLOTS) }
             }
             Origin::FreshFunction => Shape { pending: Pending::Function, ..Shape::empty(kind, 0) },
         };
@@ -335,14 +335,14 @@ impl Shapes {
     }
 
     /// Slack tracking: counts an object that `new` makes with this empty shape, and returns whether its size is final.
-    /// The first few objects get `GENEROUS_SLOTS`. Then the count shrinks to what they used, which moves no property.
+    /// The first few objects get `INITIAL_SLACK_SLOTS`. Then the count shrinks to what they used, which moves no property.
     pub fn count_construction(&self, id: ShapeId, expected_keys: u16) -> bool {
         let mut root = self.get_mut(id);
-        if root.constructions_to_learn == 1 {
+        if root.slack_tracking_count == 1 {
             root.inline_slots = u16::from(root.most_keys).max(expected_keys).min(root.inline_slots.into()) as u8;
         }
-        root.constructions_to_learn = root.constructions_to_learn.saturating_sub(1);
-        root.constructions_to_learn == 0
+        root.slack_tracking_count = root.slack_tracking_count.saturating_sub(1);
+        root.slack_tracking_count == 0
     }
 
     pub fn known_transition(&self, from: ShapeId, key: Key, attributes: Attributes) -> Option<ShapeId> {
@@ -386,7 +386,7 @@ impl Shapes {
         let shape = Shape {
             table: Rc::new(RefCell::new(shared.table.borrow().prefix(shared.count as usize))),
             count: shared.count,
-            is_unique: true,
+            is_dictionary: true,
             may_have_enumerable: shared.may_have_enumerable,
             ..Shape::empty(shared.kind, self.inline_slots(from) as u8)
         };

@@ -57,7 +57,7 @@ impl<'h> CacheHit<'h> {
         let shape = object.shape();
         let (index, mode) = match place {
             Place::Inline(word) => (word, mode),
-            Place::Extra(index) => (index, mode | EXTRA),
+            Place::OutOfLine(index) => (index, mode | EXTRA),
         };
         assert!(mode & EXTRA != 0 || shapes.keeps_inline_slot(shape, index));
         assert!(mode & ADD == 0 || shapes.get(next).root() == shapes.get(shape).root());
@@ -95,7 +95,7 @@ impl<'h> CacheHit<'h> {
     }
 
     #[inline(always)]
-    pub fn is_extra(self) -> bool {
+    pub fn is_out_of_line(self) -> bool {
         self.handler.0 & EXTRA != 0
     }
 
@@ -132,7 +132,7 @@ impl<'h> CacheHit<'h> {
     /// The property must be own and inline.
     #[inline(always)]
     pub unsafe fn inline_slot(self) -> Field<'h> {
-        debug_assert!(self.is_own() && !self.is_extra());
+        debug_assert!(self.is_own() && !self.is_out_of_line());
         // SAFETY: `of_action` has checked that every object of the shape has this slot.
         unsafe { self.object.inline_slot_unchecked(self.index()) }
     }
@@ -140,7 +140,7 @@ impl<'h> CacheHit<'h> {
     /// The out-of-line slot of an own property, if the object's list is long enough.
     #[inline(always)]
     pub fn extra_slot(self) -> Option<Field<'h>> {
-        self.object.extra_list()?.field(self.index())
+        self.object.out_of_line_list()?.field(self.index())
     }
 
     /// Gives the object the shape that has the new property.
@@ -157,11 +157,11 @@ impl<'h> CacheHit<'h> {
     /// What the property's slot holds: a value or an `Accessor`.
     #[inline(always)]
     pub fn load(self) -> Option<Raw<'h>> {
-        // SAFETY: the tests of `is_own` and `is_extra` are the preconditions of the calls that they guard.
+        // SAFETY: the tests of `is_own` and `is_out_of_line` are the preconditions of the calls that they guard.
         unsafe {
             if !self.is_own() {
                 Some(self.inherited())
-            } else if self.is_extra() {
+            } else if self.is_out_of_line() {
                 Some(self.extra_slot()?.get())
             } else {
                 Some(self.inline_slot().get())
@@ -176,9 +176,9 @@ impl<'h> CacheHit<'h> {
         if !self.is_own() || self.adds() && self.object.has_flag(flags::NOT_EXTENSIBLE) {
             return None;
         }
-        // SAFETY: the property is own, and the tests of `is_extra` and `adds` guard the calls that require them.
+        // SAFETY: the property is own, and the tests of `is_out_of_line` and `adds` guard the calls that require them.
         unsafe {
-            write(if self.is_extra() { self.extra_slot()? } else { self.inline_slot() }).then_some(())?;
+            write(if self.is_out_of_line() { self.extra_slot()? } else { self.inline_slot() }).then_some(())?;
             if self.adds() {
                 self.finish_adding();
             }
@@ -198,8 +198,8 @@ impl<'h> CacheHit<'h> {
     /// Performs a store. Returns `None` if it needs a setter, or adds to an object that is not extensible.
     #[inline]
     pub fn store(self, value: Raw<'h>, heap: &'h Heap) -> Option<()> {
-        if self.is_own() && self.is_extra() {
-            self.object.make_slot(Place::Extra(self.index()), heap);
+        if self.is_own() && self.is_out_of_line() {
+            self.object.make_slot(Place::OutOfLine(self.index()), heap);
         }
         self.store_with(|slot| {
             slot.set(value, heap);

@@ -28,7 +28,7 @@ pub type Code<'h> = External<'h, CodeData>;
 
 /// The frame size of code that is not prepared yet. It always fails the stack check, so the first call takes the slow
 /// path, which prepares the code.
-const UNLINKED_FRAME_BYTES: usize = 1 << 40;
+const UNPREPARED_FRAME_BYTES: usize = 1 << 40;
 
 /// A function's code. The fields that a call reads come first, to share a cache line.
 #[repr(C)]
@@ -103,7 +103,7 @@ impl Payload for CodeData {
     const GUARDS_REFERENCES: bool = true;
 
     fn external_bytes(&self) -> usize {
-        let unprepared = self.inspect_unlinked_body(unlinked_bytes).unwrap_or(0);
+        let unprepared = self.inspect_unprepared_body(unlinked_bytes).unwrap_or(0);
         // Each function of a script counts an equal share of its source.
         (size_of::<Script>() + self.script.source.len()) / Rc::strong_count(&self.script)
             + size_of_val(&*self.info.captures)
@@ -180,7 +180,7 @@ impl CodeData {
         (units[0] == Opcode::NewArguments as u16).then(|| op::NewArguments::read(&units).dst.0.into())
     }
 
-    pub fn inspect_unlinked_body<T>(&self, inspect: impl FnOnce(&Body) -> T) -> Option<T> {
+    pub fn inspect_unprepared_body<T>(&self, inspect: impl FnOnce(&Body) -> T) -> Option<T> {
         let body = self.body.take();
         let result = body.as_ref().map(inspect);
         self.body.set(body);
@@ -219,7 +219,7 @@ pub impl<'h> Code<'h> {
         assert!(closure_header.kind() <= Kind::ClassConstructor && array_header.kind() == Kind::ArrayObject);
         assert!(array_header.words() == Kind::ArrayObject.first_inline_word());
         let data = CodeData {
-            frame_bytes: Cell::new(UNLINKED_FRAME_BYTES),
+            frame_bytes: Cell::new(UNPREPARED_FRAME_BYTES),
             entry: Cell::new(Pc::NONE),
             object_entry: Cell::new(Pc::NONE),
             uncleared_from: Cell::new(0),

@@ -13,7 +13,7 @@ impl GlobalSlot {
     /// True if an assignment only has to store to `VALUE`.
     pub const IS_WRITABLE: usize = 1;
     /// The global object's property when it cannot be in `VALUE`: it is an accessor, or a `let` or `const` shadows it.
-    pub const PARKED: usize = 2;
+    pub const SHADOWED: usize = 2;
     pub const WORDS: usize = 3;
 }
 

@@ -136,7 +136,7 @@ impl<'h, T: Word<'h>> Field<'h, T> {
 
     /// The cheapest form of `set`. Returns false, and stores nothing, if a young value would go into an old cell.
     #[inline(always)]
-    pub fn set_if_unlogged(self, value: T, heap: &Heap) -> bool {
+    pub fn set_if_no_barrier(self, value: T, heap: &Heap) -> bool {
         if heap.is_young(value.to_bits()) && !heap.is_young(self.0 as u64) {
             return false;
         }

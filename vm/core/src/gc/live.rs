@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use std::cell::Cell;
 use std::marker::PhantomData;
 
-const ROWS: usize = CHUNK_WORDS / 64;
+const PROPERTIES: usize = CHUNK_WORDS / 64;
 
 /// The cells that start within one chunk's worth of addresses.
 struct Block {
@@ -77,7 +77,11 @@ impl<'h> LiveCells<'h> {
     fn block_at(&mut self, base: usize) -> &mut Block {
         let index = self.place_of(base).unwrap_or_else(|| {
             self.by_base.insert(base, self.blocks.len());
-            self.blocks.push(Block { base, starts: vec![0; ROWS].into(), first_numbers: vec![0; ROWS].into() });
+            self.blocks.push(Block {
+                base,
+                starts: vec![0; PROPERTIES].into(),
+                first_numbers: vec![0; PROPERTIES].into(),
+            });
             self.blocks.len() - 1
         });
         &mut self.blocks[index]

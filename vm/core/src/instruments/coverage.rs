@@ -57,7 +57,7 @@ impl CountCollector for Statements {
             for (offset, count) in code.prepared().iter().flat_map(|prepared| &prepared.coverage) {
                 self.add_statement(*offset, count.get(), &code.script);
             }
-            code.inspect_unlinked_body(|body| self.add_unused(body, &code.script));
+            code.inspect_unprepared_body(|body| self.add_unused(body, &code.script));
         }
     }
 }

@@ -40,6 +40,10 @@ pub(super) fn enter(staged: Staged, vm: &mut Vm) -> Completion<Entered> {
         if let Some(function) = callee.cast::<NativeFunction>() {
             let native = function.native().get();
             match native.fast {
+                // Another realm's `call` or `apply` keeps its frame, since its errors belong to that realm.
+                FastCall::FunctionCall | FastCall::FunctionApply if !vm.is_in_current_realm(function) => {
+                    return run_native(staged, native.call, None, vm).map(Entered::Returned);
+                }
                 FastCall::FunctionCall => staged.forward_call(vm),
                 FastCall::FunctionApply if forwardings > MAX_FORWARDINGS => return Err(vm.stack_overflow()),
                 FastCall::FunctionApply => forward_apply(staged, vm).inspect(|()| forwardings += 1)?,

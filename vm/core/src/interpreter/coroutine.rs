@@ -3,7 +3,7 @@ use super::call::run_from_rust;
 use super::dispatch;
 use super::dispatch::BACKWARD;
 use super::staged::Staged;
-use super::step::{Machine, Step};
+use super::step::{FastStep, Step};
 use crate::agent::Completion;
 use crate::code::{Coroutine, CoroutineState, Resumption};
 use crate::gc::{Raw, Value};
@@ -47,7 +47,7 @@ pub fn resume(coroutine: &Value, how: Resumption, value: &Value, vm: &mut Vm) ->
 }
 
 /// Completes the instruction that suspended a frame. Returns the next step, or `None` if it must throw.
-fn deliver<'h>(at: Machine<'h>, how: Resumption, value: Raw<'h>) -> Option<Step> {
+fn deliver<'h>(at: FastStep<'h>, how: Resumption, value: Raw<'h>) -> Option<Step> {
     let step = at.step();
     let opcode = Opcode::from_unit(step.opcode() & !BACKWARD);
     match (opcode, how) {

@@ -5,7 +5,7 @@
 //! registers. If that declines, a second fast path may try. The slow path saves the state, and may do anything.
 use super::ops::quickened;
 use super::staged::{Staged, pop};
-use super::step::{Machine, Step};
+use super::step::{FastStep, Step};
 use crate::agent::{Completion, Safepoints};
 use crate::code::Pc;
 use crate::code::frame_flags::ENTRY;
@@ -57,12 +57,12 @@ pub(super) trait Execute: Instruction {
 
     /// The fast path. Like `second`, it must change nothing if it returns `None`.
     #[inline(always)]
-    fn fast(self, _: Machine) -> Option<Flow> {
+    fn fast(self, _: FastStep) -> Option<Flow> {
         None
     }
 
     #[inline(always)]
-    fn second(self, _: Machine) -> Option<Flow> {
+    fn second(self, _: FastStep) -> Option<Flow> {
         None
     }
 

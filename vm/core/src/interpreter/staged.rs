@@ -1,7 +1,7 @@
 //! Frames that have their header, `this` and arguments, but whose callee has not started.
 //!
 //! Bound functions, `call` and `apply` rearrange such a frame in place, and so use no Rust stack.
-use super::step::{Machine, Step, next_index};
+use super::step::{FastStep, Step, next_index};
 use crate::agent::{Agent, Completion};
 use crate::cells::BoundFunction;
 use crate::code::frame_flags::{ENTRY, STAGED};
@@ -19,7 +19,7 @@ impl Staged {
     /// its `count` arguments are in place already.
     #[inline(always)]
     pub fn by_instruction<'h, const N: usize>(
-        at: Machine<'h>,
+        at: FastStep<'h>,
         return_pc: Pc,
         base: Register,
         flags: u32,
@@ -43,7 +43,7 @@ impl Staged {
     /// The frame of a getter, or of a setter if there is an argument. It lies above all of the caller's registers.
     #[inline(always)]
     pub fn for_accessor<'h>(
-        at: Machine<'h>,
+        at: FastStep<'h>,
         return_pc: Pc,
         dst: Option<Register>,
         [function, this]: [Raw<'h>; 2],

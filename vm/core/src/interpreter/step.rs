@@ -1,4 +1,4 @@
-//! `Step` and `Machine`: the current instruction and frame, as slow paths and fast paths see them.
+//! `Step` and `FastStep`: the current instruction and frame, as slow paths and fast paths see them.
 use super::dispatch::Flow;
 use crate::agent::{Agent, Completion};
 use crate::code::{Closure, CodeCell, CodeData, Fp, Frame, InlineCache, Pc, Stack};
@@ -93,9 +93,9 @@ impl Step {
     }
 
     #[inline(always)]
-    pub fn with(self, agent: &Agent) -> Machine<'_> {
+    pub fn with(self, agent: &Agent) -> FastStep<'_> {
         // SAFETY: `Step::new` requires a running frame in the initialised part of the stack.
-        Machine { pc: self.pc, frame: unsafe { self.fp.frame(agent) }, agent }
+        FastStep { pc: self.pc, frame: unsafe { self.fp.frame(agent) }, agent }
     }
 
     #[inline(always)]
@@ -139,13 +139,13 @@ impl Step {
 /// A `Step` that borrows the agent, so that nothing can be collected. Fast paths work with this, and do not update the
 /// stack's saved frame and pc.
 #[derive(Clone, Copy)]
-pub struct Machine<'h> {
+pub struct FastStep<'h> {
     pc: Pc,
     frame: Frame<'h>,
     pub agent: &'h Agent,
 }
 
-impl<'h> Machine<'h> {
+impl<'h> FastStep<'h> {
     #[inline(always)]
     pub fn step(self) -> Step {
         Step { pc: self.pc, fp: self.frame.fp() }

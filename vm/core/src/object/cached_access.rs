@@ -40,7 +40,7 @@ impl Agent {
     ) -> bool {
         let (Some(atom), flavor) = (key.atom(), if is_definition { DEFINITION } else { 0 }) else { return false };
         let is_record =
-            || !object.has_unique_shape(self) && object.named_count(self) < MAX_SHARED_COMPUTED_KEYS as usize;
+            || !object.has_dictionary_shape(self) && object.named_count(self) < MAX_SHARED_COMPUTED_KEYS as usize;
         let resolve = || if is_record() { self.resolve_store(object, key, flavor) } else { None };
         self.caches.find_store(object, atom | flavor).or_else(resolve).and_then(|hit| hit.store(value, self)).is_some()
     }

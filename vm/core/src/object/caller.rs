@@ -1,21 +1,32 @@
 //! The `caller` and `arguments` properties of sloppy functions. They are computed from the stack when they are read, so
-//! calls pay nothing for them.
-use super::{ArgumentsOps, Descriptor, Exotic, FastCall, Instantiating, NamedProperties, ordinary};
+//! calls pay nothing for them. They are accessors, since the value of a read-only data property must never change.
+use super::{ArgumentsOps, Builtin, FastCall, Instantiating, NamedProperties, Native};
 use crate::agent::{Agent, Completion};
-use crate::cells::{ArgumentsObject, Attributes, Key, Kind, NativeFunction, Object, RawObject, VariableBox, names};
+use crate::cells::{Accessor, ArgumentsObject, Attributes, Key, Kind, NativeFunction, RawObject, VariableBox, names};
 use crate::code::{Activation, Closure};
-use crate::gc::{List, Raw};
+use crate::gc::{List, Raw, Value};
 use crate::realm::Intrinsic;
-use crate::upcalls::Vm;
 use pellucid_lang::bytecode::FunctionKind;
 
-pub struct ClosureExotic;
+static GET_ARGUMENTS: Builtin =
+    Builtin::function(Native::new("get arguments", 0, |this, _, vm| read(this, names::arguments, vm)), &[]);
+static GET_CALLER: Builtin =
+    Builtin::function(Native::new("get caller", 0, |this, _, vm| read(this, names::caller, vm)), &[]);
 
-/// Whether this is an ordinary sloppy function. Other functions inherit accessors that throw, and may be given ordinary
-/// properties of these names.
-fn has_live_properties(function: &Object, agent: &Agent) -> bool {
-    let info = &function.raw(agent).raw().expect::<Closure>().code().get().info;
-    info.kind == FunctionKind::Normal && !info.is_strict
+pub(super) fn add_live_properties<'h>(function: RawObject<'h>, agent: &'h Agent) {
+    for (key, getter) in [(names::arguments, &GET_ARGUMENTS), (names::caller, &GET_CALLER)] {
+        let accessor = Accessor::new(agent.intrinsic(getter).raw(), Raw::UNDEFINED, agent);
+        function.add_named(key, accessor.raw(), Attributes::ACCESSOR, agent);
+    }
+}
+
+/// Null unless `this` is an ordinary sloppy function that is running. Any object can inherit the getter.
+fn read(this: &Value, key: Key, agent: &Agent) -> Completion {
+    let function = this.cast::<Closure>(agent).filter(|closure| {
+        let info = &closure.code().get().info;
+        info.kind == FunctionKind::Normal && !info.is_strict
+    });
+    Ok(agent.root(function.and_then(|it| live_value(it.object(), key, agent)).unwrap_or(Raw::NULL)))
 }
 
 /// Whether `caller` skips this frame, because it only forwards a call or runs top-level or `eval` code.
@@ -63,26 +74,4 @@ fn live_value<'h>(function: RawObject<'h>, key: Key, agent: &'h Agent) -> Option
     }
     let caller = frames.find(|frame| !is_transparent(frame, agent))?;
     (!caller.code()?.get().info.is_strict).then(|| caller.function().raw())
-}
-
-impl Exotic for ClosureExotic {
-    fn intercepts(&self, key: Key, _: &Agent) -> bool {
-        key == names::caller || key == names::arguments
-    }
-
-    fn get_own(&self, function: &Object, key: Key, vm: &mut Vm) -> Completion<Option<Descriptor>> {
-        let mut own = ordinary::get_own(function, key, vm);
-        if let Some(own) = own.as_mut().filter(|_| has_live_properties(function, vm)) {
-            own.value = Some(vm.root(live_value(function.raw(vm), key, vm).unwrap_or(Raw::NULL)));
-        }
-        Ok(own)
-    }
-
-    fn define_own(&self, function: &Object, key: Key, descriptor: &Descriptor, vm: &mut Vm) -> Completion<bool> {
-        if !has_live_properties(function, vm) {
-            return ordinary::define_own(function, key, descriptor, vm);
-        }
-        let current = live_value(function.raw(vm), key, vm).unwrap_or(Raw::NULL);
-        Ok(descriptor.apply(Some((current, crate::cells::Attributes::NONE)), vm).is_some())
-    }
 }

@@ -23,7 +23,7 @@ impl Agent {
     #[inline(never)]
     pub fn incompatible_receiver(&self, this: &Value) -> Throw {
         let is_native = self.frames().next().is_some_and(|frame| frame.code().is_none());
-        let method = if is_native { self.trace_name(self.callee().raw()) } else { "next".into() };
+        let method = if is_native { self.display_name(self.callee().raw()) } else { "next".into() };
         let receiver = self.describe(this.raw(self));
         self.type_error(format!("{method} called on incompatible receiver {receiver}"))
     }
@@ -40,7 +40,7 @@ impl Agent {
             return if symbol.is_private().get() { description } else { format!("Symbol({description})") };
         }
         match value.cast::<RawObject>() {
-            Some(object) if object.has_flag(flags::CALLABLE) => format!("function {}", self.trace_name(value)),
+            Some(object) if object.has_flag(flags::CALLABLE) => format!("function {}", self.display_name(value)),
             Some(object) if object.kind() == Kind::ArrayObject => "[object Array]".into(),
             Some(object) => format!("#<{}>", self.constructor_name(object).unwrap_or_else(|| "Object".into())),
             None => "undefined".into(),
@@ -54,7 +54,7 @@ impl Agent {
     }
 
     /// The name of a function or its code in stack traces and profiles, such as `Class.method` or `JSON.parse`.
-    pub fn trace_name<'h>(&'h self, function: Raw<'h>) -> String {
+    pub fn display_name<'h>(&'h self, function: Raw<'h>) -> String {
         if let Some(code) = function.cast::<Closure>().map(|closure| closure.code()).or(function.cast::<Code>()) {
             let (name, class) = (code.get().name().to_string(), &code.get().info.class_name);
             if !name.is_empty() && code.get().script.source_map().is_some() {

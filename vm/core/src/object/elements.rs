@@ -42,7 +42,7 @@ impl<'h> RawObject<'h> {
 
     /// Turns off `Caches::holes_are_plain` if this is `Array.prototype` or `Object.prototype`, which could then supply
     /// a value for a hole.
-    pub fn note_unusual_change(self, agent: &'h Agent) {
+    pub fn invalidate_plain_holes(self, agent: &'h Agent) {
         if agent.is_intrinsic_of_any_realm(self, Intrinsic::ArrayPrototype.builtin())
             || agent.is_intrinsic_of_any_realm(self, Intrinsic::ObjectPrototype.builtin())
         {
@@ -53,7 +53,7 @@ impl<'h> RawObject<'h> {
     /// Adds an element that the object does not have, and extends an array's length over it.
     pub fn add_element(self, index: u32, stored: Raw<'h>, attributes: Attributes, agent: &'h Agent) -> Completion<()> {
         if self.has_flag(flags::SLOW_ELEMENT_ADD) {
-            self.note_unusual_change(agent);
+            self.invalidate_plain_holes(agent);
         }
         if attributes == Attributes::ALL && !self.has_flag(flags::SPARSE) && self.make_room(index as usize, agent)? {
             self.elements(agent).set(index as usize, stored, agent);
@@ -95,7 +95,7 @@ impl<'h> RawObject<'h> {
         }
         let (elements, attributes) = (self.elements(agent), self.element_attributes());
         self.add_flags(flags::SPARSE);
-        self.make_unique(agent);
+        self.make_dictionary(agent);
         if elements.len() > 0 {
             self.set_elements(agent.empty_list(), agent);
         }
@@ -113,7 +113,7 @@ impl<'h> RawObject<'h> {
         } else if let Some(arguments) = self.cast::<ArgumentsObject>() {
             arguments.elements().set(elements, agent);
         } else {
-            self.set_extra_elements(elements, agent);
+            self.set_out_of_line_elements(elements, agent);
         }
     }
 

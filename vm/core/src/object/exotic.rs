@@ -69,7 +69,6 @@ impl RawObject<'_> {
         Some(match self.kind() {
             Kind::ArrayObject => &super::array::ArrayExotic,
             Kind::ArgumentsObject => &super::arguments::ArgumentsExotic,
-            Kind::Closure => &super::caller::ClosureExotic,
             Kind::GlobalObject => &super::global::GlobalExotic,
             Kind::ProxyObject => &super::proxy::ProxyExotic,
             Kind::TypedArrayObject => &super::typed_array::TypedArrayExotic,

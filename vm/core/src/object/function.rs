@@ -232,9 +232,7 @@ impl<'h> RawObject<'h> {
         if info.kind == FunctionKind::Normal {
             prototype.add_named(names::constructor, self.raw(), Attributes::NON_ENUMERABLE, agent);
             if !info.is_strict {
-                // `ClosureExotic` gives these their values while the function runs.
-                self.add_named(names::arguments, Raw::NULL, Attributes::NONE, agent);
-                self.add_named(names::caller, Raw::NULL, Attributes::NONE, agent);
+                agent.in_realm(closure.code().get().realm, || super::caller::add_live_properties(self, agent));
             }
         }
         self.add_named(names::prototype, prototype.raw(), Attributes::WRITABLE, agent);

@@ -143,7 +143,7 @@ impl Agent {
     fn rebind<'h>(&'h self, slot: GlobalSlot, binding: Binding, property: Raw<'h>) {
         let set = |word: usize, value: Raw<'h>| self.global_slots.word(slot, word).set(value, self);
         self.realm().globals.set(slot, binding);
-        set(GlobalSlot::PARKED, if binding.is_parked() { property } else { Raw::EMPTY });
+        set(GlobalSlot::SHADOWED, if binding.is_parked() { property } else { Raw::EMPTY });
         if binding.lexical.is_none() {
             set(GlobalSlot::VALUE, if binding.is_parked() { Raw::EMPTY } else { property });
             set(GlobalSlot::IS_WRITABLE, binding.property.is_some_and(|it| it.has(Attributes::WRITABLE)).into());
@@ -152,7 +152,7 @@ impl Agent {
 
     fn property_in(&self, slot: GlobalSlot) -> Option<(Raw<'_>, Attributes)> {
         let binding = self.realm().globals.get(slot);
-        let word = if binding.is_parked() { GlobalSlot::PARKED } else { GlobalSlot::VALUE };
+        let word = if binding.is_parked() { GlobalSlot::SHADOWED } else { GlobalSlot::VALUE };
         Some((self.global_slots.word(slot, word).get(), binding.property?))
     }
 }

@@ -312,7 +312,7 @@ impl<'h> RawObject<'h> {
             return known.cast(agent);
         }
         self.materialize(agent);
-        let is_shared = !self.has_unique_shape(agent);
+        let is_shared = !self.has_dictionary_shape(agent);
         let mut keys = vec![Raw::int(if is_shared { self.shape() } else { ShapeId::NONE }.0 as i32)];
         self.each_named(agent, |key, attributes, _| {
             keys.extend((attributes.has(Attributes::ENUMERABLE) && !key.is_symbol()).then(|| key.to_raw(agent)));

@@ -29,7 +29,7 @@ impl<'h> RawObject<'h> {
             let found = holder.stored(key, agent);
             if !agent.shapes.get(holder.shape()).is_watched {
                 // Stores that are already cached for this object would not invalidate anything, so drop them.
-                holder.escape_caches(agent);
+                holder.make_uncached_dictionary(agent);
                 agent.shapes.get_mut(holder.shape()).is_watched = true;
             }
             if found.is_some() {
@@ -70,7 +70,8 @@ impl<'h> RawObject<'h> {
             _ => {}
         }
         let shape = agent.shapes.get(self.shape());
-        let (count, is_ready) = (shape.count as usize, !shape.is_unique && matches!(shape.pending, Pending::Nothing));
+        let (count, is_ready) =
+            (shape.count as usize, !shape.is_dictionary && matches!(shape.pending, Pending::Nothing));
         drop(shape);
         (is_ready && count < 128 && !self.has_flag(flags::NOT_EXTENSIBLE | flags::SPARSE)).then(|| {
             Store::Add(self.place_of(count, agent), agent.shapes.transition(self.shape(), key, Attributes::ALL, agent))

@@ -122,7 +122,7 @@ pub fn set_prototype(object: &Object, prototype: Option<&Object>, agent: &Agent)
     let mut ancestors =
         std::iter::successors(prototype, |it| it.prototype(agent).filter(|_| it.kind() != Kind::ProxyObject));
     // Every prototype has a dictionary shape, so no other object can be in the chain.
-    let is_cycle = prototype == Some(object) || object.has_unique_shape(agent) && ancestors.any(|it| it == object);
+    let is_cycle = prototype == Some(object) || object.has_dictionary_shape(agent) && ancestors.any(|it| it == object);
     if is_cycle
         || object.has_flag(flags::NOT_EXTENSIBLE)
         || agent.is_intrinsic_of_any_realm(object, Intrinsic::ObjectPrototype.builtin())

@@ -39,7 +39,7 @@ impl<'h> RawObject<'h> {
 
     /// Arranges for a built-in's properties to be installed on this new object when it is first accessed.
     pub fn install_later(self, builtin: &'static Builtin, agent: &'h Agent) {
-        self.make_unique(agent);
+        self.make_dictionary(agent);
         agent.shapes.get_mut(self.shape()).pending = Pending::Builtin(builtin, agent.realm().id.0);
     }
 
@@ -57,7 +57,7 @@ impl<'h> RawObject<'h> {
     #[inline]
     pub fn dictionary_slot(self, key: Key, agent: &'h Agent) -> Option<Field<'h>> {
         let shape = agent.shapes.get(self.shape());
-        if !shape.is_unique || shape.is_watched {
+        if !shape.is_dictionary || shape.is_watched {
             return None;
         }
         let (position, attributes) = shape.table.borrow().find(key, shape.count as usize)?;
@@ -150,7 +150,7 @@ impl<'h> RawObject<'h> {
         };
         self.before_change(key, agent);
         if attributes != old {
-            self.escape_caches(agent);
+            self.make_uncached_dictionary(agent);
             let mut shape = agent.shapes.get_mut(self.shape());
             shape.table.borrow_mut().set_attributes(position, attributes);
             shape.may_have_enumerable |= attributes.has(Attributes::ENUMERABLE);
@@ -183,10 +183,10 @@ impl<'h> RawObject<'h> {
         let Some((position, _)) = self.find_position(key, agent) else { return };
         self.before_change(key, agent);
         self.slot(self.place_of(position, agent)).set(Raw::UNDEFINED, agent);
-        if !self.has_unique_shape(agent) && position + 1 == self.named_count(agent) {
+        if !self.has_dictionary_shape(agent) && position + 1 == self.named_count(agent) {
             return self.set_shape(agent.shapes.get(self.shape()).parent(), &agent.shapes);
         }
-        self.escape_caches(agent);
+        self.make_uncached_dictionary(agent);
         let table = std::rc::Rc::clone(&agent.shapes.get(self.shape()).table);
         let mut table = table.borrow_mut();
         table.delete(position);
@@ -208,14 +208,14 @@ impl<'h> RawObject<'h> {
             agent.caches.clear(agent);
         }
         if self.has_flag(flags::SLOW_ELEMENT_ADD) {
-            self.note_unusual_change(agent);
+            self.invalidate_plain_holes(agent);
         } else if self.kind() == Kind::ArrayObject {
             self.add_flags(flags::SLOW_ELEMENT_ADD);
         }
         self.materialize(agent);
-        if self.has_unique_shape(agent) {
-            prototype.into_iter().for_each(|prototype| prototype.make_unique(agent));
-            self.escape_caches(agent);
+        if self.has_dictionary_shape(agent) {
+            prototype.into_iter().for_each(|prototype| prototype.make_dictionary(agent));
+            self.make_uncached_dictionary(agent);
             return agent.shapes.prototypes.set(self.shape().0, prototype.map_or(Raw::NULL, RawObject::raw), agent);
         }
         // Objects that are given the same prototype go on sharing a shape.
@@ -246,7 +246,7 @@ impl<'h> RawObject<'h> {
             let restricted = attributes.with(Attributes::CONFIGURABLE, false).with(Attributes::WRITABLE, writable);
             properties.push((key, if key.is_private() { attributes } else { restricted }, place));
         });
-        if self.has_unique_shape(agent) {
+        if self.has_dictionary_shape(agent) {
             return properties
                 .into_iter()
                 .for_each(|(key, flags, place)| self.put(key, self.slot(place).get(), flags, agent));
@@ -297,7 +297,7 @@ impl<'h> RawObject<'h> {
         let (from, position) = (self.shape(), self.named_count(agent));
         let place = self.place_of(position, agent);
         self.make_slot(place, agent).set(stored, agent);
-        if !self.has_unique_shape(agent) && !self.has_flag(flags::SPARSE) {
+        if !self.has_dictionary_shape(agent) && !self.has_flag(flags::SPARSE) {
             let is_small = (position as u32) < max_shared;
             let next = if is_small {
                 Some(agent.shapes.transition(from, key, attributes, agent))
@@ -310,7 +310,7 @@ impl<'h> RawObject<'h> {
             }
         }
         self.before_change(key, agent);
-        self.escape_caches(agent);
+        self.make_uncached_dictionary(agent);
         agent.note_external_bytes(PropertyTable::BYTES_PER_ENTRY);
         let mut shape = agent.shapes.get_mut(self.shape());
         shape.table.borrow_mut().push(key, attributes);

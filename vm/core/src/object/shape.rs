@@ -9,7 +9,7 @@ use easy_ext::ext;
 impl Agent {
     pub fn empty_shape<'h>(&'h self, prototype: Option<RawObject<'h>>, kind: Kind, origin: Origin) -> ShapeId {
         self.shapes.known_empty(prototype, kind, origin).unwrap_or_else(|| {
-            prototype.into_iter().for_each(|prototype| prototype.make_unique(self));
+            prototype.into_iter().for_each(|prototype| prototype.make_dictionary(self));
             self.shapes.add_empty(prototype, kind, origin, self)
         })
     }
@@ -48,12 +48,12 @@ impl<'h> RawObject<'h> {
     }
 
     #[inline]
-    pub fn has_unique_shape(self, agent: &Agent) -> bool {
-        agent.shapes.get(self.shape()).is_unique
+    pub fn has_dictionary_shape(self, agent: &Agent) -> bool {
+        agent.shapes.get(self.shape()).is_dictionary
     }
 
-    pub fn make_unique(self, agent: &'h Agent) {
-        if self.has_unique_shape(agent) {
+    pub fn make_dictionary(self, agent: &'h Agent) {
+        if self.has_dictionary_shape(agent) {
             return;
         }
         self.materialize(agent);
@@ -61,8 +61,8 @@ impl<'h> RawObject<'h> {
     }
 
     /// Gives the object a dictionary shape that no cache holds, so that it can be changed in place.
-    pub fn escape_caches(self, agent: &'h Agent) {
-        self.make_unique(agent);
+    pub fn make_uncached_dictionary(self, agent: &'h Agent) {
+        self.make_dictionary(agent);
         if agent.shapes.get(self.shape()).is_cached {
             agent.shapes.renumber(self, agent);
         }

@@ -185,9 +185,9 @@ impl<'h> TypedArrayObject<'h> {
 
     /// The bytes of all its elements, or `None` if it is detached or out of bounds.
     #[inline(always)]
-    pub fn cells(self) -> Option<&'h [Cell<u8>]> {
+    pub fn as_slice(self) -> Option<&'h [Cell<u8>]> {
         let (bytes, size) = (self.bytes().get().get(), self.element().size());
-        let rest = bytes.cells().get(self.byte_offset().get() as usize..).filter(|_| !bytes.is_detached())?;
+        let rest = bytes.as_slice().get(self.byte_offset().get() as usize..).filter(|_| !bytes.is_detached())?;
         rest.get(
             ..if self.tracks_length().get() {
                 rest.len() & !(size - 1)
@@ -200,14 +200,17 @@ impl<'h> TypedArrayObject<'h> {
     /// In elements; 0 if it is detached or out of bounds.
     #[inline(always)]
     pub fn len(self) -> usize {
-        self.cells().map_or(0, |cells| cells.len() >> self.element().size().trailing_zeros())
+        self.as_slice().map_or(0, |cells| cells.len() >> self.element().size().trailing_zeros())
     }
 
     /// The bytes of one element of an array of fixed length, if it is in bounds.
     #[inline(always)]
-    pub fn element_cells(self, index: usize, size: usize) -> Option<&'h [Cell<u8>]> {
-        let (cells, start, length) =
-            (self.bytes().get().get().cells(), self.byte_offset().get() as usize, self.fixed_length().get() as usize);
+    pub fn element_bytes(self, index: usize, size: usize) -> Option<&'h [Cell<u8>]> {
+        let (cells, start, length) = (
+            self.bytes().get().get().as_slice(),
+            self.byte_offset().get() as usize,
+            self.fixed_length().get() as usize,
+        );
         if self.tracks_length().get() || index >= length || start + length * size > cells.len() {
             return None;
         }
@@ -218,26 +221,26 @@ impl<'h> TypedArrayObject<'h> {
     #[inline(always)]
     pub fn try_get(self, index: usize) -> Option<Raw<'h>> {
         for_plain_type!(self.element_type().get(), |element| element
-            .load_plain(self.element_cells(index, element.size())?))
+            .load_plain(self.element_bytes(index, element.size())?))
     }
 
     /// `set`, for the cases that need no call.
     #[inline(always)]
     pub fn try_set(self, index: usize, value: Raw) -> Option<()> {
         for_plain_type!(self.element_type().get(), |element| element
-            .store_plain(self.element_cells(index, element.size())?, value))
+            .store_plain(self.element_bytes(index, element.size())?, value))
     }
 
     #[inline]
     pub fn get(self, index: usize, agent: &'h Agent) -> Option<Raw<'h>> {
-        self.element().load(self.cells()?.get(index.checked_mul(self.element().size())?..)?, agent)
+        self.element().load(self.as_slice()?.get(index.checked_mul(self.element().size())?..)?, agent)
     }
 
     /// Stores a value that has been converted already, unless the index is out of bounds.
     #[inline]
     pub fn set(self, index: usize, value: Raw) {
         let cells =
-            self.cells().zip(index.checked_mul(self.element().size())).and_then(|(cells, start)| cells.get(start..));
+            self.as_slice().zip(index.checked_mul(self.element().size())).and_then(|(cells, start)| cells.get(start..));
         cells.and_then(|cells| self.element().store(cells, value));
     }
 }

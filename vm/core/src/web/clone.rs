@@ -145,11 +145,11 @@ impl Cloner {
             Kind::ErrorObject => copy_error(object, vm)?,
             Kind::ArrayBufferObject if !raw.expect::<ArrayBufferObject>().is_detached() => {
                 let original = raw.expect::<ArrayBufferObject>();
-                let bytes = vm.zeroed_bytes(original.cells().len())?;
-                array_buffer::copy_bytes(bytes.cells(), original.cells(), vm)?;
+                let bytes = vm.zeroed_bytes(original.as_slice().len())?;
+                array_buffer::copy_bytes(bytes.as_slice(), original.as_slice(), vm)?;
                 vm.root(ArrayBufferObject::of_bytes(&array_buffer::PROTOTYPE, bytes, original.limit(), vm))
             }
-            Kind::TypedArrayObject if raw.expect::<TypedArrayObject>().cells().is_some() => {
+            Kind::TypedArrayObject if raw.expect::<TypedArrayObject>().as_slice().is_some() => {
                 let buffer = self.copy(&vm.root(raw.expect::<TypedArrayObject>().buffer().get()), vm)?;
                 let view = object.raw(vm).raw().expect::<TypedArrayObject>();
                 let (element, offset) = (view.element(), view.byte_offset().get());
@@ -163,7 +163,7 @@ impl Cloner {
                     vm,
                 ))
             }
-            Kind::DataViewObject if raw.expect::<DataViewObject>().cells().is_some() => {
+            Kind::DataViewObject if raw.expect::<DataViewObject>().as_slice().is_some() => {
                 let buffer = self.copy(&vm.root(raw.expect::<DataViewObject>().buffer().get()), vm)?;
                 let view = object.raw(vm).raw().expect::<DataViewObject>();
                 let (offset, length, tracks) =

@@ -101,9 +101,9 @@ pub fn is_binary(value: &Value, agent: &Agent) -> bool {
 
 /// The memory of a value that `is_binary`.
 pub fn bytes_of<'h>(value: &Value, agent: &'h Agent) -> Outcome<&'h [Cell<u8>]> {
-    let of_buffer = || value.cast::<ArrayBufferObject>(agent).filter(|it| !it.is_detached()).map(|it| it.cells());
-    let of_view = || value.cast::<DataViewObject>(agent).and_then(DataViewObject::cells);
-    let cells = value.cast::<TypedArrayObject>(agent).and_then(TypedArrayObject::cells);
+    let of_buffer = || value.cast::<ArrayBufferObject>(agent).filter(|it| !it.is_detached()).map(|it| it.as_slice());
+    let of_view = || value.cast::<DataViewObject>(agent).and_then(DataViewObject::as_slice);
+    let cells = value.cast::<TypedArrayObject>(agent).and_then(TypedArrayObject::as_slice);
     cells.or_else(of_buffer).or_else(of_view).ok_or_else(|| Failure::new("the buffer is detached or has shrunk"))
 }
 

@@ -34,7 +34,9 @@ fn populate(collection: Object, prototype: &'static Builtin, method: Key, iterab
     let adder = collection.get(method, vm)?;
     adder.require_callable(vm)?;
     // The built-in `set` and `add` do not use their frame, so they can be called directly.
-    let own = adder.cast::<NativeFunction>(vm).filter(|adder| std::ptr::eq(adder.owner().get(), prototype));
+    let own = adder
+        .cast::<NativeFunction>(vm)
+        .filter(|&it| std::ptr::eq(it.owner().get(), prototype) && vm.is_in_current_realm(it));
     let direct = own.map(|adder| adder.native().get()).filter(|native| matches!(native.name, "set" | "add"));
     let add = |items: &[Value], vm: &mut Vm| match direct {
         Some(native) => (native.call)(&collection, &Args(items), vm).map(drop),

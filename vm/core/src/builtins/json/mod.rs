@@ -14,9 +14,9 @@ use crate::object::{
 use crate::string::Ropes;
 use crate::upcalls::Vm;
 
-pub static JSON: Builtin = Builtin::object("JSON", &[ROWS]);
+pub static JSON: Builtin = Builtin::object("JSON", &[PROPERTIES]);
 
-static ROWS: &[PropertySpec] = &[
+static PROPERTIES: &[PropertySpec] = &[
     PropertySpec::method("parse", 2, parse),
     PropertySpec::method("stringify", 3, stringify::stringify),
     PropertySpec::method("rawJSON", 1, raw_json),

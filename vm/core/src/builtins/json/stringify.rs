@@ -217,7 +217,7 @@ impl Writer<'_> {
     fn stack_members(&mut self, object: &Object, agent: &Agent) -> bool {
         let (object, first) = (object.raw(agent), self.members.len());
         let mut is_plain = object.kind() == Kind::PlainObject
-            && !object.has_unique_shape(agent)
+            && !object.has_dictionary_shape(agent)
             && !object.has_flag(flags::SPARSE)
             && object.elements(agent).len() == 0;
         if is_plain {

@@ -118,7 +118,7 @@ fn result_array<'h>(program: &Program, captures: Captures, subject: RawString<'h
 
 /// `RegExpBuiltinExec`.
 fn builtin_exec(regexp: &Object, subject: &JsString, vm: &mut Vm) -> Completion<Option<Object>> {
-    let searcher = vm.builtins.searcher.get();
+    let searcher = Searcher::of(vm);
     if search_once(regexp, subject, &searcher, vm)?.is_none() {
         return Ok(None);
     }
@@ -151,7 +151,7 @@ pub fn exec(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
 pub fn test(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (regexp, subject) = (this_object(this, vm)?, args[0].to_js_string(vm)?);
     if pristine::has_original_exec(regexp, vm) {
-        return Ok(search_once(regexp, &subject, &vm.builtins.searcher.get(), vm)?.is_some().into());
+        return Ok(search_once(regexp, &subject, &Searcher::of(vm), vm)?.is_some().into());
     }
     Ok(regexp_exec(regexp, &subject, vm)?.is_some().into())
 }

@@ -1,5 +1,6 @@
 //! `RegExp.$1` and the other legacy properties that describe the latest match.
 use super::CONSTRUCTOR;
+use super::Searcher;
 use super::pattern::Captures;
 use crate::agent::{Agent, Completion};
 use crate::cells::RawString;
@@ -15,7 +16,7 @@ macro_rules! group {
     };
 }
 
-pub static ROWS: &[PropertySpec] = &[
+pub static PROPERTIES: &[PropertySpec] = &[
     PropertySpec::Accessor(Native::new("get input", 0, input), Some(Native::new("set input", 1, set_input))),
     PropertySpec::Alias("$_", "input"),
     group!("get lastMatch", 0),
@@ -48,7 +49,7 @@ fn require_constructor(this: &Value, agent: &Agent) -> Completion<()> {
 /// The substring of the latest subject that `choose` selects, given the captures and the subject's length.
 fn part(this: &Value, choose: fn(Captures, usize) -> Option<Range<usize>>, vm: &Vm) -> Completion {
     require_constructor(this, vm)?;
-    let searcher = vm.builtins.searcher.get();
+    let searcher = Searcher::of(vm);
     let last = searcher.last.borrow();
     let subject = last.subject.as_ref().and_then(|it| it.cast::<RawString>(vm)).unwrap_or(vm.empty_string());
     Ok(vm.root(subject.substring(choose(Captures(&last.offsets), subject.len()).unwrap_or_default(), vm)))
@@ -56,12 +57,12 @@ fn part(this: &Value, choose: fn(Captures, usize) -> Option<Range<usize>>, vm: &
 
 fn input(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     let subject = part(this, |_, length| Some(0..length), vm)?;
-    Ok(vm.builtins.searcher.get().last.borrow().input.as_ref().map_or(subject, |assigned| assigned.dup(vm)))
+    Ok(Searcher::of(vm).last.borrow().input.as_ref().map_or(subject, |assigned| assigned.dup(vm)))
 }
 
 fn set_input(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     require_constructor(this, vm)?;
     let input = args[0].to_js_string(vm)?;
-    vm.builtins.searcher.get().last.borrow_mut().input = Some(input.into());
+    Searcher::of(vm).last.borrow_mut().input = Some(input.into());
     Ok(Value::undefined())
 }

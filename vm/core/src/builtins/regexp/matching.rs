@@ -1,4 +1,5 @@
 //! `@@match`, `@@search`, and `@@matchAll` with its iterator.
+use super::Searcher;
 use super::exec::{regexp_exec, resume_after, set_last_index, step_over_empty};
 use super::properties::flags_in;
 use super::{CONSTRUCTOR, flags_of, pristine, this_object};
@@ -44,7 +45,7 @@ pub fn match_(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
 }
 
 fn collect_directly(regexp: &Object, subject: &JsString, matches: &ValueList, vm: &mut Vm) -> Completion<()> {
-    let (searcher, mut from) = (vm.builtins.searcher.get(), 0);
+    let (searcher, mut from) = (Searcher::of(vm), 0);
     loop {
         let (program, subject) = (regexp.receiver::<RegExpObject>(vm)?.program(), subject.raw(vm));
         let Some(matched) = searcher.find(program, subject, from, vm)? else { return Ok(()) };
@@ -57,7 +58,7 @@ fn collect_directly(regexp: &Object, subject: &JsString, matches: &ValueList, vm
 pub fn search(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (regexp, subject) = (this_object(this, vm)?, args[0].to_js_string(vm)?);
     if let Some(regexp) = pristine::with_usual_shape(this, vm).filter(|_| pristine::has_original_exec(this, vm)) {
-        let matched = vm.builtins.searcher.get().find(regexp.program(), subject.raw(vm), 0, vm)?;
+        let matched = Searcher::of(vm).find(regexp.program(), subject.raw(vm), 0, vm)?;
         return Ok(matched.map_or((-1).into(), |matched| matched.start.into()));
     }
     let previous = regexp.get(names::last_index, vm)?;

@@ -31,7 +31,7 @@ use easy_ext::ext;
 use pellucid_lang::regexp::{Flags, Program};
 
 pub static CONSTRUCTOR: Builtin =
-    Builtin::constructor("RegExp", 2, call, construct, &[STATICS, &SPECIES, legacy::ROWS]);
+    Builtin::constructor("RegExp", 2, call, construct, &[STATICS, &SPECIES, legacy::PROPERTIES]);
 pub static PROTOTYPE: Builtin = Builtin::object("RegExp.prototype", &[&EXEC, METHODS, &properties::FLAG_GETTERS]);
 
 static STATICS: &[PropertySpec] =

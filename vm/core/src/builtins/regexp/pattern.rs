@@ -11,6 +11,7 @@ use crate::upcalls::Vm;
 use pellucid_lang::regexp::{Flags, GroupName, Program, compile};
 use std::cell::RefCell;
 use std::ops::Range;
+use std::rc::Rc;
 
 const CACHE_SLOTS: usize = 64;
 /// The cache keeps its patterns alive, so it takes no large ones.
@@ -105,7 +106,7 @@ pub struct LastMatch {
     pub offsets: Vec<u32>,
 }
 
-/// A VM's working memory for matching.
+/// A realm's working memory for matching.
 #[derive(Default)]
 pub struct Searcher {
     scratch: RefCell<Scratch>,
@@ -117,6 +118,16 @@ static MATCH: Builtin = Builtin::function(Native::new("(regexp match)", 0, do_no
 static COMPILE: Builtin = Builtin::function(Native::new("(regexp compile)", 0, do_nothing), &[]);
 
 impl Searcher {
+    /// That of the current realm.
+    #[inline]
+    pub fn of(vm: &Vm) -> Rc<Searcher> {
+        let (mut searchers, realm) = (vm.builtins.searchers.borrow_mut(), vm.realm().id.0 as usize);
+        if searchers.len() <= realm {
+            searchers.resize_with(realm + 1, Rc::default);
+        }
+        Rc::clone(&searchers[realm])
+    }
+
     /// The first match from `start` on. Its groups are in `last` until the next match.
     #[inline]
     pub fn find<'h>(

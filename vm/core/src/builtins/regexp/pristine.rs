@@ -16,7 +16,9 @@ fn is_original<'h>(object: RawObject<'h>, key: Key, row: &'static PropertySpec, 
         }
         _ => return false,
     };
-    function.cast::<NativeFunction>().is_some_and(|function| std::ptr::eq(function.native().get(), expected))
+    function
+        .cast::<NativeFunction>()
+        .is_some_and(|it| std::ptr::eq(it.native().get(), expected) && agent.is_in_current_realm(it))
 }
 
 /// A regular expression with the standard prototype, and only a writable `lastIndex` of its own.

@@ -41,7 +41,7 @@ impl Direct<'_> {
     }
 
     fn run(&self, regexp: &Object, splice: &mut Splice, vm: &mut Vm) -> Completion<()> {
-        let (searcher, flags) = (vm.builtins.searcher.get(), self.program(vm).flags);
+        let (searcher, flags) = (Searcher::of(vm), self.program(vm).flags);
         if !flags.has(Flags::GLOBAL) {
             let matched = search_once(regexp, self.subject, &searcher, vm)?;
             return matched.map_or(Ok(()), |matched| self.substitute(matched, &searcher, splice, vm));

@@ -1,4 +1,5 @@
 //! `@@split`.
+use super::Searcher;
 use super::exec::{advance, regexp_exec, set_last_index};
 use super::pattern::Captures;
 use super::properties::flags_in;
@@ -41,7 +42,7 @@ impl Parts<'_> {
 
     /// The fast path of `split`. It lets the matcher scan, instead of trying a sticky copy at each position.
     fn split_directly(&mut self, regexp: &Object, vm: &mut Vm) -> Completion<()> {
-        let (searcher, length, mut from) = (vm.builtins.searcher.get(), self.subject.raw(vm).len(), 0);
+        let (searcher, length, mut from) = (Searcher::of(vm), self.subject.raw(vm).len(), 0);
         while from < length && !self.is_full(vm) {
             let (program, subject) = (regexp.receiver::<RegExpObject>(vm)?.program(), self.subject.raw(vm));
             let Some(matched) = searcher.find(program, subject, from, vm)?.filter(|it| it.start < length) else {

@@ -9,9 +9,9 @@ use crate::object::{Args, Builtin, PropertySpec, Receiver};
 use crate::string::{Ropes, Strings};
 use crate::upcalls::Vm;
 
-static PROTOTYPE: Builtin = Builtin::object("StringIterator.prototype", &[ROWS]).inheriting(&iterator::PROTOTYPE);
+static PROTOTYPE: Builtin = Builtin::object("StringIterator.prototype", &[PROPERTIES]).inheriting(&iterator::PROTOTYPE);
 
-static ROWS: &[PropertySpec] = &[
+static PROPERTIES: &[PropertySpec] = &[
     PropertySpec::next(|this, _, vm| step(this, vm).map(|step| vm.step_result(step)), step),
     PropertySpec::tag("String Iterator"),
 ];

@@ -84,7 +84,9 @@ fn value_of(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
 #[inline]
 fn require_coercible(this: &Value, agent: &Agent) -> Completion<()> {
     if this.is_nullish() {
-        return Err(agent.type_error(format!("{} called on null or undefined", agent.trace_name(agent.callee().raw()))));
+        return Err(
+            agent.type_error(format!("{} called on null or undefined", agent.display_name(agent.callee().raw())))
+        );
     }
     Ok(())
 }

@@ -45,7 +45,7 @@ fn through_regexp(this: &Value, pattern: &Value, symbol: Key, flags: Flags, vm: 
 fn require_global(this: &Value, pattern: &Value, vm: &mut Vm) -> Completion<()> {
     require_coercible(this, vm)?;
     if regexp::is_regexp(pattern, vm)? && !regexp::flags_of(pattern.require_object(vm)?, vm)?.has(Flags::GLOBAL) {
-        let method = vm.trace_name(vm.callee().raw());
+        let method = vm.display_name(vm.callee().raw());
         return Err(vm.type_error(format!("{method} called with a non-global RegExp argument")));
     }
     Ok(())

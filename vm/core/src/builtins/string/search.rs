@@ -99,7 +99,7 @@ fn last_index_of(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
 fn plain_operands(this: &Value, args: &Args, vm: &mut Vm) -> Completion<(JsString, JsString)> {
     let string = this_string(this, vm)?;
     if is_regexp(&args[0], vm)? {
-        let method = vm.trace_name(vm.callee().raw());
+        let method = vm.display_name(vm.callee().raw());
         return Err(vm.type_error(format!("First argument to {method} must not be a regular expression")));
     }
     Ok((string, args[0].to_js_string(vm)?))

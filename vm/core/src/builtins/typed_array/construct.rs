@@ -36,7 +36,7 @@ impl<'h> TypedArrayObject<'h> {
         bytes: Bytes,
         agent: &'h Agent,
     ) -> Self {
-        let length = (bytes.cells().len() / element.size()) as u64;
+        let length = (bytes.as_slice().len() / element.size()) as u64;
         let buffer = ArrayBufferObject::of_bytes(&array_buffer::PROTOTYPE, bytes, None, agent);
         TypedArrayObject::over(prototype, element, buffer, 0, Some(length), agent)
     }
@@ -84,7 +84,7 @@ fn over_buffer(prototype: &Object, element: ElementType, args: &Args, vm: &mut V
     check_aligned("start offset", offset, vm)?;
     let mut length = (!args[2].is_undefined()).then(|| args[2].to_index("typed array length", vm)).transpose()?;
     let buffer = attached(&args[0], vm)?;
-    let Some(available) = (buffer.cells().len() as u64).checked_sub(offset) else {
+    let Some(available) = (buffer.as_slice().len() as u64).checked_sub(offset) else {
         return Err(vm.range_error(format!("Start offset {offset} is outside the bounds of the buffer")));
     };
     match length {

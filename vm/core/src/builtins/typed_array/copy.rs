@@ -46,8 +46,8 @@ pub fn copy_elements((to, target): Elements, (from, source): Elements, agent: &A
     }
     if overlap(target, source) {
         let snapshot = agent.zeroed_bytes(source.len())?;
-        copy_bytes(snapshot.cells(), source, agent)?;
-        return copy_elements((to, target), (from, snapshot.cells()), agent);
+        copy_bytes(snapshot.as_slice(), source, agent)?;
+        return copy_elements((to, target), (from, snapshot.as_slice()), agent);
     }
     let mut pairs = target.chunks_exact(to.size()).zip(source.chunks_exact(from.size()));
     pairs.try_for_each(|(place, element)| {
@@ -77,7 +77,7 @@ pub fn copy_from_array_like(
     vm: &mut Vm,
 ) -> Completion<()> {
     let typed = view(target, vm)?;
-    let copied = match source.cast(vm).zip(typed.cells()) {
+    let copied = match source.cast(vm).zip(typed.as_slice()) {
         Some((array, cells)) => copy_numbers(part((typed.element(), cells), offset..offset + length), array, vm)?,
         None => 0,
     };
@@ -178,7 +178,7 @@ pub fn subarray(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (element, buffer) = (array.element(), array.buffer().get());
     let offset = array.byte_offset().get() + (range.start * element.size()) as u64;
     let length = (!array.tracks_length().get() || !args[1].is_undefined()).then_some(range.len() as u64);
-    let is_in_bounds = array.cells().is_some() && range.start.max(range.end) <= array.len();
+    let is_in_bounds = array.as_slice().is_some() && range.start.max(range.end) <= array.len();
     if is_in_bounds && vm.has_default_species(array.object(), element.constructor()) {
         return Ok(vm.root(TypedArrayObject::over(element.prototype(), element, buffer, offset, length, vm)));
     }

@@ -42,7 +42,9 @@ static PROTOTYPE: Builtin = Builtin::object(
     &[&[
         PropertySpec::object("constructor", &CONSTRUCTOR),
         PropertySpec::getter("get buffer", |this, _, vm| Ok(vm.root(view(this, vm)?.buffer().get()))),
-        PropertySpec::getter("get byteLength", |this, _, vm| Ok(view(this, vm)?.cells().map_or(0, <[_]>::len).into())),
+        PropertySpec::getter("get byteLength", |this, _, vm| {
+            Ok(view(this, vm)?.as_slice().map_or(0, <[_]>::len).into())
+        }),
         PropertySpec::getter("get byteOffset", byte_offset),
         PropertySpec::Accessor(
             Native { fast: FastCall::TypedArrayLength, ..Native::new("get length", 0, length) },
@@ -167,7 +169,7 @@ fn view<'h>(value: &Value, agent: &'h Agent) -> Completion<TypedArrayObject<'h>>
 #[inline]
 fn contents<'h>(value: &Value, agent: &'h Agent) -> Completion<(ElementType, &'h [Cell<u8>])> {
     let array = view(value, agent)?;
-    Ok((array.element(), array.cells().ok_or_else(|| detached_error(agent))?))
+    Ok((array.element(), array.as_slice().ok_or_else(|| detached_error(agent))?))
 }
 
 /// `ValidateTypedArray`. Returns the element type and the length.
@@ -197,7 +199,7 @@ fn length(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
 
 fn byte_offset(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     let array = view(this, vm)?;
-    Ok(array.cells().map_or(0, |_| array.byte_offset().get()).into())
+    Ok(array.as_slice().map_or(0, |_| array.byte_offset().get()).into())
 }
 
 fn type_name(this: &Value, _: &Args, vm: &mut Vm) -> Completion {

@@ -45,7 +45,7 @@ fn position(
         _ => (u64::MAX, pattern..=pattern),
     };
     with_size!(element, |SIZE| {
-        let elements = array.cells().unwrap_or_default().as_chunks::<SIZE>().0;
+        let elements = array.as_slice().unwrap_or_default().as_chunks::<SIZE>().0;
         let elements = elements.get(range.start..range.end.min(elements.len())).unwrap_or_default();
         for index in direction.indices(elements.len()) {
             if matches.contains(&(bits::read(&elements[index]) & mask)) {

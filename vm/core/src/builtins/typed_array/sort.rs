@@ -65,7 +65,7 @@ fn sort_by<const SIZE: usize>(array: &Value, comparator: &Value, vm: &mut Vm) ->
         )?;
         Ok(result.to_number(vm)? < 0.0)
     })?;
-    write_all::<SIZE>(view(array, vm)?.cells().unwrap_or_default(), patterns.into_iter(), vm)
+    write_all::<SIZE>(view(array, vm)?.as_slice().unwrap_or_default(), patterns.into_iter(), vm)
 }
 
 fn sort_numerically<K, const SIZE: usize>(element: ElementType, cells: &[Cell<u8>], agent: &Agent) -> Completion<()>

@@ -67,7 +67,7 @@ pub fn stores<'h>(cell: AnyCell<'h>, agent: &'h Agent) -> [Option<List<'h>>; 3] 
     if let Some(object) = raw.cast::<RawObject>() {
         let globals =
             object.cast::<GlobalObject>().filter(|global| global.realm().get() == 0).map(|_| agent.global_slots.list());
-        return [object.extra_list(), Some(object.elements(agent)), globals];
+        return [object.out_of_line_list(), Some(object.elements(agent)), globals];
     }
     let registers = || raw.cast::<Coroutine>().map(|coroutine| coroutine.registers());
     [raw.cast::<OrderedTable>().map(|table| table.slots().get()).or_else(registers), None, None]
@@ -136,7 +136,7 @@ impl<'h, V: FnMut(Label<'h>, Target<'h>)> Edges<'h, V> {
 
     fn of_object(&mut self, object: RawObject<'h>) {
         let agent = self.agent;
-        let (owns_keys, is_dictionary) = (object.has_unique_shape(agent), object.named_count(agent) > MOST_NAMES);
+        let (owns_keys, is_dictionary) = (object.has_dictionary_shape(agent), object.named_count(agent) > MOST_NAMES);
         object.each_named(agent, |key, _, place| {
             let named = if is_dictionary { Label::DictionaryKey(key) } else { Label::Property(key) };
             let (label, value) = (key.array_index().map_or(named, Label::IntegerKey), object.slot(place).get());
@@ -161,7 +161,7 @@ impl<'h, V: FnMut(Label<'h>, Target<'h>)> Edges<'h, V> {
             self.of_globals(global);
         }
         self.add(Label::Prototype, object.prototype(agent).map_or(Raw::NULL, RawObject::raw));
-        if let Some(extra) = object.extra_list() {
+        if let Some(extra) = object.out_of_line_list() {
             self.add(Label::Field("properties"), extra.raw());
             if !matches!(object.kind(), Kind::ArrayObject | Kind::ArgumentsObject) {
                 self.add(Label::Field("elements"), elements.raw());

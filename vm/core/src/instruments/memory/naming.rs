@@ -190,7 +190,7 @@ impl<'h, 's, S: HeapSink> Namer<'h, 's, S> {
     fn class_prototype(&mut self, object: RawObject<'h>) -> Option<RawObject<'h>> {
         object
             .prototype(self.agent)
-            .filter(|_| !object.has_unique_shape(self.agent) || self.own_class(object).is_none())
+            .filter(|_| !object.has_dictionary_shape(self.agent) || self.own_class(object).is_none())
     }
 
     fn class_of(&mut self, kind: Kind, prototype: Option<RawObject<'h>>) -> Class<'h> {

@@ -93,14 +93,14 @@ impl TrackedCells {
         mut tracker: Option<&mut AllocationTracker>,
         agent: &Agent,
     ) -> Identities {
-        const FOLLOWED: u32 = 2;
+        const TRACKED: u32 = 2;
         let mut ids = vec![0; cells.count()];
         let mut stacks = vec![StackIndex::ROOT; if tracker.is_some() { cells.count() } else { 0 }];
         agent
             .tracked_cells()
             .iter()
             .filter_map(|cell| cells.number_at(cell.address))
-            .for_each(|number| ids[number] = FOLLOWED);
+            .for_each(|number| ids[number] = TRACKED);
         let untracked = cells.iter().zip(&ids).filter(|(_, id)| **id == 0);
         let count = ids.iter().filter(|&&id| id == 0).count();
         agent.track(count, untracked.map(|(cell, _)| (cell, BARE_ID | u64::from(self.next_id()))));

@@ -6,7 +6,7 @@ use crate::cells::{RawString, Unit};
 use crate::gc::raw::NUMBER_TAG;
 use crate::gc::{Raw, Value};
 use crate::interpreter::dispatch::{Execute, Flow};
-use crate::interpreter::step::{Machine, Step};
+use crate::interpreter::step::{FastStep, Step};
 use crate::object::{Arithmetic, Conversions, KeyConversions, PrimitiveStrings, RawConversions, wrap_to_int32};
 use crate::string::{Ropes, Strings, copy_units};
 use crate::upcalls::Vm;
@@ -94,12 +94,12 @@ macro_rules! binary_operators {
             const HAS_SECOND: bool = true;
 
             #[inline(always)]
-            fn fast(self, at: Machine) -> Option<Flow> {
+            fn fast(self, at: FastStep) -> Option<Flow> {
                 at.put(self.dst, fast(Arithmetic::$name, at.get(self.a), at.get(self.b))?)
             }
 
             #[inline(always)]
-            fn second(self, at: Machine) -> Option<Flow> {
+            fn second(self, at: FastStep) -> Option<Flow> {
                 at.put(self.dst, second(Arithmetic::$name, at.get(self.a), at.get(self.b))?)
             }
 
@@ -112,12 +112,12 @@ macro_rules! binary_operators {
             const HAS_SECOND: bool = true;
 
             #[inline(always)]
-            fn fast(self, at: Machine) -> Option<Flow> {
+            fn fast(self, at: FastStep) -> Option<Flow> {
                 at.put(self.dst, on_ints(Arithmetic::$name, at.get(self.a).as_int()?, self.b)?)
             }
 
             #[inline(always)]
-            fn second(self, at: Machine) -> Option<Flow> {
+            fn second(self, at: FastStep) -> Option<Flow> {
                 at.put(self.dst, second(Arithmetic::$name, at.get(self.a), Raw::int(self.b))?)
             }
 
@@ -149,12 +149,12 @@ macro_rules! unary_operators {
             const HAS_SECOND: bool = true;
 
             #[inline(always)]
-            fn fast(self, at: Machine) -> Option<Flow> {
+            fn fast(self, at: FastStep) -> Option<Flow> {
                 at.put(self.dst, on_ints(Arithmetic::$operator, at.get(self.src).as_int()?, $constant)?)
             }
 
             #[inline(always)]
-            fn second(self, at: Machine) -> Option<Flow> {
+            fn second(self, at: FastStep) -> Option<Flow> {
                 at.put(self.dst, second(Arithmetic::$operator, at.get(self.src), Raw::int($constant))?)
             }
 
@@ -177,7 +177,7 @@ macro_rules! postfix_operators {
     ($($name:ident: $step:literal,)*) => {$(
         impl Execute for op::$name {
             #[inline(always)]
-            fn fast(self, at: Machine) -> Option<Flow> {
+            fn fast(self, at: FastStep) -> Option<Flow> {
                 let old = at.get(self.variable);
                 at.set(self.variable, Raw::int(old.as_int()?.checked_add($step)?));
                 at.put(self.dst, old)
@@ -219,14 +219,14 @@ fn join<'h>(parts: impl Iterator<Item = RawString<'h>> + Clone, agent: &'h Agent
 
 impl Execute for op::Not {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, !at.get(self.src).to_boolean())
     }
 }
 
 impl Execute for op::TypeOf {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         let name = at.agent.atoms.cells.get(at.get(self.src).type_name().atom_unchecked());
         require(!name.is_empty())?;
         at.put(self.dst, name)
@@ -239,7 +239,7 @@ impl Execute for op::TypeOf {
 
 impl Execute for op::ToNumber {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, Some(at.get(self.src)).filter(Raw::is_number)?)
     }
 
@@ -250,7 +250,7 @@ impl Execute for op::ToNumber {
 
 impl Execute for op::ToPropertyKey {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, Some(at.get(self.src)).filter(|key| !key.is_object())?)
     }
 
@@ -262,7 +262,7 @@ impl Execute for op::ToPropertyKey {
 
 impl Execute for op::ToText {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, Some(at.get(self.src)).filter(Raw::is_string)?)
     }
 

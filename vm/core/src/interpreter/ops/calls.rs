@@ -2,7 +2,7 @@
 //! the callee, so all call instructions share the handlers for the uncommon cases.
 use super::fast_calls::try_fast_call;
 use super::literals::{close_over, try_new_array, try_new_object};
-use super::quickened::specialize_call;
+use super::quickened::quicken_call;
 use super::{next_if, require};
 use crate::abstract_ops::{Compiling, ErrorCreation, ScriptText};
 use crate::agent::{Agent, Completion};
@@ -13,7 +13,7 @@ use crate::gc::{External, List, Raw, Value, Word};
 use crate::interpreter::call::{Entered, enter};
 use crate::interpreter::dispatch::{Execute, Flow, branch};
 use crate::interpreter::staged::{Staged, hand_back};
-use crate::interpreter::step::{Machine, Step};
+use crate::interpreter::step::{FastStep, Step};
 use crate::interpreter::{dispatch, staged};
 use crate::interrupts::DispatchTable;
 use crate::object::{ArgumentsOps, ArrayOps, Calling, Conversions, FastCall, Functions, GlobalScope, Instantiating};
@@ -34,7 +34,7 @@ fn try_start<'h>(staged: Staged, [callee, this]: [Raw<'h>; 2], count: usize, age
 
 #[inline(always)]
 fn call<'h, I: Instruction, const N: usize>(
-    at: Machine<'h>,
+    at: FastStep<'h>,
     [dst, base, callee]: [Register; 3],
     this: Raw<'h>,
     args: [Register; N],
@@ -50,7 +50,7 @@ fn call<'h, I: Instruction, const N: usize>(
 
 #[inline(always)]
 fn construct<I: Instruction, const N: usize>(
-    at: Machine,
+    at: FastStep,
     [dst, base, callee]: [Register; 3],
     target: Register,
     args: [Register; N],
@@ -89,7 +89,7 @@ fn try_construct<'h>(staged: Staged, callee: Raw<'h>, target: Raw<'h>, count: us
 /// Ends the instruction `I` by calling a getter, or a setter if there is an argument.
 #[inline(always)]
 pub(super) fn call_accessor<'h, I: Instruction>(
-    at: Machine<'h>,
+    at: FastStep<'h>,
     dst: Option<Register>,
     function_and_this: [Raw<'h>; 2],
     argument: Option<Raw<'h>>,
@@ -128,7 +128,7 @@ fn other_call_handler(pc: Pc, staged: Staged, vm: &mut Vm, table: &DispatchTable
             match try_fast_call(fast, frame.passed(0), frame.argument_count(), [frame.passed(1), frame.passed(2)], vm) {
                 Some(result) => {
                     // SAFETY: the caller's frame runs bytecode, and is at the call instruction `pc`.
-                    specialize_call(unsafe { Step::new(pc, frame.caller().fp()) }, fast);
+                    quicken_call(unsafe { Step::new(pc, frame.caller().fp()) }, fast);
                     dispatch::proceed(hand_back(frame, result), vm, table);
                 }
                 None => native_call_handler(pc, staged, vm, table),
@@ -170,7 +170,7 @@ fn call_any(staged: Staged, vm: &mut Vm) -> Step {
 }
 
 #[inline(always)]
-fn try_leave<'h>(at: Machine<'h>, mut result: Raw<'h>) -> Option<Flow> {
+fn try_leave<'h>(at: FastStep<'h>, mut result: Raw<'h>) -> Option<Flow> {
     let frame = at.frame();
     if frame.flags() > 0xFFFF {
         require(!frame.has(TRACED))?;
@@ -186,7 +186,7 @@ fn try_leave<'h>(at: Machine<'h>, mut result: Raw<'h>) -> Option<Flow> {
 }
 
 /// Returns from, or suspends, the top frame.
-pub(super) fn leave<'h>(at: Machine<'h>, result: Raw<'h>) -> Flow {
+pub(super) fn leave<'h>(at: FastStep<'h>, result: Raw<'h>) -> Flow {
     at.agent.take_sample(None);
     at.agent.note_exit();
     staged::pop(at.frame(), &at.agent.stack);
@@ -214,7 +214,7 @@ fn call_spread<I: Instruction>(
     }))
 }
 
-fn arguments_from(at: Machine<'_>, skip: usize) -> List<'_> {
+fn arguments_from(at: FastStep<'_>, skip: usize) -> List<'_> {
     List::from_iter((skip..at.frame().argument_count()).map(|index| at.frame().passed(1 + index)), at.agent)
 }
 
@@ -222,21 +222,21 @@ macro_rules! fixed_calls {
     ($($count:literal: $call:ident, $method:ident, $new:ident;)*) => {$(
         impl Execute for op::$call {
             #[inline(always)]
-            fn fast(self, at: Machine) -> Option<Flow> {
+            fn fast(self, at: FastStep) -> Option<Flow> {
                 call::<Self, $count>(at, [self.dst, self.base, self.callee], Raw::UNDEFINED, self.args, $count)
             }
         }
 
         impl Execute for op::$method {
             #[inline(always)]
-            fn fast(self, at: Machine) -> Option<Flow> {
+            fn fast(self, at: FastStep) -> Option<Flow> {
                 call::<Self, $count>(at, [self.dst, self.base, self.callee], at.get(self.this), self.args, $count)
             }
         }
 
         impl Execute for op::$new {
             #[inline(always)]
-            fn fast(self, at: Machine) -> Option<Flow> {
+            fn fast(self, at: FastStep) -> Option<Flow> {
                 construct::<Self, $count>(at, [self.dst, self.base, self.callee], self.callee, self.args, $count)
             }
         }
@@ -252,21 +252,21 @@ fixed_calls! {
 
 impl Execute for op::Call {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         call::<Self, 0>(at, [self.dst, self.base, self.callee], Raw::UNDEFINED, [], self.count.into())
     }
 }
 
 impl Execute for op::CallMethod {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         call::<Self, 0>(at, [self.dst, self.base, self.callee], at.get(self.this), [], self.count.into())
     }
 }
 
 impl Execute for op::New {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         construct::<Self, 0>(at, [self.dst, self.base, self.callee], self.new_target, [], self.count.into())
     }
 }
@@ -305,7 +305,7 @@ impl Execute for op::DirectEval {
 
 impl Execute for op::Return {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         try_leave(at, at.get(self.value))
     }
 
@@ -316,7 +316,7 @@ impl Execute for op::Return {
 
 impl Execute for op::ReturnUndefined {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         try_leave(at, Raw::UNDEFINED)
     }
 
@@ -343,7 +343,7 @@ impl Execute for op::ThrowError {
 
 impl Execute for op::CoerceThis {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         next_if(at.get(Register::THIS).is_object())
     }
 
@@ -370,7 +370,7 @@ impl Execute for op::NewArguments {
 
 impl Execute for op::NewRest {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         let (first, count) = (1 + usize::from(self.skip), at.frame().argument_count().saturating_sub(self.skip.into()));
         at.put(self.dst, try_new_array(at, count, |index| at.item(Register::THIS, first + index))?)
     }
@@ -382,7 +382,7 @@ impl Execute for op::NewRest {
 
 impl Execute for op::LoadNewTarget {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, if at.frame().has(CONSTRUCT) { at.agent.stack.new_target() } else { Raw::UNDEFINED })
     }
 }

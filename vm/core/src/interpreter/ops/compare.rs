@@ -8,7 +8,7 @@ use crate::code::{CacheHit, Load};
 use crate::gc::raw::NUMBER_TAG;
 use crate::gc::{Raw, Value};
 use crate::interpreter::dispatch::{Execute, Flow, branch};
-use crate::interpreter::step::{Machine, Step, next_index};
+use crate::interpreter::step::{FastStep, Step, next_index};
 use crate::object::{CachePlanning, Conversions, Describing, Equality, Instantiating, InternalMethods, RawConversions};
 use crate::realm::Intrinsic;
 use crate::string::{Interning, StringOps};
@@ -111,12 +111,12 @@ macro_rules! comparisons {
             const HAS_SECOND: bool = true;
 
             #[inline(always)]
-            fn fast(self, at: Machine) -> Option<Flow> {
+            fn fast(self, at: FastStep) -> Option<Flow> {
                 at.put(self.dst, Relation::$relation.fast(at.get(self.a), at.get(self.b))? == $expected)
             }
 
             #[inline(always)]
-            fn second(self, at: Machine) -> Option<Flow> {
+            fn second(self, at: FastStep) -> Option<Flow> {
                 at.put(self.dst, Relation::$relation.second(at.get(self.a), at.get(self.b))? == $expected)
             }
 
@@ -129,12 +129,12 @@ macro_rules! comparisons {
             const HAS_SECOND: bool = true;
 
             #[inline(always)]
-            fn fast(self, at: Machine) -> Option<Flow> {
+            fn fast(self, at: FastStep) -> Option<Flow> {
                 Some(branch(Relation::$relation.fast(at.get(self.a), at.get(self.b))? == $expected, self.target))
             }
 
             #[inline(always)]
-            fn second(self, at: Machine) -> Option<Flow> {
+            fn second(self, at: FastStep) -> Option<Flow> {
                 Some(branch(Relation::$relation.second(at.get(self.a), at.get(self.b))? == $expected, self.target))
             }
 
@@ -148,12 +148,12 @@ macro_rules! comparisons {
             const HAS_SECOND: bool = true;
 
             #[inline(always)]
-            fn fast(self, at: Machine) -> Option<Flow> {
+            fn fast(self, at: FastStep) -> Option<Flow> {
                 Some(branch(Relation::$relation.holds(at.get(self.a).as_int()?, self.b) == $expected, self.target))
             }
 
             #[inline(always)]
-            fn second(self, at: Machine) -> Option<Flow> {
+            fn second(self, at: FastStep) -> Option<Flow> {
                 Some(branch(Relation::$relation.second(at.get(self.a), Raw::int(self.b))? == $expected, self.target))
             }
 
@@ -202,7 +202,7 @@ fn is_text(value: Raw, text: NameIndex) -> Option<bool> {
 }
 
 #[inline(always)]
-fn is_text_without_atom(at: Machine, value: Raw, text: NameIndex) -> Option<bool> {
+fn is_text_without_atom(at: FastStep, value: Raw, text: NameIndex) -> Option<bool> {
     same_text(value.cast()?, at.agent.atoms.cells.get(text.0).cast()?)
 }
 
@@ -219,7 +219,7 @@ macro_rules! tests {
     (|$op:ident, $value:ident| $($taken:ident, $not_taken:ident: $test:expr;)*) => {$(
         impl Execute for op::$taken {
             #[inline(always)]
-            fn fast(self, at: Machine) -> Option<Flow> {
+            fn fast(self, at: FastStep) -> Option<Flow> {
                 let ($op, $value) = (self, at.get(self.value));
                 Some(branch($test, $op.target))
             }
@@ -227,7 +227,7 @@ macro_rules! tests {
 
         impl Execute for op::$not_taken {
             #[inline(always)]
-            fn fast(self, at: Machine) -> Option<Flow> {
+            fn fast(self, at: FastStep) -> Option<Flow> {
                 let ($op, $value) = (self, at.get(self.value));
                 Some(branch(!$test, $op.target))
             }
@@ -244,7 +244,7 @@ tests! { |op, value|
 }
 
 #[inline(always)]
-fn switch(at: Machine, op: op::Switch, value: i32) -> Flow {
+fn switch(at: FastStep, op: op::Switch, value: i32) -> Flow {
     let case = i64::from(value) - i64::from(op.low);
     if case as u64 >= op.count.into() {
         return Flow::Jump(op.target);
@@ -254,7 +254,7 @@ fn switch(at: Machine, op: op::Switch, value: i32) -> Flow {
 }
 
 /// Caches the slot of `prototype` for a function that has the standard `@@hasInstance`.
-fn learn_instance_of<'h>(at: Step, constructor: Raw<'h>, agent: &'h Agent) -> Option<()> {
+fn resolve_instance_of<'h>(at: Step, constructor: Raw<'h>, agent: &'h Agent) -> Option<()> {
     let site = at.with(agent).cache::<op::InstanceOf>();
     let function = constructor
         .cast::<RawObject>()
@@ -279,21 +279,21 @@ const INSTANCE_OF_KEY: u32 = u32::MAX;
 
 impl Execute for op::Jump {
     #[inline(always)]
-    fn fast(self, _: Machine) -> Option<Flow> {
+    fn fast(self, _: FastStep) -> Option<Flow> {
         Some(Flow::Jump(self.target))
     }
 }
 
 impl Execute for op::JumpUncounted {
     #[inline(always)]
-    fn fast(self, _: Machine) -> Option<Flow> {
+    fn fast(self, _: FastStep) -> Option<Flow> {
         Some(Flow::Jump(self.target))
     }
 }
 
 impl Execute for op::CountLoop {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.code().loops.update(|loops| loops + 1);
         Some(Flow::Next)
     }
@@ -303,12 +303,12 @@ impl Execute for op::JumpIfText {
     const HAS_SECOND: bool = true;
 
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         Some(branch(is_text(at.get(self.value), self.text)?, self.target))
     }
 
     #[inline(always)]
-    fn second(self, at: Machine) -> Option<Flow> {
+    fn second(self, at: FastStep) -> Option<Flow> {
         Some(branch(is_text_without_atom(at, at.get(self.value), self.text)?, self.target))
     }
 
@@ -321,12 +321,12 @@ impl Execute for op::JumpIfNotText {
     const HAS_SECOND: bool = true;
 
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         Some(branch(!is_text(at.get(self.value), self.text)?, self.target))
     }
 
     #[inline(always)]
-    fn second(self, at: Machine) -> Option<Flow> {
+    fn second(self, at: FastStep) -> Option<Flow> {
         Some(branch(!is_text_without_atom(at, at.get(self.value), self.text)?, self.target))
     }
 
@@ -339,12 +339,12 @@ impl Execute for op::Switch {
     const HAS_SECOND: bool = true;
 
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         Some(switch(at, self, at.get(self.value).as_int()?))
     }
 
     #[inline(always)]
-    fn second(self, at: Machine) -> Option<Flow> {
+    fn second(self, at: FastStep) -> Option<Flow> {
         let whole = at.get(self.value).as_number().filter(|&number| f64::from(number as i32) == number);
         Some(whole.map_or(Flow::Jump(self.target), |number| switch(at, self, number as i32)))
     }
@@ -352,7 +352,7 @@ impl Execute for op::Switch {
 
 impl Execute for op::InstanceOf {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         let (function, site) = (at.get(self.constructor).cast::<RawObject>()?, at.cache::<op::InstanceOf>());
         let hit = match site.find(function) {
             Some(hit) => hit,
@@ -371,14 +371,14 @@ impl Execute for op::InstanceOf {
     }
 
     fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
-        learn_instance_of(at, at.get(self.constructor, vm), vm);
+        resolve_instance_of(at, at.get(self.constructor, vm), vm);
         at.put(self.dst, instance_of(at.value(self.value), at.value(self.constructor), vm)?, vm)
     }
 }
 
 impl Execute for op::In {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         let elements = at.get(self.object).cast::<ArrayObject>()?.elements().get();
         require(!elements.get(at.get(self.key).as_int()? as usize).is_empty())?;
         at.put(self.dst, true)

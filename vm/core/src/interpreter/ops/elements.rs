@@ -1,6 +1,6 @@
 //! Instructions that access a property by a computed key.
 use super::properties::{finish_load, finish_store};
-use super::quickened::{Form, specialize_typed};
+use super::quickened::{QuickOpcode, quicken_typed};
 use super::{next_if, require};
 use crate::agent::{Agent, Completion, Throw};
 use crate::cells::{
@@ -8,7 +8,7 @@ use crate::cells::{
 };
 use crate::gc::{List, Raw, Value};
 use crate::interpreter::dispatch::{Execute, Flow};
-use crate::interpreter::step::{Machine, Step};
+use crate::interpreter::step::{FastStep, Step};
 use crate::object::{
     ArrayOps, CachedAccess, Conversions, Describing, Descriptor, InternalMethods, Keys, NamedProperties, Peek,
     PropertyAccess, ShapeOps, TypeChecks, TypedElements,
@@ -76,7 +76,7 @@ fn get_in_full(at: Step, dst: Register, base: &Value, key: &Value, vm: &mut Vm) 
     if let (Some(object), Some(key)) = (base.cast::<RawObject>(vm), vm.key_of(key.raw(vm))) {
         // Do not cache a dictionary's names or absent names: they would crowd the megamorphic cache.
         if let Some(value) = object.peek(key, vm) {
-            if key.is_symbol() || !value.is_undefined() && !object.has_unique_shape(vm) {
+            if key.is_symbol() || !value.is_undefined() && !object.has_dictionary_shape(vm) {
                 vm.resolve_load(object, key);
             }
             return at.put(dst, value, vm);
@@ -96,7 +96,7 @@ fn overwrite<'h>(base: Raw<'h>, key: Raw<'h>, value: Raw<'h>, agent: &'h Agent) 
 }
 
 #[inline(always)]
-fn store_in_array<'h>(at: Machine<'h>, array: ArrayObject<'h>, index: usize, value: Raw<'h>) -> Option<Flow> {
+fn store_in_array<'h>(at: FastStep<'h>, array: ArrayObject<'h>, index: usize, value: Raw<'h>) -> Option<Flow> {
     let slot = array.elements().get().field(index)?;
     require(array.object().flags() == 0)?;
     if !slot.get().is_empty() {
@@ -113,18 +113,18 @@ impl Execute for op::GetElement {
     const HAS_SECOND: bool = true;
 
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, dense_element(at.get(self.object), at.get(self.key).as_int()? as u32 as usize)?)
     }
 
     #[inline(always)]
-    fn second(self, at: Machine) -> Option<Flow> {
+    fn second(self, at: FastStep) -> Option<Flow> {
         let (base, key) = (at.get(self.object), at.get(self.key));
         if key.is_number() {
             if let Some(typed) = base.cast::<TypedArrayObject>() {
-                specialize_typed(at.step(), typed.element(), false);
+                quicken_typed(at.step(), typed.element(), false);
             } else if base.is_string() {
-                at.step().quicken(Form::GetCharacter.opcode());
+                at.step().quicken(QuickOpcode::GetCharacter.opcode());
             }
             return at.put(self.dst, any_element(base, as_index(key)?, at.agent)?);
         }
@@ -141,12 +141,12 @@ impl Execute for op::GetElementInt {
     const HAS_SECOND: bool = true;
 
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, dense_element(at.get(self.object), self.index as usize)?)
     }
 
     #[inline(always)]
-    fn second(self, at: Machine) -> Option<Flow> {
+    fn second(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, any_element(at.get(self.object), self.index as usize, at.agent)?)
     }
 
@@ -159,20 +159,20 @@ impl Execute for op::SetElement {
     const HAS_SECOND: bool = true;
 
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         let (array, value) = (at.get(self.object).cast::<ArrayObject>()?, at.get(self.value));
         let slot = array.elements().get().field(at.get(self.key).as_int()? as u32 as usize)?;
-        next_if(array.object().flags() == 0 && !slot.get().is_empty() && slot.set_if_unlogged(value, at.agent))
+        next_if(array.object().flags() == 0 && !slot.get().is_empty() && slot.set_if_no_barrier(value, at.agent))
     }
 
     #[inline(always)]
-    fn second(self, at: Machine) -> Option<Flow> {
+    fn second(self, at: FastStep) -> Option<Flow> {
         let (object, key, value) = (at.get(self.object).cast::<RawObject>()?, at.get(self.key), at.get(self.value));
         if !key.is_number() {
             return finish_store::<op::SetElement>(at, at.agent.caches.find_store(object, known_atom(key)?)?, value);
         }
         if let Some(typed) = object.cast::<TypedArrayObject>() {
-            specialize_typed(at.step(), typed.element(), true);
+            quicken_typed(at.step(), typed.element(), true);
             return typed.try_set(as_index(key)?, value).map(|()| Flow::Next);
         }
         if let Some(array) = object.cast::<ArrayObject>() {

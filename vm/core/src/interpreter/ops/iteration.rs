@@ -12,7 +12,7 @@ use crate::agent::{Agent, Completion, LimitedList, Safepoints, ValueList, Vector
 use crate::cells::{ArrayObject, Key, Kind, Object, RawObject, ShapeId, names};
 use crate::gc::{List, Raw, Value};
 use crate::interpreter::dispatch::{Execute, Flow};
-use crate::interpreter::step::{Machine, Step};
+use crate::interpreter::step::{FastStep, Step};
 use crate::object::{
     ArrayOps, Conversions, Enumeration, InternalMethods, KeyConversions, Keys, ListedKeys, NamedProperties,
     PropertyAccess, ShapeOps,
@@ -64,7 +64,7 @@ fn is_shadowed(key: Key, nearer: &ValueList, vm: &mut Vm) -> Completion<bool> {
 
 /// The next element of an array that is iterated directly, or `Some(None)` at its end.
 #[inline(always)]
-fn try_step<'h>(at: Machine<'h>, record: Register) -> Option<Option<Raw<'h>>> {
+fn try_step<'h>(at: FastStep<'h>, record: Register) -> Option<Option<Raw<'h>>> {
     let (index, array) = (at.item(record, 2).as_int()?, at.item(record, 0).cast::<ArrayObject>()?);
     let element = array.elements().get().get(index as u32 as usize);
     if element.is_empty() {
@@ -122,7 +122,7 @@ impl Execute for op::ForInStart {
 
 impl Execute for op::ForInNext {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         let record = self.record;
         let (keys, index) = (at.item(record, 1).cast::<List>()?, at.item(record, 2).as_int()?);
         let Some(key) = keys.field(index as usize) else { return Some(Flow::Next) };
@@ -164,7 +164,7 @@ impl Execute for op::IteratorStart {
 
 impl Execute for op::IteratorNext {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         let Some(element) = try_step(at, self.record)? else { return Some(Flow::Next) };
         at.set(self.dst, element);
         Some(Flow::Jump(self.target))
@@ -179,7 +179,7 @@ impl Execute for op::IteratorNext {
 
 impl Execute for op::IteratorTake {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, try_step(at, self.record)?.unwrap_or(Raw::UNDEFINED))
     }
 
@@ -202,7 +202,7 @@ impl Execute for op::IteratorRest {
 
 impl Execute for op::IteratorClose {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         next_if(at.get(self.record.plus(2)).is_null())
     }
 
@@ -236,7 +236,7 @@ impl Execute for op::GetIterator {
 
 impl Execute for op::RequireIteratorResult {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         next_if(at.get(self.value).is_object())
     }
 

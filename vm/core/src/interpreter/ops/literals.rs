@@ -8,7 +8,7 @@ use crate::cells::{
 use crate::code::{Closure, Code};
 use crate::gc::{Header, List, Raw, Word};
 use crate::interpreter::dispatch::{Execute, Flow};
-use crate::interpreter::step::{Machine, Step, next_index};
+use crate::interpreter::step::{FastStep, Step, next_index};
 use crate::object::{ArrayOps, InitialShapes, Instantiating};
 use crate::realm::Intrinsic;
 use crate::upcalls;
@@ -50,7 +50,7 @@ pub(super) fn try_new_object<'h>(
 
 #[inline(always)]
 pub(super) fn try_new_array<'h>(
-    at: Machine<'h>,
+    at: FastStep<'h>,
     count: usize,
     item: impl Fn(usize) -> Raw<'h>,
 ) -> Option<ArrayObject<'h>> {
@@ -77,7 +77,7 @@ pub(super) fn try_new_array<'h>(
     }
 }
 
-fn cache_header<'h, I: Instruction>(at: Machine<'h>, make: impl FnOnce() -> ObjectHeader<'h>) -> ObjectHeader<'h> {
+fn cache_header<'h, I: Instruction>(at: FastStep<'h>, make: impl FnOnce() -> ObjectHeader<'h>) -> ObjectHeader<'h> {
     at.cache::<I>().header().unwrap_or_else(|| {
         let header = make();
         at.cache::<I>().fill_header(header, &at.agent.caches, at.agent);
@@ -86,7 +86,7 @@ fn cache_header<'h, I: Instruction>(at: Machine<'h>, make: impl FnOnce() -> Obje
 }
 
 #[inline(always)]
-fn captured(at: Machine<'_>, source: CaptureSource) -> Raw<'_> {
+fn captured(at: FastStep<'_>, source: CaptureSource) -> Raw<'_> {
     match source {
         CaptureSource::Register(register) => at.get(register),
         CaptureSource::Outer(index) => at.capture(index),
@@ -97,13 +97,13 @@ fn captured(at: Machine<'_>, source: CaptureSource) -> Raw<'_> {
 }
 
 /// Makes a closure that captures from the running frame.
-pub(super) fn close_over<'h>(at: Machine<'h>, code: Code<'h>) -> Closure<'h> {
+pub(super) fn close_over<'h>(at: FastStep<'h>, code: Code<'h>) -> Closure<'h> {
     Closure::new(code, |index| captured(at, code.get().info.captures[index].source), at.agent)
 }
 
 impl Execute for op::NewObject {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, try_new_object(at.cache::<Self>().header()?, |_| Raw::UNDEFINED, at.agent)?)
     }
 
@@ -116,7 +116,7 @@ impl Execute for op::NewObject {
 
 impl Execute for op::NewObjectFrom {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, try_new_object(at.cache::<Self>().header()?, |index| at.item(self.first, index), at.agent)?)
     }
 
@@ -134,7 +134,7 @@ impl Execute for op::NewObjectFrom {
 
 impl Execute for op::NewArray {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, try_new_array(at, self.count.into(), |index| at.item(self.first, index))?)
     }
 
@@ -146,7 +146,7 @@ impl Execute for op::NewArray {
 
 impl Execute for op::NewArrayFrom {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         let items = at.constant(self.constant).cast::<List>()?;
         at.put(self.dst, try_new_array(at, items.len(), |index| items.get(index))?)
     }
@@ -198,14 +198,14 @@ impl Execute for op::NewRegExp {
 
 impl Execute for op::LoadTemplate {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, at.constant(self.constant))
     }
 }
 
 impl Execute for op::NewClosure {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         // SAFETY: the operand of this instruction names a function constant, which preparing made a `Code`.
         let code = unsafe { Code::from_bits(at.constant(self.function).bits()) };
         let captures = &code.get().info.captures;

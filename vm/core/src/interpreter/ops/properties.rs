@@ -1,13 +1,13 @@
 //! Instructions that access named and private properties, through the caches.
 use super::calls::call_accessor;
-use super::quickened::Form;
+use super::quickened::QuickOpcode;
 use super::{next_if, require};
 use crate::agent::{Agent, Completion};
 use crate::cells::{Accessor, ArrayObject, Attributes, Key, RawObject, RawString, ShapeId, Symbol, flags, names};
 use crate::code::{CacheHit, DEFINITION, InlineCache};
 use crate::gc::{Field, Raw, Value};
 use crate::interpreter::dispatch::{Execute, Flow, handler};
-use crate::interpreter::step::{Machine, Step};
+use crate::interpreter::step::{FastStep, Step};
 use crate::object::{
     CachePlanning, CachedAccess, Conversions, Describing, Instantiating, InternalMethods, KeyConversions,
     NamedProperties, PropertyAccess, TypeChecks, store_dependency,
@@ -19,7 +19,7 @@ use pellucid_lang::bytecode::{Instruction, Opcode, Register, op};
 /// Ends the instruction `I` with what a slot holds: a value, or an accessor to call.
 #[inline(always)]
 pub(super) fn finish_load<'h, I: Instruction>(
-    at: Machine<'h>,
+    at: FastStep<'h>,
     dst: Register,
     receiver: Raw<'h>,
     stored: Raw<'h>,
@@ -42,7 +42,7 @@ fn cached<T>(cache: InlineCache, inline: Option<T>, megamorphic: impl FnOnce() -
 
 /// `I` has the operands of `GetProperty`.
 #[inline(always)]
-fn load<I: Instruction>(at: Machine) -> Option<Flow> {
+fn load<I: Instruction>(at: FastStep) -> Option<Flow> {
     let (op, cache) = (at.step().read::<op::GetProperty>(), at.cache::<I>());
     let (receiver, caches) = (at.get(op.object), &at.agent.caches);
     let stored = match receiver.cast::<RawObject>() {
@@ -56,7 +56,7 @@ fn load<I: Instruction>(at: Machine) -> Option<Flow> {
 }
 
 /// Fills the caches for a load. If it fills the inline cache, it returns the opcode to quicken the instruction to.
-fn resolve_load(at: Machine) -> Option<u16> {
+fn resolve_load(at: FastStep) -> Option<u16> {
     let (op, cache, agent) = (at.step().read::<op::GetProperty>(), at.cache::<op::GetProperty>(), at.agent);
     let (receiver, atom, caches) = (at.get(op.object), op.name.0, &agent.caches);
     let Some(object) = receiver.cast::<RawObject>() else {
@@ -69,16 +69,16 @@ fn resolve_load(at: Machine) -> Option<u16> {
         return Some(if inherited.cast::<Accessor>().is_some() {
             Opcode::GetProperty as u16
         } else {
-            Form::GetFromString.opcode()
+            QuickOpcode::GetFromString.opcode()
         });
     };
     let hit = caches.find_load(object, atom).or_else(|| agent.resolve_load(object, Key::name(atom)))?;
     require(cache.shape() != object.shape() && !cache.tolerates_miss())?;
     cache.fill(hit, (!hit.is_own()).then_some(atom), caches, agent);
     Some(match hit.is_own() {
-        _ if cache.is_polymorphic() => Form::GetMegamorphic.opcode(),
+        _ if cache.is_polymorphic() => QuickOpcode::GetMegamorphic.opcode(),
         false if hit.load().and_then(Raw::cast::<Accessor>).is_none() => Opcode::GetInherited as u16,
-        true if !hit.is_accessor() && hit.is_extra() => Opcode::GetExtraSlot as u16,
+        true if !hit.is_accessor() && hit.is_out_of_line() => Opcode::GetOutOfLineSlot as u16,
         true if !hit.is_accessor() => Opcode::GetInlineSlot as u16,
         _ => Opcode::GetProperty as u16,
     })
@@ -92,7 +92,7 @@ fn load_in_full(at: Step, vm: &mut Vm) -> Completion<Flow> {
 
 /// Ends the instruction `I` with a store, or a call of its setter.
 #[inline(always)]
-pub(super) fn finish_store<'h, I: Instruction>(at: Machine<'h>, hit: CacheHit<'h>, value: Raw<'h>) -> Option<Flow> {
+pub(super) fn finish_store<'h, I: Instruction>(at: FastStep<'h>, hit: CacheHit<'h>, value: Raw<'h>) -> Option<Flow> {
     if hit.is_own() {
         return hit.try_store(value, at.agent).map(|()| Flow::Next);
     }
@@ -101,7 +101,7 @@ pub(super) fn finish_store<'h, I: Instruction>(at: Machine<'h>, hit: CacheHit<'h
 
 /// `I` has the operands of `SetProperty`, and `flavor` is 0 or `DEFINITION`.
 #[inline(always)]
-fn store<I: Instruction>(at: Machine, flavor: u32) -> Option<Flow> {
+fn store<I: Instruction>(at: FastStep, flavor: u32) -> Option<Flow> {
     let (op, cache) = (at.step().read::<op::SetProperty>(), at.cache::<I>());
     let object = at.get(op.object).cast::<RawObject>()?;
     let hit = cached(cache, cache.find(object), || at.agent.caches.find_store(object, op.name.0 | flavor))?;
@@ -109,7 +109,7 @@ fn store<I: Instruction>(at: Machine, flavor: u32) -> Option<Flow> {
 }
 
 /// Fills the caches for a store, and performs it if that runs no script.
-fn resolve_and_store(at: Machine, flavor: u32) -> Option<()> {
+fn resolve_and_store(at: FastStep, flavor: u32) -> Option<()> {
     let (op, cache, agent) = (at.step().read::<op::SetProperty>(), at.cache::<op::SetProperty>(), at.agent);
     let object = at.get(op.object).cast::<RawObject>()?;
     let hit = cache.find(object).or_else(|| agent.resolve_store(object, Key::name(op.name.0), flavor))?;
@@ -117,7 +117,7 @@ fn resolve_and_store(at: Machine, flavor: u32) -> Option<()> {
         cache.fill(hit, store_dependency(hit, op.name.0, flavor), &agent.caches, agent);
         at.step().quicken(match flavor {
             DEFINITION => Opcode::DefineProperty,
-            _ if !hit.is_own() || hit.is_extra() => Opcode::SetProperty,
+            _ if !hit.is_own() || hit.is_out_of_line() => Opcode::SetProperty,
             _ if hit.adds() => Opcode::AddInlineSlot,
             _ => Opcode::SetInlineSlot,
         } as u16);
@@ -127,7 +127,7 @@ fn resolve_and_store(at: Machine, flavor: u32) -> Option<()> {
 
 /// The inline cache's hit for the object in a register.
 #[inline(always)]
-fn hit<I: Instruction>(at: Machine<'_>, register: Register) -> Option<CacheHit<'_>> {
+fn hit<I: Instruction>(at: FastStep<'_>, register: Register) -> Option<CacheHit<'_>> {
     at.cache::<I>().find(at.get(register).cast()?)
 }
 
@@ -138,7 +138,7 @@ pub(super) fn retry_as<I: Execute>() -> Option<Flow> {
 }
 
 #[inline(always)]
-fn private_hit(at: Machine<'_>, object: Register, key: Register) -> Option<CacheHit<'_>> {
+fn private_hit(at: FastStep<'_>, object: Register, key: Register) -> Option<CacheHit<'_>> {
     at.agent.caches.find_load(at.get(object).cast()?, at.get(key).cast::<Symbol>()?.atom().get())
 }
 
@@ -157,7 +157,7 @@ fn private_slot<'h>(object: Raw<'h>, key: Raw<'h>, action: &str, agent: &'h Agen
 
 impl Execute for op::GetProperty {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         load::<Self>(at)
     }
 
@@ -171,16 +171,16 @@ impl Execute for op::GetProperty {
 
 impl Execute for op::GetInlineSlot {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         let Some(hit) = hit::<Self>(at, self.object) else { return retry_as::<op::GetProperty>() };
         // SAFETY: `resolve_load` picks this opcode only for an inline slot.
         at.put(self.dst, unsafe { hit.inline_slot() }.get())
     }
 }
 
-impl Execute for op::GetExtraSlot {
+impl Execute for op::GetOutOfLineSlot {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         let Some(slot) = hit::<Self>(at, self.object).and_then(CacheHit::extra_slot) else {
             return retry_as::<op::GetProperty>();
         };
@@ -190,7 +190,7 @@ impl Execute for op::GetExtraSlot {
 
 impl Execute for op::GetInherited {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         let Some(hit) = hit::<Self>(at, self.object) else { return retry_as::<op::GetProperty>() };
         // SAFETY: `resolve_load` picks this opcode only for an inherited value.
         at.put(self.dst, unsafe { hit.inherited() })
@@ -201,7 +201,7 @@ impl Execute for op::GetLength {
     const HAS_SECOND: bool = true;
 
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         match at.get(self.object).cast::<ArrayObject>() {
             Some(array) => at.put(self.dst, i32::try_from(array.length().get()).ok()?),
             None => at.put(self.dst, at.get(self.object).cast::<RawString>()?.len() as i32),
@@ -209,7 +209,7 @@ impl Execute for op::GetLength {
     }
 
     #[inline(always)]
-    fn second(self, at: Machine) -> Option<Flow> {
+    fn second(self, at: FastStep) -> Option<Flow> {
         load::<Self>(at)
     }
 
@@ -221,7 +221,7 @@ impl Execute for op::GetLength {
 
 impl Execute for op::SetProperty {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         store::<Self>(at, 0)
     }
 
@@ -235,7 +235,7 @@ impl Execute for op::SetProperty {
 
 impl Execute for op::SetInlineSlot {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         let Some(hit) = hit::<Self>(at, self.object) else { return retry_as::<op::SetProperty>() };
         // SAFETY: `resolve_and_store` picks this opcode only for an inline slot.
         next_if(unsafe { hit.inline_slot() }.try_set(at.get(self.value), at.agent)).or_else(retry_as::<op::SetProperty>)
@@ -244,7 +244,7 @@ impl Execute for op::SetInlineSlot {
 
 impl Execute for op::AddInlineSlot {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         let Some(hit) = hit::<Self>(at, self.object) else { return retry_as::<op::SetProperty>() };
         // SAFETY: `resolve_and_store` picks this opcode only for adding an inline slot.
         unsafe {
@@ -260,7 +260,7 @@ impl Execute for op::AddInlineSlot {
 
 impl Execute for op::DefineProperty {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         store::<Self>(at, DEFINITION)
     }
 
@@ -278,7 +278,7 @@ impl Execute for op::DefineProperty {
 
 impl Execute for op::GetPrivate {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, private_hit(at, self.object, self.key)?.load()?)
     }
 
@@ -289,7 +289,7 @@ impl Execute for op::GetPrivate {
 
 impl Execute for op::SetPrivate {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         private_hit(at, self.object, self.key)?.try_store(at.get(self.value), at.agent).map(|()| Flow::Next)
     }
 
@@ -301,7 +301,7 @@ impl Execute for op::SetPrivate {
 
 impl Execute for op::DefinePrivate {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         let (object, atom) =
             (at.get(self.object).cast::<RawObject>()?, at.get(self.key).cast::<Symbol>()?.atom().get());
         at.agent
@@ -325,14 +325,14 @@ impl Execute for op::DefinePrivate {
 
 impl Execute for op::GetPrototype {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, at.agent.shapes.prototypes.get(at.get(self.object).cast::<RawObject>()?.shape().0))
     }
 }
 
 impl Execute for op::GetSuper {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         let (object, atom) =
             (at.get(self.object).cast::<RawObject>()?, at.get(self.key).cast::<RawString>()?.known_atom());
         finish_load::<Self>(at, self.dst, at.get(self.receiver), at.agent.caches.find_load(object, atom)?.load()?)
@@ -348,7 +348,7 @@ impl Execute for op::GetSuper {
 
 impl Execute for op::RequireCoercible {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         next_if(!at.get(self.value).is_nullish())
     }
 

@@ -5,26 +5,26 @@ use super::properties::{finish_load, retry_as};
 use super::require;
 use crate::cells::{NativeFunction, RawObject, RawString, TypedArrayObject};
 use crate::interpreter::dispatch::{Execute, Flow, Handler, handler};
-use crate::interpreter::step::{Machine, Step};
+use crate::interpreter::step::{FastStep, Step};
 use crate::object::{ElementType, FastCall, TypedElements};
 use pellucid_lang::bytecode::{Instruction, Opcode, Register, Source, op};
 
 trait Case: Copy {
     type Original: Execute;
     /// As `Execute::fast`.
-    fn attempt(op: Self::Original, at: Machine) -> Option<Flow>;
+    fn attempt(op: Self::Original, at: FastStep) -> Option<Flow>;
 }
 
 #[derive(Clone, Copy)]
-struct Specialized<C: Case>(C::Original);
+struct Quickened<C: Case>(C::Original);
 
-impl<C: Case> Instruction for Specialized<C> {
+impl<C: Case> Instruction for Quickened<C> {
     const OPCODE: Opcode = C::Original::OPCODE;
     const UNITS: usize = C::Original::UNITS;
 
     #[inline(always)]
     fn read_from(source: impl Source) -> Self {
-        Specialized(C::Original::read_from(source))
+        Quickened(C::Original::read_from(source))
     }
 
     fn write(self, units: &mut Vec<u16>) {
@@ -32,9 +32,9 @@ impl<C: Case> Instruction for Specialized<C> {
     }
 }
 
-impl<C: Case> Execute for Specialized<C> {
+impl<C: Case> Execute for Quickened<C> {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         match C::attempt(self.0, at) {
             None => retry_as::<C::Original>(),
             done => done,
@@ -45,10 +45,10 @@ impl<C: Case> Execute for Specialized<C> {
 macro_rules! forms {
     ($($(#[$doc:meta])* $name:ident($original:ident) |$op:ident, $at:ident| $attempt:expr;)*) => {
         #[derive(Clone, Copy)]
-        pub enum Form { $($(#[$doc])* $name,)* }
+        pub enum QuickOpcode { $($(#[$doc])* $name,)* }
 
-        /// The handlers, in the order of `Form`. Their opcodes are numbered after the compiler's.
-        pub const HANDLERS: &[Handler] = &[$(handler::<Specialized<$name>, false>,)*];
+        /// The handlers, in the order of `QuickOpcode`. Their opcodes are numbered after the compiler's.
+        pub const HANDLERS: &[Handler] = &[$(handler::<Quickened<$name>, false>,)*];
 
         $(
             #[derive(Clone, Copy)]
@@ -57,7 +57,7 @@ macro_rules! forms {
             impl Case for $name {
                 type Original = op::$original;
                 #[inline(always)]
-                fn attempt($op: op::$original, $at: Machine) -> Option<Flow> {
+                fn attempt($op: op::$original, $at: FastStep) -> Option<Flow> {
                     $attempt
                 }
             }
@@ -97,7 +97,7 @@ forms! {
     CallImul(CallMethod2) |op, at| call(at, FastCall::MathImul, [op.dst, op.callee, op.this], op.args);
 }
 
-impl Form {
+impl QuickOpcode {
     #[inline(always)]
     pub fn opcode(self) -> u16 {
         Opcode::ALL.len() as u16 + self as u16
@@ -105,56 +105,56 @@ impl Form {
 }
 
 #[inline(always)]
-fn get_megamorphic(op: op::GetProperty, at: Machine) -> Option<Flow> {
+fn get_megamorphic(op: op::GetProperty, at: FastStep) -> Option<Flow> {
     let object = at.get(op.object).cast::<RawObject>()?;
     finish_load::<op::GetProperty>(at, op.dst, object.raw(), at.agent.caches.find_load(object, op.name.0)?.load()?)
 }
 
 #[inline(always)]
-fn get_from_string(op: op::GetProperty, at: Machine) -> Option<Flow> {
+fn get_from_string(op: op::GetProperty, at: FastStep) -> Option<Flow> {
     require(at.get(op.object).is_string())?;
     at.put(op.dst, at.cache::<op::GetProperty>().find_for_string()?)
 }
 
 #[inline(always)]
-fn get_character(op: op::GetElement, at: Machine) -> Option<Flow> {
+fn get_character(op: op::GetElement, at: FastStep) -> Option<Flow> {
     let string = at.get(op.object).cast::<RawString>()?;
     at.put(op.dst, super::elements::character(string, at.get(op.key).as_int()? as u32 as usize, at.agent)?)
 }
 
 #[inline(always)]
-fn typed<'h>(at: Machine<'h>, register: Register, element: ElementType) -> Option<TypedArrayObject<'h>> {
+fn typed<'h>(at: FastStep<'h>, register: Register, element: ElementType) -> Option<TypedArrayObject<'h>> {
     let array = at.get(register).cast::<TypedArrayObject>()?;
     require(array.element_type().get() == element as u32)?;
     Some(array)
 }
 
 #[inline(always)]
-fn get_typed(op: op::GetElement, at: Machine, element: ElementType) -> Option<Flow> {
+fn get_typed(op: op::GetElement, at: FastStep, element: ElementType) -> Option<Flow> {
     let cells =
-        typed(at, op.object, element)?.element_cells(at.get(op.key).as_int()? as u32 as usize, element.size())?;
+        typed(at, op.object, element)?.element_bytes(at.get(op.key).as_int()? as u32 as usize, element.size())?;
     at.put(op.dst, element.load_plain(cells)?)
 }
 
 #[inline(always)]
-fn set_typed(op: op::SetElement, at: Machine, element: ElementType) -> Option<Flow> {
+fn set_typed(op: op::SetElement, at: FastStep, element: ElementType) -> Option<Flow> {
     let cells =
-        typed(at, op.object, element)?.element_cells(at.get(op.key).as_int()? as u32 as usize, element.size())?;
+        typed(at, op.object, element)?.element_bytes(at.get(op.key).as_int()? as u32 as usize, element.size())?;
     element.store_plain(cells, at.get(op.value))?;
     Some(Flow::Next)
 }
 
 /// Quickens an element access for this type of typed array, if the type has quickened opcodes.
 #[inline(always)]
-pub fn specialize_typed(step: Step, element: ElementType, is_store: bool) {
+pub fn quicken_typed(step: Step, element: ElementType, is_store: bool) {
     let (load, store) = match element {
-        ElementType::Uint8 => (Form::GetUint8, Form::SetUint8),
-        ElementType::Int16 => (Form::GetInt16, Form::SetInt16),
-        ElementType::Uint16 => (Form::GetUint16, Form::SetUint16),
-        ElementType::Int32 => (Form::GetInt32, Form::SetInt32),
-        ElementType::Uint32 => (Form::GetUint32, Form::SetUint32),
-        ElementType::Float32 => (Form::GetFloat32, Form::SetFloat32),
-        ElementType::Float64 => (Form::GetFloat64, Form::SetFloat64),
+        ElementType::Uint8 => (QuickOpcode::GetUint8, QuickOpcode::SetUint8),
+        ElementType::Int16 => (QuickOpcode::GetInt16, QuickOpcode::SetInt16),
+        ElementType::Uint16 => (QuickOpcode::GetUint16, QuickOpcode::SetUint16),
+        ElementType::Int32 => (QuickOpcode::GetInt32, QuickOpcode::SetInt32),
+        ElementType::Uint32 => (QuickOpcode::GetUint32, QuickOpcode::SetUint32),
+        ElementType::Float32 => (QuickOpcode::GetFloat32, QuickOpcode::SetFloat32),
+        ElementType::Float64 => (QuickOpcode::GetFloat64, QuickOpcode::SetFloat64),
         _ => return,
     };
     step.quicken(if is_store { store } else { load }.opcode());
@@ -162,7 +162,7 @@ pub fn specialize_typed(step: Step, element: ElementType, is_store: bool) {
 
 #[inline(always)]
 fn call<const N: usize>(
-    at: Machine,
+    at: FastStep,
     which: FastCall,
     [dst, callee, this]: [Register; 3],
     args: [Register; N],
@@ -175,18 +175,18 @@ fn call<const N: usize>(
 
 /// Quickens an instruction that has just called this built-in, if there is a quickened opcode for the pair.
 #[inline(always)]
-pub fn specialize_call(step: Step, which: FastCall) {
+pub fn quicken_call(step: Step, which: FastCall) {
     let (original, form) = match which {
-        FastCall::ArrayPop => (Opcode::CallMethod0, Form::CallPop),
-        FastCall::ArrayPush => (Opcode::CallMethod1, Form::CallPush),
-        FastCall::StringCharCodeAt => (Opcode::CallMethod1, Form::CallCharCodeAt),
-        FastCall::StringCharAt => (Opcode::CallMethod1, Form::CallCharAt),
-        FastCall::MathAbs => (Opcode::CallMethod1, Form::CallAbs),
-        FastCall::MathFloor => (Opcode::CallMethod1, Form::CallFloor),
-        FastCall::MathSqrt => (Opcode::CallMethod1, Form::CallSqrt),
-        FastCall::MathMax => (Opcode::CallMethod2, Form::CallMax),
-        FastCall::MathMin => (Opcode::CallMethod2, Form::CallMin),
-        FastCall::MathImul => (Opcode::CallMethod2, Form::CallImul),
+        FastCall::ArrayPop => (Opcode::CallMethod0, QuickOpcode::CallPop),
+        FastCall::ArrayPush => (Opcode::CallMethod1, QuickOpcode::CallPush),
+        FastCall::StringCharCodeAt => (Opcode::CallMethod1, QuickOpcode::CallCharCodeAt),
+        FastCall::StringCharAt => (Opcode::CallMethod1, QuickOpcode::CallCharAt),
+        FastCall::MathAbs => (Opcode::CallMethod1, QuickOpcode::CallAbs),
+        FastCall::MathFloor => (Opcode::CallMethod1, QuickOpcode::CallFloor),
+        FastCall::MathSqrt => (Opcode::CallMethod1, QuickOpcode::CallSqrt),
+        FastCall::MathMax => (Opcode::CallMethod2, QuickOpcode::CallMax),
+        FastCall::MathMin => (Opcode::CallMethod2, QuickOpcode::CallMin),
+        FastCall::MathImul => (Opcode::CallMethod2, QuickOpcode::CallImul),
         _ => return,
     };
     if step.opcode() == original as u16 {

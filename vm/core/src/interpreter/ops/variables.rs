@@ -5,7 +5,7 @@ use crate::cells::{Key, Kind, VariableBox};
 use crate::code::GlobalSlot;
 use crate::gc::{External, Field, Header, List, Raw, Word};
 use crate::interpreter::dispatch::{Execute, Flow};
-use crate::interpreter::step::{Machine, Step};
+use crate::interpreter::step::{FastStep, Step};
 use crate::object::{GlobalAccess, GlobalScope, KeyConversions};
 use crate::upcalls::Vm;
 use pellucid_lang::bytecode::{GlobalDeclarations, GlobalName, op};
@@ -18,7 +18,7 @@ fn contents(boxed: Raw) -> Field {
 }
 
 #[inline(always)]
-fn global<'h>(at: Machine<'h>, name: GlobalName, word: usize) -> Field<'h> {
+fn global<'h>(at: FastStep<'h>, name: GlobalName, word: usize) -> Field<'h> {
     // SAFETY: preparing made the slot, and the list of slots never shrinks.
     unsafe { at.agent.global_slots.list().field_unchecked(name.0 as usize + word) }
 }
@@ -29,7 +29,7 @@ fn present(value: Raw) -> Option<Raw> {
 }
 
 #[inline(always)]
-fn try_new_box<'h>(at: Machine<'h>, value: Raw<'h>) -> Option<VariableBox<'h>> {
+fn try_new_box<'h>(at: FastStep<'h>, value: Raw<'h>) -> Option<VariableBox<'h>> {
     let cell = at.agent.try_allocate(2)?;
     // SAFETY: the words are a whole box.
     unsafe {
@@ -40,56 +40,56 @@ fn try_new_box<'h>(at: Machine<'h>, value: Raw<'h>) -> Option<VariableBox<'h>> {
 
 impl Execute for op::Move {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, at.get(self.src))
     }
 }
 
 impl Execute for op::LoadUndefined {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, Raw::UNDEFINED)
     }
 }
 
 impl Execute for op::LoadNull {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, Raw::NULL)
     }
 }
 
 impl Execute for op::LoadTrue {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, true)
     }
 }
 
 impl Execute for op::LoadFalse {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, false)
     }
 }
 
 impl Execute for op::LoadEmpty {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, Raw::EMPTY)
     }
 }
 
 impl Execute for op::LoadInt {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, self.value)
     }
 }
 
 impl Execute for op::LoadDouble {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         // SAFETY: a NaN that the compiler folded came from arithmetic.
         at.put(self.dst, unsafe { Raw::computed(self.value) })
     }
@@ -97,21 +97,21 @@ impl Execute for op::LoadDouble {
 
 impl Execute for op::LoadConstant {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, at.constant(self.constant))
     }
 }
 
 impl Execute for op::LoadCallee {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, at.frame().callee())
     }
 }
 
 impl Execute for op::CheckInitialized {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         next_if(!at.get(self.value).is_empty())
     }
 
@@ -122,7 +122,7 @@ impl Execute for op::CheckInitialized {
 
 impl Execute for op::NewBox {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, try_new_box(at, at.get(self.value))?)
     }
 
@@ -133,7 +133,7 @@ impl Execute for op::NewBox {
 
 impl Execute for op::NewEmptyBox {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, try_new_box(at, Raw::EMPTY)?)
     }
 
@@ -144,7 +144,7 @@ impl Execute for op::NewEmptyBox {
 
 impl Execute for op::GetBox {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, present(contents(at.get(self.boxed)).get())?)
     }
 
@@ -155,7 +155,7 @@ impl Execute for op::GetBox {
 
 impl Execute for op::SetBox {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         next_if(contents(at.get(self.boxed)).try_set(at.get(self.value), at.agent))
     }
 
@@ -167,14 +167,14 @@ impl Execute for op::SetBox {
 
 impl Execute for op::GetCapture {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, at.capture(self.index))
     }
 }
 
 impl Execute for op::GetCapturedBox {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, present(contents(at.capture(self.index)).get())?)
     }
 
@@ -185,7 +185,7 @@ impl Execute for op::GetCapturedBox {
 
 impl Execute for op::SetCapturedBox {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         next_if(contents(at.capture(self.index)).try_set(at.get(self.value), at.agent))
     }
 
@@ -216,7 +216,7 @@ impl Execute for op::SetOverflow {
 
 impl Execute for op::GetGlobal {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, present(global(at, self.name, GlobalSlot::VALUE).get())?)
     }
 
@@ -228,7 +228,7 @@ impl Execute for op::GetGlobal {
 
 impl Execute for op::GetGlobalOrUndefined {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.put(self.dst, present(global(at, self.name, GlobalSlot::VALUE).get())?)
     }
 
@@ -240,7 +240,7 @@ impl Execute for op::GetGlobalOrUndefined {
 
 impl Execute for op::SetGlobal {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         require(global(at, self.name, GlobalSlot::IS_WRITABLE).get() == Raw::TRUE)?;
         next_if(global(at, self.name, GlobalSlot::VALUE).try_set(at.get(self.value), at.agent))
     }
@@ -266,7 +266,7 @@ impl Execute for op::DeclareGlobals {
 
 impl Execute for op::CountCoverage {
     #[inline(always)]
-    fn fast(self, at: Machine) -> Option<Flow> {
+    fn fast(self, at: FastStep) -> Option<Flow> {
         at.code().prepared()?.coverage.get(self.counter as usize)?.1.update(|count| count + 1);
         Some(Flow::Next)
     }

@@ -94,8 +94,8 @@ fn assert(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
 
 fn trace(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let mut text = headed("Trace", args.from(0), vm)?;
-    let calls = vm.capture_trace(Some(vm.callee()), vm.stack_trace_limit());
-    vm.trace_entries(calls).for_each(|call| _ = write!(text, "\n    {call}"));
+    let calls = vm.capture_stack_trace(Some(vm.callee()), vm.stack_trace_limit());
+    vm.stack_trace_entries(calls).for_each(|call| _ = write!(text, "\n    {call}"));
     write_line(Stream::Error, text, vm)
 }
 

@@ -93,14 +93,14 @@ fn encode(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let units = text.raw(vm).units(vm);
     let mut sizes = characters(units).map(char::len_utf8);
     let bytes = vm.zeroed_bytes(sizes.try_fold(0, |sum, size| vm.poll_without_collecting().map(|()| sum + size))?)?;
-    write_utf8(units, bytes.cells(), vm)?;
+    write_utf8(units, bytes.as_slice(), vm)?;
     Ok(vm.root(TypedArrayObject::of_bytes(ElementType::Uint8.prototype(), ElementType::Uint8, bytes, vm)))
 }
 
 fn encode_into(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let text = args[0].to_js_string(vm)?;
     let target = args[1].cast::<TypedArrayObject>(vm).filter(|array| array.element() == ElementType::Uint8);
-    let target = target.ok_or_else(|| vm.is_not(&args[1], "a Uint8Array"))?.cells().unwrap_or_default();
+    let target = target.ok_or_else(|| vm.is_not(&args[1], "a Uint8Array"))?.as_slice().unwrap_or_default();
     let ((read, written), result) = (write_utf8(text.raw(vm).units(vm), target, vm)?, vm.new_object());
     result.put(&vm.key("read"), read, Attributes::ALL, vm);
     result.put(&vm.key("written"), written, Attributes::ALL, vm);
@@ -141,8 +141,8 @@ fn new_decoder(new_target: &Object, args: &Args, vm: &mut Vm) -> Completion {
 
 fn input_bytes<'h>(input: &Value, agent: &'h Agent) -> Completion<&'h [Cell<u8>]> {
     let viewed =
-        input.cast(agent).map(TypedArrayObject::cells).or_else(|| input.cast(agent).map(DataViewObject::cells));
-    let bytes = viewed.map(Option::unwrap_or_default).or_else(|| input.cast(agent).map(ArrayBufferObject::cells));
+        input.cast(agent).map(TypedArrayObject::as_slice).or_else(|| input.cast(agent).map(DataViewObject::as_slice));
+    let bytes = viewed.map(Option::unwrap_or_default).or_else(|| input.cast(agent).map(ArrayBufferObject::as_slice));
     bytes.or(input.is_undefined().then_some(&[])).ok_or_else(|| agent.is_not(input, "an ArrayBuffer or a view of one"))
 }
 

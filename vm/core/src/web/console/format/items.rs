@@ -69,9 +69,9 @@ impl Inspector {
         if buffer.is_detached() {
             return "(detached)".into();
         }
-        let shown = buffer.cells().iter().take(self.options.max_items.min(1 << 20));
+        let shown = buffer.as_slice().iter().take(self.options.max_items.min(1 << 20));
         let mut parts: Vec<String> = shown.map(|byte| format!("{:02x}", byte.get())).collect();
-        let left_out = buffer.cells().len() - parts.len();
+        let left_out = buffer.as_slice().len() - parts.len();
         parts.extend((left_out > 0).then(|| more(left_out, "byte")));
         format!("[Uint8Contents]: <{}>", parts.join(" "))
     }

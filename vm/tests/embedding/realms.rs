@@ -1,0 +1,51 @@
+//! Several realms in one VM.
+
+use crate::text;
+use pellucid::Vm;
+
+fn with_other_realm() -> Vm {
+    let mut vm = Vm::builder().gc_stress(true).build();
+    let other = vm.create_realm().unwrap();
+    vm.set_global("other", &other).unwrap();
+    vm.eval(
+        "function realmOfError(run) { try { run() } catch (e) { return e instanceof other.Error ? 'other' : 'own' } }",
+    )
+    .unwrap();
+    vm
+}
+
+#[test]
+fn each_realm_has_its_own_globals_and_intrinsics() {
+    let mut vm = with_other_realm();
+    vm.eval(
+        "var name = 'own'; other.eval('var name = `other`; Array.prototype.added = 1; function get() { return name }')",
+    )
+    .unwrap();
+    assert_eq!(text(&mut vm, "[name, other.get(), [].added, new other.Array().added].join()"), "own,other,,1");
+    assert_eq!(
+        text(&mut vm, "[Array.isArray(other.eval('[]')), Symbol.for('a') === other.Symbol.for('a')].join()"),
+        "true,true"
+    );
+}
+
+#[test]
+fn an_error_belongs_to_the_realm_of_the_function_that_threw_it() {
+    let mut vm = with_other_realm();
+    for (source, realm) in [
+        ("null.x", "own"),
+        ("other.eval('(() => null.x)')()", "other"),
+        ("other.Function.prototype.apply.call(1)", "other"),
+        ("other.Function.prototype.call.call(1)", "other"),
+        ("other.eval('(run => run())')(() => null.x)", "own"),
+        ("[...{ [Symbol.iterator]: () => ({ next: new other.Map().keys().next }) }]", "other"),
+        ("new (class extends WeakSet { get add() { return other.WeakSet.prototype.add } })([1])", "other"),
+    ] {
+        assert_eq!(text(&mut vm, &format!("realmOfError(() => {source})")), realm, "{source}");
+    }
+}
+
+#[test]
+fn the_last_match_is_not_shared() {
+    let mut vm = with_other_realm();
+    assert_eq!(text(&mut vm, "/(a)/.test('a'); other.eval('/(b)/.test(`b`)'); RegExp.$1 + other.RegExp.$1"), "ab");
+}
