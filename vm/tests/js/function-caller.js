@@ -45,9 +45,10 @@ console.log(copies("kept"));
 // expect: [ 'kept', false, true ]
 
 function described() {
-  const { value, ...attributes } = Object.getOwnPropertyDescriptor(described, "caller");
-  console.log(value.name, attributes);
-  // expect: outer { writable: false, enumerable: false, configurable: false }
+  // Not a read-only data property, whose value would have to stay the same.
+  const { get, ...attributes } = Object.getOwnPropertyDescriptor(described, "caller");
+  console.log(get.call(described).name, get.call({}), attributes);
+  // expect: outer null { set: undefined, enumerable: false, configurable: false }
   console.log(Reflect.set(described, "caller", 1), Reflect.defineProperty(described, "caller", { value: null }));
   // expect: false false
 }
