@@ -4,7 +4,7 @@ use crate::builtin_modules;
 use crate::environment::Environment;
 use crate::io::stdio::OutputOptions;
 use crate::loader::{self, EntryForm, EntryKind, Loader};
-use pellucid_core::{Context, Error, ErrorKind, Result, Value};
+use pellucid_core::{Context, Error, ErrorKind, PendingScript, Result, Value};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -49,7 +49,15 @@ impl Entry {
 
     /// Decides how the entry is compiled, without running it.
     pub fn form(&self, vm: &mut Context) -> Result<EntryForm> {
-        if self.is_classic { Ok(EntryForm::SCRIPT) } else { EntryForm::of(&self.path, &self.source, vm) }
+        self.prepare(vm).map(|(form, _)| form)
+    }
+
+    fn prepare(&self, vm: &mut Context) -> Result<(EntryForm, Option<PendingScript>)> {
+        if self.is_classic {
+            Ok((EntryForm::SCRIPT, None))
+        } else {
+            EntryForm::of(&self.path, &self.name, &self.source, vm)
+        }
     }
 
     /// Runs the program to its end, and returns `process.exitCode`.
@@ -78,9 +86,12 @@ impl Entry {
 
     /// Runs the top level. For an ES module, returns a promise that settles when its top level finishes.
     fn start(&self, loader: &Rc<Loader>, vm: &mut Context) -> Result<Value> {
-        let form = self.form(vm)?;
+        let (form, compiled) = self.prepare(vm)?;
         let outcome = match form.kind {
-            EntryKind::Script => loader.run_classic_entry(&self.name, &self.source, vm),
+            EntryKind::Script => loader.run_classic_entry(vm, |vm| match compiled {
+                Some(script) => script.run(vm),
+                None => vm.eval_script(&self.name, &self.source),
+            }),
             EntryKind::CommonJs => loader.run_commonjs_entry(&self.name, &self.source, vm),
             EntryKind::Module => return self.start_module(vm),
         };

@@ -32,6 +32,7 @@ use bumpalo::Bump;
 use crate::bytecode::{Body, Code, Constant, Deferred, EvalSite, Function, FunctionInfo, Module};
 use crate::diagnostic::{Diagnostic, StackLimit};
 use crate::parser::{EvalContext, Goal};
+pub use crate::scope::Linkage;
 use crate::scope::{Environment, Root};
 pub use body::{compile_function_body, compile_scoped_script, find_linkage};
 use constant::text_of;
@@ -50,15 +51,32 @@ pub struct Options {
 
 /// Compiles a script. Its code expects the global object in register 0.
 pub fn compile_script(source: &str, options: Options) -> Result<Function, Diagnostic> {
-    compile_global_code(source, Goal::Script, options)
+    compile_global_code(source, Goal::Script, false, options).map(|(function, _)| function)
 }
 
-fn compile_global_code(source: &str, goal: Goal, options: Options) -> Result<Function, Diagnostic> {
+/// [`compile_script`] and [`find_linkage`] in one pass.
+pub fn compile_script_with_linkage(source: &str, options: Options) -> Result<(Function, Linkage), Diagnostic> {
+    compile_global_code(source, Goal::Script, may_have_linkage(source), options)
+}
+
+/// A quick test that spares most plain scripts the search. An escape could spell any of the words.
+pub fn may_have_linkage(source: &str) -> bool {
+    ["require", "import", "export", "\\u"].iter().any(|word| source.contains(word))
+}
+
+fn compile_global_code(
+    source: &str,
+    goal: Goal,
+    finds_linkage: bool,
+    options: Options,
+) -> Result<(Function, Linkage), Diagnostic> {
     let (arena, unit) = (Bump::new(), Unit::whole(source, options));
     let program = unit.parse(&arena, goal)?;
     let (body, is_strict) = (program.body, program.is_strict);
-    let scopes = unit.analyze(Root::Script { body, is_strict }, program.names, &Environment::default(), &[])?;
-    unit.emit(&scopes, |emitter| emitter.script(body, is_strict, false, &[]))
+    let mut scopes =
+        unit.analyze(Root::Script { body, is_strict, finds_linkage }, program.names, &Environment::default(), &[])?;
+    let linkage = std::mem::take(&mut scopes.linkage);
+    Ok((unit.emit(&scopes, |emitter| emitter.script(body, is_strict, false, &[]))?, linkage))
 }
 
 pub fn compile_module(source: &str, options: Options) -> Result<Module, Diagnostic> {
@@ -90,7 +108,7 @@ pub fn compile_eval(source: &str, site: Option<&EvalSite>, options: Options) -> 
 
 /// Compiles the source of [`Goal::DynamicFunction`] to a script whose completion value is the function.
 pub fn compile_dynamic_function(source: &str, parameters_end: u32, options: Options) -> Result<Function, Diagnostic> {
-    let mut script = compile_global_code(source, Goal::DynamicFunction { parameters_end }, options)?;
+    let (mut script, _) = compile_global_code(source, Goal::DynamicFunction { parameters_end }, false, options)?;
     if let Body::Compiled(code) = &mut script.body
         && let Some(Constant::Function(function)) = code.constants.first_mut()
     {

@@ -1,8 +1,10 @@
 //! Finds what a script or a CommonJS file loads. Scope analysis does this, as it knows which names are free.
 use super::analyzer::Analyzer;
 use super::commonjs_exports::ExportNotes;
+use super::hoist::{distinct_functions, for_each_lexical_name};
 use super::{FunctionId, Kind};
 use crate::ast::{ExpressionKind as E, *};
+use hashbrown::HashSet;
 
 #[derive(Debug, Default)]
 pub struct Linkage {
@@ -18,6 +20,8 @@ pub struct Linkage {
 pub(super) struct LinkageNotes {
     loads: Vec<Option<String>>,
     exports: ExportNotes,
+    /// The functions and lexical variables at the top of a classic script. They are globals, so no lookup finds them.
+    own_globals: HashSet<Name>,
     /// The offset of an identifier that the enclosing expression has already noted, so that it is not noted again.
     explained: Option<u32>,
     /// Whether `module` is used as a value. Any property named `require` may then be `module.require`.
@@ -31,6 +35,15 @@ pub(super) struct LinkageNotes {
 }
 
 impl LinkageNotes {
+    pub fn for_script(body: &[Statement]) -> LinkageNotes {
+        let functions = distinct_functions([body].into_iter());
+        let mut own_globals: HashSet<Name> = functions.iter().filter_map(|it| Some(it.name?.name)).collect();
+        for_each_lexical_name(body, |name, _| {
+            own_globals.insert(name.name);
+        });
+        LinkageNotes { own_globals, ..LinkageNotes::default() }
+    }
+
     pub fn finish(mut self) -> Linkage {
         if self.module_escapes && self.reads_require_property
             || self.has_direct_eval && self.has_require_in_string
@@ -99,10 +112,13 @@ impl Analyzer<'_> {
     /// Whether the name can hold a value from outside the file. A top-level `var require` declares nothing new, so it
     /// keeps the loader's function until it is assigned.
     fn is_external(&self, name: &Identifier) -> bool {
-        self.lookup(name.name).is_none_or(|id| {
-            (self.result[id].kind, self.result[id].owner) == (Kind::Var, FunctionId::ROOT)
-                && matches!(self.result.names.text(name.name), "require" | "module")
-        })
+        match self.lookup(name.name) {
+            None => self.linkage.as_ref().is_none_or(|notes| !notes.own_globals.contains(&name.name)),
+            Some(id) => {
+                (self.result[id].kind, self.result[id].owner) == (Kind::Var, FunctionId::ROOT)
+                    && matches!(self.result.names.text(name.name), "require" | "module")
+            }
+        }
     }
 
     #[cold]

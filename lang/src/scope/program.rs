@@ -1,6 +1,7 @@
 //! Analyses the top level of scripts, modules, eval code and deferred functions.
 use super::analyzer::Analyzer;
 use super::hoist::distinct_functions;
+use super::linkage::LinkageNotes;
 use super::*;
 use crate::ast::Statement;
 use crate::diagnostic::{Diagnostic, StackLimit};
@@ -11,6 +12,7 @@ pub enum Root<'a> {
     Script {
         body: &'a [Statement<'a>],
         is_strict: bool,
+        finds_linkage: bool,
     },
     Eval {
         body: &'a [Statement<'a>],
@@ -38,7 +40,8 @@ pub fn analyze<'a>(
     let mut analyzer = Analyzer::new(names, stack_limit, budget);
     analyzer.enter_environment(environment, outer_names);
     let fixed_captures = match root {
-        Root::Script { body, is_strict } => {
+        Root::Script { body, is_strict, finds_linkage } => {
+            analyzer.linkage = finds_linkage.then(|| LinkageNotes::for_script(body));
             analyzer.top_level(body, is_strict, true, |this| this.declare_properties(body));
             None
         }

@@ -32,7 +32,11 @@ fn arguments(module: &Value, path: &str, vm: &mut Context) -> Result<[Value; 5]>
 
 impl Loader {
     /// Runs the entry as a classic script, with `require`, `module` and the other CommonJS names as globals.
-    pub fn run_classic_entry(self: &Rc<Self>, name: &str, source: &str, vm: &mut Context) -> Result<()> {
+    pub fn run_classic_entry(
+        self: &Rc<Self>,
+        vm: &mut Context,
+        run: impl FnOnce(&mut Context) -> Result<Value>,
+    ) -> Result<()> {
         let (global, path) = (vm.global(), &self.env.entry_path);
         for name in ["exports", "require", "module"] {
             let loader = Rc::clone(self);
@@ -43,7 +47,7 @@ impl Loader {
         }
         add_text(&global, "__filename", path, vm)?;
         add_text(&global, "__dirname", folder_of(path), vm)?;
-        match self.while_loading(path, || vm.eval_script(name, source)) {
+        match self.while_loading(path, || run(vm)) {
             Err(error) if error.needs_module() => {
                 COMMONJS_PARAMETERS.iter().try_for_each(|name| vm.delete(&global, name)).and(Err(error))
             }

@@ -2,7 +2,7 @@
 
 use super::resolve::is_builtin_module;
 use super::source::{ModuleFormat, ModuleFormats};
-use pellucid_core::{Context, Result};
+use pellucid_core::{Context, ErrorKind, Linkage, PendingScript, Result};
 use std::path::Path;
 
 /// The ways to compile and run an entry.
@@ -26,20 +26,32 @@ impl EntryForm {
     pub(crate) const SCRIPT: EntryForm = EntryForm { kind: EntryKind::Script, may_be_module: false };
 
     /// An entry that loads other files runs as CommonJS. As a classic script, its top-level names would be globals,
-    /// and those files would see them.
-    pub(crate) fn of(path: &Path, source: &str, vm: &mut Context) -> Result<EntryForm> {
+    /// and those files would see them. An entry that turns out to be a classic script comes back compiled, so that it
+    /// is parsed only once.
+    pub(crate) fn of(
+        path: &Path,
+        name: &str,
+        source: &str,
+        vm: &mut Context,
+    ) -> Result<(EntryForm, Option<PendingScript>)> {
         let format = ModuleFormats::default().format_of(path);
-        let kind = match format {
-            ModuleFormat::Module => EntryKind::Module,
-            ModuleFormat::CommonJs => EntryKind::CommonJs,
-            ModuleFormat::Json | ModuleFormat::Ambiguous if loads_files(source, vm)? => EntryKind::CommonJs,
-            ModuleFormat::Json | ModuleFormat::Ambiguous => EntryKind::Script,
+        let kind_for = |linkage: &Linkage| if loads_files(linkage) { EntryKind::CommonJs } else { EntryKind::Script };
+        let (kind, compiled) = match format {
+            ModuleFormat::Module => (EntryKind::Module, None),
+            ModuleFormat::CommonJs => (EntryKind::CommonJs, None),
+            ModuleFormat::Json | ModuleFormat::Ambiguous => match vm.prepare_script(name, source) {
+                Ok(script) => (kind_for(&script.linkage), Some(script)),
+                // CommonJS allows more, such as a `return` at the top level.
+                Err(error) if error.kind() == ErrorKind::Syntax => (kind_for(&vm.linkage(source)?), None),
+                Err(error) => return Err(error),
+            },
         };
-        Ok(EntryForm { kind, may_be_module: format == ModuleFormat::Ambiguous })
+        let form = EntryForm { kind, may_be_module: format == ModuleFormat::Ambiguous };
+        Ok((form, compiled.filter(|_| kind == EntryKind::Script)))
     }
 }
 
 /// Whether the source may load anything other than node's built-in modules.
-fn loads_files(source: &str, vm: &mut Context) -> Result<bool> {
-    Ok(!vm.linkage(source)?.loads.iter().all(|specifier| specifier.as_deref().is_some_and(is_builtin_module)))
+fn loads_files(linkage: &Linkage) -> bool {
+    !linkage.loads.iter().all(|specifier| specifier.as_deref().is_some_and(is_builtin_module))
 }

@@ -3,6 +3,7 @@
 //! The modules are layers, listed from the bottom up. Each may use only those before it, and `upcalls`.
 //! docs/architecture.md describes them.
 #![deny(unsafe_code)]
+#![allow(clippy::wrong_self_convention, reason = "views are `Copy`, which an extension trait cannot show")]
 
 #[forbid(unsafe_code)]
 mod interrupts;

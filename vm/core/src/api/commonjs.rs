@@ -1,10 +1,13 @@
 //! What a host needs to run CommonJS beside ES modules.
-use super::{Context, Result, Value};
+use super::{Context, Error, Result, Value};
 use crate::abstract_ops::Compiling;
 use crate::agent::Safepoints;
+use crate::code::Script;
 use crate::module;
 use crate::module::{LoadingModules, RequiringModules};
-use pellucid_lang::compiler::{Options, find_linkage};
+use pellucid_lang::bytecode::Function;
+use pellucid_lang::compiler::{Options, compile_script_with_linkage, find_linkage, may_have_linkage};
+use std::rc::Rc;
 
 /// What the source of a script or a CommonJS file shows of its ties to other files.
 #[derive(Debug, Default)]
@@ -21,6 +24,26 @@ pub struct Linkage {
     pub reexports: Vec<String>,
 }
 
+impl Linkage {
+    fn new(found: pellucid_lang::compiler::Linkage) -> Linkage {
+        Linkage { loads: found.loads, exports: found.exports, reexports: found.reexports }
+    }
+}
+
+/// A classic script that has been compiled, and has not run.
+pub struct PendingScript {
+    pub linkage: Linkage,
+    function: Function,
+    script: Rc<Script>,
+}
+
+impl PendingScript {
+    /// Runs it as [`Context::eval_script`] does.
+    pub fn run(self, context: &mut Context) -> Result<Value> {
+        context.run_compiled(self.function, &self.script)
+    }
+}
+
 /// The outcome of [`Context::require_module`].
 #[derive(Debug)]
 pub enum Required {
@@ -32,6 +55,15 @@ pub enum Required {
 }
 
 impl Context {
+    /// Compiles a classic script and finds its [`linkage`](Self::linkage) in one pass, for a host that decides from
+    /// the linkage whether to run it as one.
+    pub fn prepare_script(&mut self, name: &str, source: &str) -> Result<PendingScript> {
+        let script = Script::new(name, source);
+        let compiled = self.enter(|vm| vm.run_compiler(&script, source.len(), compile_script_with_linkage))?;
+        let (function, found) = compiled.map_err(|diagnostic| Error::syntax(&diagnostic, &script))?;
+        Ok(PendingScript { linkage: Linkage::new(found), function, script })
+    }
+
     /// Parses a script or a CommonJS file without running it. Source that does not parse has no ties.
     ///
     /// ```
@@ -41,8 +73,7 @@ impl Context {
     /// # Ok::<(), pellucid::Error>(())
     /// ```
     pub fn linkage(&mut self, source: &str) -> Result<Linkage> {
-        // This spares most plain scripts a second parse. An escape could spell any of the words.
-        if !["require", "import", "export", "\\u"].iter().any(|word| source.contains(word)) {
+        if !may_have_linkage(source) {
             return Ok(Linkage::default());
         }
         self.enter(|vm| {
@@ -50,7 +81,7 @@ impl Context {
                 Options { stack_limit: vm.stack.native_limit(), is_encoded: false, coverage: false, lazy: true };
             let source = source.strip_prefix('\u{FEFF}').unwrap_or(source);
             let found = vm.within_limits(|| find_linkage(source, options)).unwrap_or_default();
-            vm.poll().map(|()| Linkage { loads: found.loads, exports: found.exports, reexports: found.reexports })
+            vm.poll().map(|()| Linkage::new(found))
         })
     }
 

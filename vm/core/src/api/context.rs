@@ -9,7 +9,9 @@ use crate::gc;
 use crate::object::{Calling, Conversions, Functions, GlobalScope, Instantiating, Keys, PropertyAccess};
 use crate::string::Strings;
 use crate::vm::Vm as Engine;
+use pellucid_lang::bytecode::Function;
 use pellucid_lang::compiler::compile_script;
+use std::rc::Rc;
 
 /// A borrowed [`Vm`](super::Vm). Host functions get one too.
 #[repr(transparent)]
@@ -72,10 +74,14 @@ impl Context {
         self.as_one_call(|context| {
             let compiled = context.enter(|vm| vm.run_compiler(&script, source.len(), compile_script))?;
             let function = compiled.map_err(|diagnostic| Error::syntax(&diagnostic, &script))?;
-            context.produce(|vm| {
-                let closure = vm.root(Closure::new(vm.new_code(function, &script), |_| gc::Raw::UNDEFINED, vm));
-                closure.call(&vm.root(vm.global_object()), &[], vm)
-            })
+            context.run_compiled(function, &script)
+        })
+    }
+
+    pub(super) fn run_compiled(&mut self, function: Function, script: &Rc<Script>) -> Result<Value> {
+        self.produce(|vm| {
+            let closure = vm.root(Closure::new(vm.new_code(function, script), |_| gc::Raw::UNDEFINED, vm));
+            closure.call(&vm.root(vm.global_object()), &[], vm)
         })
     }
 

@@ -32,7 +32,7 @@ pub use crate::instruments::{Allocation, ObjectMove, Space, TimelineStep, TraceO
 pub use crate::web::Stream;
 pub use allocations::{AllocationProfile, AllocationSite};
 pub use class::Class;
-pub use commonjs::{Linkage, Required};
+pub use commonjs::{Linkage, PendingScript, Required};
 pub use context::Context;
 pub use control::Control;
 pub use convert::{FromValue, ToValue};

@@ -40,7 +40,7 @@ fn call(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
         let number = vm.describe(number.into());
         vm.range_error(format!("The number {number} cannot be converted to a BigInt because it is not an integer"))
     })?;
-    Ok(vm.root(RawBigInt::new(&whole, vm)?))
+    Ok(vm.root(RawBigInt::from_big(&whole, vm)?))
 }
 
 /// `asIntN` and `asUintN`: keeps the low bits of a value in two's complement.
@@ -60,7 +60,7 @@ fn wrap(args: &Args, is_signed: bool, vm: &mut Vm) -> Completion {
     let modulus = BigInt::from(1) << bits;
     let low: BigInt = bigint.to_big() & (&modulus - 1);
     let is_negative = is_signed && bits > 0 && low.bit(bits - 1);
-    Ok(vm.root(RawBigInt::new(&if is_negative { low - modulus } else { low }, vm)?))
+    Ok(vm.root(RawBigInt::from_big(&if is_negative { low - modulus } else { low }, vm)?))
 }
 
 fn this_bigint<'h>(this: &Value, agent: &'h Agent) -> Completion<RawBigInt<'h>> {

@@ -211,7 +211,7 @@ impl<'h> RawObject<'h> {
     }
 
     /// The inline slot at this position, for an object made from a `Template` or `header_with_keys`.
-    #[inline]
+    #[inline(always)]
     pub fn fixed_slot(self, position: usize) -> Field<'h> {
         assert!(position < self.inline_room());
         // SAFETY: the assertion shows that the object has this inline slot.

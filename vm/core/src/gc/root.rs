@@ -157,10 +157,12 @@ struct Page {
     slots: [u64; SLOTS_PER_PAGE],
 }
 
+type NamedSlot = (&'static str, Rc<Cell<u64>>);
+
 pub(super) struct RootTable {
     free_head: *mut u64,
     pages: RefCell<Vec<*mut Page>>,
-    named: RefCell<Vec<(&'static str, Rc<Cell<u64>>)>>,
+    named: RefCell<Vec<NamedSlot>>,
 }
 
 impl RootTable {

@@ -32,7 +32,7 @@ pub const MAX_BIGINT_BITS: u64 = 1 << 20;
 
 #[ext(BigIntOps)]
 impl<'h> RawBigInt<'h> {
-    pub fn new(value: &BigInt, agent: &'h Agent) -> Completion<RawBigInt<'h>> {
+    pub fn from_big(value: &BigInt, agent: &'h Agent) -> Completion<RawBigInt<'h>> {
         if value.bits() > MAX_BIGINT_BITS {
             return Err(too_big(agent));
         }
@@ -81,7 +81,7 @@ impl<'h> RawBigInt<'h> {
         }
         let sign = if digits.starts_with('-') { Sign::Minus } else { Sign::Plus };
         let magnitude = read_digits(digits.trim_start_matches(['+', '-', '0']).as_bytes(), radix);
-        RawBigInt::new(&BigInt::from_biguint(sign, magnitude), agent)
+        RawBigInt::from_big(&BigInt::from_biguint(sign, magnitude), agent)
     }
 
     /// Formats the number in this radix. This is by far the slowest operation, so it polls.
@@ -133,7 +133,7 @@ impl<'h> RawBigInt<'h> {
                 return Err(agent.type_error("BigInts have no unsigned right shift, use >> instead"));
             }
         };
-        RawBigInt::new(&result, agent)
+        RawBigInt::from_big(&result, agent)
     }
 }
 

@@ -84,7 +84,7 @@ impl<'v> ser::Serializer for Writer<'v> {
     fn serialize_u128(self, value: u128) -> Outcome<Value> {
         match i128::try_from(value) {
             Ok(signed) => self.serialize_i128(signed),
-            Err(_) => self.make(|vm| Ok(vm.root(RawBigInt::new(&BigInt::from(value), vm)?))),
+            Err(_) => self.make(|vm| Ok(vm.root(RawBigInt::from_big(&BigInt::from(value), vm)?))),
         }
     }
 
