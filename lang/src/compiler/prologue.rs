@@ -187,7 +187,8 @@ impl Emitter<'_> {
         let (Some((label, result)), Some(this)) = (self.frame.derived_return, self.this_binding(end)) else {
             return self.return_value(None);
         };
-        if !self.needs_check(this) {
+        // A boxed `this` takes the checked path, since the verifier cannot tell what a box holds.
+        if !self.needs_check(this) && !self.scopes[this.variable].is_boxed {
             emit!(self, Return { value: self.hidden_value(this.variable) });
         }
         emit!(self, LoadUndefined { dst: result });
