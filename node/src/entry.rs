@@ -89,10 +89,10 @@ impl Entry {
         let (form, compiled) = self.prepare(vm)?;
         let outcome = match form.kind {
             EntryKind::Script => loader.run_classic_entry(vm, |vm| match compiled {
-                Some(script) => script.run(vm),
+                Some(script) => script.run(vm, &Value::undefined(), &[]),
                 None => vm.eval_script(&self.name, &self.source),
             }),
-            EntryKind::CommonJs => loader.run_commonjs_entry(&self.name, &self.source, vm),
+            EntryKind::CommonJs => loader.run_commonjs_entry(&self.name, &self.source, compiled, vm),
             EntryKind::Module => return self.start_module(vm),
         };
         match outcome {

@@ -32,6 +32,41 @@ pub fn find_linkage(source: &str, options: Options) -> Result<Linkage, Diagnosti
     Ok(unit.analyze(Root::Linkage(function), names, &Environment::default(), &[])?.linkage)
 }
 
+/// A quick test that spares most plain scripts the search. An escape could spell any of the words.
+pub fn may_have_linkage(source: &str) -> bool {
+    ["require", "import", "export", "\\u"].iter().any(|word| source.contains(word))
+}
+
+pub struct Entry {
+    pub function: Function,
+    /// Whether it is as `compile_scoped_script` makes it, rather than `compile_script`.
+    pub is_scoped: bool,
+}
+
+/// Compiles a classic script, or a scoped one if `needs_scope` says so of its linkage. The source is parsed once.
+pub fn compile_entry(
+    source: &str,
+    parameters: &[&str],
+    options: Options,
+    needs_scope: impl FnOnce(Linkage) -> bool,
+) -> Result<Entry, Diagnostic> {
+    let (arena, unit) = (Bump::new(), Unit::whole(source, options));
+    let mut program = unit.parse(&arena, Goal::Script)?;
+    let (body, is_strict) = (program.body, program.is_strict);
+    let root = Root::Script { body, is_strict, finds_linkage: may_have_linkage(source) };
+    let mut scopes = unit.analyze(root, program.names, &Environment::default(), &[])?;
+    if !needs_scope(std::mem::take(&mut scopes.linkage)) {
+        let function = unit.emit(&scopes, |emitter| emitter.script(body, is_strict, false, &[]))?;
+        return Ok(Entry { function, is_scoped: false });
+    }
+    // The analysis writes its results into the tree. A function resolves every name that a script does, so the second
+    // analysis overwrites all that the first wrote.
+    program.names = std::mem::take(&mut scopes.names);
+    drop(scopes);
+    let (function, names) = as_function(&unit, program, parameters, &arena)?;
+    Ok(Entry { function: emit_function(&unit, function, Root::ScopedScript(function), names)?, is_scoped: true })
+}
+
 fn compile(
     source: &str,
     parameters: &[&str],
@@ -50,7 +85,16 @@ fn compile(
         let program = unit.parse(&arena, Goal::DynamicFunction { parameters_end: head.len() as u32 })?;
         (only_function(program.body)?, program.names)
     };
-    let scopes = unit.analyze(root(function), names, &Environment::default(), &[])?;
+    emit_function(&unit, function, root(function), names)
+}
+
+fn emit_function<'a>(
+    unit: &Unit<'a>,
+    function: &'a ast::Function<'a>,
+    root: Root<'a>,
+    names: Names<'a>,
+) -> Result<Function, Diagnostic> {
+    let scopes = unit.analyze(root, names, &Environment::default(), &[])?;
     unit.emit(&scopes, |emitter| {
         for (index, id) in (0..).zip(&scopes[FunctionId::ROOT].captures) {
             emitter.places[id.0 as usize] = Some(Place::Outer(index));
@@ -66,7 +110,15 @@ fn parse<'a>(
     parameters: &[&'a str],
     arena: &'a Bump,
 ) -> Result<(&'a ast::Function<'a>, Names<'a>), Diagnostic> {
-    let mut program = unit.parse(arena, Goal::FunctionBody)?;
+    as_function(unit, unit.parse(arena, Goal::FunctionBody)?, parameters, arena)
+}
+
+fn as_function<'a>(
+    unit: &Unit<'a>,
+    mut program: ast::Program<'a>,
+    parameters: &[&'a str],
+    arena: &'a Bump,
+) -> Result<(&'a ast::Function<'a>, Names<'a>), Diagnostic> {
     refuse_redeclaration(unit, &program, parameters, arena)?;
     let parameters = arena.alloc_slice_fill_iter(parameters.iter().map(|text| {
         let name = Identifier { name: program.names.intern(text), span: Span::new(0, 0), slot: Slot::new(UNRESOLVED) };

@@ -34,7 +34,7 @@ use crate::diagnostic::{Diagnostic, StackLimit};
 use crate::parser::{EvalContext, Goal};
 pub use crate::scope::Linkage;
 use crate::scope::{Environment, Root};
-pub use body::{compile_function_body, compile_scoped_script, find_linkage};
+pub use body::{Entry, compile_entry, compile_function_body, compile_scoped_script, find_linkage, may_have_linkage};
 use constant::text_of;
 use unit::{Unit, only_function};
 
@@ -51,32 +51,20 @@ pub struct Options {
 
 /// Compiles a script. Its code expects the global object in register 0.
 pub fn compile_script(source: &str, options: Options) -> Result<Function, Diagnostic> {
-    compile_global_code(source, Goal::Script, false, options).map(|(function, _)| function)
+    compile_global_code(source, Goal::Script, options)
 }
 
-/// [`compile_script`] and [`find_linkage`] in one pass.
-pub fn compile_script_with_linkage(source: &str, options: Options) -> Result<(Function, Linkage), Diagnostic> {
-    compile_global_code(source, Goal::Script, may_have_linkage(source), options)
-}
-
-/// A quick test that spares most plain scripts the search. An escape could spell any of the words.
-pub fn may_have_linkage(source: &str) -> bool {
-    ["require", "import", "export", "\\u"].iter().any(|word| source.contains(word))
-}
-
-fn compile_global_code(
-    source: &str,
-    goal: Goal,
-    finds_linkage: bool,
-    options: Options,
-) -> Result<(Function, Linkage), Diagnostic> {
+fn compile_global_code(source: &str, goal: Goal, options: Options) -> Result<Function, Diagnostic> {
     let (arena, unit) = (Bump::new(), Unit::whole(source, options));
     let program = unit.parse(&arena, goal)?;
     let (body, is_strict) = (program.body, program.is_strict);
-    let mut scopes =
-        unit.analyze(Root::Script { body, is_strict, finds_linkage }, program.names, &Environment::default(), &[])?;
-    let linkage = std::mem::take(&mut scopes.linkage);
-    Ok((unit.emit(&scopes, |emitter| emitter.script(body, is_strict, false, &[]))?, linkage))
+    let scopes = unit.analyze(
+        Root::Script { body, is_strict, finds_linkage: false },
+        program.names,
+        &Environment::default(),
+        &[],
+    )?;
+    unit.emit(&scopes, |emitter| emitter.script(body, is_strict, false, &[]))
 }
 
 pub fn compile_module(source: &str, options: Options) -> Result<Module, Diagnostic> {
@@ -108,7 +96,7 @@ pub fn compile_eval(source: &str, site: Option<&EvalSite>, options: Options) -> 
 
 /// Compiles the source of [`Goal::DynamicFunction`] to a script whose completion value is the function.
 pub fn compile_dynamic_function(source: &str, parameters_end: u32, options: Options) -> Result<Function, Diagnostic> {
-    let (mut script, _) = compile_global_code(source, Goal::DynamicFunction { parameters_end }, false, options)?;
+    let mut script = compile_global_code(source, Goal::DynamicFunction { parameters_end }, options)?;
     if let Body::Compiled(code) = &mut script.body
         && let Some(Constant::Function(function)) = code.constants.first_mut()
     {

@@ -53,3 +53,18 @@ fn inner_functions(function: &Function) -> Vec<&Function> {
         .filter_map(|constant| if let Constant::Function(inner) = constant { Some(&**inner) } else { None })
         .collect()
 }
+
+#[test]
+fn an_entry_that_is_analysed_twice_compiles_as_if_it_were_parsed_twice() {
+    use pellucid_lang::compiler::{compile_entry, compile_scoped_script};
+    let scripts = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../vm/tests/js")).unwrap();
+    let mut compared = 0;
+    for source in scripts.filter_map(|file| std::fs::read_to_string(file.unwrap().path()).ok()) {
+        let Ok(entry) = compile_entry(&source, &["require"], eager(), |_| true) else { continue };
+        let expected = compile_scoped_script(&source, &["require"], eager()).unwrap();
+        let listing = |function| pellucid_lang::bytecode::disassemble(function, &source);
+        assert_eq!(listing(&entry.function), listing(&expected));
+        compared += 1;
+    }
+    assert!(compared > 40);
+}

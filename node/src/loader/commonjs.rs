@@ -6,7 +6,7 @@ use super::resolve::package_folders;
 use super::source::{ModuleFormat, folder_of, read_source};
 use crate::binding::{add_text, call_global, throw_coded};
 use crate::builtin_modules;
-use pellucid_core::{Context, Required, Result, Value};
+use pellucid_core::{Context, PendingScript, Required, Result, Value};
 use std::path::Path;
 use std::rc::Rc;
 
@@ -57,11 +57,26 @@ impl Loader {
     }
 
     /// Runs the entry as a CommonJS file. Its top-level variables stay alive, so that heap snapshots show them.
-    pub fn run_commonjs_entry(self: &Rc<Self>, name: &str, source: &str, vm: &mut Context) -> Result<()> {
+    pub fn run_commonjs_entry(
+        self: &Rc<Self>,
+        name: &str,
+        source: &str,
+        compiled: Option<PendingScript>,
+        vm: &mut Context,
+    ) -> Result<()> {
         let (main, path) = (self.main_module(vm)?, &self.env.entry_path);
         vm.set(&main, "loaded", &false.into())?;
-        let args: Vec<_> = COMMONJS_PARAMETERS.into_iter().zip(arguments(&main, path, vm)?).collect();
-        match self.while_loading(path, || vm.eval_scoped_script(name, source, &args[0].1, &args)) {
+        let args = arguments(&main, path, vm)?;
+        let run = || match compiled {
+            Some(script) => script.run(vm, &args[0], &args),
+            None => vm.eval_scoped_script(
+                name,
+                source,
+                &args[0],
+                &Vec::from_iter(COMMONJS_PARAMETERS.into_iter().zip(args.clone())),
+            ),
+        };
+        match self.while_loading(path, run) {
             Err(error) if error.needs_module() => {
                 self.env.remove_singleton(MAIN_MODULE);
                 self.uncache(path, vm).and(Err(error))

@@ -4,9 +4,9 @@ use crate::abstract_ops::Compiling;
 use crate::agent::Safepoints;
 use crate::code::Script;
 use crate::module;
-use crate::module::{LoadingModules, RequiringModules};
-use pellucid_lang::bytecode::Function;
-use pellucid_lang::compiler::{Options, compile_script_with_linkage, find_linkage, may_have_linkage};
+use crate::module::{LoadingModules, RequiringModules, ScopedScripts};
+use pellucid_lang::compiler::{Entry, Options, compile_entry, find_linkage, may_have_linkage};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::rc::Rc;
 
 /// What the source of a script or a CommonJS file shows of its ties to other files.
@@ -30,17 +30,25 @@ impl Linkage {
     }
 }
 
-/// A classic script that has been compiled, and has not run.
+/// A script from [`Context::prepare_script`], which has been compiled and has not run.
 pub struct PendingScript {
-    pub linkage: Linkage,
-    function: Function,
+    entry: Entry,
     script: Rc<Script>,
 }
 
 impl PendingScript {
-    /// Runs it as [`Context::eval_script`] does.
-    pub fn run(self, context: &mut Context) -> Result<Value> {
-        context.run_compiled(self.function, &self.script)
+    pub fn is_scoped(&self) -> bool {
+        self.entry.is_scoped
+    }
+
+    /// Runs it as [`Context::eval_scoped_script`] does, or, without `this` and `args`, as [`Context::eval_script`].
+    pub fn run(self, context: &mut Context, this: &Value, args: &[Value]) -> Result<Value> {
+        if !self.is_scoped() {
+            return context.run_compiled(self.entry.function, &self.script);
+        }
+        let this = this.inner(context)?;
+        let args = args.iter().map(|value| value.inner(context)).collect::<Result<Vec<_>>>()?;
+        context.produce(|vm| vm.run_scoped_script(self.entry.function, &self.script, this, &args))
     }
 }
 
@@ -55,13 +63,29 @@ pub enum Required {
 }
 
 impl Context {
-    /// Compiles a classic script and finds its [`linkage`](Self::linkage) in one pass, for a host that decides from
-    /// the linkage whether to run it as one.
-    pub fn prepare_script(&mut self, name: &str, source: &str) -> Result<PendingScript> {
-        let script = Script::new(name, source);
-        let compiled = self.enter(|vm| vm.run_compiler(&script, source.len(), compile_script_with_linkage))?;
-        let (function, found) = compiled.map_err(|diagnostic| Error::syntax(&diagnostic, &script))?;
-        Ok(PendingScript { linkage: Linkage::new(found), function, script })
+    /// Compiles a classic script. If `needs_scope` says so of its [`linkage`](Self::linkage), it gets a scope of its
+    /// own instead, with these parameters. Either way the source is parsed only once.
+    pub fn prepare_script(
+        &mut self,
+        name: &str,
+        source: &str,
+        parameters: &[&str],
+        needs_scope: impl FnOnce(&Linkage) -> bool,
+    ) -> Result<PendingScript> {
+        let (script, mut panic) = (Script::new(name, source), None);
+        // A panic must not unwind through the compiler's frame on the VM's stack.
+        let ask = |found| {
+            catch_unwind(AssertUnwindSafe(|| needs_scope(&Linkage::new(found)))).unwrap_or_else(|payload| {
+                panic = Some(payload);
+                false
+            })
+        };
+        let compile = |source: &str, options| compile_entry(source, parameters, options, ask);
+        let compiled = self.enter(|vm| vm.run_compiler(&script, source.len(), compile));
+        if let Some(payload) = panic {
+            resume_unwind(payload);
+        }
+        Ok(PendingScript { entry: compiled?.map_err(|diagnostic| Error::syntax(&diagnostic, &script))?, script })
     }
 
     /// Parses a script or a CommonJS file without running it. Source that does not parse has no ties.
