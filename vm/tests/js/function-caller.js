@@ -48,9 +48,9 @@ function described() {
   // Not a read-only data property, whose value would have to stay the same.
   const { get, ...attributes } = Object.getOwnPropertyDescriptor(described, "caller");
   console.log(get.call(described).name, get.call({}), attributes);
-  // expect: outer null { set: undefined, enumerable: false, configurable: false }
+  // expect: outer null { set: undefined, enumerable: false, configurable: true }
   console.log(Reflect.set(described, "caller", 1), Reflect.defineProperty(described, "caller", { value: null }));
-  // expect: false false
+  // expect: false true
 }
 (function outer() { described(); })();
 

@@ -31,3 +31,7 @@ console.log(failure("en", null), ...["usage", "localeMatcher", "collation", "cas
 
 // An option's getter may itself compare.
 console.log("ö".localeCompare("z", "sv", { get numeric() { return "ö".localeCompare("z", "de"); } })); // expect: 1
+
+// A well-formed language that is unknown, and a collation that the locale lacks, are both ignored.
+console.log("a".localeCompare("B", "default"), "ö".localeCompare("z", ["posix-US", "sv"]), "a".localeCompare("b", "vi-u-co-phonebk")); // expect: -1 1 -1
+console.log(failure("default-"), failure("toolongtag")); // expect: RangeError RangeError

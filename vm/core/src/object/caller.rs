@@ -16,7 +16,7 @@ static GET_CALLER: Builtin =
 pub(super) fn add_live_properties<'h>(function: RawObject<'h>, agent: &'h Agent) {
     for (key, getter) in [(names::arguments, &GET_ARGUMENTS), (names::caller, &GET_CALLER)] {
         let accessor = Accessor::new(agent.intrinsic(getter).raw(), Raw::UNDEFINED, agent);
-        function.add_named(key, accessor.raw(), Attributes::ACCESSOR, agent);
+        function.add_named(key, accessor.raw(), Attributes::ACCESSOR.with(Attributes::CONFIGURABLE, true), agent);
     }
 }
 

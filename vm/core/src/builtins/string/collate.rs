@@ -27,6 +27,7 @@ const MAX_TAG_LENGTH: usize = 1024;
 const MAX_MARKS: usize = 30;
 /// A string up to this long compares quickly whatever it holds.
 const SHORT_LENGTH: usize = 256;
+const CACHED_COLLATORS: usize = 4;
 /// Language codes whose collation ICU4X keeps under another code.
 const ALIASES: [(Language, Language); 5] = [
     (language!("iw"), language!("he")),
@@ -44,9 +45,9 @@ struct Settings {
     punctuation: Option<AlternateHandling>,
 }
 
-/// The latest collator, since a sort asks for the same one in every comparison.
+/// The latest collators, since a sort asks for the same few in every comparison.
 #[derive(Default)]
-pub struct CollatorCache(RefCell<Option<(Settings, Collator<'static>)>>);
+pub struct CollatorCache(RefCell<Vec<(Settings, Collator<'static>)>>);
 
 pub fn locale_compare(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (a, b) = (this_string(this, vm)?, args[0].to_js_string(vm)?);
@@ -55,10 +56,15 @@ pub fn locale_compare(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     reserve_buffers(a, b, vm)?;
     let cache = vm.builtins.collator.get();
     let mut latest = cache.0.borrow_mut();
-    let (_, collator) = match &mut *latest {
-        Some(known) if known.0 == settings => known,
-        other => other.insert((settings, settings.collator(vm)?)),
+    let index = match latest.iter().position(|(known, _)| *known == settings) {
+        Some(index) => index,
+        None => {
+            latest.truncate(CACHED_COLLATORS - 1);
+            latest.insert(0, (settings, settings.collator(vm)?));
+            0
+        }
     };
+    let collator = &latest[index].1;
     let order = if has_long_run_of_marks(a) || has_long_run_of_marks(b) {
         compare(collator, stream_safe(a, vm)?.units(), stream_safe(b, vm)?.units())
     } else {
@@ -165,7 +171,11 @@ impl Settings {
         let mut options = CollatorOptions::default();
         (options.strength, options.case_level) = self.sensitivity.unzip();
         options.alternate_handling = self.punctuation;
+        // ECMA-402 ignores a collation that the locale lacks.
+        let mut usual = self.preferences;
+        usual.collation_type = None;
         Collator::try_new(self.preferences, options)
+            .or_else(|_| Collator::try_new(usual, options))
             .map_err(|error| agent.range_error(format!("The locale has no collation: {error}")))
     }
 }
@@ -192,7 +202,16 @@ fn known_locale(tag: &Value, vm: &mut Vm) -> Completion<Option<Locale>> {
     if !tag.is_string() && !tag.is_object() {
         return Err(vm.is_not(tag, "a language tag"));
     }
-    let locale = short_text(tag, vm)?.and_then(|text| Locale::try_from_str(&text).ok());
+    let text = short_text(tag, vm)?.unwrap_or_default();
+    // BCP 47 allows languages of five to eight letters, such as "default". ICU4X knows none, and refuses them.
+    let (language, rest) = text.split_at(text.find('-').unwrap_or(text.len()));
+    if (5..=8).contains(&language.len())
+        && language.bytes().all(|byte| byte.is_ascii_alphabetic())
+        && Locale::try_from_str(&format!("und{rest}")).is_ok()
+    {
+        return Ok(None);
+    }
+    let locale = Locale::try_from_str(&text).ok();
     let mut locale =
         locale.ok_or_else(|| vm.range_error(format!("Invalid language tag: {}", vm.describe(tag.raw(vm)))))?;
     if let Some(&(_, language)) = ALIASES.iter().find(|(alias, _)| *alias == locale.id.language) {
