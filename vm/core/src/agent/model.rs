@@ -39,6 +39,12 @@ macro_rules! model_of {
     };
 }
 
+impl Model<'_> {
+    fn named_roots(&self) -> [(&'static str, &Slot); 2] {
+        [("New target", self.stack.new_target_root()), (GlobalSlots::ROOT_NAME, self.global_slots.root())]
+    }
+}
+
 // SAFETY: these are all the fields of `Agent` that point into the heap without a root, and each is handled as its
 // constructor's safety section requires.
 unsafe impl ObjectModel for Model<'_> {
@@ -60,8 +66,12 @@ unsafe impl ObjectModel for Model<'_> {
     fn visit_roots(&self, mut visit: impl FnMut(RootKind, &Slot)) {
         // The stack is first, since it reads the top frame's size from a cell.
         self.stack.visit(|slot| visit(RootKind::Stack, slot));
-        visit(RootKind::Named("New target"), self.stack.new_target_root());
-        visit(RootKind::Named(GlobalSlots::ROOT_NAME), self.global_slots.root());
+        self.named_roots().into_iter().for_each(|(name, slot)| visit(RootKind::Named(name), slot));
+    }
+
+    fn visit_recent_roots(&self, mut visit: impl FnMut(&Slot)) {
+        self.stack.visit_recent(&mut visit);
+        self.named_roots().into_iter().for_each(|(_, slot)| visit(slot));
     }
 
     fn root_bytes(&self) -> usize {

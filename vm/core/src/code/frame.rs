@@ -26,6 +26,8 @@ pub mod frame_flags {
     pub const TRACED: u32 = 1 << 19;
     /// See `Activation::mark`.
     pub const MARKED: u32 = 1 << 20;
+    /// A collection has scanned this frame, so none below it has run since or holds a young value.
+    pub const SCANNED: u32 = 1 << 22;
 }
 
 const COUNT_DISGUISE: u32 = 0xFF00_0000;
@@ -169,7 +171,7 @@ impl<'h> Frame<'h> {
         self.header().flags.set(flags);
     }
 
-    /// Sets or clears `TRACED` or `MARKED`, and returns whether it was set.
+    /// Sets or clears `TRACED`, `MARKED` or `SCANNED`, and returns whether it was set.
     #[inline(always)]
     pub(super) fn swap_flag(self, flag: u32, is_set: bool) -> bool {
         let flags = self.flags();

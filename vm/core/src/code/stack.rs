@@ -1,5 +1,5 @@
 //! The stack that JavaScript functions and built-ins share, and the walk over it.
-use super::frame_flags::{CONSTRUCT, ENTRY, MARKED, STAGED, TRACED};
+use super::frame_flags::{CONSTRUCT, ENTRY, MARKED, SCANNED, STAGED, TRACED};
 use super::{Code, Fp, Frame, HEADER_WORDS, Pc};
 use crate::cells::{NativeFunction, RawObject};
 use crate::gc::{AnyValue, Pages, Raw, RootSlot, Slot, SparePages};
@@ -20,6 +20,10 @@ static SPARE: SparePages = SparePages::at_most(4);
 
 /// The VM's stack. Calls do not clear their frames. Instead, every word below `initialized` always holds a valid value:
 /// a collection updates the words in use, and clears the rest.
+///
+/// A minor collection promotes every survivor, so it need only scan the frames that have run since the last one. It
+/// flags each frame as `SCANNED`, and stops after the first that has the flag already (the watermark). A new call writes
+/// a header without the flag, so neither returns nor the unwinder take part.
 pub struct Stack {
     /// Frames that end beyond this take the slow path. It is `initialized`, or null while calls are traced.
     limit: Cell<Fp>,
@@ -36,6 +40,8 @@ pub struct Stack {
     initialized: Cell<Fp>,
     /// A frame without a function, below all others.
     bottom: Fp,
+    /// No caller of a `SCANNED` frame extends by more than this many words beyond that frame's start.
+    overhang: Cell<usize>,
     /// Whether the stack has grown beyond `SHALLOW_WORDS` since its pages were last released.
     has_grown_deep: Cell<bool>,
     pages: Pages,
@@ -46,7 +52,7 @@ impl Stack {
     ///
     /// # Safety
     /// The stack must be borrowed only with its heap. Each collection of that heap must call `release_dead_words`, and
-    /// then visit the words of `visit` and `new_target_root`.
+    /// then visit the words of `visit_recent` and `new_target_root`, and if it moves old cells those of `visit`.
     pub unsafe fn new(native_bytes: usize) -> Stack {
         let pages = SPARE.take().unwrap_or_else(|| Pages::map(STACK_WORDS * 8));
         let bottom = Fp(pages.start()).plus(HEADER_WORDS);
@@ -66,6 +72,7 @@ impl Stack {
             native_bytes,
             initialized: Cell::new(bottom.plus(1)),
             bottom,
+            overhang: Cell::new(0),
             has_grown_deep: Cell::new(false),
             pages,
         }
@@ -250,9 +257,21 @@ impl Stack {
         self.release_new_target();
         // A caller's frame can extend beyond its callee's. Keep those words initialised, since the caller writes them
         // without a check.
-        let end = self.top().end();
         // SAFETY: passed on from the caller.
-        unsafe { self.initialize(end, self.all_frames().map(|(frame, _)| frame.end()).fold(end, Fp::max)) };
+        unsafe { self.initialize(self.top().end(), self.highest_end()) };
+    }
+
+    /// An address in the initialised part that no frame extends beyond. It reads no frame below the watermark.
+    fn highest_end(&self) -> Fp {
+        let (mut frame, mut highest, mut overhang) = (self.top(), self.top().end(), 0);
+        while frame.fp() != self.bottom && !frame.has(SCANNED) {
+            let end = frame.caller().end();
+            (highest, overhang) = (highest.max(end), overhang.max(frame.fp().words_to(end)));
+            frame = frame.caller();
+        }
+        let below = if frame.fp() == self.bottom { 0 } else { self.overhang.get() };
+        self.overhang.set(overhang.max(below));
+        highest.max(frame.fp().plus(below).min(self.initialized.get()))
     }
 
     pub fn used_bytes(&self) -> usize {
@@ -262,6 +281,18 @@ impl Stack {
     /// Visits the words in use. No cell may have moved yet, because the top frame's size is read from its function.
     pub fn visit(&self, visit: impl FnMut(&Slot)) {
         self.slots(self.bottom, self.top().end()).iter().for_each(visit);
+    }
+
+    /// `visit` for the words that may be young, and moves the watermark to the top frame.
+    pub fn visit_recent(&self, visit: impl FnMut(&Slot)) {
+        let watermark = self.all_frames().find(|(frame, _)| frame.swap_flag(SCANNED, true));
+        let start = watermark.map_or(self.bottom, |(frame, _)| Fp(frame.fp().0.wrapping_sub(HEADER_WORDS)));
+        self.slots(start, self.top().end()).iter().for_each(visit);
+    }
+
+    /// Makes the next collection scan every frame. Whoever writes to a frame that is not running must call this.
+    pub fn drop_watermark(&self) {
+        self.all_frames().for_each(|(frame, _)| _ = frame.swap_flag(SCANNED, false));
     }
 
     /// Passes every initialised word to `check`, without relying on any frame's size. Then checks the chain of frames.

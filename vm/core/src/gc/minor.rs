@@ -113,7 +113,8 @@ impl Heap {
         };
         // SAFETY: roots, remembered slots and table entries all hold scanned words.
         let mut visit = |slot: *mut u64| unsafe { evacuator.visit(slot) };
-        self.visit_roots(model, |_, slot| visit(slot.address()));
+        model.visit_recent_roots(|slot| visit(slot.address()));
+        self.visit_own_roots(|_, slot| visit(slot.address()));
         remembered.drain(..).for_each(&mut visit);
         model.slot_tables().into_iter().for_each(|table| table.drain_young(|slot| visit(slot.address())));
         evacuator.scan();

@@ -157,6 +157,10 @@ impl Heap {
 
     fn visit_roots(&self, model: &impl ObjectModel, mut visit: impl FnMut(RootKind, &Slot)) {
         model.visit_roots(&mut visit);
+        self.visit_own_roots(visit);
+    }
+
+    fn visit_own_roots(&self, mut visit: impl FnMut(RootKind, &Slot)) {
         visit(RootKind::Named("Empty list"), &self.empty_list);
         self.roots.visit_named(|name, slot| visit(RootKind::Named(name), slot));
         self.roots.visit(|slot| visit(RootKind::Handle, slot));

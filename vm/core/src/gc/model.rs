@@ -34,6 +34,9 @@ pub unsafe trait ObjectModel {
     /// the first call of `visit`.
     fn visit_roots(&self, visit: impl FnMut(RootKind, &Slot));
 
+    /// `visit_roots` for a minor collection, which may skip the roots that have not changed since the last one.
+    fn visit_recent_roots(&self, visit: impl FnMut(&Slot));
+
     /// An estimate of how many bytes `visit_roots` visits.
     fn root_bytes(&self) -> usize;
 

@@ -117,6 +117,7 @@ impl MappedCode {
                 // SAFETY: the register lies in the frame. The verifier accepts the code with any value in it from here
                 // on, and the instruction in progress has not borrowed it.
                 unsafe { frame.frame().set_word(it.0.into(), value) };
+                agent.stack.drop_watermark();
             }
             CaptureSource::Outer(index) => {
                 frame.function().raw().expect::<Closure>().set_capture(index as usize, value, agent)

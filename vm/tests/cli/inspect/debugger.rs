@@ -123,6 +123,21 @@ debugger; main([{ key: 'a' }, { key: 'b' }]).then(() => process.exit(last === 'D
 }
 
 #[test]
+fn a_new_object_in_a_distant_caller_survives_collections() {
+    let source = "const litter = () => { for (let i = 0; i < 200; i++) globalThis.last = new Array(50).fill(i); };
+function inner(depth) { if (depth) return inner(depth - 1); litter(); debugger; litter(); }
+function outer(held) { inner(3); return held.name; }
+process.exit(outer({ name: 'old' }) === 'new' ? 0 : 1);";
+    let (mut run, mut client) = paused(source, &["--gc-stress"]);
+    let pause = client.seen("Debugger.paused").pop().unwrap();
+    let (frame, value) = (&pause["callFrames"][4]["callFrameId"], json!({"value": {"name": "new"}}));
+    let change = json!({"callFrameId": frame, "scopeNumber": 0, "variableName": "held", "newValue": value});
+    client.call("Debugger.setVariableValue", change);
+    drop(client);
+    assert!(run.process.wait().unwrap().success());
+}
+
+#[test]
 fn a_redacted_script_shows_no_values() {
     let run = Inspected::start(&format!("debugger; {IDLE}"), &["--redact", "--inspect-wait"]);
     let mut client = run.attach();
