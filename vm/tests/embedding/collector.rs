@@ -79,3 +79,37 @@ fn no_collection_seems_to_grow_a_heap_without_garbage() {
     vm.collect_garbage().unwrap();
     collections.try_iter().for_each(|it| assert!(it.used_after <= it.used_before, "{it:?}"));
 }
+
+/// Keeps about 24 MiB of small arrays, and replaces each of them a few times.
+const CHURN: &str = "const rows = Array.from({ length: 15000 }, (_, id) => new Array(200).fill(id));
+    for (let step = 0; step < 75000; step++) {
+        const id = step * 7919 % rows.length;
+        rows[id] = new Array(200).fill(id);
+    }
+    rows.every((row, id) => row[0] === id && row[199] === id)";
+
+fn majors_of(builder: pellucid::Builder, source: &str) -> Vec<pellucid::Collection> {
+    let (mut vm, (sender, collections)) = (builder.shrink_when_idle(false).build(), std::sync::mpsc::channel());
+    vm.on_collection(move |collection| sender.send(*collection).unwrap());
+    assert_eq!(crate::text(&mut vm, source), "true");
+    collections.try_iter().filter(|collection| collection.is_major).collect()
+}
+
+#[test]
+fn a_steady_heap_fills_its_holes_and_moves_no_old_cell() {
+    let majors = majors_of(Vm::builder(), CHURN);
+    let last = majors.last().unwrap();
+    assert!(last.used_before - last.used_after > 16 << 20 && last.moved < 9 << 20, "{majors:?}");
+}
+
+#[test]
+fn a_heap_that_is_marked_in_slices_keeps_within_its_limit() {
+    let source =
+        format!("const texts = Array.from({{ length: 130 }}, () => 'x'.repeat(1 << 20).toUpperCase()); {CHURN}");
+    let majors = majors_of(Vm::builder().heap_limit(176 << 20), &source);
+    assert!(
+        majors.iter().any(|it| it.used_after > 150 << 20 && it.used_before - it.used_after > 16 << 20),
+        "{majors:?}"
+    );
+    assert!(majors.iter().all(|it| it.used_after <= 176 << 20), "{majors:?}");
+}

@@ -2,14 +2,17 @@
 use super::realm_marking::RealmMarking;
 use super::realms::Realms;
 use super::{Agent, ExecutionHooks, deadline, jobs};
-use crate::cells::{Atoms, CellMarking, Kind, RawObject, Shapes};
-use crate::code::{Caches, GlobalSlots, RealmId, Stack};
+use crate::cells::{Atoms, CellMarking, Kind, RawObject, RawString, Shapes};
+use crate::code::{Caches, Closure, GlobalSlots, RealmId, Stack};
 use crate::gc::{
     Allocated, AnyCell, Collecting, Collection, Heap, Interest, LiveCells, Marker, Move, NamedRoot, ObjectModel, Raw,
     RootKind, RootSlot, Slot, SlotTable,
 };
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+
+/// Once a marking in slices has kept more shapes than this that may be dead, the next one runs in a single pause.
+const MOST_DOUBTFUL_SHAPES: usize = 1 << 16;
 
 struct Model<'a> {
     stack: &'a Stack,
@@ -84,8 +87,33 @@ unsafe impl ObjectModel for Model<'_> {
 
     fn begin_marking<'m>(&'m self, marker: &mut Marker<'m>, collecting: &Collecting) -> RealmMarking<'m> {
         self.caches.clear_and_release(collecting, marker.heap());
-        let cells = CellMarking::begin(self.atoms, self.shapes, marker);
+        self.shapes.kept_in_doubt.set(0);
+        let mut marking = self.begin_slice(marker);
+        marking.cells.mark_permanent_atoms(marker);
+        if self.shapes.used.is_on() {
+            marking.cells.mark_used(marker);
+            marking.cells.mark_transitions(marker);
+        }
+        marking
+    }
+
+    fn allows_slices(&self) -> bool {
+        // Finding the dead realms takes their intrinsics out of their roots, which no script may see.
+        self.realms.id_limit() == 1 && self.shapes.kept_in_doubt.get() <= MOST_DOUBTFUL_SHAPES
+    }
+
+    fn watch_uses(&self, is_on: bool) {
+        self.atoms.used.reset(is_on);
+        self.shapes.used.reset(is_on);
+    }
+
+    fn begin_slice<'m>(&'m self, marker: &mut Marker<'m>) -> RealmMarking<'m> {
+        let cells = CellMarking::new(self.atoms, self.shapes);
         RealmMarking::begin(cells, (self.realms, self.global_slots, self.shapes), marker)
+    }
+
+    fn mark_tables<'m>(&'m self, marking: &mut RealmMarking<'m>, marker: &mut Marker<'m>) {
+        marking.cells.mark_used(marker);
     }
 
     #[inline(always)]
@@ -121,6 +149,10 @@ unsafe impl ObjectModel for Model<'_> {
     fn verify_cell(&self, cell: Raw) {
         let fits = |object: RawObject| object.fits(object.shape(), self.shapes);
         assert!(cell.cast().is_none_or(fits), "an object has lost its shape, or is smaller than it");
+        let has_atom = |string: RawString| self.atoms.is_live(string.known_atom());
+        assert!(cell.cast().is_none_or(has_atom), "a string has lost its atom");
+        let instance = cell.cast().and_then(Closure::instance_header);
+        assert!(instance.is_none_or(|it| self.shapes.is_alive(it.shape())), "a constructor has lost its shape");
     }
 }
 

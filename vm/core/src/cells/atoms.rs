@@ -5,6 +5,7 @@
 //! character, then those in `names`.
 use super::Units;
 use super::names::{FIRST_DYNAMIC, FIRST_NAME, NAMES};
+use super::use_log::UseLog;
 use crate::gc::{Heap, SlotTable};
 use hashbrown::{DefaultHashBuilder, HashTable};
 use std::cell::{Cell, RefCell};
@@ -21,6 +22,7 @@ struct Entry {
 
 pub struct Atoms {
     pub cells: SlotTable,
+    pub used: UseLog,
     by_text: RefCell<HashTable<Entry>>,
     free: RefCell<Vec<u32>>,
     limit: Cell<u32>,
@@ -44,6 +46,7 @@ impl Atoms {
     pub fn new(cells: SlotTable) -> Atoms {
         let atoms = Atoms {
             cells,
+            used: UseLog::default(),
             by_text: RefCell::new(HashTable::with_capacity(512)),
             free: RefCell::default(),
             limit: Cell::new(FIRST_DYNAMIC),

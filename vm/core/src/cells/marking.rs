@@ -1,6 +1,7 @@
 //! What each kind of cell keeps alive in a major collection.
 use super::{Atoms, CellKind, Kind, RawString, ShapeId, Shapes, names, slices};
-use crate::gc::{AnyCell, Marker};
+use crate::gc::raw::UNDEFINED;
+use crate::gc::{AnyCell, Header, Marker, Slot};
 
 /// The slot of a closure that holds the header of its instances.
 const INSTANCE_SLOT: usize = 2;
@@ -9,17 +10,37 @@ pub struct CellMarking<'h> {
     atoms: &'h Atoms,
     shapes: &'h Shapes,
     live_shapes: Vec<bool>,
-    /// Short slices of long strings. `end` decides whether to mark their parents or to copy their text.
-    short_slices: Vec<RawString<'h>>,
 }
 
 impl<'h> CellMarking<'h> {
-    /// Marks the atoms that are permanent.
-    pub fn begin(atoms: &'h Atoms, shapes: &'h Shapes, marker: &mut Marker<'h>) -> Self {
-        let marking =
-            CellMarking { atoms, shapes, live_shapes: vec![false; shapes.id_limit()], short_slices: Vec::new() };
-        (1..names::FIRST_DYNAMIC).for_each(|atom| marking.mark_atom(atom, marker));
-        marking
+    pub fn new(atoms: &'h Atoms, shapes: &'h Shapes) -> Self {
+        CellMarking { atoms, shapes, live_shapes: vec![false; shapes.id_limit()] }
+    }
+
+    pub fn mark_permanent_atoms(&self, marker: &mut Marker<'h>) {
+        (1..names::FIRST_DYNAMIC).for_each(|atom| self.mark_atom(atom, marker));
+    }
+
+    /// Marks the atoms and shapes that the cells which earlier slices scanned may have now.
+    pub fn mark_used(&mut self, marker: &mut Marker<'h>) {
+        let shapes = self.shapes;
+        self.atoms.used.numbers().into_iter().for_each(|atom| self.mark_atom(atom, marker));
+        // A dictionary may have changed since it was marked, or have given up its number.
+        for shape in shapes.used.numbers().into_iter().map(ShapeId).filter(|&shape| shapes.is_alive(shape)) {
+            self.mark_shape(shape, marker);
+        }
+    }
+
+    /// Marks the shapes that transitions lead to from the marked ones. Inline caches and machine code follow those
+    /// without a record, so a cell that an earlier slice scanned may have any of them.
+    pub fn mark_transitions(&mut self, marker: &mut Marker<'h>) {
+        let shapes = self.shapes;
+        for shape in (0..shapes.id_limit() as u32).map(ShapeId).filter(|&shape| shapes.is_alive(shape)) {
+            if !self.live_shapes[shape.0 as usize] && self.live_shapes[shapes.get(shape).root().0 as usize] {
+                shapes.kept_in_doubt.update(|count| count + 1);
+                self.mark_shape(shape, marker);
+            }
+        }
     }
 
     pub fn mark_pinned_shapes(&mut self, realm: u32, marker: &mut Marker<'h>) {
@@ -35,8 +56,19 @@ impl<'h> CellMarking<'h> {
     #[inline(never)]
     fn mark_shape(&mut self, mut shape: ShapeId, marker: &mut Marker<'h>) {
         while !std::mem::replace(&mut self.live_shapes[shape.0 as usize], true) {
+            self.shapes.used.note(shape.0);
             marker.mark(self.shapes.prototypes.get(shape.0));
             shape = self.shapes.visit_keys(shape, |atom| self.mark_atom(atom, marker));
+        }
+    }
+
+    /// The cached instance header does not keep its shape alive, so it is cleared. A slice empties no cache, though.
+    #[inline(always)]
+    fn mark_instance(&mut self, slot: &Slot, marker: &mut Marker<'h>) {
+        if !self.shapes.used.is_on() {
+            marker.clear(slot);
+        } else if slot.bits() != UNDEFINED {
+            self.mark_shape(ShapeId(Header(slot.bits()).detail()), marker);
         }
     }
 
@@ -48,16 +80,16 @@ impl<'h> CellMarking<'h> {
             if !self.live_shapes[shape.0 as usize] {
                 self.mark_shape(shape, marker);
             }
-            // The cached instance header does not keep its shape alive, so clear it.
             if kind <= Kind::ClassConstructor {
-                marker.clear(&slots[INSTANCE_SLOT]);
+                self.mark_instance(&slots[INSTANCE_SLOT], marker);
             }
         } else if let Some(string) = cell.cast::<RawString>() {
             if string.known_atom() != 0 {
                 self.mark_atom(string.known_atom(), marker);
             }
             if kind == Kind::Slice && slices::is_short(string, marker) {
-                return self.short_slices.push(string);
+                // `end` decides whether to mark the parent or to copy the text.
+                return marker.defer(cell);
             }
         }
         if !kind.has_weak_field() {
@@ -73,7 +105,7 @@ impl<'h> CellMarking<'h> {
     }
 
     pub fn end(&mut self, marker: &mut Marker<'h>) {
-        slices::mark_parents(std::mem::take(&mut self.short_slices), marker);
+        slices::mark_parents(marker.take_deferred().into_iter().filter_map(AnyCell::cast).collect(), marker);
     }
 
     /// Frees the atoms and shapes that were not marked, and returns the bytes still in use.

@@ -16,6 +16,7 @@ mod slices;
 mod string;
 mod typed_roots;
 mod units;
+mod use_log;
 
 pub use atoms::{Atoms, BYTES_PER_ATOM};
 pub use attributes::Attributes;

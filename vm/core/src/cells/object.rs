@@ -81,6 +81,7 @@ impl<'h> RawObject<'h> {
     #[inline]
     pub fn set_shape(self, shape: ShapeId, shapes: &Shapes) {
         assert!(self.fits(shape, shapes), "an object fits its new shape");
+        shapes.used.note(shape.0);
         // SAFETY: the assertion shows that the cell fits the shape.
         unsafe { self.header().set_detail(shape.0) }
     }

@@ -3,12 +3,13 @@
 //!
 //! A *shared* shape never changes: adding a key follows a transition to another. A *dictionary* shape belongs to one
 //! object, such as a prototype, and is changed in place. If an inline cache has seen it, it gets a new number first.
+use super::use_log::UseLog;
 use super::{Attributes, Key, Kind, PropertyTable, RawObject};
 use crate::gc::raw::UNDEFINED;
 use crate::gc::{Header, Heap, Raw, SlotTable, Word};
 use crate::upcalls::Builtin;
 use hashbrown::HashMap;
-use std::cell::{Ref, RefCell, RefMut};
+use std::cell::{Cell, Ref, RefCell, RefMut};
 use std::marker::PhantomData;
 use std::rc::Rc;
 
@@ -64,7 +65,7 @@ impl ObjectHeader<'_> {
 }
 
 // SAFETY: a header has the bits of a number. The only field of this type, in closures, is cleared by every major
-// collection.
+// collection that does not mark its shape.
 unsafe impl<'h> Word<'h> for Option<ObjectHeader<'h>> {
     const IS_IMMEDIATE: bool = true;
 
@@ -169,6 +170,9 @@ impl Shape {
 
 pub struct Shapes {
     pub prototypes: SlotTable,
+    pub used: UseLog,
+    /// How many shapes the last marking kept only because an object might have gained them between its slices.
+    pub kept_in_doubt: Cell<usize>,
     all: RefCell<Vec<Option<Shape>>>,
     free: RefCell<Vec<ShapeId>>,
     /// Weak: a transition does not keep its target alive.
@@ -182,6 +186,8 @@ impl Shapes {
     pub fn new(prototypes: SlotTable) -> Shapes {
         Shapes {
             prototypes,
+            used: UseLog::default(),
+            kept_in_doubt: Cell::new(0),
             all: RefCell::new((0..ShapeId::FIRST).map(|_| None).collect()),
             free: RefCell::default(),
             transitions: RefCell::default(),
@@ -246,6 +252,7 @@ impl Shapes {
 
     pub fn header(&self, id: ShapeId) -> ObjectHeader<'_> {
         let (kind, inline_slots) = self.layout(id).expect("a shape in use is alive");
+        self.used.note(id.0);
         ObjectHeader(Header::new(kind as u8, kind.first_inline_word() + inline_slots, id.0), PhantomData)
     }
 

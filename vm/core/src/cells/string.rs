@@ -243,7 +243,8 @@ impl<'h> RawString<'h> {
     }
 
     #[inline]
-    pub fn remember_identity(self, hash: u32, atom: u32) {
+    pub fn remember_identity(self, hash: u32, atom: u32, atoms: &super::Atoms) {
+        atoms.used.note(atom);
         self.identity().set_immediate(u64::from(hash) << 32 | u64::from(atom));
     }
 }

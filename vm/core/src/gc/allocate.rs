@@ -1,12 +1,25 @@
 //! Allocation and the remembered set. Allocating never collects: it asks for a collection at the next safepoint, and
 //! until then spills past the nursery's end and then into the old generation.
 use super::nursery::YOUNG_BYTES;
+use super::raw::NUMBER_TAG;
 use super::space::LARGE_WORDS;
 use super::{Allocated, Header, Heap, Slot};
 use crate::interrupts::Interrupt;
 
 /// A remembered set larger than this asks for a collection, which empties it.
 const MAX_REMEMBERED: usize = 1 << 18;
+
+/// The stored words that the write barrier acts on: the young pointers, or all pointers during a marking in slices.
+#[repr(C)]
+pub(super) struct Barrier {
+    start: u64,
+    length: u64,
+}
+
+impl Barrier {
+    /// The constants lie below this range, and the numbers above it.
+    pub const ALL_POINTERS: Barrier = Barrier { start: 4096, length: NUMBER_TAG.wrapping_neg() - 4096 };
+}
 
 impl Heap {
     /// Bump-allocates a cell in the nursery, or returns `None` if that needs the slow path. `words` must be below
@@ -128,11 +141,29 @@ impl Heap {
         bits.wrapping_sub(self.nursery.start as u64) < YOUNG_BYTES as u64
     }
 
-    /// Whether this store must add the slot to the remembered set. If the old value was young too, an earlier store has
+    /// Must follow each change of the nursery's address, and each start or end of a marking in slices.
+    pub(super) fn set_barrier(&mut self) {
+        let young = Barrier { start: self.nursery.start as u64, length: YOUNG_BYTES as u64 };
+        self.barrier = if self.slices.is_some() { Barrier::ALL_POINTERS } else { young };
+    }
+
+    /// The addresses of the start and the length that `needs_barrier` reads.
+    #[allow(dead_code, reason = "only machine code needs them")]
+    pub fn barrier_addresses(&self) -> [usize; 2] {
+        [&self.barrier.start, &self.barrier.length].map(|word| std::ptr::from_ref(word).expose_provenance())
+    }
+
+    /// Whether the collector must learn of this word when it is stored in an old cell.
+    #[inline(always)]
+    pub(super) fn needs_barrier(&self, bits: u64) -> bool {
+        bits.wrapping_sub(self.barrier.start) < self.barrier.length
+    }
+
+    /// Whether this store must add the slot to the remembered set. If the old value was young, an earlier store has
     /// added it.
     #[inline(always)]
     pub(super) fn must_remember(&self, slot: &Slot, bits: u64) -> bool {
-        self.is_young(bits) && !self.is_young(slot.address() as u64) && !self.is_young(slot.bits())
+        self.needs_barrier(bits) && !self.is_young(slot.address() as u64) && !self.is_young(slot.bits())
     }
 
     /// Must run before `bits` are stored in a slot of a cell.
@@ -144,7 +175,7 @@ impl Heap {
         }
     }
 
-    /// Adds an old slot that points into the nursery to the remembered set.
+    /// Adds an old slot whose word needs the barrier to the remembered set.
     ///
     /// # Safety
     /// The slot must stay in place, and hold a value, until the next collection has begun. It need not be aligned.
@@ -156,6 +187,12 @@ impl Heap {
         if remembered.len() > MAX_REMEMBERED {
             self.interrupts.raise(Interrupt::COLLECT);
         }
+    }
+
+    /// Empties the set. `try_remember` asks for no collection, so the capacity must not stay above the bound.
+    pub(super) fn forget_remembered(&mut self) {
+        self.remembered.get_mut().clear();
+        self.remembered.get_mut().shrink_to(MAX_REMEMBERED);
     }
 
     #[inline(always)]

@@ -1,4 +1,6 @@
 //! When to collect, and how large the heap may grow in between.
+use super::compact::Compaction;
+use super::incremental::LEAST_SLICED_BYTES;
 use super::nursery::{MAX_NURSERY_BYTES, MIN_NURSERY_BYTES};
 use super::space::CHUNK_BYTES;
 use super::stress::{Extras, POISON};
@@ -10,6 +12,8 @@ use std::time::{Duration, Instant};
 pub(super) const MIN_MAJOR_THRESHOLD: usize = 6 << 20;
 /// The nursery is sized so that a minor collection copies about this much at most, which bounds its pause.
 const SURVIVOR_BUDGET: usize = 768 << 10;
+/// If the script allocates less than this for each byte that a major collection marks, marking takes much of its time.
+const ALLOCATED_PER_MARKED_BYTE: u64 = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Collection {
@@ -52,6 +56,7 @@ impl Heap {
     /// Brings the next major collection forward, to when the old generation passes this size.
     pub fn collect_major_by(&self, bytes: usize) {
         self.major_threshold.update(|threshold| threshold.min(bytes));
+        self.wants_exact_major.set(true);
     }
 
     /// Whether what was live at the last major collection exceeds the limit.
@@ -69,8 +74,8 @@ impl Heap {
         HeapUsage { pages: pages as u64, small_objects: small as u64, large_objects: (used - small) as u64 }
     }
 
-    /// Runs a minor collection, then a major one if that is forced or due. The major one is abandoned when `must_stop`
-    /// returns true, but never twice in a row: a host with short timeouts would otherwise never free its garbage.
+    /// Runs a minor collection, then a slice of marking, or a major collection if that is forced or due. The latter is
+    /// abandoned when `must_stop` returns true, but never twice in a row: a host with short timeouts would otherwise never free its garbage.
     pub fn collect(&mut self, model: &impl ObjectModel, force_major: bool, must_stop: fn(&Heap) -> bool) -> Collection {
         let (started, used_before) = (Instant::now(), self.used_bytes());
         model.release_dead_roots();
@@ -85,21 +90,10 @@ impl Heap {
         }
         self.reset_nursery(moved_bytes, model.root_bytes());
 
-        let wants_major = force_major || extras.is_major || self.needs_major();
-        let is_major =
-            wants_major && self.mark_and_sweep(model, if self.abandoned_marking { |_| false } else { must_stop });
-        if wants_major {
-            self.abandoned_marking = !is_major;
-        }
-        if is_major {
-            moved_bytes += self.compact(model, extras.compacts_dense_chunks);
-            self.resize_old_generation();
-            self.idling.iter_mut().for_each(|idling| idling.note_major(self.live_bytes, model.root_bytes() != 0));
-            self.totals.major_collections += 1;
-            if self.is_stressed() {
-                self.verify(model);
-            }
-        }
+        let wants_major = self.advance_marking(model, force_major, extras);
+        let major = wants_major.then(|| self.collect_major(model, force_major, extras, must_stop)).flatten();
+        let is_major = major.is_some();
+        moved_bytes += major.unwrap_or(0);
         self.set_allocation_limit();
         let (duration, used_after) = (started.elapsed(), self.used_bytes());
         // A major collection measures the tables of shapes and atoms, which may have been larger than was counted.
@@ -113,6 +107,69 @@ impl Heap {
             used_after,
             moved_bytes,
         }
+    }
+
+    /// Starts, continues or drops a marking in slices, and returns whether a major collection must run now.
+    fn advance_marking(&mut self, model: &impl ObjectModel, force_major: bool, extras: Extras) -> bool {
+        let may_slice = !force_major && self.may_mark_in_slices(model);
+        if self.slices.is_some() && !may_slice {
+            self.cancel_marking(model);
+        }
+        if self.slices.is_none() && may_slice {
+            let (tenured, old) = (self.tenured_bytes(), self.old.get_mut());
+            let is_large = old.small_bytes + old.large_bytes >= LEAST_SLICED_BYTES;
+            if extras.starts_slices || is_large && self.needs_major() && tenured < self.ceiling() {
+                // Should the script outrun the slices, the rest is marked in one pause.
+                let most = tenured.saturating_add(tenured / 2).min(self.ceiling());
+                self.major_threshold.update(|threshold| threshold.max(most));
+                self.start_slices(model);
+            }
+        }
+        let Some(slices) = &self.slices else { return force_major || extras.is_major || self.needs_major() };
+        let ends = slices.is_ripe || extras.ends_slices || self.needs_major();
+        if !ends {
+            self.mark_slice(model);
+        }
+        ends
+    }
+
+    /// Returns the number of bytes moved, or `None` if it was abandoned.
+    fn collect_major(
+        &mut self,
+        model: &impl ObjectModel,
+        is_forced: bool,
+        extras: Extras,
+        must_stop: fn(&Heap) -> bool,
+    ) -> Option<usize> {
+        let was_sliced = self.slices.is_some();
+        let must_finish = self.abandoned_marking || self.slices.as_ref().is_some_and(|slices| slices.is_ripe);
+        self.abandoned_marking = !self.mark_and_sweep(model, if must_finish { |_| false } else { must_stop });
+        if self.abandoned_marking {
+            return None;
+        }
+        let compaction = match extras.compaction {
+            Compaction::Usual | Compaction::Never if is_forced => Compaction::Tight,
+            Compaction::Usual if was_sliced || self.is_roomy => Compaction::Reluctant,
+            chosen => chosen,
+        };
+        let moved_bytes = self.reclaim(model, compaction);
+        self.resize_old_generation();
+        self.idling.iter_mut().for_each(|idling| idling.note_major(self.live_bytes, model.root_bytes() != 0));
+        self.totals.major_collections += 1;
+        self.wants_exact_major.set(false);
+        if self.is_stressed() {
+            self.verify(model);
+        }
+        // What died during the slices has been kept, and must not end the script.
+        if was_sliced && self.is_over_limit() {
+            return Some(moved_bytes + self.collect_major(model, true, extras, |_| false)?);
+        }
+        Some(moved_bytes)
+    }
+
+    /// The heap may pass its limit by an eighth, so that a nearly full one does not collect back to back.
+    fn ceiling(&self) -> usize {
+        self.limit.saturating_add(self.limit / 8)
     }
 
     /// Empties and resizes the nursery. A larger one gives objects longer to die, so it grows while much survives, up
@@ -146,11 +203,17 @@ impl Heap {
     }
 
     fn resize_old_generation(&mut self) {
-        let live = self.tenured_bytes();
-        self.live_bytes = live;
-        // Let the heap pass its limit by an eighth, so that a nearly full heap does not collect back to back.
-        let ceiling = self.limit.saturating_add(self.limit / 8);
-        self.major_threshold.set((live * 2).max(MIN_MAJOR_THRESHOLD).min(ceiling).max(live + live / 8));
+        let (live, marked, allocated) = (self.tenured_bytes(), self.old.get_mut().small_bytes, self.allocated_bytes());
+        let is_steady = live < std::mem::replace(&mut self.live_bytes, live) / 4 * 5;
+        let allocated_since = allocated - std::mem::replace(&mut self.totals.allocated_at_major, allocated);
+        self.is_roomy = is_steady && allocated_since < marked as u64 * ALLOCATED_PER_MARKED_BYTE;
+        let wanted = if marked >= LEAST_SLICED_BYTES {
+            // Slices start early, since the heap goes on growing while they run.
+            (live + live / 4 * 3).min(self.limit)
+        } else {
+            (live * 2 + if self.is_roomy { marked / 2 } else { 0 }).min(self.ceiling())
+        };
+        self.major_threshold.set(wanted.max(MIN_MAJOR_THRESHOLD.min(self.ceiling())).max(live + live / 8));
         self.old.get_mut().spare.truncate((self.major_threshold.get() - live) / CHUNK_BYTES);
     }
 }

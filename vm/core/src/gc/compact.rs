@@ -1,18 +1,52 @@
-//! The compaction phase of a major collection. Live cells slide down within the existing chunks, so no second copy of
-//! the heap is needed. A cell's new address follows from counting the mark bits before it, so one pass can both move
+//! The last phase of a major collection. It leaves the holes between the live cells to be filled, or if there are too
+//! many it compacts: live cells slide down within the existing chunks, so no second copy of the heap is needed. A cell's new address follows from counting the mark bits before it, so one pass can both move
 //! cells and update their pointers.
 use super::header::scanned_slots;
+use super::holes::Hole;
 use super::raw::{TAG_MASK, address_of, is_pointer};
 use super::space::{CHUNK_WORDS, Chunk, ChunkBox};
 use super::stress::POISON;
 use super::{Heap, ObjectModel, Slot};
 use std::cell::Cell;
 
-/// A chunk with at least this many live words is not compacted: moving them would cost more than the gaps do.
+/// A chunk with at least this many live words is left alone: its holes are not worth closing or filling.
 const DENSE_WORDS: usize = CHUNK_WORDS / 16 * 15;
 
-/// No cell moves while the gaps are at most one part in this many of the live bytes.
-const TOLERATED_GAPS: usize = 8;
+/// Fewer live bytes than this fit in the processor's cache, where sliding them costs no more than filling holes does.
+const SMALL_HEAP_BYTES: usize = 16 << 20;
+
+/// When a major collection moves cells. Moving any cell means visiting every pointer.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Compaction {
+    /// Every cell slides, for the stress mode.
+    Always,
+    /// Memory is to be given back, so only small holes may stay.
+    Tight,
+    /// The holes may be somewhat more than the script will fill before the next major collection.
+    #[default]
+    Usual,
+    /// The pause would be long, or the heap is meant to be roomy, so only if most of the heap is holes.
+    Reluctant,
+    /// For the stress mode.
+    Never,
+}
+
+impl Compaction {
+    fn is_due(self, hole_bytes: usize, live_bytes: usize, limit: usize) -> bool {
+        // Holes do not count against the limit, and the script's new cells may not fit them.
+        let most = limit / 8 * 5;
+        match self {
+            Compaction::Always => true,
+            Compaction::Usual | Compaction::Reluctant if live_bytes < SMALL_HEAP_BYTES => {
+                Compaction::Tight.is_due(hole_bytes, live_bytes, limit)
+            }
+            Compaction::Tight => hole_bytes > live_bytes / 8,
+            Compaction::Usual => hole_bytes > most.min(live_bytes + live_bytes / 2),
+            Compaction::Reluctant => hole_bytes > most.min(live_bytes.saturating_mul(3)),
+            Compaction::Never => false,
+        }
+    }
+}
 
 /// Where a chunk's cells move: the first `split` live words to `first`, and the rest to `second`.
 #[derive(Default)]
@@ -47,13 +81,10 @@ unsafe fn update(slot: &Slot) {
     }
 }
 
-fn live_words(chunk: &Chunk) -> usize {
-    chunk.marks.iter().map(|bits| bits.get().count_ones() as usize).sum()
-}
-
-/// Plans the moves, sets each chunk's new top, and returns the number of chunks that will hold cells.
-fn plan(chunks: &mut [ChunkBox]) -> usize {
-    let Some(first) = chunks.first() else { return 0 };
+/// Plans the moves, and returns the unused end of each chunk that will hold cells.
+fn plan(chunks: &mut [ChunkBox]) -> Vec<Hole> {
+    let Some(first) = chunks.first() else { return Vec::new() };
+    let mut ends = Vec::new();
     let (mut target, mut cursor) = (0, first.first_cell());
     for source in 0..chunks.len() {
         let mut live = 0;
@@ -72,7 +103,7 @@ fn plan(chunks: &mut [ChunkBox]) -> usize {
                 plan.split += if fits { words } else { 0 };
                 fits
             });
-            chunks[target].top = cursor.wrapping_add(plan.split);
+            ends.push(Hole { start: cursor.wrapping_add(plan.split), end: chunks[target].end() });
             target += 1;
             plan.second = chunks[target].first_cell() as usize;
             cursor = chunks[target].first_cell().wrapping_add(live - plan.split);
@@ -81,15 +112,22 @@ fn plan(chunks: &mut [ChunkBox]) -> usize {
         }
         chunks[source].plan = plan;
     }
-    chunks[target].top = cursor;
-    target + 1
+    ends.push(Hole { start: cursor, end: chunks[target].end() });
+    ends
+}
+
+/// # Safety
+/// The hole must lie in a chunk.
+unsafe fn poison(hole: Hole) {
+    // SAFETY: passed on from the caller.
+    unsafe { std::slice::from_raw_parts_mut(hole.start, hole.words()).fill(POISON) }
 }
 
 impl Heap {
     /// Updates every pointer, moves the cells of the sparse chunks, and returns the number of words moved.
     ///
     /// # Safety
-    /// These must be all the small chunks, marked and planned, and none of their cells may have moved.
+    /// These must be all the small chunks that hold live cells, marked and planned, and none of their cells may have moved.
     unsafe fn slide(&mut self, model: &impl ObjectModel, dense: &[ChunkBox], sparse: &[ChunkBox]) -> usize {
         let mut moved_words = 0;
         // SAFETY: everything that is updated is live, and is visited once. Cells move only downwards
@@ -115,55 +153,45 @@ impl Heap {
         moved_words
     }
 
-    /// Compacts the old generation, and returns the number of bytes moved.
-    pub(super) fn compact(&mut self, model: &impl ObjectModel, compacts_dense_chunks: bool) -> usize {
+    /// Frees the memory of the unmarked cells, and returns the number of bytes moved.
+    pub(super) fn reclaim(&mut self, model: &impl ObjectModel, compaction: Compaction) -> usize {
         let old = self.old.get_mut();
-        if let Some(last) = old.chunks.last_mut() {
-            last.top = old.top;
-        }
-        old.small_bytes = 8 * old.chunks.iter().map(|chunk| live_words(chunk)).sum::<usize>();
-        // Moving any cell means visiting every pointer, which small gaps do not pay for.
-        let gaps =
-            old.chunks.iter().map(|chunk| live_words(chunk)).filter(|&live| live != 0).map(|live| CHUNK_WORDS - live);
-        let moves_cells = compacts_dense_chunks || 8 * gaps.sum::<usize>() > old.small_bytes / TOLERATED_GAPS;
-        let least_words = if moves_cells { DENSE_WORDS } else { 1 };
-        let (mut dense, mut sparse): (Vec<_>, Vec<_>) =
-            old.chunks.drain(..).partition(|chunk| !compacts_dense_chunks && live_words(chunk) >= least_words);
-        let former_tops: Vec<*mut u64> = sparse.iter().map(|chunk| chunk.top).collect();
-        let filled = plan(&mut sparse);
+        let (mut staying, mut emptied): (Vec<_>, Vec<_>) = old.chunks.drain(..).partition(|it| it.live_words != 0);
+        old.small_bytes = 8 * staying.iter().map(|chunk| chunk.live_words).sum::<usize>();
+        let hole_bytes = staying.len() * CHUNK_WORDS * 8 - old.small_bytes;
+        let moves_cells = compaction.is_due(hole_bytes, old.small_bytes, self.limit);
+        let moves =
+            |it: &mut ChunkBox| moves_cells && (compaction == Compaction::Always || it.live_words < DENSE_WORDS);
+        let mut moving: Vec<_> = staying.extract_if(.., moves).collect();
+        let ends = plan(&mut moving);
         // SAFETY: each chunk is marked and planned.
         let destination_of = |cell| unsafe { Chunk::of(cell).is_marked(cell).then(|| destination(cell)) };
         self.relocate_tracked(model, true, destination_of);
         // SAFETY: the same, and no cell has moved yet.
-        let moved_words = if moves_cells { unsafe { self.slide(model, &dense, &sparse) } } else { 0 };
+        let moved_words = if moving.is_empty() { 0 } else { unsafe { self.slide(model, &staying, &moving) } };
+        emptied.extend(moving.drain(ends.len()..));
 
         if self.is_stressed() {
-            for (index, (chunk, former_top)) in sparse.iter().zip(former_tops).enumerate() {
-                let top = if index < filled { chunk.top } else { chunk.first_cell() };
-                // SAFETY: the words lie in the chunk, after its last cell.
-                unsafe {
-                    std::slice::from_raw_parts_mut(top, former_top.max(top).offset_from_unsigned(top)).fill(POISON)
-                };
+            let whole = emptied.iter().map(|chunk| Hole { start: chunk.first_cell(), end: chunk.end() });
+            // SAFETY: no live cell lies in any of these.
+            unsafe {
+                whole.chain(ends.iter().copied()).for_each(|hole| poison(hole));
+                staying.iter().for_each(|chunk| chunk.each_hole(&chunk.marks, |hole| poison(hole)));
             }
         }
 
         let old = self.old.get_mut();
-        old.large.retain(|chunk| chunk.marks[0].get() != 0);
+        old.large.retain(|chunk| !chunk.marks.is_empty());
         old.large_bytes = old.large.iter().map(|chunk| chunk.top as usize - chunk.first_cell() as usize).sum();
-        old.unscanned_large = old.large.len();
-        old.spare.extend(sparse.drain(filled..));
-        // Allocation goes on in the last compacted chunk; dense chunks count as full.
-        (old.top, old.end) = match (sparse.last(), dense.last()) {
-            (Some(last), _) => (last.top, last.end()),
-            (None, Some(last)) => (last.end(), last.end()),
-            (None, None) => (old.top, old.end),
-        };
-        dense.append(&mut sparse);
-        old.chunks = dense;
-        old.unscanned = (old.chunks.len().saturating_sub(1), old.top);
-        for chunk in old.chunks.iter_mut().chain(&mut old.large).chain(&mut old.spare) {
-            (chunk.marks, chunk.plan) = Default::default();
+        for chunk in &mut staying {
+            let has_holes = chunk.live_words < DENSE_WORDS;
+            chunk.settle(has_holes);
         }
+        moving.iter_mut().chain(&mut emptied).chain(&mut old.large).for_each(|chunk| chunk.settle(false));
+        old.spare.append(&mut emptied);
+        staying.append(&mut moving);
+        old.chunks = staying;
+        old.restart(ends.last().copied().unwrap_or(Hole::NONE));
         moved_words * 8
     }
 }

@@ -147,11 +147,11 @@ impl<'h, T: Word<'h>> Field<'h, T> {
         self.0.store(value.to_bits());
     }
 
-    /// The cheapest form of `set`. Returns false, and stores nothing, if a young value would go into an old cell.
+    /// The cheapest form of `set`. Returns false, and stores nothing, if the store might need the barrier.
     #[inline(always)]
     pub fn set_if_no_barrier(self, value: T, heap: &Heap) -> bool {
         let bits = value.to_bits();
-        if heap.is_young(bits) && !heap.is_young(self.0.address() as u64) {
+        if heap.needs_barrier(bits) && !heap.is_young(self.0.address() as u64) {
             return false;
         }
         self.0.store(bits);

@@ -111,6 +111,7 @@ impl Heap {
         let Some(idling) = self.idling.as_mut().filter(|_| self.nursery.capacity < capacity) else { return false };
         idling.allocated_at_borrowing = allocated;
         idling.own_nursery = Some(std::mem::replace(&mut self.nursery, Nursery::new(capacity)));
+        self.set_barrier();
         true
     }
 
@@ -152,6 +153,7 @@ impl Heap {
                 self.nursery.shrink_to(capacity.min(MIN_NURSERY_BYTES).min(self.limit / 8) & !7);
             }
             self.remembered.get_mut().shrink_to(super::INITIAL_REMEMBERED);
+            self.set_barrier();
             self.set_allocation_limit();
         }
     }

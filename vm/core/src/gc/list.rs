@@ -125,9 +125,9 @@ impl<'h> List<'h> {
             return;
         }
         let (target, source) = (&self.slots()[to..to + count], &source.slots()[from..from + count]);
-        // Young items are rare, so a quick scan for any of them usually avoids the barrier for each slot.
-        let has_young = || source.iter().fold(false, |any, item| any | heap.is_young(item.bits()));
-        if !heap.is_young(self.address() as u64) && has_young() {
+        // Few items need the barrier, so a quick scan for any of them usually avoids it for each slot.
+        let any_needs_barrier = || source.iter().fold(false, |any, item| any | heap.needs_barrier(item.bits()));
+        if !heap.is_young(self.address() as u64) && any_needs_barrier() {
             target.iter().zip(source).for_each(|(slot, item)| heap.write_barrier(slot, item.bits()));
         }
         Slot::copy(target, source);

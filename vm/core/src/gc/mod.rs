@@ -13,8 +13,10 @@ mod external;
 mod field;
 mod handle;
 mod header;
+mod holes;
 mod id_log;
 mod idle;
+mod incremental;
 mod list;
 mod live;
 mod mark;
@@ -64,14 +66,17 @@ struct Totals {
     allocated_in_nursery: u64,
     allocated_outside_nursery: Cell<u64>,
     major_collections: u64,
+    /// The value of `allocated_bytes` at the last major collection.
+    allocated_at_major: u64,
 }
 
 pub struct Heap {
     nursery: nursery::Nursery,
+    barrier: allocate::Barrier,
     /// `None` if the heap keeps its memory between calls.
     idling: Option<idle::Idling>,
     old: RefCell<space::OldSpace>,
-    /// The slots outside the nursery that may point into it.
+    /// The slots outside the nursery that may point into it, or that a marking in slices must look at again.
     remembered: RefCell<Vec<*mut u64>>,
     pub interrupts: Arc<Interrupts>,
     /// The root of the shared empty list.
@@ -84,10 +89,16 @@ pub struct Heap {
     young_external_bytes: Cell<usize>,
     live_bytes: usize,
     major_threshold: Cell<usize>,
+    /// The live bytes are steady but major collections are costly, so the heap may grow further than usual.
+    is_roomy: bool,
     limit: usize,
     stress: Option<stress::Stress>,
     /// The last major collection was abandoned for a timeout or a cancellation, so the next one must finish.
     abandoned_marking: bool,
+    /// The marking in slices that is under way.
+    slices: Option<Box<incremental::Slices>>,
+    /// An instrument has asked for the next major collection, to learn what is alive.
+    wants_exact_major: Cell<bool>,
     totals: Totals,
     tracking: tracking::Tracking,
     roots: root::RootTable,
@@ -106,8 +117,9 @@ impl Heap {
         let idling = (shrinks_when_idle && stress.is_none()).then(idle::Idling::new);
         let usual_bytes = if idling.is_some() { nursery::SMALL_NURSERY_BYTES } else { nursery::MIN_NURSERY_BYTES };
         let nursery_bytes = stress.as_ref().map_or(usual_bytes, |stress| stress.nursery_bytes(0));
-        let heap = Heap {
+        let mut heap = Heap {
             nursery: nursery::Nursery::new(nursery_bytes.min(limit / 8) & !7),
+            barrier: allocate::Barrier::ALL_POINTERS,
             idling,
             old: RefCell::new(space::OldSpace::new()),
             remembered: RefCell::new(Vec::with_capacity(INITIAL_REMEMBERED)),
@@ -119,14 +131,18 @@ impl Heap {
             young_external_bytes: Cell::new(0),
             live_bytes: 0,
             major_threshold: collect::MIN_MAJOR_THRESHOLD.min(limit).into(),
+            is_roomy: false,
             limit,
             stress,
             abandoned_marking: false,
+            slices: None,
+            wants_exact_major: Cell::new(false),
             totals: Totals::default(),
             tracking: tracking::Tracking::new(),
             roots: root::RootTable::new(),
             root_keeper: Rc::default(),
         };
+        heap.set_barrier();
         heap.empty_list.store(List::new(0, &heap).to_bits());
         heap
     }

@@ -19,7 +19,7 @@ pub enum RootKind {
 /// in the remembered set and be cleared by `begin_marking`. `mark_references` must mark all that a cell keeps alive,
 /// and may clear a slot or call it weak only if undefined is valid there.
 pub unsafe trait ObjectModel {
-    /// The model's own state during one marking.
+    /// The model's own state during one marking, or one slice of it.
     type Marking<'m>
     where
         Self: 'm;
@@ -44,10 +44,22 @@ pub unsafe trait ObjectModel {
     /// that are not marked.
     fn slot_tables(&self) -> [&SlotTable; 2];
 
-    /// Empties caches, and marks what is alive without a root.
+    /// Empties caches, and marks what is alive without a root. After slices, that includes all of `mark_tables`.
     fn begin_marking<'m>(&'m self, marker: &mut Marker<'m>, collecting: &Collecting) -> Self::Marking<'m>;
 
-    /// Marks what a cell keeps alive. It is not called for tables of weak pairs.
+    /// Whether the model can be marked in slices now. A marking that is under way is dropped once it cannot.
+    fn allows_slices(&self) -> bool;
+
+    /// Starts or stops recording the references that cells gain without the write barrier, for `mark_tables`.
+    fn watch_uses(&self, is_on: bool);
+
+    /// `begin_marking` for one slice. It empties no cache, and need mark nothing.
+    fn begin_slice<'m>(&'m self, marker: &mut Marker<'m>) -> Self::Marking<'m>;
+
+    /// Marks what the cells that earlier slices scanned now keep alive through the model's tables.
+    fn mark_tables<'m>(&'m self, marking: &mut Self::Marking<'m>, marker: &mut Marker<'m>);
+
+    /// Marks what a cell keeps alive. It is not called for tables of weak pairs, nor for large lists in a slice.
     fn mark_references<'m>(&'m self, cell: AnyCell<'m>, marking: &mut Self::Marking<'m>, marker: &mut Marker<'m>);
 
     /// Marks what `mark_references` has deferred. That must not reach a table of weak pairs, or a key of one.

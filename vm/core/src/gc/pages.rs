@@ -1,6 +1,6 @@
 //! Memory from the operating system. Nothing else in the collector depends on the system.
 use memmap2::MmapMut;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 /// A few mappings of one size, which the VMs of a process pass among themselves to save system calls and page faults.
 /// Nobody waits for the lock, which a fork may have left taken.
@@ -22,18 +22,20 @@ impl SparePages {
     /// The owner of `pages` must never use that memory again.
     pub unsafe fn keep(&self, pages: &mut Pages) {
         if let Some(mut spare) = self.0.try_lock().ok().filter(|spare| spare.len() < self.1) {
-            spare.push(Pages { mapping: pages.mapping.take(), start: pages.start });
+            spare.push(Pages { mapping: pages.mapping.take(), ..*pages });
         }
     }
 }
 
 /// Zeroed pages, which take memory only once they are used, and go back to the system when this is dropped.
 pub struct Pages {
-    mapping: Option<MmapMut>,
+    /// The two halves of a huge page share theirs.
+    mapping: Option<Arc<MmapMut>>,
     start: *mut u64,
+    bytes: usize,
 }
 
-// SAFETY: `start` points into the mapping, which this owns and any thread may use.
+// SAFETY: `start` points into the mapping, whose `bytes` from there this owns and any thread may use.
 unsafe impl Send for Pages {}
 
 impl Pages {
@@ -41,7 +43,7 @@ impl Pages {
         let mut mapping = MmapMut::map_anon(bytes).unwrap_or_else(|_| {
             std::alloc::handle_alloc_error(std::alloc::Layout::array::<u8>(bytes).expect("sizes are bounded"))
         });
-        Pages { start: mapping.as_mut_ptr().cast(), mapping: Some(mapping) }
+        Pages { start: mapping.as_mut_ptr().cast(), bytes, mapping: Some(Arc::new(mapping)) }
     }
 
     /// Pages that start at a multiple of `alignment`.
@@ -57,8 +59,20 @@ impl Pages {
                 return pages;
             }
         }
-        let pages = Pages::map(bytes + alignment);
-        Pages { start: (pages.start as usize).next_multiple_of(alignment) as *mut u64, ..pages }
+        let mut pages = Pages::map(bytes + alignment);
+        (pages.start, pages.bytes) = ((pages.start as usize).next_multiple_of(alignment) as *mut u64, bytes);
+        pages
+    }
+
+    /// Two aligned blocks of this size, which the system is asked to back with one huge page.
+    pub fn map_huge_halves(bytes: usize) -> [Pages; 2] {
+        let mut first = Pages::map_aligned(2 * bytes, 2 * bytes);
+        // A system without huge pages refuses, and uses small ones.
+        #[cfg(target_os = "linux")]
+        first.mapping.iter().for_each(|mapping| _ = mapping.advise(memmap2::Advice::HugePage));
+        first.bytes = bytes;
+        let second = Pages { mapping: first.mapping.clone(), start: first.start.wrapping_byte_add(bytes), bytes };
+        [first, second]
     }
 
     pub fn start(&self) -> *mut u64 {
@@ -75,7 +89,8 @@ impl Pages {
             // SAFETY: this only reads a setting.
             let page_bytes = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
             let offset = (address.addr() - mapping.as_ptr().addr()).next_multiple_of(page_bytes);
-            if let Some(bytes) = mapping.len().checked_sub(offset).filter(|&bytes| bytes != 0) {
+            let end = self.start.addr() + self.bytes - mapping.as_ptr().addr();
+            if let Some(bytes) = end.checked_sub(offset).filter(|&bytes| bytes != 0) {
                 // A failure leaves the pages as they were.
                 // SAFETY: passed on from the caller.
                 let _ = unsafe { mapping.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, offset, bytes) };
@@ -83,5 +98,24 @@ impl Pages {
         }
         #[cfg(not(target_os = "linux"))]
         let _ = address;
+    }
+}
+
+impl Drop for Pages {
+    fn drop(&mut self) {
+        if self.mapping.as_ref().is_some_and(|mapping| Arc::strong_count(mapping) > 1) {
+            // SAFETY: this half ends here, although the other keeps the mapping.
+            unsafe { self.release_from(self.start) }
+        }
+    }
+}
+
+/// Starts to bring a word into the cache. Any address will do.
+#[inline(always)]
+pub(super) fn prefetch(_word: *mut u64) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch cannot fault, and every x86-64 processor has SSE.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(_word.cast(), std::arch::x86_64::_MM_HINT_T0);
     }
 }

@@ -1,13 +1,20 @@
-//! The old generation: fixed-size chunks with bump allocation, and a separate chunk for each large cell.
+//! The old generation: fixed-size chunks whose holes are filled by bump allocation, and a chunk for each large cell.
 use super::Header;
+use super::holes::{Hole, Holes};
 use super::pages::{Pages, SparePages};
 use super::raw::{FOREIGN_TAG, has_tag};
 use std::cell::Cell;
+use std::ops::Range;
 
 pub const CHUNK_BYTES: usize = 1 << 20;
 pub const CHUNK_WORDS: usize = CHUNK_BYTES / 8;
 /// A cell of at least this many words gets a chunk of its own, and never moves.
 pub const LARGE_WORDS: usize = CHUNK_WORDS / 4;
+/// When no hole fits a cell, this much fresh memory is used before the next chunk is swept. That bounds the sweeping
+/// that one collection can do.
+const FRESH_PIECE_WORDS: usize = 2 << 10;
+/// From this many chunks on, new ones come in huge pages, which spares page faults and misses of the TLB.
+const CHUNKS_BEFORE_HUGE_PAGES: usize = 16;
 
 /// The chunks that idle VMs have emptied.
 static SPARE: SparePages = SparePages::at_most(4);
@@ -19,12 +26,16 @@ static INHERITED: SparePages = SparePages::at_most(2);
 pub struct Chunk {
     pages: Pages,
     pub base: *mut u64,
-    /// The end of the cells, except in the chunk that is being filled.
+    /// The end of a large chunk's cell.
     pub top: *mut u64,
     /// A large chunk's cell, which `move_large_start` can shift.
     pub large_cell: Option<*mut u64>,
-    /// During a major collection, a bit for every word of every live cell.
+    /// During marking, a bit for every word of every live cell. It is empty until a cell is marked.
     pub marks: Vec<Cell<u64>>,
+    /// How many words of small cells are marked.
+    pub live_words: usize,
+    /// The bits of the last marking, until the holes between them have been listed.
+    unswept: Vec<Cell<u64>>,
     pub plan: super::compact::Plan,
 }
 
@@ -41,6 +52,8 @@ impl Chunk {
             top: base.wrapping_add(1),
             large_cell: None,
             marks: Vec::new(),
+            live_words: 0,
+            unswept: Vec::new(),
             plan: Default::default(),
         }));
         // SAFETY: the pages are not empty.
@@ -76,11 +89,40 @@ impl Chunk {
         self.base.wrapping_add(CHUNK_WORDS)
     }
 
-    /// Gives the chunk a cleared bitmap, unless it has one.
+    #[cold]
     pub fn make_mark_bits(&mut self) {
-        if self.marks.is_empty() {
-            self.marks = vec![Cell::new(0); if self.large_cell.is_some() { 1 } else { CHUNK_WORDS / 64 }];
+        self.marks = vec![Cell::new(0); if self.large_cell.is_some() { 1 } else { CHUNK_WORDS / 64 }];
+    }
+
+    pub fn clear_marks(&mut self) {
+        (self.marks, self.live_words, self.plan) = Default::default();
+    }
+
+    /// Ends a major collection. With `has_holes`, the unmarked words will be reused.
+    pub fn settle(&mut self, has_holes: bool) {
+        self.unswept = if has_holes { std::mem::take(&mut self.marks) } else { Vec::new() };
+        self.clear_marks();
+    }
+
+    /// Calls `visit` with each run of words whose bits are clear.
+    #[inline]
+    pub fn each_hole(&self, bits: &[Cell<u64>], mut visit: impl FnMut(Hole)) {
+        // The link counts as marked.
+        let (mut start, mut previous) = (None, 1);
+        for (row, bits) in bits.iter().enumerate() {
+            let bits = bits.get() | u64::from(row == 0);
+            let mut edges = bits ^ (bits << 1 | previous);
+            while edges != 0 {
+                let edge = self.base.wrapping_add(row * 64 + edges.trailing_zeros() as usize);
+                match start.take() {
+                    Some(start) => visit(Hole { start, end: edge }),
+                    None => start = Some(edge),
+                }
+                edges &= edges - 1;
+            }
+            previous = bits >> 63;
         }
+        start.into_iter().for_each(|start| visit(Hole { start, end: self.end() }));
     }
 
     /// The index of the cell's first mark bit. It is 0 for a large cell, wherever that starts.
@@ -92,7 +134,7 @@ impl Chunk {
     #[inline(always)]
     pub fn is_marked(&self, cell: *mut u64) -> bool {
         let index = self.index_of(cell);
-        self.marks[index / 64].get() >> (index % 64) & 1 != 0
+        self.marks.get(index / 64).is_some_and(|bits| bits.get() >> (index % 64) & 1 != 0)
     }
 
     /// Calls `visit` with each marked cell and its size, in order, until it returns false. `visit` may move the cell.
@@ -170,16 +212,21 @@ impl Drop for ChunkBox {
 }
 
 pub struct OldSpace {
-    /// The chunks of small cells. Allocation uses the last one.
+    /// The chunks of small cells.
     pub chunks: Vec<ChunkBox>,
-    pub top: *mut u64,
-    pub end: *mut u64,
+    /// The hole that is being filled.
+    pub current: Hole,
+    holes: Holes,
+    /// The unused end of the newest chunk.
+    fresh: Hole,
+    /// The chunks before this index may have holes that are not listed yet.
+    unswept_chunks: usize,
     /// Emptied chunks, kept for as much growth as is expected before the next major collection.
     pub spare: Vec<ChunkBox>,
     pub large: Vec<ChunkBox>,
-    /// The chunk index and address of the first cell that was initialised without a write barrier. The next minor
-    /// collection scans from here, and scans `large` from `unscanned_large`.
-    pub unscanned: (usize, *mut u64),
+    /// The runs of cells that were initialised without a write barrier. The next minor collection scans these, and
+    /// `large` from `unscanned_large`.
+    pub unscanned: Vec<Range<*mut u64>>,
     pub unscanned_large: usize,
     pub small_bytes: usize,
     pub large_bytes: usize,
@@ -189,14 +236,15 @@ pub struct OldSpace {
 
 impl OldSpace {
     pub fn new() -> OldSpace {
-        let null = std::ptr::null_mut();
         OldSpace {
             chunks: Vec::new(),
-            top: null,
-            end: null,
+            current: Hole::NONE,
+            holes: Holes::new(),
+            fresh: Hole::NONE,
+            unswept_chunks: 0,
             spare: Vec::new(),
             large: Vec::new(),
-            unscanned: (0, null),
+            unscanned: Vec::new(),
             unscanned_large: 0,
             small_bytes: 0,
             large_bytes: 0,
@@ -213,29 +261,77 @@ impl OldSpace {
             self.large_bytes += words * 8;
             return cell;
         }
-        if self.top.wrapping_add(words) > self.end {
-            self.start_chunk();
-        }
         self.small_bytes += words * 8;
-        let cell = self.top;
-        self.top = cell.wrapping_add(words);
+        let cell = self.take_words(words);
+        match self.unscanned.last_mut() {
+            Some(run) if run.end == cell => run.end = cell.wrapping_add(words),
+            _ => self.unscanned.push(cell..cell.wrapping_add(words)),
+        }
         cell
     }
 
+    /// Room for a small cell, which the caller must count and scan.
+    #[inline(always)]
+    pub fn take_words(&mut self, words: usize) -> *mut u64 {
+        if self.current.words() < words {
+            // SAFETY: the rest of the current hole is unused, and is replaced here.
+            unsafe { self.holes.add(self.current) };
+            self.current = self.holes.take(words).unwrap_or_else(|| self.find_hole(words));
+        }
+        self.current.split_off(words).start
+    }
+
     #[cold]
-    pub fn start_chunk(&mut self) {
+    fn find_hole(&mut self, words: usize) -> Hole {
+        self.sweep_next_chunk();
+        if let Some(hole) = self.holes.take(words) {
+            return hole;
+        }
+        if self.fresh.words() < words {
+            // SAFETY: the words are unused, and `start_chunk` replaces them.
+            unsafe { self.holes.add(self.fresh) };
+            self.start_chunk();
+        }
+        let wanted = if self.unswept_chunks == 0 { usize::MAX } else { words.max(FRESH_PIECE_WORDS) };
+        self.fresh.split_off(wanted.min(self.fresh.words()))
+    }
+
+    fn sweep_next_chunk(&mut self) {
+        let next = self.chunks[..self.unswept_chunks].iter().rposition(|chunk| !chunk.unswept.is_empty());
+        self.unswept_chunks = next.unwrap_or(0);
+        let Some(chunk) = next.map(|index| &mut self.chunks[index]) else { return };
+        let bits = std::mem::take(&mut chunk.unswept);
+        // SAFETY: the words were dead at the last major collection, and the chunk has gained no cell since.
+        chunk.each_hole(&bits, |hole| unsafe { self.holes.add(hole) });
+    }
+
+    fn start_chunk(&mut self) {
         let mut shared = || match self.chunks.is_empty() {
             true => INHERITED.take().inspect(|_| self.has_inherited_pages = true),
             false => SPARE.take(),
         };
-        let new = || ChunkBox(shared().map_or_else(|| Chunk::allocate(CHUNK_WORDS), Chunk::in_pages));
-        let chunk = self.spare.pop().unwrap_or_else(new);
-        match self.chunks.last_mut() {
-            Some(last) => last.top = self.top,
-            None => self.unscanned = (0, chunk.first_cell()),
-        }
-        (self.top, self.end) = (chunk.first_cell(), chunk.end());
+        let chunk = self.spare.pop().or_else(|| shared().map(|pages| ChunkBox(Chunk::in_pages(pages))));
+        let chunk = chunk.unwrap_or_else(|| self.map_chunk());
+        self.fresh = Hole { start: chunk.first_cell(), end: chunk.end() };
         self.chunks.push(chunk);
+    }
+
+    fn map_chunk(&mut self) -> ChunkBox {
+        if self.chunks.len() < CHUNKS_BEFORE_HUGE_PAGES {
+            return ChunkBox(Chunk::allocate(CHUNK_WORDS));
+        }
+        let [first, second] = Pages::map_huge_halves(CHUNK_BYTES).map(|pages| ChunkBox(Chunk::in_pages(pages)));
+        self.spare.push(second);
+        first
+    }
+
+    /// Starts allocation afresh after a major collection, which has settled every chunk. `fresh` is the unused end of
+    /// one that it compacted.
+    pub fn restart(&mut self, fresh: Hole) {
+        (self.current, self.holes, self.fresh) = (Hole::NONE, Holes::new(), fresh);
+        self.unswept_chunks = self.chunks.len();
+        self.unscanned = Vec::new();
+        self.unscanned_large = self.large.len();
     }
 
     /// Gives back the pages that hold no cell, apart from room for `kept_bytes` of growth.
@@ -244,9 +340,14 @@ impl OldSpace {
             // SAFETY: the chunk holds no cell, and ends here.
             unsafe { SPARE.keep(&mut chunk.pages) }
         }
-        if let Some(last) = self.chunks.last() {
-            // SAFETY: the last chunk has no cell from `top` on.
-            unsafe { last.pages.release_from(self.top.wrapping_byte_add(kept_bytes)) };
+        for hole in [self.current, self.fresh].into_iter().filter(|hole| hole.words() != 0) {
+            // SAFETY: a hole lies in a chunk. These two are in no list, so nothing relies on their words.
+            unsafe {
+                let chunk = Chunk::of(hole.start);
+                if hole.end == chunk.end() {
+                    chunk.pages.release_from(hole.start.wrapping_byte_add(kept_bytes));
+                }
+            }
         }
     }
 

@@ -2,6 +2,7 @@
 //!
 //! Collections come at random allocations, so that fast paths run in between and cells of every age meet. Collecting
 //! at every allocation would promote each cell at once, and so hide the faults that only young cells have.
+use super::compact::Compaction;
 use std::cell::Cell;
 
 /// Fills memory that a collection has vacated. It is tagged as a pointer, so that following it is likely to crash.
@@ -20,7 +21,9 @@ pub(super) struct Stress {
 pub(super) struct Extras {
     pub verifies: bool,
     pub is_major: bool,
-    pub compacts_dense_chunks: bool,
+    pub starts_slices: bool,
+    pub ends_slices: bool,
+    pub compaction: Compaction,
 }
 
 impl Stress {
@@ -57,13 +60,20 @@ impl Stress {
         self.one_in(2)
     }
 
+    /// The least that a slice marks.
+    pub fn slice_bytes(&self) -> usize {
+        8 << self.below(13)
+    }
+
     pub fn extras(&mut self, heap_bytes: usize) -> Extras {
+        let compaction = [Compaction::Always, Compaction::Tight, Compaction::Never, Compaction::Never][self.below(4)];
         self.verifiable_bytes += VERIFIED_BYTES_PER_COLLECTION;
         if self.verifiable_bytes < heap_bytes {
-            return Extras::default();
+            return Extras { compaction, ..Extras::default() };
         }
         self.verifiable_bytes = 0;
         // Keep most collections minor: a major one empties the inline caches, and full caches need testing too.
-        Extras { verifies: true, is_major: self.one_in(3), compacts_dense_chunks: self.one_in(2) }
+        let (is_major, starts_slices, ends_slices) = (self.one_in(4), self.one_in(3), self.one_in(8));
+        Extras { verifies: true, is_major, starts_slices, ends_slices, compaction }
     }
 }

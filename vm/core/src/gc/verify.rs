@@ -5,19 +5,27 @@ use super::space::cell_words;
 use super::stress::POISON;
 use super::{Header, Heap, ObjectModel, Raw, Slot};
 use hashbrown::HashSet;
+use std::ops::Range;
 
-/// Memory that holds cells: the nursery's used part, or a chunk's.
-struct Region {
-    start: *mut u64,
-    end: *mut u64,
-    /// The next minor collection scans the cells from this address on, so they need no remembered slots.
-    unscanned: *mut u64,
+type Region = Range<*mut u64>;
+
+/// The region that holds the address. They must be sorted.
+fn region_at(regions: &[Region], address: *mut u64) -> Option<&Region> {
+    regions[..regions.partition_point(|region| region.start <= address)].last().filter(|region| address < region.end)
+}
+
+fn sorted(regions: impl Iterator<Item = Region>) -> Vec<Region> {
+    let mut regions: Vec<Region> = regions.collect();
+    regions.sort_unstable_by_key(|region| region.start);
+    regions
 }
 
 struct Verifier<'h> {
     heap: &'h Heap,
-    /// Sorted by address.
+    /// The memory that holds cells: the nursery's used part, and the chunks.
     regions: Vec<Region>,
+    /// The cells that the next minor collection scans, which need no remembered slots.
+    unscanned: Vec<Region>,
     remembered: HashSet<*mut u64>,
     reached: HashSet<u64>,
     work: Vec<u64>,
@@ -44,9 +52,8 @@ impl Verifier<'_> {
     /// Checks one cell, and returns the address of its end.
     fn check_cell<M: ObjectModel>(&mut self, bits: u64, model: &M) -> *mut u64 {
         let cell = address_of(bits);
-        let region = self.regions[..self.regions.partition_point(|region| region.start <= cell)].last();
-        let region = region.filter(|region| cell < region.end).expect("a pointer leads to memory that holds no cells");
-        let is_scanned = cell >= region.unscanned;
+        let region = region_at(&self.regions, cell).expect("a pointer leads to memory that holds no cells").clone();
+        let is_scanned = region_at(&self.unscanned, cell).is_some();
         // SAFETY: the header lies in a region. Each assertion makes the reads after it valid.
         unsafe {
             let tag = M::tag_of(Header(*cell).kind_number()).expect("a pointer leads to a word that is no header");
@@ -63,33 +70,22 @@ impl Verifier<'_> {
 }
 
 impl Heap {
-    fn regions(&self) -> Vec<Region> {
-        let (old, nursery) = (self.old.borrow(), &self.nursery);
-        let mut regions = vec![Region { start: nursery.bottom, end: nursery.top.get(), unscanned: nursery.bottom }];
-        regions.extend(old.chunks.iter().enumerate().map(|(index, chunk)| Region {
-            start: chunk.first_cell(),
-            end: if index + 1 == old.chunks.len() { old.top } else { chunk.top },
-            unscanned: match index.cmp(&old.unscanned.0) {
-                std::cmp::Ordering::Less => chunk.end(),
-                std::cmp::Ordering::Equal => old.unscanned.1,
-                std::cmp::Ordering::Greater => chunk.first_cell(),
-            },
-        }));
-        regions.extend(old.large.iter().enumerate().map(|(index, chunk)| Region {
-            start: chunk.first_cell(),
-            end: chunk.top,
-            unscanned: if index < old.unscanned_large { chunk.top } else { chunk.first_cell() },
-        }));
-        regions.sort_unstable_by_key(|region| region.start);
-        regions
+    /// The values of `Verifier::regions` and `Verifier::unscanned`.
+    fn regions(&self) -> [Vec<Region>; 2] {
+        let (old, young) = (self.old.borrow(), || std::iter::once(self.nursery.bottom..self.nursery.top.get()));
+        let small = old.chunks.iter().map(|chunk| chunk.first_cell()..chunk.end());
+        let large = |first: usize| old.large[first..].iter().map(|chunk| chunk.first_cell()..chunk.top);
+        let unscanned = young().chain(old.unscanned.iter().cloned()).chain(large(old.unscanned_large));
+        [sorted(young().chain(small).chain(large(0))), sorted(unscanned)]
     }
 
     /// Checks every reachable cell, young or old, and that the next minor collection will find each young one.
     pub(super) fn verify(&mut self, model: &impl ObjectModel) {
         let remembered: HashSet<*mut u64> = self.remembered.get_mut().iter().copied().collect();
         assert!(!remembered.iter().any(|&slot| self.is_young(slot as u64)), "the remembered set holds a young slot");
+        let [regions, unscanned] = self.regions();
         let mut verifier =
-            Verifier { heap: self, regions: self.regions(), remembered, reached: HashSet::new(), work: Vec::new() };
+            Verifier { heap: self, regions, unscanned, remembered, reached: HashSet::new(), work: Vec::new() };
         model.verify_stack(|slot| verifier.check_slot(slot, true));
         self.visit_roots(model, |_, slot| verifier.check_slot(slot, true));
         model.visit_cached_words(|slot, bits| verifier.check_word(slot, bits, false));

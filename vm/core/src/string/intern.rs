@@ -27,7 +27,7 @@ impl Agent {
             let hash = string.hash(self);
             // Only a flat Latin-1 string is reused as the atom's cell. A slice would keep its whole parent alive.
             let reusable = matches!(string.kind(), Kind::Latin1).then_some(string);
-            string.remember_identity(hash, self.intern_hashed(string.units(self), hash, reusable));
+            string.remember_identity(hash, self.intern_hashed(string.units(self), hash, reusable), &self.atoms);
         }
         string.known_atom()
     }
@@ -56,7 +56,7 @@ impl Agent {
             let byte = [(atom - 1) as u8];
             let text = if atom < FIRST_NAME { &byte } else { NAMES[(atom - FIRST_NAME) as usize].as_bytes() };
             let string = RawString::flat(text.len(), |units| units.copy_from_slice(text), self);
-            string.remember_identity(self.atoms.hash(Units::Latin1(text)), atom);
+            string.remember_identity(self.atoms.hash(Units::Latin1(text)), atom, &self.atoms);
             string.raw()
         };
         self.atoms.cells.set(atom, cell, self);
@@ -74,7 +74,7 @@ impl Agent {
         }
         let (string, atom) =
             (reusable.unwrap_or_else(|| self.unmetered(|| self.string_of(units))), self.atoms.unused(self));
-        string.remember_identity(hash, atom);
+        string.remember_identity(hash, atom, &self.atoms);
         self.atoms.cells.set(atom, string.raw(), self);
         self.atoms.insert(hash, atom);
         self.observe_growth(string.raw(), BYTES_PER_ATOM);

@@ -130,7 +130,7 @@ impl<'h> RawString<'h> {
             if self.len() >= MIN_CHARGED_LENGTH {
                 agent.charge(price::SCANNED_UNIT, self.len() / 2);
             }
-            self.remember_identity(agent.atoms.hash(self.units(agent)), 0);
+            self.remember_identity(agent.atoms.hash(self.units(agent)), 0, &agent.atoms);
         }
         self.known_hash()
     }

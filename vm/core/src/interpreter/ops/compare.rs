@@ -210,7 +210,7 @@ fn is_text_in_full<'h>(value: Raw<'h>, text: NameIndex, agent: &'h Agent) -> boo
     let (string, literal) = (value.expect::<RawString>(), agent.atom_string(text.0));
     let is_same = string.equals(literal, agent);
     if is_same {
-        string.remember_identity(literal.known_hash(), text.0);
+        string.remember_identity(literal.known_hash(), text.0, &agent.atoms);
     }
     is_same
 }
