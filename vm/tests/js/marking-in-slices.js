@@ -48,7 +48,8 @@ const constructors = times(300, () => function () {});
 let found = 0;
 for (let round = 0; round < ROUNDS; round++) {
   found += names[round] in holders;
-  for (let i = 0; i < 3; i++) new constructors[round % 300]();
+  constructors[round % 300].prototype = {};
+  for (let i = 0; i < 10; i++) new constructors[round % 300]();
   litter();
 }
 console.log(found, Object.keys(Object.fromEntries(names.map((name) => [name, 0]))).length); // expect: 0 3000
