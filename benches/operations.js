@@ -12,6 +12,9 @@ const greek = "Ξεσκεπάζω την ψυχοφθόρα βδελυγμία �
 const mixed = `${sentence} → ${sentence}`;
 const user = { id: 7, name: "Ada", email: "ada@example.com", active: true, score: 9.5, tags: ["a", "b"] };
 const users = numbers.map((id) => ({ ...user, id }));
+// An object that is a prototype is stored differently, so no operation may turn `user` into one.
+const defaults = { ...user };
+const heir = Object.create(defaults);
 const table = Object.fromEntries(words.map((word, index) => [word, index]));
 const [map, set] = [new Map(Object.entries(table)), new Set(shuffled)];
 const shapes = range(20).map((index) => ({ [`key${index}`]: index, value: index }));
@@ -102,7 +105,7 @@ const OPERATIONS = {
   "built key": (i) => table[`word${i % 100}`],
   "computed literal": (i) => ({ [words[i % 100]]: i }),
   "literal with accessors": (i) => ({ get a() { return i; }, b() {} }),
-  "literal with __proto__": (i) => ({ __proto__: user, i }),
+  "literal with __proto__": (i) => ({ __proto__: defaults, i }),
   "fill a dictionary": () => { const made = {}; for (const word of words) made[word] = 1; return made; },
   "sparse integer keys": () => { const made = {}; for (const number of shuffled) made[number * 1000] = 1; return made; },
   delete: (i) => { const made = { a: 1, b: i, c: 3 }; delete made.b; return made; },
@@ -118,7 +121,12 @@ const OPERATIONS = {
   "Object.fromEntries": () => Object.fromEntries(map),
   "Object.assign": () => Object.assign({}, user, shapes[0]),
   "object spread": (i) => ({ ...user, id: i }),
-  "Object.create": () => Object.create(user),
+  "spread two objects": () => ({ ...shapes[1], ...user }),
+  "for in with inherited keys": () => { let length = 0; for (const key in heir) length += key.length; return length; },
+  "spread a prototype": (i) => ({ ...defaults, id: i }),
+  "keys and values of a prototype": () => Object.keys(defaults).length + Object.values(defaults).length,
+  "in on a prototype": () => "name" in defaults && "absent" in defaults,
+  "Object.create": () => Object.create(defaults),
   "Object.create(null)": (i) => { const made = Object.create(null); made.a = i; return made; },
   "Object.freeze": (i) => Object.freeze({ a: i, b: 2 }),
   "freeze an array": (i) => Object.freeze([i, 2, 3]),
@@ -149,6 +157,7 @@ const OPERATIONS = {
   "Array concat": () => numbers.concat(shuffled, 1),
   "array spread": () => [...numbers, ...shuffled],
   "Array indexOf": () => numbers.indexOf(99) + words.indexOf("word63"),
+  "Array indexOf an object": () => users.indexOf(users[99]),
   "Array includes": () => numbers.includes(0.5),
   "Array lastIndexOf": () => numbers.lastIndexOf(0),
   "Array at": (i) => numbers.at(-(i & 7)),
@@ -190,6 +199,10 @@ const OPERATIONS = {
   "empty Map": () => new Map(),
   "new Set": () => new Set(words),
   "spread a Set": () => [...set],
+  "spread a Map": () => [...map],
+  "spread a Map's values": () => [...map.values()],
+  "spread a string": () => [...sentence],
+  "spread a typed array": () => [...floats],
   "Set has and size": (i) => set.has(i) || set.size,
   "WeakMap set": given(() => new WeakMap(), (weak, i) => weak.set({}, i)),
   "WeakMap get": given(() => new WeakMap(users.map((key) => [key, 1])), (weak, i) => weak.get(users[i % 100])),
@@ -267,6 +280,7 @@ const OPERATIONS = {
   "JSON.parse of a list": () => JSON.parse(usersJson),
   "JSON.parse with a reviver": () => JSON.parse(userJson, (_, value) => value),
   "JSON.stringify": () => JSON.stringify(user),
+  "JSON.stringify of a dictionary": () => JSON.stringify(table),
   "JSON.stringify of a string": () => JSON.stringify(mixed),
   "JSON.stringify with indentation": () => JSON.stringify(users, null, 2),
   structuredClone: () => structuredClone(user),
