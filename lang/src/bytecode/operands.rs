@@ -222,5 +222,7 @@ enum_operands! {
         GetDisposeMethod,
         /// `(error, suppressed)`: a `SuppressedError`.
         SuppressError,
+/// `(source)`: `{ ...source }`.
+CloneObject,
     }
 }

@@ -129,10 +129,19 @@ impl Emitter<'_> {
     pub fn object(&mut self, properties: &[Property], start: u32, owner: &Naming, dst: Register) {
         let home = self.home_object(properties);
         let keys = self.leading_keys(properties, home.is_none());
-        let (leading, rest) = properties.split_at(keys.len());
+        let cloned = match properties {
+            [Property::Spread(source), ..] => Some(source),
+            _ => None,
+        };
+        let (leading, rest) = properties.split_at(keys.len() + usize::from(cloned.is_some()));
         let object = if rest.is_empty() { dst } else { self.scratch(dst) };
         self.releasing(|this| {
             let first = this.top();
+            if let Some(source) = cloned {
+                let value = this.value(source);
+                this.at(source.span.start);
+                return this.runtime(object, Runtime::CloneObject, &[value]);
+            }
             for property in leading {
                 let register = this.temporary();
                 this.property_value(property, None, owner, register);

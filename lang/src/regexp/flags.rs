@@ -30,6 +30,12 @@ impl Flags {
         if flags.has(Self::UNICODE) && flags.has(Self::UNICODE_SETS) { Err(Error::InvalidFlags) } else { Ok(flags) }
     }
 
+    /// A number that differs for each set of flags.
+    pub fn bits(self) -> u8 {
+        self.0
+    }
+
+    #[inline]
     pub fn has(self, flag: Self) -> bool {
         self.0 & flag.0 != 0
     }
@@ -44,6 +50,12 @@ impl Flags {
         Self(if enabled { self.0 | flag.0 } else { self.0 & !flag.0 })
     }
 
+    /// The letter of each flag that is set.
+    #[inline]
+    pub fn letters(self) -> impl Iterator<Item = u8> {
+        LETTERS.bytes().enumerate().filter(move |&(bit, _)| self.has(Self(1 << bit))).map(|(_, letter)| letter)
+    }
+
     pub fn from_letter(letter: char) -> Option<Self> {
         LETTERS.find(letter).map(|bit| Self(1 << bit))
     }
@@ -51,7 +63,6 @@ impl Flags {
 
 impl fmt::Display for Flags {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut present = LETTERS.char_indices().filter(|&(bit, _)| self.has(Self(1 << bit)));
-        present.try_for_each(|(_, letter)| formatter.write_char(letter))
+        self.letters().try_for_each(|letter| formatter.write_char(letter.into()))
     }
 }

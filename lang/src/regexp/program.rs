@@ -228,7 +228,11 @@ impl Class {
         if character <= 0xFF { self.narrow.has(character as usize) } else { self.contains_wide(character) }
     }
 
+    #[inline]
     fn contains_wide(&self, character: u32) -> bool {
+        if self.wide.len() <= 4 {
+            return self.wide.iter().any(|range| (range.0..=range.1).contains(&character));
+        }
         self.wide.get(self.wide.partition_point(|range| range.1 < character)).is_some_and(|range| range.0 <= character)
     }
 }

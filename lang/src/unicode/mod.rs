@@ -5,7 +5,7 @@
 mod normalize;
 mod properties;
 
-pub use normalize::{Form, is_combining, normalize};
+pub use normalize::{Form, Normalizer, StableUnits, is_combining, normalize};
 pub use properties::{CodePoints, PropertyKind, is_case_ignorable, is_cased, terminal_columns};
 
 use hashbrown::HashMap;

@@ -1,10 +1,9 @@
-//! The [normalisation forms](https://www.unicode.org/reports/tr15/), as iterators that buffer only runs of combining
-//! marks.
+//! The [normalisation forms](https://www.unicode.org/reports/tr15/). Only a run of combining marks is buffered.
 use super::rows;
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use std::collections::VecDeque;
-use std::iter::{Fuse, from_fn};
-use std::sync::LazyLock;
+use std::iter::from_fn;
+use std::sync::{LazyLock, OnceLock};
 
 /// No character before this one is a combining mark, or composes with the one before it.
 const FIRST_MARK: char = '\u{300}';
@@ -48,11 +47,33 @@ pub enum Form {
     Nfkd,
 }
 
+impl Form {
+    pub fn composes(self) -> bool {
+        matches!(self, Form::Nfc | Form::Nfkc)
+    }
+
+    fn is_compatible(self) -> bool {
+        matches!(self, Form::Nfkc | Form::Nfkd)
+    }
+}
+
 /// A character's canonical combining class, which is 0 for a starter, and the character.
 type Classified = (u8, char);
 
 fn classify(character: char) -> Classified {
-    (if character < FIRST_MARK { 0 } else { *CLASSES.get(&character).unwrap_or(&0) }, character)
+    /// The classes of the combining diacritical marks, which are by far the most common.
+    static COMMON: LazyLock<[u8; 0x70]> = LazyLock::new(|| {
+        std::array::from_fn(|index| char::from_u32(FIRST_MARK as u32 + index as u32).map_or(0, class_in_table))
+    });
+    fn class_in_table(character: char) -> u8 {
+        *CLASSES.get(&character).unwrap_or(&0)
+    }
+    let class = match character {
+        ..FIRST_MARK | '\u{370}'..'\u{483}' => 0,
+        FIRST_MARK..'\u{370}' => COMMON[character as usize - FIRST_MARK as usize],
+        _ => class_in_table(character),
+    };
+    (class, character)
 }
 
 fn decompose(character: char, is_compatible: bool, mut emit: impl FnMut(char)) {
@@ -76,7 +97,8 @@ fn decompose(character: char, is_compatible: bool, mut emit: impl FnMut(char)) {
 fn compose(starter: char, next: char) -> Option<char> {
     use hangul::*;
     let (first, second) = (u32::from(starter), u32::from(next));
-    if next < FIRST_MARK {
+    // Nor does a Greek or a Cyrillic letter compose with what comes before it.
+    if matches!(next, ..FIRST_MARK | '\u{370}'..'\u{483}') {
         None
     } else if LEADS.contains(&first) && VOWELS.contains(&second) {
         char::from_u32(SYLLABLES.start + ((first - LEADS.start) * VOWEL_COUNT + second - VOWELS.start) * TRAIL_COUNT)
@@ -94,66 +116,127 @@ pub fn is_combining(character: char) -> bool {
     !has_starter
 }
 
-/// Decomposed characters, with each run of marks in its canonical order.
-struct Decomposed<I> {
-    input: Fuse<I>,
-    is_compatible: bool,
-    buffer: VecDeque<Classified>,
-    /// So many at the front of the buffer are in their final order.
-    ready: usize,
+/// Normalises characters as they are pushed.
+pub struct Normalizer {
+    form: Form,
+    /// The last starter, if there has been one, and the marks after it. They must wait, since more marks may follow.
+    pending: Vec<Classified>,
 }
 
-impl<I: Iterator<Item = char>> Iterator for Decomposed<I> {
-    type Item = Classified;
+impl Normalizer {
+    pub fn new(form: Form) -> Normalizer {
+        Normalizer { form, pending: Vec::new() }
+    }
 
-    fn next(&mut self) -> Option<Classified> {
-        if self.ready == 0 {
-            // The marks after the last starter must wait, since more may follow.
-            while self.ready == 0 {
-                let Some(character) = self.input.next() else {
-                    self.ready = self.buffer.len();
-                    break;
-                };
-                decompose(character, self.is_compatible, |part| {
-                    let (class, part) = classify(part);
-                    self.buffer.push_back((class, part));
-                    self.ready = if class == 0 { self.buffer.len() } else { self.ready };
-                });
+    #[inline]
+    pub fn push(&mut self, character: char, emit: &mut impl FnMut(char)) {
+        decompose(character, self.form.is_compatible(), |part| {
+            let (class, part) = classify(part);
+            if class == 0 {
+                self.settle();
+                if let [(0, starter)] = &mut self.pending[..]
+                    && self.form.composes()
+                    && let Some(composed) = compose(*starter, part)
+                {
+                    return *starter = composed;
+                }
+                self.drain(emit);
             }
-            if self.ready > 1 {
-                let runs = self.buffer.make_contiguous()[..self.ready].split_mut(|&(class, _)| class == 0);
-                runs.for_each(|marks| marks.sort_by_key(|&(class, _)| class));
+            self.pending.push((class, part));
+        });
+    }
+
+    /// Emits what is waiting. Nothing that is pushed later combines with it.
+    #[inline]
+    pub fn flush(&mut self, emit: &mut impl FnMut(char)) {
+        self.settle();
+        self.drain(emit);
+    }
+
+    #[inline]
+    fn drain(&mut self, emit: &mut impl FnMut(char)) {
+        self.pending.iter().for_each(|&(_, character)| emit(character));
+        self.pending.clear();
+    }
+
+    /// Puts the marks in their canonical order, and lets the starter absorb those that it can.
+    #[inline]
+    fn settle(&mut self) {
+        if self.pending.len() < 2 {
+            return;
+        }
+        self.pending.sort_by_key(|&(class, _)| class);
+        if !self.form.composes() || self.pending[0].0 != 0 {
+            return;
+        }
+        let mut kept = 1;
+        for index in 1..self.pending.len() {
+            let ((class, mark), before) = (self.pending[index], self.pending[kept - 1].0);
+            match if before < class { compose(self.pending[0].1, mark) } else { None } {
+                Some(composed) => self.pending[0].1 = composed,
+                None => {
+                    self.pending[kept] = (class, mark);
+                    kept += 1;
+                }
             }
         }
-        self.ready = self.ready.saturating_sub(1);
-        self.buffer.pop_front()
+        self.pending.truncate(kept);
     }
 }
 
 pub fn normalize(text: impl Iterator<Item = char>, form: Form) -> impl Iterator<Item = char> {
-    let is_compatible = matches!(form, Form::Nfkc | Form::Nfkd);
-    let mut decomposed = Decomposed { input: text.fuse(), is_compatible, buffer: VecDeque::new(), ready: 0 };
-    // The marks that the last starter has not absorbed, and the starter that ended them.
-    let (mut marks, mut following) = (VecDeque::<Classified>::new(), None);
+    let (mut text, mut normalizer, mut ready) = (text.fuse(), Normalizer::new(form), VecDeque::new());
     from_fn(move || {
-        if let Some((_, mark)) = marks.pop_front() {
-            return Some(mark);
+        while ready.is_empty() {
+            let Some(character) = text.next() else {
+                normalizer.flush(&mut |part| ready.push_back(part));
+                break;
+            };
+            normalizer.push(character, &mut |part| ready.push_back(part));
         }
-        let (class, mut starter) = following.take().or_else(|| decomposed.next())?;
-        if class != 0 || matches!(form, Form::Nfd | Form::Nfkd) {
-            return Some(starter);
-        }
-        for (class, next) in decomposed.by_ref() {
-            let is_blocked = marks.back().is_some_and(|&(before, _)| before >= class);
-            match if is_blocked { None } else { compose(starter, next) } {
-                Some(composed) => starter = composed,
-                None if class != 0 => marks.push_back((class, next)),
-                None => {
-                    following = Some((class, next));
-                    break;
-                }
-            }
-        }
-        Some(starter)
+        ready.pop_front()
     })
+}
+
+/// The UTF-16 units that a form leaves as they are, and that never change what comes before them. Text may be cut in
+/// front of each. In a composing form, what follows one may still change it.
+pub struct StableUnits(Box<[u8; 1 << 13]>);
+
+impl StableUnits {
+    pub fn of(form: Form) -> &'static StableUnits {
+        static BY_FORM: [OnceLock<StableUnits>; 4] = [const { OnceLock::new() }; 4];
+        BY_FORM[form as usize].get_or_init(|| StableUnits::find(form))
+    }
+
+    #[inline]
+    pub fn has(&self, unit: u16) -> bool {
+        self.0[usize::from(unit >> 3)] & 1 << (unit & 7) != 0
+    }
+
+    fn find(form: Form) -> StableUnits {
+        use hangul::*;
+        let mut joiners: HashSet<char> = CLASSES.keys().copied().collect();
+        let mut decomposable: Vec<char> = CANONICAL.keys().copied().collect();
+        if form.is_compatible() {
+            decomposable.extend(COMPATIBLE.keys());
+        }
+        if form.composes() {
+            joiners.extend(COMPOSED.keys().map(|&(_, second)| second));
+            joiners.extend(VOWELS.chain(TRAILS).filter_map(char::from_u32));
+        }
+        let is_unstable = |&character: &char| {
+            let mut first = None;
+            decompose(character, form.is_compatible(), |part| _ = first.get_or_insert(part));
+            first.is_some_and(|first| joiners.contains(&first))
+                || normalize([character].into_iter(), form).ne([character])
+        };
+        let listed =
+            decomposable.into_iter().filter(|&it| it <= '\u{FFFF}').filter(is_unstable).chain(joiners.iter().copied());
+        let (syllables, surrogates) = (if form.composes() { 0..0 } else { SYLLABLES }, 0xD800..0xE000);
+        let mut bits = Box::new([u8::MAX; _]);
+        for point in listed.map(u32::from).chain(syllables).chain(surrogates).filter(|&point| point <= 0xFFFF) {
+            bits[point as usize >> 3] &= !(1 << (point & 7));
+        }
+        StableUnits(bits)
+    }
 }

@@ -24,6 +24,7 @@ impl Interrupt {
     /// The interrupts that terminate the script.
     pub const STOPS: Interrupt = Interrupt::TIMEOUT.or(Interrupt::CANCEL).or(Interrupt::OVERRUN).or(Interrupt::BUDGET);
 
+    #[inline(always)]
     pub const fn or(self, other: Interrupt) -> Interrupt {
         Interrupt(self.0 | other.0)
     }

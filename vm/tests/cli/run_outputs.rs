@@ -97,7 +97,7 @@ fn counters_are_exact_and_outlive_their_code() {
     let source = "class Shape { area() { for (let i = 0; i < 5; i++) if (i == 3) break; } }
         function area() { do { return; } while (true); }
         new Shape().area(); area(); area();
-        for (let i = 0; i < 50; i++) { eval('(function gone() {})()'); gc(); }";
+        for (let i = 0; i < 50; i++) { eval('(function gone() {})``'); gc(); }";
     let counters = read_json(&run_app(source, &["--expose-gc", "--hotness", "hot.json"], 0).0, "hot.json");
     assert_eq!((&counters["format"], &counters["app"]), (&json!("hotness_counters.v1"), &json!("app.js")));
     let rows = counters["functions"].as_array().unwrap();

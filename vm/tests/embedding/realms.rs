@@ -67,3 +67,26 @@ fn a_realm_is_freed_once_nothing_uses_it() {
         kept.map((value) => realmOf(value).mark).join()";
     assert_eq!(text(&mut vm, source), "0,30,60,90,120,150,180,210,240,270");
 }
+
+#[test]
+fn cached_code_and_copies_belong_to_the_right_realm() {
+    let mut vm = with_other_realm();
+    vm.eval("var times = (run) => [0, 1, 2, 3, 4].map(run).join(), record = other.eval('({ a: 1 })')").unwrap();
+    assert_eq!(
+        text(&mut vm, "times((i) => (i < 3 ? eval : other.eval)('[]') instanceof Array)"),
+        "true,true,true,false,false"
+    );
+    vm.eval("var spreads = [(it) => ({ ...it }), other.eval('(it) => ({ ...it })')], instance = new (class { a = 1 })")
+        .unwrap();
+    for source in ["record", "instance"] {
+        assert_eq!(
+            text(&mut vm, &format!("times((i) => spreads[i & 1]({source}) instanceof Object)")),
+            "true,false,true,false,true"
+        );
+    }
+    assert_eq!(text(&mut vm, "[...new other.Map([[1, 2]])][0] instanceof other.Array"), "true");
+    assert_eq!(
+        text(&mut vm, "times((i) => (other.counter = i, other.counter + typeof globalThis.counter)[0])"),
+        "0,1,2,3,4"
+    );
+}

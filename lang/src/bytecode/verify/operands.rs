@@ -60,6 +60,7 @@ fn takes_argument_count(function: Runtime, count: u16) -> bool {
         WithGet | DefineGlobalFunction | MapArguments | SetFunctionName | SetStrict => count == 3,
         WithSet | SetSuper => count == 4,
         CopyProperties => count >= 2,
+        CloneObject => count == 1,
     }
 }
 

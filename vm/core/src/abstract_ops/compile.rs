@@ -1,9 +1,9 @@
 //! Compiles source text within the VM's limits, in a frame that profiles can show.
-use super::ErrorCreation;
 use super::call_site::eval_origin;
+use super::{CachedEvaluation, ErrorCreation, Evaluation};
 use crate::agent::{Agent, Completion, Throw};
 use crate::cells::{Object, RawString, Units};
-use crate::code::{Closure, Script, SharedCode};
+use crate::code::{Closure, Code, Script, SharedCode};
 use crate::gc::{Raw, Value};
 use crate::interrupts::Interrupt;
 use crate::object::{Builtin, Calling, Functions, GlobalScope, Instantiating};
@@ -153,13 +153,22 @@ impl Agent {
             .map_err(|diagnostic| self.throw_diagnostic(&diagnostic))
     }
 
+    /// `compile`, which also makes the code's cell.
+    pub fn compile_code(
+        &self,
+        script: &Rc<Script>,
+        compile: impl FnOnce(&str, Options) -> Result<Function, Diagnostic>,
+    ) -> Completion<Code<'_>> {
+        Ok(self.new_code(self.compile(script, compile)?, script))
+    }
+
     /// `compile`, for code that captures nothing.
     pub fn compile_closure(
         &self,
         script: &Rc<Script>,
         compile: impl FnOnce(&str, Options) -> Result<Function, Diagnostic>,
     ) -> Completion<Object> {
-        let code = self.new_code(self.compile(script, compile)?, script);
+        let code = self.compile_code(script, compile)?;
         Ok(Closure::new(code, |_| Raw::UNDEFINED, self).object().root(self))
     }
 
@@ -202,13 +211,12 @@ impl Agent {
 impl Vm {
     pub fn indirect_eval(&mut self, source: &Value) -> Completion {
         let Some(source) = source.cast::<RawString>(self) else { return Ok(source.dup(self)) };
-        let (script, global) =
-            (Script::from_units("<eval>", source.units(self), self)?, self.global_object().root(self));
-        script.set_origin(Origin::Eval(None));
-        self.compile_closure(&script, |source, options| compiler::compile_eval(source, None, options))?.call(
-            &global,
-            &[],
-            self,
-        )
+        let text = source.units(self);
+        let code = self.code_of_text(text, Evaluation::Indirect, || {
+            let script = Script::from_units("<eval>", text, self)?;
+            script.set_origin(Origin::Eval(None));
+            self.compile_code(&script, |source, options| compiler::compile_eval(source, None, options))
+        })?;
+        self.root(Closure::new(code, |_| Raw::UNDEFINED, self)).call(&self.root(self.global_object()), &[], self)
     }
 }

@@ -1,17 +1,20 @@
 //! The iteration protocol, from the consumer's side.
-use crate::agent::{Agent, Completion, Safepoints, Throw, ValueList, price};
+use crate::agent::{Agent, Completion, LimitedList, Safepoints, Throw, ValueList, price};
 use crate::cells::{
-    ArrayIteratorObject, ArrayObject, AsObject, Attributes, NativeFunction, Object, PlainObject, WrappedIteratorObject,
-    names,
+    Accessor, ArgumentsObject, ArrayIteratorObject, ArrayObject, AsObject, Attributes, NativeFunction, Object,
+    PlainObject, RawObject, TypedArrayObject, Vector, WrappedIteratorObject, names,
 };
-use crate::gc::{Raw, Value};
+use crate::gc::{List, Raw, Value};
 use crate::object::{
-    CachedAccess, Calling, Conversions, Describing, Instantiating, InternalMethods, PropertyAccess, Template,
-    TypeChecks,
+    ArgumentsOps, ArrayOps, CachedAccess, Calling, Conversions, Describing, FastCall, Instantiating, InternalMethods,
+    PropertyAccess, Template, TypeChecks, TypedElements,
 };
 use crate::realm::Intrinsic;
 use crate::upcalls::Vm;
 use easy_ext::ext;
+
+/// The longest array-like that is turned into a list.
+const MOST_LISTED_ITEMS: u64 = 1 << 27;
 
 /// What an iterator over a collection gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +25,7 @@ pub enum IterationKind {
 }
 
 impl IterationKind {
+    #[inline]
     pub fn from_field(field: u32) -> IterationKind {
         [IterationKind::Keys, IterationKind::Values, IterationKind::Entries][field as usize]
     }
@@ -195,8 +199,18 @@ impl IteratorRecord {
         Ok(())
     }
 
+    /// Finishes the iterator and returns the values that it had left, if it is a built-in that can give them at once.
+    #[inline]
+    pub fn take_rest<'h>(&self, agent: &'h Agent) -> Completion<Option<List<'h>>> {
+        let builtin = self.next.cast::<NativeFunction>(agent).filter(|&next| agent.is_in_current_realm(next));
+        builtin.and_then(|next| next.native().get().rest).map_or(Ok(None), |rest| rest(self.iterator.raw(agent), agent))
+    }
+
     /// `IteratorToList`.
     pub fn collect(&mut self, vm: &mut Vm) -> Completion<ValueList> {
+        if let Some(items) = self.take_rest(vm)? {
+            return Ok(ValueList::of(Vector::new(items, items.len() as u32, vm), vm));
+        }
         let values = ValueList::new(vm);
         while let Some(value) = self.step(vm)? {
             vm.charge(price::VISITED_ELEMENT, 1);
@@ -206,13 +220,44 @@ impl IteratorRecord {
     }
 }
 
+/// A new list of an array-like's elements, if reading them and its length runs no script.
+fn stored_items<'h>(object: RawObject<'h>, agent: &'h Agent) -> Completion<Option<List<'h>>> {
+    if let Some(array) =
+        object.cast::<ArrayObject>().filter(|it| it.is_simple(agent) && it.len() <= it.elements().get().len())
+    {
+        agent.reserve(8 * array.len())?;
+        return Ok(Some(List::from_iter(
+            array.elements().get().iter().take(array.len()).map(Raw::or_undefined),
+            agent,
+        )));
+    }
+    if let Some(elements) = object.cast::<ArgumentsObject>().and_then(|it| it.untouched_elements(agent)) {
+        return elements.resized(0, elements.len(), agent).map(Some);
+    }
+    let has_own_length = |_: &TypedArrayObject| {
+        let getter =
+            agent.load_through_cache(object, names::length).and_then(Raw::cast::<Accessor>).map(|it| it.getter().get());
+        getter
+            .and_then(Raw::cast::<NativeFunction>)
+            .is_some_and(|it| it.native().get().fast == FastCall::TypedArrayLength)
+    };
+    match object.cast::<TypedArrayObject>().filter(has_own_length) {
+        Some(typed) if typed.len() <= MOST_LISTED_ITEMS as usize => typed.to_list(agent),
+        _ => Ok(None),
+    }
+}
+
 #[ext(IteratorToList)]
 impl Value {
     /// `CreateListFromArrayLike`.
     pub fn to_list(&self, vm: &mut Vm) -> Completion<ValueList> {
         let object = self.as_object().ok_or_else(|| vm.type_error("CreateListFromArrayLike called on non-object"))?;
+        if let Some(items) = stored_items(object.raw(vm), vm)? {
+            vm.charge(price::SCANNED_ELEMENT, items.len());
+            return Ok(ValueList::of(Vector::new(items, items.len() as u32, vm), vm));
+        }
         let (length, values) = (object.length(vm)?, ValueList::new(vm));
-        if length > 1 << 27 {
+        if length > MOST_LISTED_ITEMS {
             return Err(vm.range_error("Invalid array length"));
         }
         for index in 0..length {

@@ -29,6 +29,8 @@ pub const BULK_BYTE: Price = Price::of(0.02);
 pub const NEW_BYTE: Price = Price::of(0.04);
 /// A byte or a code unit that a tight loop looks at.
 pub const SCANNED_UNIT: Price = Price::of(0.6);
+/// A code unit of a text that is looked up in a cache.
+pub const HASHED_UNIT: Price = Price::of(0.3);
 /// A character that is decoded, mapped and appended.
 pub const CONVERTED_CHARACTER: Price = Price::of(6.0);
 
@@ -42,6 +44,8 @@ pub const COPIED_ELEMENT: Price = Price::of(0.38);
 pub const MOVED_ELEMENT: Price = Price::of(0.125);
 /// An element that a tight loop tests or writes.
 pub const SCANNED_ELEMENT: Price = Price::of(0.9);
+/// An element whose bits alone are compared.
+pub const COMPARED_WORD: Price = Price::of(0.5);
 pub const SCANNED_STRING: Price = Price::of(4.5);
 /// An element that is read or written by the general steps of the specification.
 pub const VISITED_ELEMENT: Price = Price::of(7.0);
@@ -68,7 +72,7 @@ pub const TABLE_INSERTION: Price = Price::of(20.0);
 pub const COPIED_TABLE_ENTRY: Price = Price::of(8.0);
 
 pub const PARSED_VALUE: Price = Price::of(25.0);
-pub const WRITTEN_VALUE: Price = Price::of(35.0);
+pub const WRITTEN_VALUE: Price = Price::of(30.0);
 pub const CLONED_VALUE: Price = Price::of(70.0);
 pub const INSPECTED_VALUE: Price = Price::of(300.0);
 

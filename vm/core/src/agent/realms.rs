@@ -90,8 +90,9 @@ impl Agent {
         function.realm().get() == self.realm().id.0
     }
 
+    #[inline]
     pub fn realm_with_id(&self, id: RealmId) -> &Realm {
-        self.realms.get(id)
+        if id.0 == 0 { &self.realms.first } else { self.realms.get(id) }
     }
 
     pub fn realms(&self) -> impl Iterator<Item = &Realm> {

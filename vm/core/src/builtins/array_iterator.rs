@@ -1,9 +1,9 @@
 //! The iterator over arrays, typed arrays and array-likes. <https://tc39.es/ecma262/#sec-array-iterator-objects>
 use super::{array, iterator};
 use crate::abstract_ops::{IterationKind, IteratorResults};
-use crate::agent::{Agent, Completion};
-use crate::cells::{ArrayIteratorObject, ArrayObject, Object, TypedArrayObject};
-use crate::gc::Value;
+use crate::agent::{Agent, Completion, price};
+use crate::cells::{ArrayIteratorObject, ArrayObject, Object, RawObject, TypedArrayObject};
+use crate::gc::{List, Raw, Value};
 use crate::object::{ArrayOps, Builtin, Conversions, InternalMethods, Native, PropertySpec, Receiver, TypedElements};
 use crate::upcalls::Vm;
 
@@ -14,7 +14,11 @@ pub static PROTOTYPE: Builtin = Builtin::object(
 .inheriting(&iterator::PROTOTYPE);
 
 pub static NEXT: Builtin = Builtin::function(
-    Native { step: Some(step), ..Native::new("next", 0, |this, _, vm| step(this, vm).map(|it| vm.step_result(it))) },
+    Native {
+        step: Some(step),
+        rest: Some(rest),
+        ..Native::new("next", 0, |this, _, vm| step(this, vm).map(|it| vm.step_result(it)))
+    },
     &[],
 );
 
@@ -56,6 +60,17 @@ fn step(this: &Value, vm: &mut Vm) -> Completion<Option<Value>> {
     Ok(Some(if kind == IterationKind::Values {
         value
     } else {
-        vm.root(ArrayObject::of(&[index.into(), value.raw(vm)], vm))
+        vm.root(ArrayObject::pair(index.into(), value.raw(vm), vm))
+    }))
+}
+
+fn rest<'h>(this: Raw<'h>, agent: &'h Agent) -> Completion<Option<List<'h>>> {
+    let is_at_start =
+        |it: &ArrayIteratorObject| it.index().get() == 0 && it.kind().get() == IterationKind::Values as u32;
+    let Some(iterator) = this.cast().filter(is_at_start) else { return Ok(None) };
+    let Some(typed) = iterator.target().get().and_then(RawObject::cast::<TypedArrayObject>) else { return Ok(None) };
+    Ok(typed.to_list(agent)?.inspect(|items| {
+        agent.charge(price::SCANNED_ELEMENT, items.len());
+        iterator.target().set(None, agent);
     }))
 }

@@ -1,17 +1,18 @@
 //! `Function`, and compiling functions from text. <https://tc39.es/ecma262/#sec-function-objects>
 use super::{GLOBALS, do_nothing, object};
-use crate::abstract_ops::{Compiling, IteratorToList, ScriptText, operators};
+use crate::abstract_ops::{CachedEvaluation, Compiling, Evaluation, IteratorToList, ScriptText, operators};
 use crate::agent::{Agent, Completion, VectorOps};
 use crate::cells::{
-    Accessor, AsObject, Attributes, Blueprint, BoundFunction, Kind, NativeFunction, Object, RawObject, flags, names,
+    Accessor, AsObject, Attributes, Blueprint, BoundFunction, Key, Kind, NativeFunction, Object, RawObject, flags,
+    names,
 };
 use crate::code::{Closure, Script};
 use crate::gc::{List, Raw, Value};
 use crate::object::{
-    Args, Builtin, Calling, Constructors, Conversions, FastCall, FunctionProperties, Functions, Instantiating,
-    InternalMethods, NamedProperties, Native, PropertySpec, TypeChecks,
+    Args, Builtin, CachedAccess, Calling, Constructors, Conversions, FastCall, FunctionProperties, Functions,
+    InitialShapes, Instantiating, InternalMethods, NamedProperties, Native, PropertySpec, Template, TypeChecks,
 };
-use crate::string::{Ropes, StringBuilder, Strings};
+use crate::string::{Interning, Ropes, StringBuilder, Strings};
 use crate::upcalls::Vm;
 use pellucid_lang::compiler;
 use pellucid_lang::debug::Origin;
@@ -93,13 +94,14 @@ pub fn from_text(
         text.push_string(body.to_js_string(vm)?.raw(vm), vm)?;
     }
     text.push_str("\n}");
-    // The compiler needs the offset in bytes of the encoded source, but the builder counts code units.
-    let parameters_end = Script::from_units("", text.units().slice(0..head_length), vm)?.source.len() as u32;
-    let script = Script::from_units("<function>", text.units(), vm)?;
-    script.set_origin(Origin::DynamicFunction { parameters_end });
-    let maker = vm.compile_closure(&script, |source, options| {
-        compiler::compile_dynamic_function(source, parameters_end, options)
+    let code = vm.code_of_text(text.units(), Evaluation::Function(head_length), || {
+        // The compiler needs the offset in bytes of the encoded source, but the builder counts code units.
+        let parameters_end = Script::named("", text.units().slice(0..head_length), vm)?.source.len() as u32;
+        let script = Script::from_units("<function>", text.units(), vm)?;
+        script.set_origin(Origin::DynamicFunction { parameters_end });
+        vm.compile_code(&script, |source, options| compiler::compile_dynamic_function(source, parameters_end, options))
     })?;
+    let maker = vm.root(Closure::new(code, |_| Raw::UNDEFINED, vm));
     let function = maker.call(&Value::undefined(), &[], vm)?.to_object(vm)?;
     if let Some(new_target) = new_target {
         function.set_prototype(Some(&new_target.prototype_for_instance(default, vm)?), vm)?;
@@ -120,23 +122,43 @@ fn call(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     this.call_with(&args[0], args.from(1).len(), |index, agent| args[index + 1].raw(agent), vm)
 }
 
+const BOUND_KEYS: &[(Key, Attributes)] =
+    &[(names::length, Attributes::CONFIGURABLE), (names::name, Attributes::CONFIGURABLE)];
+static BOUND: Template = Template::new(&PROTOTYPE, BOUND_KEYS);
+
 fn bind(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let target = this.as_object().filter(|_| this.is_callable(vm));
     let target = target.ok_or_else(|| vm.type_error("Bind must be called on a function"))?;
     let prototype = target.get_prototype(vm)?;
-    let mut length = 0.0;
-    if target.own_is_enumerable(names::length, vm)?.is_some() {
-        let declared = target.get(names::length, vm)?.as_number().unwrap_or(0.0);
-        length = (declared.trunc() - args.from(1).len() as f64).max(0.0) + 0.0;
-    }
-    let name = target.get(names::name, vm)?;
-    let name = vm.string("bound ").concat(name.cast(vm).unwrap_or_else(|| vm.empty_string()), vm)?;
-
-    let header = prototype.map(|prototype| prototype.raw(vm)).header(Kind::BoundFunction, vm);
+    let own_data = |key: Key, vm: &Vm| {
+        let function = target.raw(vm);
+        let cached = || vm.caches.find_load(function, key.atom_unchecked()).or_else(|| vm.resolve_load(function, key));
+        let stored = function
+            .pending_name_or_length(key, vm)
+            .or_else(|| cached().filter(|hit| hit.is_own() && !hit.is_accessor())?.load());
+        stored.map(|value| vm.root(value))
+    };
+    let declared = match own_data(names::length, vm) {
+        Some(length) => length,
+        None if target.own_is_enumerable(names::length, vm)?.is_some() => target.get(names::length, vm)?,
+        None => Value::undefined(),
+    };
+    let length = match declared.as_int() {
+        Some(declared) => Value::from((declared.max(0) as usize).saturating_sub(args.from(1).len())),
+        None => Value::from((declared.as_number().unwrap_or(0.0).trunc() - args.from(1).len() as f64).max(0.0) + 0.0),
+    };
+    let name = own_data(names::name, vm).map_or_else(|| target.get(names::name, vm), Ok)?;
+    let name =
+        vm.atom_string(names::bound.atom_unchecked()).concat(name.cast(vm).unwrap_or_else(|| vm.empty_string()), vm)?;
+    let header = match prototype.map(|prototype| prototype.raw(vm)) {
+        Some(usual) if vm.is_intrinsic(usual, &PROTOTYPE) => (&BOUND).header(Kind::BoundFunction, vm),
+        other => vm.header_with_keys(other, Kind::BoundFunction, BOUND_KEYS.iter().copied()),
+    };
     let header = header.with_flags(target.raw(vm).flags() & (flags::CALLABLE | flags::CONSTRUCTOR));
     let arguments = List::from_iter(args.from(1).iter().map(|argument| argument.raw(vm)), vm);
     let bound = BoundFunction::new(header, target.raw(vm), args[0].raw(vm), arguments, vm).object();
-    bound.put_length_and_name(length.into(), name, vm);
+    bound.fixed_slot(0).set(length.raw(vm), vm);
+    bound.fixed_slot(1).set(name.raw(), vm);
     Ok(vm.root(bound))
 }
 

@@ -67,6 +67,8 @@ pub struct BuiltinState {
     /// Whether `Error.prepareStackTrace` is running.
     is_preparing_stack: Cell<bool>,
     joining: LazyRc<array::Joining>,
+    /// The time whose local fields were last read, and those.
+    latest_local_fields: Cell<Option<(f64, [i64; 7])>>,
     random: LazyRc<math::Xorshift>,
     regexp_cache: LazyRc<regexp::PatternCache>,
     /// By realm, since each has its own `RegExp.$1`. The number is the realm's generation.

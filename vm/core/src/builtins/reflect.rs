@@ -1,11 +1,11 @@
 //! `Reflect`. <https://tc39.es/ecma262/#sec-reflect-object>
 use crate::abstract_ops::IteratorToList;
 use crate::agent::{Agent, Completion, VectorOps};
-use crate::cells::{ArrayObject, AsObject, Key, Object};
+use crate::cells::{AsObject, Object};
 use crate::gc::Value;
 use crate::object::{
-    Args, ArrayOps, Builtin, Calling, Conversions, Describing, InternalMethods, KeyConversions, ListedKeys,
-    PropertyKey, PropertySpec, TypeChecks, from_descriptor, to_descriptor,
+    Args, Builtin, Calling, Conversions, Describing, InternalMethods, PropertyKey, PropertySpec, TypeChecks,
+    from_descriptor, to_descriptor,
 };
 use crate::upcalls::Vm;
 
@@ -75,9 +75,7 @@ fn get_own_property_descriptor(_: &Value, args: &Args, vm: &mut Vm) -> Completio
 }
 
 fn own_keys(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
-    let keys = ArrayObject::empty(vm).root(vm);
-    let push = |key: Key, vm: &mut Vm| keys.raw(vm).raw().expect::<ArrayObject>().push(key.to_raw(vm), vm);
-    target(args, vm)?.own_keys(vm)?.for_each_key(vm, push).map(|()| keys.into())
+    super::object::own_keys_of_type(target(args, vm)?, [true; 2], vm)
 }
 
 fn set(_: &Value, args: &Args, vm: &mut Vm) -> Completion {

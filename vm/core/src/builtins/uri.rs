@@ -3,7 +3,7 @@ use super::error::URI_PROTOTYPE;
 use super::string::code_point_at;
 use crate::abstract_ops::throw_new_error;
 use crate::agent::{Agent, Completion, price};
-use crate::cells::{Units, with_units};
+use crate::cells::Units;
 use crate::gc::Value;
 use crate::object::{Args, Conversions};
 use crate::string::{Ropes, StringBuilder};
@@ -11,8 +11,8 @@ use crate::upcalls::Vm;
 
 /// The characters that delimit the parts of a URI.
 const RESERVED: &[u8] = b";/?:@&=+$,#";
-/// The longest run of unchanged characters that is copied between two polls.
-const LONGEST_RUN: usize = 1 << 14;
+/// How many units are converted between two checks of the limits.
+const BLOCK: usize = 1 << 12;
 
 /// A set of ASCII characters.
 #[derive(Clone, Copy)]
@@ -77,32 +77,35 @@ fn transcode(
 ) -> Completion {
     let (string, agent): (_, &Agent) = (text.to_js_string(vm)?, vm);
     let (text, mut output, mut index) = (string.raw(agent).units(agent), StringBuilder::new(), 0);
-    agent.charge(price::CONVERTED_CHARACTER, text.len());
+    agent.charge(price::CONVERTED_CHARACTER, text.len() * 2 / 3);
     while index < text.len() {
-        let rest = text.slice(index..text.len().min(index + LONGEST_RUN));
-        let run = with_units!(rest, |units| units.iter().take_while(|&&unit| is_kept(widen(unit))).count());
-        index = if run == 0 {
-            step(text, index, &mut output).ok_or_else(|| throw_new_error(&URI_PROTOTYPE, "URI malformed", agent))?
-        } else {
-            output.push(rest.slice(0..run), agent).map(|()| index + run)?
-        };
+        let end = text.len().min(index + BLOCK);
+        while index < end {
+            let unit = text.at(index);
+            index = if is_kept(unit) {
+                output.push_unit(unit);
+                index + 1
+            } else {
+                step(text, index, &mut output).ok_or_else(|| throw_new_error(&URI_PROTOTYPE, "URI malformed", agent))?
+            };
+        }
         output.check(agent)?;
         agent.poll_without_collecting()?;
     }
     Ok(agent.root(output.finish(agent)?))
 }
 
-#[inline]
-fn widen(unit: impl Into<u16>) -> u16 {
-    unit.into()
+const HEX: &[u8; 16] = b"0123456789ABCDEF";
+
+#[inline(always)]
+fn hex_pair(byte: u8) -> [u8; 2] {
+    [HEX[usize::from(byte >> 4)], HEX[usize::from(byte & 0xF)]]
 }
 
-#[inline]
-fn push_hex(prefix: &[u8], value: u16, digits: u32, output: &mut StringBuilder) {
-    prefix.iter().for_each(|&byte| output.push_unit(byte.into()));
-    for place in (0..digits).rev() {
-        output.push_unit(b"0123456789ABCDEF"[usize::from(value >> (4 * place) & 0xF)].into());
-    }
+#[inline(always)]
+fn push_escaped(byte: u8, output: &mut StringBuilder) {
+    let [high, low] = hex_pair(byte);
+    output.push_bytes([b'%', high, low]);
 }
 
 /// The value of the hexadecimal digits that follow a prefix.
@@ -112,43 +115,63 @@ fn read_hex(prefix: &[u8], digits: usize, text: Units, at: usize) -> Option<u16>
     if prefix.iter().zip(at..).any(|(&byte, index)| text.get(index) != Some(byte.into())) {
         return None;
     }
-    let digit = |index| char::from(u8::try_from(text.get(index)?).ok()?).to_digit(16);
-    (start..start + digits).try_fold(0, |value, index| Some(value << 4 | digit(index)? as u16))
+    static VALUES: [u8; 128] = {
+        let (mut values, mut digit) = ([u8::MAX; 128], 0);
+        while digit < 16 {
+            values[HEX[digit] as usize] = digit as u8;
+            values[HEX[digit].to_ascii_lowercase() as usize] = digit as u8;
+            digit += 1;
+        }
+        values
+    };
+    let digit = |index| VALUES.get(usize::from(text.get(index)?)).filter(|&&value| value < 16);
+    (start..start + digits).try_fold(0, |value, index| Some(value << 4 | u16::from(*digit(index)?)))
 }
 
+#[inline]
 fn encode(text: Units, at: usize, output: &mut StringBuilder) -> Option<usize> {
     let (point, end) = code_point_at(text, at)?;
-    char::from_u32(point)?.encode_utf8(&mut [0; 4]).bytes().for_each(|byte| push_hex(b"%", byte.into(), 2, output));
+    char::from_u32(point)?.encode_utf8(&mut [0; 4]).bytes().for_each(|byte| push_escaped(byte, output));
     Some(end)
 }
 
+#[inline]
 fn decode(text: Units, at: usize, kept: &[u8], output: &mut StringBuilder) -> Option<usize> {
-    let byte = |index: usize| read_hex(b"%", 2, text, at + 3 * index).map(|byte| byte as u8);
-    let mut bytes = [byte(0)?; 4];
-    let length = bytes[0].leading_ones().max(1) as usize;
+    let first = read_hex(b"%", 2, text, at)? as u8;
+    let (length, least) = match first {
+        _ if kept.contains(&first) => {
+            output.push_unchecked(text.slice(at..at + 3));
+            return Some(at + 3);
+        }
+        0x00..0x80 => (1, 0),
+        0xC0..0xE0 => (2, 0x80),
+        0xE0..0xF0 => (3, 0x800),
+        0xF0..0xF8 => (4, 0x10000),
+        _ => return None,
+    };
+    let mut point = u32::from(first & 0xFF >> length);
     for index in 1..length {
-        *bytes.get_mut(index)? = byte(index)?;
+        let byte = read_hex(b"%", 2, text, at + 3 * index).filter(|byte| byte & 0xC0 == 0x80)?;
+        point = point << 6 | u32::from(byte & 0x3F);
     }
-    if kept.contains(&bytes[0]) {
-        output.push_unchecked(text.slice(at..at + 3));
-    } else if bytes[0].is_ascii() {
-        output.push_unit(bytes[0].into());
-    } else {
-        output.push_code_point(str::from_utf8(&bytes[..length]).ok()?.chars().next()?.into());
-    }
+    output.push_code_point(char::from_u32(point).filter(|_| point >= least)?.into());
     Some(at + 3 * length)
 }
 
+#[inline]
 fn escape_unit(text: Units, at: usize, output: &mut StringBuilder) -> Option<usize> {
     let unit = text.get(at)?;
-    if unit < 256 {
-        push_hex(b"%", unit, 2, output)
-    } else {
-        push_hex(b"%u", unit, 4, output)
+    match unit.to_be_bytes() {
+        [0, byte] => push_escaped(byte, output),
+        [high, low] => {
+            let ([a, b], [c, d]) = (hex_pair(high), hex_pair(low));
+            output.push_bytes([b'%', b'u', a, b, c, d]);
+        }
     }
     Some(at + 1)
 }
 
+#[inline]
 fn unescape_unit(text: Units, at: usize, output: &mut StringBuilder) -> Option<usize> {
     let (unit, length) = match (read_hex(b"%u", 4, text, at), read_hex(b"%", 2, text, at)) {
         (Some(wide), _) => (wide, 6),

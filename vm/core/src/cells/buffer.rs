@@ -39,6 +39,10 @@ impl Bytes {
 
     /// Returns `None` if the length is too large or the allocation fails.
     pub fn try_zeroed(length: usize) -> Option<Bytes> {
+        // `calloc` is several times slower than `malloc` for a small block, and the compiler would turn a plain fill into it.
+        if let Some(zeros) = std::hint::black_box(&[0; 512]).get(..length) {
+            return Some(Bytes::from_vec(zeros.to_vec()));
+        }
         // Try a large allocation first, because `vec!` aborts the process if it fails.
         let is_refused =
             length > Self::MAX_LENGTH || length > 1 << 26 && Vec::<u8>::new().try_reserve_exact(length).is_err();

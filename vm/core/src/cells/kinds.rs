@@ -425,7 +425,15 @@ impl Kind {
     /// The index of the first word after an object's own fields.
     #[inline]
     pub const fn first_inline_word(self) -> usize {
-        2 + self.fields().len()
+        const WORDS: [u8; 256] = {
+            let (mut words, mut index) = ([0; 256], 0);
+            while index < Kind::ALL.len() {
+                words[Kind::ALL[index] as usize] = 2 + Kind::ALL[index].fields().len() as u8;
+                index += 1;
+            }
+            words
+        };
+        WORDS[self as usize] as usize
     }
 
     /// The tag of pointers to such a cell.

@@ -32,4 +32,5 @@ pub use shape::{ObjectHeader, Origin, Pending, ShapeId, Shapes};
 pub use string::{MAX_STRING_LENGTH, RawBigInt, RawString, Unit};
 pub use typed_roots::{AsObject, AsString, JsString, Object};
 pub use units::Units;
+pub use units::widen;
 pub(crate) use units::with_units;

@@ -36,6 +36,7 @@ declare_names! { NAMES, FIRST_NAME, Key::name;
     arguments,
     bigint,
     boolean,
+bound = "bound ",
     callee,
     caller,
     cause,

@@ -4,6 +4,7 @@ use hashbrown::HashTable;
 
 /// A table with at most this many keys is searched linearly, without a hash index.
 const MAX_UNINDEXED: usize = 8;
+const MOST_SPARE: usize = 32;
 const KEY_BITS: u64 = (1 << 56) - 1;
 const DELETED: u64 = KEY_BITS;
 
@@ -78,7 +79,11 @@ impl PropertyTable {
 
     /// A table of the first `count` entries, without the deleted ones.
     pub fn prefix(&self, count: usize) -> PropertyTable {
-        let mut copy = PropertyTable::default();
+        // Most copies are made in order to add to them.
+        let live = count - self.deleted.min(count);
+        let room = live + live.min(MOST_SPARE) + 1;
+        let positions = HashTable::with_capacity(if live > MAX_UNINDEXED { room } else { 0 });
+        let mut copy = PropertyTable { entries: Vec::with_capacity(room), positions, deleted: 0 };
         (0..count).filter_map(|position| self.get(position)).for_each(|(key, attributes)| copy.push(key, attributes));
         copy
     }

@@ -123,6 +123,8 @@ pub struct Shape {
     /// The object is a prototype, and an inline cache depends on which properties it has.
     pub is_watched: bool,
     pub may_have_enumerable: bool,
+    /// The shape is shared, and its keys are all names of properties such as assignment makes.
+    pub is_record: bool,
     pub pending: Pending,
     /// The most recent transition from this shared shape: the key, its attributes and the target.
     pub latest_transition: Option<(u64, Attributes, ShapeId)>,
@@ -140,6 +142,11 @@ impl Shape {
 
     pub fn root(&self) -> ShapeId {
         self.root
+    }
+
+    /// Whether objects inherit from this shape's object, or lately did.
+    pub fn is_prototype(&self) -> bool {
+        !self.derived.is_empty()
     }
 
     /// Only for a dictionary shape, which is its own root.
@@ -161,6 +168,7 @@ impl Shape {
             is_cached: false,
             is_watched: false,
             may_have_enumerable: false,
+            is_record: true,
             pending: Pending::Nothing,
             latest_transition: None,
             derived: Vec::new(),
@@ -390,6 +398,7 @@ impl Shapes {
             parent: from,
             root,
             may_have_enumerable: parent.may_have_enumerable || attributes.has(Attributes::ENUMERABLE),
+            is_record: parent.is_record && attributes == Attributes::ALL && key.atom().is_some() && !key.is_symbol(),
             latest_transition: None,
             derived: Vec::new(),
             ..*parent
@@ -410,6 +419,7 @@ impl Shapes {
             count: shared.count,
             is_dictionary: true,
             may_have_enumerable: shared.may_have_enumerable,
+            is_record: false,
             ..Shape::empty(shared.kind, self.inline_slots(from) as u8)
         };
         drop(shared);

@@ -1,5 +1,6 @@
 //! A borrowed run of code units of either width.
 use pellucid_lang::bytecode::Text;
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt::{self, Write};
 use std::ops::Range;
@@ -58,6 +59,15 @@ impl<'a> Units<'a> {
     #[inline]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = u16> + ExactSizeIterator + Clone {
         (0..self.len()).map(move |index| self.at(index))
+    }
+
+    /// The text for Rust, which is borrowed if it is ASCII.
+    #[inline]
+    pub fn to_str(self) -> Cow<'a, str> {
+        match self {
+            Units::Latin1(bytes) if bytes.is_ascii() => str::from_utf8(bytes).unwrap_or_default().into(),
+            _ => self.to_string().into(),
+        }
     }
 
     pub fn to_vec(self) -> Vec<u16> {
@@ -127,4 +137,10 @@ impl<'a> From<&'a Text> for Units<'a> {
             Text::Utf16(units) => Units::Utf16(units),
         }
     }
+}
+
+/// A code unit of either width, for the body of `with_units`.
+#[inline(always)]
+pub fn widen(unit: impl Into<u16>) -> u16 {
+    unit.into()
 }

@@ -16,6 +16,17 @@ const STORE_ENTRIES: usize = 1024;
 /// Added to the atom in the megamorphic store cache, to distinguish a definition from an assignment.
 pub const DEFINITION: u32 = 1 << 31;
 
+/// The number under which the megamorphic load cache says whether objects have a property. It is no atom, and falls on
+/// another entry than the atom does.
+#[inline(always)]
+pub fn presence_of(atom: u32) -> u32 {
+    atom ^ (1 << 30 | (LOAD_ENTRIES / 2) as u32)
+}
+
+/// Each listing is a root, which every minor collection visits.
+const MOST_LISTINGS: usize = 4096;
+const VOLATILE_ASSIGNMENTS: u8 = 32;
+
 /// A field in bytecode, which is aligned to two bytes only.
 #[derive(Clone, Copy)]
 #[repr(C, packed(2))]
@@ -211,6 +222,23 @@ fn string_shape(realm: super::RealmId) -> ShapeId {
     ShapeId(1 << 31 | realm.0)
 }
 
+/// What enumerating the objects of a shape finds.
+pub struct Listing {
+    /// A list of the shape and then its enumerable keys.
+    pub keys: Value,
+    /// Whether those are all its keys, and name data properties.
+    pub is_plain: bool,
+    /// The shape of a copy that spreading has made, or `ShapeId::NONE`.
+    pub copy: Cell<ShapeId>,
+}
+
+impl Listing {
+    /// Clears the shape in the list. A running `for...in` may still hold the list, and that number may be reused.
+    fn disown(&self, heap: &Heap) {
+        self.keys.raw(heap).expect::<List>().set(0, Raw::int(ShapeId::NONE.0 as i32), heap);
+    }
+}
+
 pub struct Caches {
     loads: MegamorphicCache<LOAD_ENTRIES>,
     stores: MegamorphicCache<STORE_ENTRIES>,
@@ -222,8 +250,10 @@ pub struct Caches {
     epoch: Cell<u64>,
     /// For each atom, the shape fields of the entries that depend on whether prototypes have that property.
     dependents: RefCell<HashMap<u32, HashSet<*mut Unaligned<u32>>>>,
-    /// The enumerable keys for each shared shape.
-    pub enumerations: RefCell<HashMap<ShapeId, Value>>,
+    /// How often assigning to a prototype's property has invalidated entries, by the prototype's shape and the atom.
+    assignments: RefCell<HashMap<(ShapeId, u32), u8>>,
+    /// The enumerable keys of each shape.
+    pub enumerations: RefCell<HashMap<ShapeId, Listing>>,
 }
 
 impl Caches {
@@ -239,6 +269,7 @@ impl Caches {
             owners: RefCell::default(),
             epoch: Cell::new(1),
             dependents: RefCell::default(),
+            assignments: RefCell::default(),
             enumerations: RefCell::default(),
         }
     }
@@ -307,10 +338,24 @@ impl Caches {
         });
         self.filled.take();
         self.dependents.take();
-        // A running `for...in` may hold one of these lists. Clear its shape, since that number may be reused.
-        for keys in self.enumerations.take().values() {
-            keys.raw(heap).expect::<List>().set(0, Raw::int(ShapeId::NONE.0 as i32), heap);
+        self.assignments.take();
+        self.forget_all_keys(heap);
+    }
+
+    fn forget_all_keys(&self, heap: &Heap) {
+        self.enumerations.take().values().for_each(|listing| listing.disown(heap));
+    }
+
+    pub fn remember_keys(&self, shape: ShapeId, listing: Listing, heap: &Heap) {
+        if self.enumerations.borrow().len() >= MOST_LISTINGS {
+            self.forget_all_keys(heap);
         }
+        self.enumerations.borrow_mut().insert(shape, listing);
+    }
+
+    /// Drops the keys of a dictionary shape that is about to change.
+    pub fn forget_keys(&self, shape: ShapeId, heap: &Heap) {
+        self.enumerations.borrow_mut().remove(&shape).inspect(|listing| listing.disown(heap));
     }
 
     /// Empties the caches, and frees dead bytecode. That is only safe during a major collection: at other times the
@@ -325,6 +370,27 @@ impl Caches {
     pub fn release_if_unused(&self) {
         self.loads.release_if_unused();
         self.stores.release_if_unused();
+    }
+
+    /// Whether entries depend on so many names that more would only push others out.
+    pub fn is_crowded(&self) -> bool {
+        self.dependents.borrow().len() >= LOAD_ENTRIES
+    }
+
+    /// Counts an assignment to a watched object's property, if it is about to invalidate entries.
+    pub fn note_assignment(&self, holder: ShapeId, atom: u32) {
+        if self.dependents.borrow().contains_key(&atom) {
+            self.assignments
+                .borrow_mut()
+                .entry((holder, atom))
+                .and_modify(|count| *count = count.saturating_add(1))
+                .or_default();
+        }
+    }
+
+    /// Whether a prototype's property changes too often to be worth caching, as a counter on a base class does.
+    pub fn is_volatile(&self, holder: ShapeId, atom: u32) -> bool {
+        self.assignments.borrow().get(&(holder, atom)).is_some_and(|&count| count >= VOLATILE_ASSIGNMENTS)
     }
 
     /// Invalidates the entries that depend on a prototype's property of this name, which is about to change.

@@ -22,7 +22,7 @@ mod stack;
 
 pub use breakpoints::{BREAKPOINT, Breakpoints};
 pub use cache_handler::{CacheHit, Load, Store};
-pub use caches::{Caches, DEFINITION, InlineCache};
+pub use caches::{Caches, DEFINITION, InlineCache, Listing, presence_of};
 pub use closure::Closure;
 pub use coroutine::{Coroutine, CoroutineState, Resumption};
 #[cfg(feature = "profiler")]

@@ -118,6 +118,18 @@ impl<'h> List<'h> {
         (0..self.len()).map(move |index| self.get(index))
     }
 
+    /// The items in a range, which must lie within the list.
+    #[inline]
+    pub fn run(self, range: std::ops::Range<usize>) -> impl ExactSizeIterator<Item = Raw<'h>> + DoubleEndedIterator {
+        self.slots()[range].iter().map(Slot::raw)
+    }
+
+    /// Whether any of the first `count` items is a hole, or lies beyond the end.
+    #[inline]
+    pub fn has_hole_before(self, count: usize) -> bool {
+        count > self.len() || self.run(0..count).fold(false, |any, item| any | item.is_empty())
+    }
+
     /// Copies `count` items from `source`, which may be this list.
     pub fn copy_from(self, to: usize, source: List<'h>, from: usize, count: usize, heap: &Heap) {
         assert!(count <= self.len().saturating_sub(to) && count <= source.len().saturating_sub(from));

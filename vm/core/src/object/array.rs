@@ -24,6 +24,11 @@ impl<'h> ArrayObject<'h> {
         ArrayObject::of_list(List::of(items, agent), agent)
     }
 
+    #[inline(always)]
+    pub fn pair(first: Raw<'h>, second: Raw<'h>, agent: &'h Agent) -> Self {
+        ArrayObject::of_list(List::from_iter((0..2).map(|index| if index == 0 { first } else { second }), agent), agent)
+    }
+
     /// `CreateArrayFromList`.
     pub fn from_values(values: ValueList, agent: &'h Agent) -> Self {
         let vector = values.raw(agent);

@@ -2,7 +2,7 @@
 //! one of them is first accessed, so a new realm costs almost nothing.
 use super::{
     FastCall, FunctionProperties, Functions, InitialShapes, Keys, NamedProperties, Native, NativeConstructor, NativeFn,
-    NativeStep,
+    NativeRest, NativeStep,
 };
 use crate::agent::Agent;
 use crate::cells::{
@@ -40,6 +40,11 @@ impl PropertySpec {
     /// An iterator's `next`, with a `step` that loops use to avoid making result objects.
     pub const fn next(call: NativeFn, step: NativeStep) -> PropertySpec {
         PropertySpec::Method(Native { step: Some(step), ..Native::new("next", 0, call) })
+    }
+
+    /// `next`, for an iterator that can also give all its values at once.
+    pub const fn next_or_rest(call: NativeFn, step: NativeStep, rest: NativeRest) -> PropertySpec {
+        PropertySpec::Method(Native { step: Some(step), rest: Some(rest), ..Native::new("next", 0, call) })
     }
 
     /// `name` starts with `get `.
@@ -266,6 +271,6 @@ fn make_intrinsic<'h>(builtin: &'static Builtin, agent: &'h Agent) -> RawObject<
     if object.kind() != Kind::GlobalObject {
         object.install_later(builtin, agent);
     }
-    agent.realm().intrinsics.set_object(&builtin.index, object, agent);
+    agent.realm().intrinsics.set_object(&builtin.index, object.raw(), agent);
     object
 }

@@ -1,8 +1,8 @@
 //! Loads and stores through the megamorphic caches, and the code that fills those caches.
-use super::{CachePlanning, MAX_SHARED_COMPUTED_KEYS, NamedProperties, ShapeOps};
+use super::{CachePlanning, ExoticBehaviour, MAX_SHARED_COMPUTED_KEYS, NamedProperties, ShapeOps};
 use crate::agent::Agent;
 use crate::cells::{Key, RawObject};
-use crate::code::{CacheHit, DEFINITION, Store};
+use crate::code::{CacheHit, DEFINITION, Load, Store, presence_of};
 use crate::gc::Raw;
 use easy_ext::ext;
 
@@ -27,6 +27,33 @@ impl Agent {
             self.caches.fill_store(hit, atom | flavor, store_dependency(hit, atom, flavor), self);
             Some(hit)
         })
+    }
+
+    /// Whether an object has a named property, own or inherited. This caches the answer.
+    pub fn resolve_presence<'h>(&'h self, object: RawObject<'h>, key: Key) -> Option<bool> {
+        // Other dictionaries are mostly tested in order to add to them.
+        let is_stable = !object.has_dictionary_shape(self) || self.shapes.get(object.shape()).is_prototype();
+        let is_cacheable = is_stable && !self.caches.is_crowded();
+        let atom = key.atom().filter(|_| is_cacheable && object.exotic_for(key, self).is_none())?;
+        let is_present = object.find_position(key, self).is_some()
+            || object.prototype(self).map_or(Some(None), |prototype| prototype.watch_chain(key, self))?.is_some();
+        self.remember_verdict(object, presence_of(atom), is_present, [key]);
+        Some(is_present)
+    }
+
+    /// Caches a fact about the objects of this one's shape, under a number that is no atom. It must depend only on their
+    /// own keys, and on what watched prototypes have under `keys`.
+    pub fn remember_verdict<'h, 'k>(
+        &'h self,
+        object: RawObject<'h>,
+        number: u32,
+        verdict: bool,
+        keys: impl IntoIterator<Item = Key<'k>>,
+    ) {
+        if let Some(hit) = CacheHit::of_load(object, Load::Inherited(verdict.into()), &self.shapes) {
+            object.note_cached(self);
+            keys.into_iter().for_each(|key| self.caches.fill_load(hit, number, key.atom(), self));
+        }
     }
 
     /// Assigns or defines a named property through the cache. Returns false if the store needs the slow path.

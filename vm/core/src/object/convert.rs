@@ -14,6 +14,7 @@ use crate::upcalls::Vm;
 use easy_ext::ext;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
+use std::borrow::Cow;
 
 const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 
@@ -45,16 +46,18 @@ pub fn is_white_space(unit: u16) -> bool {
 }
 
 /// Trims a numeric string, and returns its radix and the text after any radix prefix.
-pub(super) fn split_radix(units: Units) -> (u32, String) {
+pub(super) fn split_radix(units: Units<'_>) -> (u32, Cow<'_, str>) {
     let start = units.iter().position(|unit| !is_white_space(unit)).unwrap_or(units.len());
     let end = units.iter().rposition(|unit| !is_white_space(unit)).map_or(start, |last| last + 1);
-    let text = units.slice(start..end).to_string();
-    match text.as_bytes() {
-        [b'0', b'x' | b'X', _, ..] => (16, text[2..].into()),
-        [b'0', b'o' | b'O', _, ..] => (8, text[2..].into()),
-        [b'0', b'b' | b'B', _, ..] => (2, text[2..].into()),
-        _ => (10, text),
-    }
+    let text = units.slice(start..end);
+    let radix =
+        match [0, 1].map(|index| text.get(index).filter(|_| text.len() > 2).and_then(|unit| u8::try_from(unit).ok())) {
+            [Some(b'0'), Some(b'x' | b'X')] => 16,
+            [Some(b'0'), Some(b'o' | b'O')] => 8,
+            [Some(b'0'), Some(b'b' | b'B')] => 2,
+            _ => return (10, text.to_str()),
+        };
+    (radix, text.slice(2..text.len()).to_str())
 }
 
 /// `StringToNumber`.
@@ -68,7 +71,7 @@ pub fn parse_number(units: Units) -> f64 {
             text.chars().all(|digit| digit.is_digit(radix)).then(|| BigUint::parse_bytes(text.as_bytes(), radix));
         return whole.flatten().and_then(|whole| whole.to_f64()).unwrap_or(f64::NAN);
     }
-    match text.as_str() {
+    match &*text {
         "" => 0.0,
         "Infinity" | "+Infinity" => f64::INFINITY,
         "-Infinity" => f64::NEG_INFINITY,

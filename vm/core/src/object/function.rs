@@ -5,11 +5,11 @@ use super::{
 };
 use crate::agent::{Agent, Completion, own_realm};
 use crate::cells::{
-    Accessor, AsObject, Attributes, BoundFunction, Key, Kind, NativeFunction, Object, ObjectHeader, Origin,
+    Accessor, AsObject, Attributes, BoundFunction, Key, Kind, NativeFunction, Object, ObjectHeader, Origin, Pending,
     PlainObject, ProxyObject, RawObject, RawString, Symbol, flags, names,
 };
 use crate::code::{Closure, Code, CodeCell, RealmId, RealmLinks, Script};
-use crate::gc::{External, Payload, Raw, Value};
+use crate::gc::{External, List, Payload, Raw, Value};
 use crate::realm::Intrinsic;
 use crate::string::{Interning, Ropes, Strings};
 use crate::upcalls::Vm;
@@ -50,6 +50,9 @@ pub type NativeConstructor = fn(new_target: &Object, args: &Args, vm: &mut Vm) -
 /// of its own, so `Agent::callee` is not the built-in.
 pub type NativeStep = fn(iterator: &Value, vm: &mut Vm) -> Completion<Option<Value>>;
 
+/// Finishes an iterator and returns all that it had left, if that runs no script. Otherwise it changes nothing.
+pub type NativeRest = for<'h> fn(iterator: Raw<'h>, agent: &'h Agent) -> Completion<Option<List<'h>>>;
+
 /// Built-ins that have a fast path in the interpreter, which needs no call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FastCall {
@@ -77,6 +80,7 @@ pub struct Native {
     pub call: NativeFn,
     pub construct: Option<NativeConstructor>,
     pub step: Option<NativeStep>,
+    pub rest: Option<NativeRest>,
     pub fast: FastCall,
 }
 
@@ -105,7 +109,7 @@ impl Payload for HostFunction {
 
 impl Native {
     pub const fn new(name: &'static str, length: u8, call: NativeFn) -> Native {
-        Native { name, length, call, construct: None, step: None, fast: FastCall::None }
+        Native { name, length, call, construct: None, step: None, rest: None, fast: FastCall::None }
     }
 
     /// Whether stack traces leave out its frames, because they only forward a call or belong to the engine.
@@ -213,6 +217,21 @@ impl<'h> RawObject<'h> {
     pub fn put_length_and_name(self, length: Raw<'h>, name: RawString<'h>, agent: &'h Agent) {
         self.put(names::length, length, Attributes::CONFIGURABLE, agent);
         self.put(names::name, name, Attributes::CONFIGURABLE, agent);
+    }
+
+    /// The `name` or the `length` of a closure whose properties are still pending, which they stay.
+    #[inline]
+    pub fn pending_name_or_length(self, key: Key, agent: &'h Agent) -> Option<Raw<'h>> {
+        let closure = self.cast::<Closure>().filter(|_| key == names::name || key == names::length)?;
+        let info = &closure.code().get().info;
+        let is_pending = matches!(agent.shapes.get(self.shape()).pending, Pending::Function);
+        is_pending.then(|| {
+            if key == names::name {
+                agent.atom_cell(agent.intern_units((&info.name).into()))
+            } else {
+                u32::from(info.length).into()
+            }
+        })
     }
 
     #[inline(never)]

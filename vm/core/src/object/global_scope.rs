@@ -1,7 +1,7 @@
 //! Declaring, reading and writing the global variables of the current realm.
-use super::{Builtin, Instantiating, InternalMethods, KeyConversions, PropertyAccess};
+use super::{Builtin, Instantiating, InternalMethods, KeyConversions, NamedProperties, PropertyAccess, ShapeOps};
 use crate::agent::{Agent, Completion, Throw};
-use crate::cells::{Attributes, Key, RawObject, flags};
+use crate::cells::{Attributes, Key, Kind, RawObject, flags};
 use crate::code::GlobalSlot;
 use crate::gc::{Raw, Value};
 use crate::realm::{Binding, Globals, Intrinsic, Lexical};
@@ -165,6 +165,13 @@ impl Vm {
         let (key, global) = (Key::name(binding.atom), self.global_object().root(self));
         if binding.lexical.is_some() {
             return Err(self.uninitialized_error(&key.describe(self)));
+        }
+        if binding.property.is_none()
+            && global.raw(self).prototype(self).is_some_and(|it| {
+                it.kind() == Kind::PlainObject && it.prototype(self).is_none() && it.find_position(key, self).is_none()
+            })
+        {
+            return Ok(None);
         }
         if global.has(key, self)? { global.get(key, self).map(Some) } else { Ok(None) }
     }

@@ -1,14 +1,12 @@
 //! The internal methods of any object, and the abstract operations that are built directly on them.
 use super::exotic::Exotic;
 use super::{
-    CachedAccess, Calling, Conversions, Describing, Descriptor, Elements, ExoticBehaviour, KeyConversions, Keys,
-    NamedProperties, PrimitivePrototypes, RawConversions, ShapeOps, TypeChecks, ordinary,
+    CachedAccess, Calling, Conversions, Describing, Descriptor, Elements, Enumeration, ExoticBehaviour, KeyConversions,
+    Keys, NamedProperties, PrimitivePrototypes, RawConversions, ShapeOps, TypeChecks, ordinary,
 };
 use crate::agent::{Agent, Completion, Safepoints, Throw, ValueList, VectorOps, price};
-use crate::cells::{
-    Accessor, ArrayObject, AsObject, Attributes, Key, Kind, Object, RawObject, RawString, ShapeId, flags, names,
-};
-use crate::gc::{List, Raw, Value};
+use crate::cells::{Accessor, ArrayObject, AsObject, Attributes, Key, Kind, Object, RawObject, Vector, names};
+use crate::gc::{Raw, Value};
 use crate::upcalls::Vm;
 use easy_ext::ext;
 
@@ -51,6 +49,10 @@ impl<'h> RawObject<'h> {
 impl Object {
     /// What `Object.keys` lists.
     pub fn enumerable_names(&self, vm: &mut Vm) -> Completion<ValueList> {
+        if let Some(keys) = self.raw(vm).enumerable_keys(vm) {
+            vm.charge(price::LISTED_KEY, keys.len());
+            return Ok(ValueList::of(Vector::new(keys.copy(1, keys.len() - 1, vm), keys.len() as u32 - 1, vm), vm));
+        }
         let (all, names) = (self.own_keys(vm)?, ValueList::new(vm));
         for index in 0..all.len(vm) {
             let key = all.key(index, vm);
@@ -267,9 +269,10 @@ impl Object {
         let source = source.to_object(vm)?;
         if let Some(entries) = source.raw(vm).plain_entries(vm) {
             source.raw(vm).charge_copy(vm);
+            let target = self.raw(vm);
             for (key, value) in entries.filter(|(key, _)| !excluded.contains(key)) {
-                if !vm.store_through_cache(self.raw(vm), key, value, true) {
-                    self.raw(vm).put(key, value, Attributes::ALL, vm);
+                if !vm.store_through_cache(target, key, value, true) {
+                    target.put(key, value, Attributes::ALL, vm);
                 }
                 vm.poll_without_collecting()?;
             }
@@ -300,54 +303,6 @@ impl Object {
             agent.check_stack()?;
         }
         Ok(exotic)
-    }
-}
-
-#[ext(Enumeration)]
-impl<'h> RawObject<'h> {
-    /// The enumerable keys of an object that has only ordinary named properties. The list's first item is not a key: it
-    /// is the object's shape, or `ShapeId::NONE` for a dictionary shape.
-    pub fn enumerable_keys(self, agent: &'h Agent) -> Option<List<'h>> {
-        if self.kind() != Kind::PlainObject || self.has_flag(flags::SPARSE) || self.elements(agent).len() > 0 {
-            return None;
-        }
-        if let Some(known) = agent.caches.enumerations.borrow().get(&self.shape()) {
-            return known.cast(agent);
-        }
-        self.materialize(agent);
-        let is_shared = !self.has_dictionary_shape(agent);
-        let mut keys = vec![Raw::int(if is_shared { self.shape() } else { ShapeId::NONE }.0 as i32)];
-        self.each_named(agent, |key, attributes, _| {
-            keys.extend((attributes.has(Attributes::ENUMERABLE) && !key.is_symbol()).then(|| key.to_raw(agent)));
-        });
-        let keys = List::of(&keys, agent);
-        if is_shared {
-            agent.caches.enumerations.borrow_mut().insert(self.shape(), agent.root(keys));
-        }
-        Some(keys)
-    }
-
-    /// Charges for copying each of the object's named properties.
-    pub fn charge_copy(self, agent: &'h Agent) {
-        let price = if self.named_count(agent) > price::FEW_PROPERTIES {
-            price::COPIED_DICTIONARY_ENTRY
-        } else {
-            price::COPIED_PROPERTY
-        };
-        agent.charge_with(price, || self.named_count(agent));
-    }
-
-    /// The keys and values of an object whose properties are all enumerable data properties with string names.
-    pub fn plain_entries(self, agent: &'h Agent) -> Option<impl Iterator<Item = (Key<'h>, Raw<'h>)>> {
-        let keys = self.enumerable_keys(agent).filter(|keys| keys.len() == 1 + self.named_count(agent))?;
-        let inline_slots = agent.shapes.inline_slots(self.shape());
-        let value = move |position| self.slot(self.place_within(position, inline_slots)).get();
-        let key = move |position: usize| Key::name(keys.get(1 + position).expect::<RawString>().known_atom());
-        let positions = 0..keys.len() - 1;
-        // An integer key that is too large for an array index is stored with the names, but has no atom.
-        let is_plain =
-            positions.clone().all(|it| key(it).atom_unchecked() != 0 && value(it).cast::<Accessor>().is_none());
-        is_plain.then(|| positions.map(move |position| (key(position), value(position))))
     }
 }
 

@@ -32,8 +32,10 @@ impl<'h> RawObject<'h> {
                 holder.make_uncached_dictionary(agent);
                 agent.shapes.get_mut(holder.shape()).is_watched = true;
             }
-            if found.is_some() {
-                return Some(found);
+            if let Some((stored, _)) = found {
+                // Methods stay cached however often they are replaced.
+                let is_volatile = !stored.is_object() && agent.caches.is_volatile(holder.shape(), key.atom_unchecked());
+                return (!is_volatile).then_some(found);
             }
         }
         Some(None)

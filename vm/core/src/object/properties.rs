@@ -3,7 +3,7 @@ use super::{Builtin, Elements, ExoticBehaviour, FunctionProperties, InitialShape
 use crate::agent::{Agent, Completion};
 use crate::cells::{Attributes, Key, Kind, Pending, Place, PropertyTable, RawObject, flags, names};
 use crate::code::{Closure, RealmId};
-use crate::gc::{Field, Raw};
+use crate::gc::Raw;
 use easy_ext::ext;
 
 /// An object with more keys than this becomes a dictionary, unless the transition already exists.
@@ -53,15 +53,35 @@ impl<'h> RawObject<'h> {
         self.find_pending(key, agent)
     }
 
-    /// The slot of a dictionary's plain property, if it can be assigned without invalidating any cache.
+    /// Assigns or adds a plain property of a dictionary, under a key that is a name. Returns `None`, and changes nothing,
+    /// if that needs the general steps or could invalidate a cache.
     #[inline]
-    pub fn dictionary_slot(self, key: Key, agent: &'h Agent) -> Option<Field<'h>> {
+    pub fn assign_in_dictionary(self, key: Key, value: Raw<'h>, agent: &'h Agent) -> Option<()> {
         let shape = agent.shapes.get(self.shape());
-        if !shape.is_dictionary || shape.is_watched {
+        if !shape.is_dictionary || shape.is_watched || !matches!(shape.pending, Pending::Nothing) {
             return None;
         }
-        let (position, attributes) = shape.table.borrow().find(key, shape.count as usize)?;
-        (attributes == Attributes::ALL).then(|| self.slot(self.place_within(position, shape.own_inline_slots())))
+        let found = shape.table.borrow().find(key, shape.count as usize);
+        if let Some((position, attributes)) = found {
+            return (attributes == Attributes::ALL)
+                .then(|| self.slot(self.place_within(position, shape.own_inline_slots())).set(value, agent));
+        }
+        drop(shape);
+        let lacks_key =
+            |holder: RawObject<'h>| holder.kind() == Kind::PlainObject && holder.find_position(key, agent).is_none();
+        let mut prototypes = std::iter::successors(self.prototype(agent), |it| it.prototype(agent));
+        (key.atom().is_some() && self.flags() == 0 && prototypes.all(lacks_key))
+            .then(|| self.add_to_dictionary(key, value, Attributes::ALL, agent))
+    }
+
+    /// Assigns a writable property of a watched object. If that keeps invalidating caches, they stop holding its value.
+    pub fn assign_watched(self, key: Key, value: Raw<'h>, agent: &'h Agent) -> Option<()> {
+        let atom = key.atom().filter(|_| agent.shapes.get(self.shape()).is_watched && self.exotic().is_none())?;
+        let (place, _) = self.find_named(key, agent).filter(|(_, attributes)| attributes.has(Attributes::WRITABLE))?;
+        agent.caches.note_assignment(self.shape(), atom);
+        self.before_change(key, agent);
+        self.slot(place).set(value, agent);
+        Some(())
     }
 
     /// Finds a property that is kept in the shape: anything but a dense element.
@@ -86,10 +106,11 @@ impl<'h> RawObject<'h> {
         let shape = agent.shapes.get(self.shape());
         let (table, count) = (std::rc::Rc::clone(&shape.table), shape.count as usize);
         drop(shape);
+        let inline_slots = agent.shapes.inline_slots(self.shape());
         for position in 0..count {
             let entry = table.borrow().get(position);
             if let Some((key, attributes)) = entry {
-                visit(key, attributes, self.place_of(position, agent));
+                visit(key, attributes, self.place_within(position, inline_slots));
             }
         }
     }
@@ -293,10 +314,6 @@ impl<'h> RawObject<'h> {
         }
         self.materialize(agent);
         let (from, position) = (self.shape(), self.named_count(agent));
-        let place = self.place_of(position, agent);
-        let (list, slot) = (self.out_of_line_list(), self.make_slot(place, agent));
-        let is_first_use = slot.get().is_empty();
-        slot.set(stored, agent);
         if !self.has_dictionary_shape(agent) && !self.has_flag(flags::SPARSE) {
             let is_small = (position as u32) < max_shared;
             let next = if is_small {
@@ -305,10 +322,19 @@ impl<'h> RawObject<'h> {
                 agent.shapes.known_transition(from, key, attributes)
             };
             if let Some(next) = next {
+                self.make_slot(self.place_of(position, agent), agent).set(stored, agent);
                 agent.shapes.get_mut(from).latest_transition = Some((key.bits(), attributes, next));
                 return self.set_shape(next, &agent.shapes);
             }
         }
+        self.add_to_dictionary(key, stored, attributes, agent);
+    }
+
+    fn add_to_dictionary(self, key: Key, stored: Raw<'h>, attributes: Attributes, agent: &'h Agent) {
+        let position = self.named_count(agent);
+        let (list, slot) = (self.out_of_line_list(), self.make_slot(self.place_of(position, agent), agent));
+        let is_first_use = slot.get().is_empty();
+        slot.set(stored, agent);
         self.before_change(key, agent);
         self.make_uncached_dictionary(agent);
         agent.note_external_bytes(PropertyTable::BYTES_PER_ENTRY);

@@ -1,11 +1,12 @@
 //! The internal methods of proxies, and the invariants that their traps must keep.
 //! <https://tc39.es/ecma262/#sec-proxy-object-internal-methods-and-internal-slots>
 use super::{
-    Args, ArrayOps, Calling, Conversions, Describing, Descriptor, Equality, Exotic, InternalMethods, KeyConversions,
-    Keys, ListedKeys, PropertyAccess, TypeChecks, from_descriptor, to_descriptor,
+    Args, ArrayOps, CachedAccess, Calling, Conversions, Describing, Descriptor, Equality, Exotic, InternalMethods,
+    KeyConversions, Keys, ListedKeys, NamedProperties, PropertyAccess, TypeChecks, from_descriptor, to_descriptor,
 };
 use crate::agent::{Agent, Completion, Safepoints, ValueList, VectorOps, price};
-use crate::cells::{ArrayObject, AsObject, Attributes, Key, Object, ProxyObject, names};
+use crate::cells::{ArrayObject, AsObject, Attributes, Key, Kind, Object, ProxyObject, names};
+use crate::code::Closure;
 use crate::gc::{List, Raw, Value};
 use crate::upcalls::Vm;
 use hashbrown::HashSet;
@@ -20,6 +21,7 @@ pub struct Trap {
 }
 
 impl Trap {
+    #[inline]
     pub fn find(proxy: &Object, name: Key<'static>, vm: &mut Vm) -> Completion<Trap> {
         let proxy = proxy.raw(vm).raw().expect::<ProxyObject>();
         let (Some(target), Some(handler)) = (proxy.target().get(), proxy.handler().get()) else {
@@ -32,10 +34,16 @@ impl Trap {
         // bytecode.
         vm.poll()?;
         vm.charge(price::PROXY_TRAP, 1);
-        Ok(Trap { method: handler.get_method(name, vm)?, target, handler, name })
+        let method = match vm.load_through_cache(handler.raw(vm), name) {
+            Some(Raw::UNDEFINED) => None,
+            Some(stored) if stored.cast::<Closure>().is_some() => Some(vm.root(stored)),
+            _ => handler.get_method(name, vm)?,
+        };
+        Ok(Trap { method, target, handler, name })
     }
 
     /// Calls the trap, if the handler has one, with the target and then these arguments.
+    #[inline(always)]
     pub fn call(&self, args: &[&Value], vm: &mut Vm) -> Completion<Option<Value>> {
         let Some(method) = &self.method else { return Ok(None) };
         let argument = |index: usize| index.checked_sub(1).map_or(&*self.target, |index| args[index]);
@@ -43,6 +51,7 @@ impl Trap {
     }
 
     /// `call`, for a trap whose result is converted to a boolean.
+    #[inline(always)]
     fn ask(&self, args: &[&Value], vm: &mut Vm) -> Completion<Option<bool>> {
         Ok(self.call(args, vm)?.map(|answer| answer.to_boolean(vm)))
     }
@@ -113,6 +122,12 @@ impl Trap {
         half: fn(Descriptor) -> Option<Value>,
         vm: &mut Vm,
     ) -> Completion<()> {
+        let target = self.target.raw(vm);
+        if target.kind() == Kind::PlainObject
+            && target.stored(key, vm).is_none_or(|(_, it)| it.has(Attributes::CONFIGURABLE))
+        {
+            return Ok(());
+        }
         let Some(own) = self.fixed_property(key, vm)? else { return Ok(()) };
         let holds = match &own.value {
             Some(actual) => own.writable == Some(true) || vm.same_value(actual.raw(vm), value.raw(vm)),

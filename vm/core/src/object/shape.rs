@@ -76,6 +76,7 @@ impl<'h> RawObject<'h> {
     pub fn make_uncached_dictionary(self, agent: &'h Agent) {
         self.make_dictionary(agent);
         if agent.shapes.get(self.shape()).is_cached {
+            agent.caches.forget_keys(self.shape(), agent);
             agent.shapes.renumber(self, agent);
         }
     }

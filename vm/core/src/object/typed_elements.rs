@@ -2,9 +2,11 @@
 use super::{BigIntOps, Conversions, ToBigInt, wrap_to_int32};
 use crate::agent::{Agent, Completion};
 use crate::cells::{Bytes, RawBigInt, TypedArrayObject};
-use crate::gc::{Raw, Value};
+use crate::gc::{List, MAX_LIST_LENGTH, Raw, Value};
 use crate::upcalls::Vm;
+use bytemuck::Pod;
 use easy_ext::ext;
+use num_traits::AsPrimitive;
 use std::cell::Cell;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -178,11 +180,14 @@ macro_rules! for_plain_type {
 
 impl ElementType {
     /// The most elements that `convert_run` takes.
-    pub const RUN: usize = 128;
+    pub const RUN: usize = 256;
 
-    /// Converts elements to another type, in a loop that is specialised for each of the two. Returns `None` if it cannot
-    /// load this type.
+    /// Converts elements to another type, in loops that are specialised for the two. Returns `None` if it cannot load
+    /// this type.
     pub fn convert_run(self, source: &[Cell<u8>], to: ElementType, target: &[Cell<u8>]) -> Option<()> {
+        if self.cast_run(source, to, target).is_some() {
+            return Some(());
+        }
         let mut values = [Raw::UNDEFINED; Self::RUN];
         let values = &mut values[..source.len() / self.size()];
         for_plain_type!(self as u32, |from| {
@@ -195,6 +200,48 @@ impl ElementType {
         plainly
             .or_else(|| target.chunks_exact(to.size()).zip(&*values).try_for_each(|(cells, &it)| to.store(cells, it)))
     }
+
+    /// `convert_run`, for the pairs of types between which Rust's `as` gives what JavaScript does.
+    fn cast_run(self, source: &[Cell<u8>], to: ElementType, target: &[Cell<u8>]) -> Option<()> {
+        macro_rules! from_integer {
+            ($from:ty) => {
+                match to {
+                    Self::Int8 | Self::Uint8 => cast::<$from, u8>,
+                    Self::Int16 | Self::Uint16 => cast::<$from, u16>,
+                    Self::Int32 | Self::Uint32 => cast::<$from, u32>,
+                    Self::Float32 => cast::<$from, f32>,
+                    Self::Float64 => cast::<$from, f64>,
+                    _ => return None,
+                }
+            };
+        }
+        let convert: fn(&[Cell<u8>], &[Cell<u8>]) = match (self, to) {
+            _ if cfg!(target_endian = "big") => return None,
+            (Self::Int8, _) => from_integer!(i8),
+            (Self::Uint8 | Self::Uint8Clamped, _) => from_integer!(u8),
+            (Self::Int16, _) => from_integer!(i16),
+            (Self::Uint16, _) => from_integer!(u16),
+            (Self::Int32, _) => from_integer!(i32),
+            (Self::Uint32, _) => from_integer!(u32),
+            (Self::Float32, Self::Float64) => cast::<f32, f64>,
+            (Self::Float64, Self::Float32) => cast::<f64, f32>,
+            _ => return None,
+        };
+        convert(source, target);
+        Some(())
+    }
+}
+
+/// Casts up to `ElementType::RUN` elements. It works on copies, since the compiler uses no vector instructions on cells.
+fn cast<A: Pod + AsPrimitive<B>, B: Pod>(source: &[Cell<u8>], target: &[Cell<u8>]) {
+    fn cells_of(numbers: &mut [impl Pod]) -> &[Cell<u8>] {
+        Cell::from_mut(bytemuck::cast_slice_mut(numbers)).as_slice_of_cells()
+    }
+    let count = (source.len() / size_of::<A>()).min(target.len() / size_of::<B>());
+    let (mut given, mut converted) = ([A::zeroed(); ElementType::RUN], [B::zeroed(); ElementType::RUN]);
+    Bytes::copy(cells_of(&mut given[..count]), &source[..count * size_of::<A>()]);
+    converted.iter_mut().zip(&given).for_each(|(to, from)| *to = from.as_());
+    Bytes::copy(&target[..count * size_of::<B>()], cells_of(&mut converted[..count]));
 }
 
 #[ext(TypedElements)]
@@ -243,6 +290,17 @@ impl<'h> TypedArrayObject<'h> {
     pub fn try_get(self, index: usize) -> Option<Raw<'h>> {
         for_plain_type!(self.element_type().get(), |element| element
             .load_plain(self.element_bytes(index, element.size())?))
+    }
+
+    /// A new list of the elements, unless the array is out of bounds or its elements need a call.
+    pub fn to_list(self, agent: &'h Agent) -> Completion<Option<List<'h>>> {
+        let Some(cells) = self.as_slice().filter(|_| self.len() <= MAX_LIST_LENGTH) else { return Ok(None) };
+        agent.reserve(8 * self.len())?;
+        Ok(for_plain_type!(self.element_type().get(), |element| {
+            let items =
+                cells.chunks_exact(element.size()).map(|cells| element.load_plain(cells).unwrap_or(Raw::UNDEFINED));
+            Some(List::from_iter(items, agent))
+        }))
     }
 
     /// `set`, for the cases that need no call.

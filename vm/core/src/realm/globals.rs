@@ -42,7 +42,8 @@ impl Binding {
 
 #[derive(Default)]
 pub struct Globals {
-    slots: RefCell<HashMap<u32, GlobalSlot>>,
+    /// Each name's slot, and whether its binding `is_parked`.
+    slots: RefCell<HashMap<u32, (GlobalSlot, bool)>>,
     bindings: RefCell<HashMap<GlobalSlot, Binding>>,
     created: Cell<u64>,
     /// Tables of globals besides the standard one. Their entries are also created on first use.
@@ -53,11 +54,16 @@ impl Globals {
     pub const BYTES_PER_SLOT: usize = 2 * size_of::<Binding>() + 24;
 
     pub fn slot_of(&self, atom: u32) -> Option<GlobalSlot> {
-        self.slots.borrow().get(&atom).copied()
+        self.slots.borrow().get(&atom).map(|&(slot, _)| slot)
+    }
+
+    /// The name's slot, if its value is the global object's data property, or else is empty because there is none.
+    #[inline]
+    pub fn plain_slot_of(&self, atom: u32) -> Option<GlobalSlot> {
+        self.slots.borrow().get(&atom).and_then(|&(slot, is_parked)| (!is_parked).then_some(slot))
     }
 
     pub fn add(&self, atom: u32, slot: GlobalSlot) {
-        self.slots.borrow_mut().insert(atom, slot);
         self.set(slot, Binding { atom, ..Binding::default() });
     }
 
@@ -66,6 +72,7 @@ impl Globals {
     }
 
     pub fn set(&self, slot: GlobalSlot, binding: Binding) {
+        self.slots.borrow_mut().insert(binding.atom, (slot, binding.is_parked()));
         self.bindings.borrow_mut().insert(slot, binding);
     }
 
@@ -106,13 +113,13 @@ impl Globals {
     /// Frees every slot of a realm that has died.
     pub fn free_all(&self, words: &GlobalSlots) {
         self.bindings.take();
-        self.slots.take().into_values().for_each(|slot| words.free(slot));
+        self.slots.take().into_values().for_each(|(slot, _)| words.free(slot));
     }
 
     /// Frees the slots whose names have died, and returns the bytes still in use.
     pub fn sweep(&self, atoms: &Atoms, words: &GlobalSlots) -> usize {
         let mut slots = self.slots.borrow_mut();
-        for (_, slot) in slots.extract_if(|&atom, _| !atoms.is_live(atom)) {
+        for (_, (slot, _)) in slots.extract_if(|&atom, _| !atoms.is_live(atom)) {
             self.bindings.borrow_mut().remove(&slot);
             words.free(slot);
         }

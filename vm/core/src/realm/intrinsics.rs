@@ -1,6 +1,6 @@
 //! A realm's built-in objects, and the headers of the objects that inherit from them. Each is made on first use.
-use crate::cells::{Kind, ObjectHeader, RawObject};
-use crate::gc::{Heap, List, NamedRoot, Raw};
+use crate::cells::{Kind, ObjectHeader};
+use crate::gc::{Cast, Heap, List, NamedRoot, Raw};
 use crate::upcalls;
 use crate::upcalls::Builtin;
 use std::cell::{OnceCell, RefCell};
@@ -108,13 +108,28 @@ impl Intrinsics {
         self.objects.get(heap).cast::<List>().map_or(Raw::EMPTY, |objects| objects.get(index.get()))
     }
 
-    pub fn set_object<'h>(&self, index: &LazyIndex, object: RawObject<'h>, heap: &'h Heap) {
+    /// A cell that the engine keeps for as long as the realm lives. `make` makes it on first use.
+    #[inline]
+    pub fn get_or_make<'h, T: Cast<'h> + Into<Raw<'h>> + Copy>(
+        &self,
+        index: &LazyIndex,
+        heap: &'h Heap,
+        make: impl FnOnce() -> T,
+    ) -> T {
+        self.object(index, heap).cast().unwrap_or_else(|| {
+            let made = make();
+            self.set_object(index, made.into(), heap);
+            made
+        })
+    }
+
+    pub fn set_object<'h>(&self, index: &LazyIndex, object: Raw<'h>, heap: &'h Heap) {
         let (index, mut objects) = (index.get(), self.objects.get_or_make(heap, || heap.empty_list()));
         if objects.len() <= index {
             objects = objects.copy(0, (index * 2).max(64), heap);
             self.objects.set(objects, heap);
         }
-        objects.set(index, object.raw(), heap);
+        objects.set(index, object, heap);
     }
 
     /// The header cached at this index. If there is none of this kind, this caches and returns the result of `make`.

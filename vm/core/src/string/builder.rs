@@ -3,6 +3,8 @@ use super::{Ropes, Strings};
 use crate::agent::{Agent, Completion};
 use crate::cells::{RawString, Units};
 
+const FIRST_CAPACITY: usize = 496;
+
 /// A string under construction, which stays Latin-1 until a wider unit is pushed. Only `push` and `check` enforce the
 /// limits, so a loop that a script controls must call one of them.
 #[derive(Default)]
@@ -13,8 +15,10 @@ pub struct StringBuilder {
 }
 
 impl StringBuilder {
+    /// Unlike `default`, this starts with room for most texts, which is much quicker than growing to it.
+    #[inline]
     pub fn new() -> StringBuilder {
-        StringBuilder::default()
+        StringBuilder { narrow: Vec::with_capacity(FIRST_CAPACITY), wide: Vec::new() }
     }
 
     #[inline]
@@ -57,7 +61,10 @@ impl StringBuilder {
                 self.narrow.extend(wide.iter().map(|&unit| unit as u8));
             }
             Units::Utf16(wide) => {
-                self.wide.extend(std::mem::take(&mut self.narrow).into_iter().map(u16::from));
+                if self.wide.is_empty() {
+                    self.wide.reserve(FIRST_CAPACITY.max(self.narrow.len() + wide.len()));
+                    self.wide.extend(std::mem::take(&mut self.narrow).into_iter().map(u16::from));
+                }
                 self.wide.extend_from_slice(wide);
             }
         }
@@ -72,7 +79,18 @@ impl StringBuilder {
         }
     }
 
+    /// Pushes a few Latin-1 units, without a call to copy them.
+    #[inline(always)]
+    pub fn push_bytes<const N: usize>(&mut self, bytes: [u8; N]) {
+        if self.wide.is_empty() {
+            self.narrow.extend_from_slice(&bytes)
+        } else {
+            self.push_unchecked(Units::Latin1(&bytes))
+        }
+    }
+
     /// A surrogate is pushed as it is.
+    #[inline]
     pub fn push_code_point(&mut self, code_point: u32) {
         match char::from_u32(code_point).filter(|_| code_point > 0xFFFF) {
             Some(astral) => self.push_unchecked(Units::Utf16(astral.encode_utf16(&mut [0; 2]))),

@@ -5,7 +5,7 @@ mod rope;
 
 use crate::agent::{Agent, Completion, price};
 use crate::cells::{Atoms, MAX_STRING_LENGTH, RawString, Unit, Units, names};
-use crate::gc::Value;
+use crate::gc::{Raw, Value};
 pub use builder::StringBuilder;
 use easy_ext::ext;
 pub use intern::Interning;
@@ -83,6 +83,22 @@ impl Agent {
         }
     }
 
+    /// `a + b` for an integer and a short Latin-1 string in either order, without a string for the integer alone.
+    #[inline]
+    pub fn join_with_integer<'h>(&'h self, a: Raw<'h>, b: Raw<'h>) -> Option<RawString<'h>> {
+        let (int, string) = a.as_int().zip(b.cast::<RawString>()).or_else(|| b.as_int().zip(a.cast()))?;
+        let Units::Latin1(text) = Some(string).filter(|it| (1..=12).contains(&it.len()))?.flat_units()? else {
+            return None;
+        };
+        self.charge(price::INTEGER_TEXT, 1);
+        let mut buffer = itoa::Buffer::new();
+        let digits = buffer.format(int).as_bytes();
+        let (first, second) = if a.is_string() { (text, digits) } else { (digits, text) };
+        let fill =
+            |target: &mut [u8]| target.iter_mut().zip(first.iter().chain(second)).for_each(|(to, &byte)| *to = byte);
+        Some(RawString::flat(first.len() + second.len(), fill, self))
+    }
+
     pub fn number_string(&self, number: f64) -> RawString<'_> {
         if number as i32 as f64 == number {
             return self.string_of(Units::Latin1(itoa::Buffer::new().format(number as i32).as_bytes()));
@@ -111,7 +127,10 @@ impl<'h> RawString<'h> {
             }
             self.charge_comparison(other, agent);
         }
-        self.units(agent) == other.units(agent)
+        let (a, b) = (self.units(agent), other.units(agent));
+        // Texts of one length often differ at their end, and a test there saves a call.
+        let last = self.len().wrapping_sub(1);
+        a.get(last) == b.get(last) && a == b
     }
 
     /// Charges for the text that two strings have in common at their start.

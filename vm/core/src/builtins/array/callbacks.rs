@@ -7,7 +7,7 @@ use crate::gc::Value;
 use crate::object::{Args, Calling, Conversions, TypeChecks};
 use crate::upcalls::Vm;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
     Forward,
     Backward,

@@ -123,7 +123,15 @@ pub fn from(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let result;
     if let Some(method) = items.get_method(names::symbol_iterator, vm)? {
         result = instantiate(this, None, vm)?;
-        IteratorRecord::from_method(items, &method, vm)?.for_each(vm, |item, vm| add(&result, item, vm))?;
+        let mut record = IteratorRecord::from_method(items, &method, vm)?;
+        // No script has seen the result, so another array can take its place.
+        if mapper.is_undefined()
+            && vm.is_intrinsic(this.raw(vm), &CONSTRUCTOR)
+            && let Some(items) = record.take_rest(vm)?
+        {
+            return Ok(vm.root(ArrayObject::of_list(items, vm)));
+        }
+        record.for_each(vm, |item, vm| add(&result, item, vm))?;
     } else {
         let (source, length) = object_and_length(items, vm)?;
         result = instantiate(this, Some(length), vm)?;

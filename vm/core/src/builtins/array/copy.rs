@@ -5,9 +5,11 @@ use super::access::{
 use super::construct::{create, has_default_species, species_create};
 use super::search::resolve_index;
 use crate::agent::{Agent, Completion, LimitedList, price};
-use crate::cells::{ArrayObject, AsObject, Object, names};
+use crate::cells::{ArgumentsObject, ArrayObject, AsObject, Object, names};
 use crate::gc::{List, Raw, Value};
-use crate::object::{Args, ArrayOps, CachedAccess, Calling, Conversions, Describing, InternalMethods, TypeChecks};
+use crate::object::{
+    Args, ArgumentsOps, ArrayOps, CachedAccess, Calling, Conversions, Describing, InternalMethods, TypeChecks,
+};
 use crate::upcalls::Vm;
 use std::ops::Range;
 
@@ -35,6 +37,16 @@ pub fn copy_range(object: &Object, range: Range<u64>, vm: &mut Vm) -> Completion
 }
 
 pub fn slice(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
+    if let Some(elements) = this.cast::<ArgumentsObject>(vm).and_then(|arguments| arguments.untouched_elements(vm))
+        && args[1].is_undefined()
+        && let Some(start) =
+            if args[0].is_undefined() { Some(0) } else { args[0].as_int().and_then(|it| usize::try_from(it).ok()) }
+    {
+        vm.charge(price::COPIED_ELEMENT, elements.len());
+        return Ok(
+            vm.root(ArrayObject::of_list(elements.resized(start, elements.len().saturating_sub(start), vm)?, vm))
+        );
+    }
     let (object, length) = object_and_length(this, vm)?;
     copy_range(&object, args[0].to_relative_index(length, 0, vm)?..args[1].to_relative_index(length, length, vm)?, vm)
 }
@@ -166,9 +178,12 @@ fn with_replaced(object: &Object, length: u64, range: Range<u64>, items: &[Value
         let (source, start, end) = (array.elements().get(), range.start as usize, range.end as usize);
         let copy = List::try_new(items_end as usize + (array.len() - end), vm)?;
         vm.charge(price::SCANNED_ELEMENT, copy.len());
-        let kept = |index| source.get(index).or_undefined();
-        let all = (0..start).map(kept).chain(items.iter().map(|item| item.raw(vm))).chain((end..array.len()).map(kept));
-        all.enumerate().for_each(|(index, item)| copy.set(index, item, vm));
+        copy.copy_from(0, source, 0, start, vm);
+        (start..).zip(items).for_each(|(index, item)| copy.set(index, item.raw(vm), vm));
+        copy.copy_from(items_end as usize, source, end, array.len() - end, vm);
+        if copy.has_hole_before(copy.len()) {
+            (0..copy.len()).for_each(|index| copy.set(index, copy.get(index).or_undefined(), vm));
+        }
         return Ok(vm.root(ArrayObject::of_list(copy, vm)));
     }
     tabulate(items_end + (length - range.end), vm, |index, vm| match index {

@@ -15,7 +15,7 @@ mod sort;
 
 pub(super) use join::Joining;
 
-pub use access::{element, is_array};
+pub use access::{dense, element, is_array};
 pub use join::{join_elements, localize};
 pub use sort::merge_sort;
 

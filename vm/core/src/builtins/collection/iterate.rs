@@ -4,10 +4,13 @@ use crate::abstract_ops::IterationKind;
 use crate::agent::{Agent, Completion, Safepoints, price};
 use crate::builtins::collection::OrderedTableOps;
 use crate::cells::{ArrayObject, OrderedTable, TableCursor};
-use crate::gc::Value;
+use crate::gc::{List, Value};
 use crate::object::{Args, ArrayOps, Calling, TypeChecks};
 use crate::upcalls::Vm;
 use easy_ext::ext;
+
+/// The size of an array of two elements, with its list.
+const PAIR_BYTES: usize = 56;
 
 /// A rooted iteration, which Rust code can keep across calls.
 pub struct Walk {
@@ -21,7 +24,7 @@ impl Walk {
     }
 
     /// The next key and value.
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self, vm: &mut Vm) -> Completion<Option<(Value, Value)>> {
         vm.charge(price::ITERATOR_STEP, 1);
         vm.poll()?;
@@ -45,8 +48,31 @@ impl<'h> TableCursor<'h> {
     }
 
     #[inline]
+    pub fn place(self) -> Cursor {
+        Cursor { ordinal: self.ordinal().get(), index: self.index().get() }
+    }
+
+    /// All that the remaining steps would give.
+    pub fn rest(self, agent: &'h Agent) -> Completion<List<'h>> {
+        let Some(table) = self.table().get() else { return Ok(agent.empty_list()) };
+        let cursor = self.place();
+        let kind = IterationKind::from_field(self.gives().get());
+        let items = table.list_from(cursor, kind != IterationKind::Values, agent)?;
+        if kind == IterationKind::Entries {
+            agent.reserve(items.len() * PAIR_BYTES)?;
+            agent.charge(price::PIECE, items.len());
+            for (index, value) in table.list_from(cursor, false, agent)?.iter().enumerate() {
+                items.set(index, ArrayObject::pair(items.get(index), value, agent).raw(), agent);
+                agent.poll_without_collecting()?;
+            }
+        }
+        self.table().set(None, agent);
+        Ok(items)
+    }
+
+    #[inline]
     pub fn step(self, agent: &'h Agent) -> Option<Value> {
-        let mut cursor = Cursor { ordinal: self.ordinal().get(), index: self.index().get() };
+        let mut cursor = self.place();
         let Some((key, value)) = self.table().get()?.advance(&mut cursor, agent) else {
             self.table().set(None, agent);
             return None;
@@ -56,7 +82,7 @@ impl<'h> TableCursor<'h> {
         Some(agent.root(match IterationKind::from_field(self.gives().get()) {
             IterationKind::Keys => key,
             IterationKind::Values => value,
-            IterationKind::Entries => ArrayObject::of(&[key, value], agent).raw(),
+            IterationKind::Entries => ArrayObject::pair(key, value, agent).raw(),
         }))
     }
 }

@@ -2,12 +2,14 @@
 use super::hash::canonical;
 use super::iterate::Walk;
 use super::populate;
-use crate::abstract_ops::{IterationKind, IteratorResults};
+use crate::abstract_ops::{IterationKind, IteratorRecord, IteratorResults};
 use crate::agent::{Agent, Completion};
 use crate::builtins::collection::{CursorOps, OrderedTableOps};
 use crate::builtins::{iterator, object, requires_new};
-use crate::cells::{ArrayObject, MapIteratorObject, MapObject, Object, OrderedTable, TableCursor, names};
-use crate::gc::{Raw, Value};
+use crate::cells::{
+    ArrayObject, MapIteratorObject, MapObject, NativeFunction, Object, OrderedTable, TableCursor, names,
+};
+use crate::gc::{List, Raw, Value};
 use crate::object::{Args, ArrayOps, Builtin, Calling, Constructors, PropertySpec, Receiver, TypeChecks};
 use crate::upcalls::Vm;
 
@@ -51,7 +53,11 @@ pub static PROTOTYPE: Builtin = Builtin::object(
 static ITERATOR_PROTOTYPE: Builtin = Builtin::object(
     "MapIterator.prototype",
     &[&[
-        PropertySpec::next(|this, _, vm| step(this, vm).map(|entry| vm.step_result(entry)), step),
+        PropertySpec::next_or_rest(
+            |this, _, vm| step(this, vm).map(|entry| vm.step_result(entry)),
+            step,
+            |this, agent| this.cast::<MapIteratorObject>().map(|it| it.cursor().get().rest(agent)).transpose(),
+        ),
         PropertySpec::tag("Map Iterator"),
     ]],
 )
@@ -117,4 +123,21 @@ fn iterate(this: &Value, kind: IterationKind, agent: &Agent) -> Completion {
 
 fn step(this: &Value, vm: &mut Vm) -> Completion<Option<Value>> {
     Ok(this.receiver::<MapIteratorObject>(vm)?.cursor().get().step(vm))
+}
+
+/// Finishes an iterator over a map's entries and returns the keys and the values that it had left, if its `next` is
+/// the original one.
+pub(super) fn take_entries<'h>(record: &IteratorRecord, agent: &'h Agent) -> Completion<Option<[List<'h>; 2]>> {
+    let is_original = record
+        .next
+        .cast::<NativeFunction>(agent)
+        .is_some_and(|next| std::ptr::eq(next.owner().get(), &ITERATOR_PROTOTYPE));
+    let cursor = record.iterator.cast::<MapIteratorObject>(agent).map(|iterator| iterator.cursor().get());
+    let cursor = cursor.filter(|cursor| is_original && cursor.gives().get() == IterationKind::Entries as u32);
+    let Some((cursor, table)) = cursor.and_then(|cursor| Some((cursor, cursor.table().get()?))) else {
+        return Ok(None);
+    };
+    let lists = [table.list_from(cursor.place(), true, agent)?, table.list_from(cursor.place(), false, agent)?];
+    cursor.table().set(None, agent);
+    Ok(Some(lists))
 }

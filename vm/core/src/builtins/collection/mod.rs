@@ -8,12 +8,13 @@ mod table;
 pub mod weak;
 mod weak_table;
 
+use super::array;
 use super::object::for_each_entry;
 use crate::abstract_ops::IteratorRecord;
-use crate::agent::Completion;
+use crate::agent::{Agent, Completion};
 use crate::cells::{Key, MapObject, NativeFunction, Object, OrderedTable, RawObject, SetObject, names};
-use crate::gc::Value;
-use crate::object::{Args, Builtin, Calling, InternalMethods, TypeChecks};
+use crate::gc::{List, Value};
+use crate::object::{Args, ArrayOps, Builtin, Calling, InternalMethods, TypeChecks};
 use crate::upcalls::Vm;
 pub use iterate::CursorOps;
 pub use table::Cursor;
@@ -42,10 +43,41 @@ fn populate(collection: Object, prototype: &'static Builtin, method: Key, iterab
         Some(native) => (native.call)(&collection, &Args(items), vm).map(drop),
         None => adder.call_with(&collection, items.len(), |index, agent| items[index].raw(agent), vm).map(drop),
     };
+    let mut record = IteratorRecord::new(iterable, vm)?;
+    if let Some(table) = table_of(collection.raw(vm)).filter(|_| direct.is_some())
+        && fill_directly(table, method == names::set, &record, vm)?
+    {
+        return Ok(collection.into());
+    }
     if method == names::set {
-        for_each_entry(iterable, vm, |key, value, vm| add(&[key.dup(vm), value.dup(vm)], vm))?;
+        for_each_entry(record, vm, |key, value, vm| add(&[key.dup(vm), value.dup(vm)], vm))?;
     } else {
-        IteratorRecord::new(iterable, vm)?.for_each(vm, |item, vm| add(&[item], vm))?;
+        record.for_each(vm, |item, vm| add(&[item], vm))?;
     }
     Ok(collection.into())
+}
+
+/// Inserts all that an iterator has left, if that runs no script, and says whether it did.
+fn fill_directly<'h>(
+    table: OrderedTable<'h>,
+    is_map: bool,
+    record: &IteratorRecord,
+    agent: &'h Agent,
+) -> Completion<bool> {
+    let insert_all = |keys: List<'h>, values: List<'h>, count: usize| {
+        table.presize(count, agent);
+        for index in 0..count {
+            table.insert(keys.get(index).or_undefined(), values.get(index), agent)?;
+            agent.poll_without_collecting()?;
+        }
+        Ok(true)
+    };
+    if is_map {
+        let entries = map::take_entries(record, agent)?;
+        return entries.map_or(Ok(false), |[keys, values]| insert_all(keys, values, keys.len()));
+    }
+    match array::dense(&record.iterator, agent).filter(|_| record.index.is_some()) {
+        Some(array) => insert_all(array.elements().get(), agent.empty_list(), array.len()),
+        None => record.take_rest(agent)?.map_or(Ok(false), |items| insert_all(items, agent.empty_list(), items.len())),
+    }
 }

@@ -48,7 +48,11 @@ pub static PROTOTYPE: Builtin = Builtin::object(
 static ITERATOR_PROTOTYPE: Builtin = Builtin::object(
     "SetIterator.prototype",
     &[&[
-        PropertySpec::next(|this, _, vm| step(this, vm).map(|member| vm.step_result(member)), step),
+        PropertySpec::next_or_rest(
+            |this, _, vm| step(this, vm).map(|member| vm.step_result(member)),
+            step,
+            |this, agent| this.cast::<SetIteratorObject>().map(|it| it.cursor().get().rest(agent)).transpose(),
+        ),
         PropertySpec::tag("Set Iterator"),
     ]],
 )

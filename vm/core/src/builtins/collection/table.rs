@@ -19,6 +19,8 @@ use easy_ext::ext;
 
 const KEY: usize = 1;
 const MIN_CAPACITY: usize = 4;
+/// The items that a table is made from may all be the same.
+const MOST_PRESIZED: usize = 1024;
 /// Ends a bucket's chain. No entry has position 0, since the buckets come first.
 const END: usize = 0;
 
@@ -122,7 +124,7 @@ impl<'h> OrderedTable<'h> {
     }
 
     /// The next key and value.
-    #[inline]
+    #[inline(always)]
     pub fn advance(self, cursor: &mut Cursor, agent: &'h Agent) -> Option<(Raw<'h>, Raw<'h>)> {
         let leading_gaps = self.leading_gaps().get() as usize;
         let start = self.seek(*cursor).max(leading_gaps);
@@ -133,6 +135,44 @@ impl<'h> OrderedTable<'h> {
         }
         *cursor = Cursor { ordinal: self.ordinal(index) + 1, index: index as u32 + 1 };
         Some((self.key_at(index), self.slots().get().get(self.value_slot(self.position(index)))))
+    }
+
+    /// The keys, or else the values, of the entries from the cursor on.
+    pub fn list_from(self, cursor: Cursor, wants_keys: bool, agent: &'h Agent) -> Completion<List<'h>> {
+        let word = if wants_keys { 0 } else { self.value_slot(0) - KEY };
+        let (slots, stride, start) = (self.slots().get(), self.stride().get() as usize, self.seek(cursor));
+        let (mut at, end) = (
+            self.position(start.max(self.leading_gaps().get() as usize)) + KEY,
+            self.position(self.used().get() as usize),
+        );
+        let count = if start == 0 {
+            self.len()
+        } else {
+            (at..end).step_by(stride).filter(|&at| !slots.get(at).is_empty()).count()
+        };
+        agent.reserve(8 * count)?;
+        agent.charge(price::SCANNED_ELEMENT, 2 * count);
+        let next = |_| {
+            while slots.get(at).is_empty() && at < end {
+                at += stride;
+            }
+            at += stride;
+            slots.get(at - stride + word)
+        };
+        Ok(List::from_iter((0..count).map(next), agent))
+    }
+
+    /// Makes room for this many entries in a table that has never had any.
+    pub fn presize(self, count: usize, agent: &'h Agent) {
+        if self.capacity().get() == 0 && count > MIN_CAPACITY {
+            let capacity = count.min(MOST_PRESIZED).next_power_of_two();
+            self.adopt(
+                List::new(capacity * (1 + self.stride().get() as usize), agent),
+                capacity,
+                agent.empty_list(),
+                agent,
+            );
+        }
     }
 
     /// The keys and values, oldest first.

@@ -44,12 +44,14 @@ pub fn split(time: f64) -> [i64; 7] {
 
 /// `MakeDate` of `MakeDay` and `MakeTime`, whose order of operations matters for huge fields.
 pub fn join(fields: Fields) -> f64 {
-    let [year, month, day, hour, minute, second, millisecond] = fields.map(f64::trunc);
-    let year = year + (month / 12.0).floor();
+    let [year, month, day, hour, minute, second, millisecond] =
+        fields.map(|field| if f64::from(field as i32) == field { field } else { field.trunc() });
+    let is_in_year = (0.0..12.0).contains(&month);
+    let year = if is_in_year { year } else { year + (month / 12.0).floor() };
     if !fields.iter().all(|field| field.is_finite()) || year.abs() > MAX_YEAR {
         return f64::NAN;
     }
-    let month = month.rem_euclid(12.0) as i64;
+    let month = if is_in_year { month } else { month.rem_euclid(12.0) } as i64;
     let (year, month) = (year as i64 - i64::from(month < 2), (month + 10) % 12);
     let leap_days = year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400);
     let first = year * 365 + leap_days + (153 * month + 2) / 5 - DAYS_BEFORE_EPOCH;

@@ -6,6 +6,8 @@ mod zone;
 
 pub(super) use calendar::clip;
 pub(super) use zone::SystemZone;
+#[cfg(not(feature = "intl"))]
+pub(super) use zone::local_fields;
 pub use zone::set_local_zone;
 #[cfg(any(feature = "intl", feature = "temporal"))]
 pub(super) use zone::{system_zone, timestamp};
@@ -152,7 +154,7 @@ fn this_time(this: &Value, agent: &Agent) -> Completion<f64> {
 }
 
 fn field_at(time: f64, field: Field, zone: Zone, vm: &Vm) -> f64 {
-    split(zone.clock_at(time, vm))[field as usize] as f64
+    zone.fields_at(time, vm)[field as usize] as f64
 }
 
 fn read(this: &Value, derive: impl FnOnce(f64) -> f64, agent: &Agent) -> Completion {
@@ -167,11 +169,6 @@ fn write(this: &Value, format: fn(f64, &Vm) -> String, vm: &Vm) -> Completion {
 fn localize(this: &Value, defaults: Defaults, args: &Args, vm: &mut Vm) -> Completion {
     let time = this_time(this, vm)?;
     if time.is_nan() { Ok(vm.string_value("Invalid Date")) } else { date_to_locale_string(time, defaults, args, vm) }
-}
-
-#[cfg(not(feature = "intl"))]
-pub(super) fn local_fields(time: f64, vm: &Vm) -> [i64; 7] {
-    split(Zone::Local.clock_at(time, vm))
 }
 
 fn store(this: &Value, time: f64, agent: &Agent) -> Completion {
@@ -189,7 +186,7 @@ fn replace_fields(this: &Value, time: f64, first: Field, values: &[f64], zone: Z
     if time.is_nan() && first != Field::Year {
         return Ok(time.into());
     }
-    let mut fields = split(if time.is_nan() { 0.0 } else { zone.clock_at(time, vm) }).map(|field| field as f64);
+    let mut fields = if time.is_nan() { split(0.0) } else { zone.fields_at(time, vm) }.map(|field| field as f64);
     fields[first as usize..][..values.len()].copy_from_slice(values);
     store(this, zone.time_of(join(fields), vm), vm)
 }

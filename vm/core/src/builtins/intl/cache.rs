@@ -12,9 +12,13 @@ pub struct Caches {
     pub(super) default_locale: OnceCell<Rc<Match>>,
     /// By the tag as the script spelled it.
     pub(super) locales: Recent<String, Match>,
+    /// For `localeCompare` without a locale or options.
+    pub(super) default_collator: OnceCell<Rc<collator::Collator>>,
     pub(super) collators: Recent<collator::Request, collator::Collator>,
     pub(super) number_formats: Recent<number::Request, number::NumberFormat>,
     pub(super) date_time_formats: Recent<date_time::Request, date_time::DateTimeFormat>,
+    /// For `Date.prototype.toString`.
+    pub(super) zone_names: Recent<date_time::NamedSpan, Option<String>>,
 }
 
 /// A few entries, from the newest to the oldest.

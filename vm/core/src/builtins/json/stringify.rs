@@ -5,13 +5,11 @@ use crate::agent::{Agent, Completion, Safepoints, price};
 use crate::builtins::array::is_array;
 use crate::builtins::number::unwrapped;
 use crate::builtins::string::code_point_at;
-use crate::cells::{
-    ArrayObject, AsObject, Attributes, Key, Kind, Object, Place, RawJsonObject, RawString, Units, flags, names,
-};
-use crate::gc::{Raw, Value};
+use crate::cells::{ArrayObject, AsObject, Key, Object, RawJsonObject, RawString, Units, names};
+use crate::gc::{List, Raw, Value};
 use crate::object::{
-    Args, Calling, Conversions, Elements, InternalMethods, KeyConversions, ListedKeys, NamedProperties, PropertyAccess,
-    PropertyKey, ShapeOps, TypeChecks,
+    Args, Calling, Conversions, Enumeration, InternalMethods, KeyConversions, ListedKeys, NamedProperties,
+    PropertyAccess, PropertyKey, TypeChecks,
 };
 use crate::string::{Ropes, StringBuilder};
 use crate::upcalls::Vm;
@@ -31,7 +29,6 @@ pub fn stringify(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
         replacer,
         allowed: allowed.as_deref(),
         open: Vec::new(),
-        members: Vec::new(),
     };
     let holder = replacer.map_or(Value::undefined(), |_| holder_of(&args[0], vm).into());
     if !writer.property(&holder, names::empty, args[0].dup(vm), vm)? {
@@ -58,7 +55,7 @@ fn allowed_keys(list: &Object, vm: &mut Vm) -> Completion<Vec<PropertyKey>> {
 }
 
 fn gap(space: &Value, vm: &mut Vm) -> Completion<StringBuilder> {
-    let mut gap = StringBuilder::new();
+    let mut gap = StringBuilder::default();
     if unwrapped(space, vm).is_number() {
         gap.push_str(&" ".repeat((space.to_integer(vm)? as usize).min(MAX_GAP)));
     } else if unwrapped(space, vm).is_string() {
@@ -75,8 +72,6 @@ struct Writer<'a> {
     allowed: Option<&'a [PropertyKey]>,
     /// The arrays and objects that are being written, for detecting cycles.
     open: Vec<Object>,
-    /// The unwritten members of the plain objects in `open`, with the next one last.
-    members: Vec<(PropertyKey, Place)>,
 }
 
 impl Writer<'_> {
@@ -186,8 +181,8 @@ impl Writer<'_> {
     #[inline]
     fn new_line(&mut self) {
         if self.gap.len() > 0 {
-            self.write("\n");
-            self.open.iter().for_each(|_| self.output.push_unchecked(self.gap.units()));
+            self.output.push_unit(b'\n'.into());
+            self.open.iter().for_each(|_| self.gap.units().iter().for_each(|unit| self.output.push_unit(unit)));
         }
     }
 
@@ -214,51 +209,27 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// Pushes an object's members on `members`, if it has a shared shape with only data properties. Returns whether it
-    /// did.
-    fn stack_members(&mut self, object: &Object, agent: &Agent) -> bool {
-        let (object, first) = (object.raw(agent), self.members.len());
-        let mut is_plain = object.kind() == Kind::PlainObject
-            && !object.has_dictionary_shape(agent)
-            && !object.has_flag(flags::SPARSE)
-            && object.elements(agent).len() == 0;
-        if is_plain {
-            object.each_named(agent, |key, attributes, place| {
-                is_plain &= !attributes.has(Attributes::ACCESSOR) && key.index().is_none();
-                if attributes.has(Attributes::ENUMERABLE) && !key.is_symbol() {
-                    self.members.push((key.root(agent), place));
-                }
-            });
-        }
-        if is_plain {
-            self.members[first..].reverse()
-        } else {
-            self.members.truncate(first)
-        }
-        is_plain
-    }
-
     fn properties(&mut self, object: &Object, start: usize, vm: &mut Vm) -> Completion<()> {
-        let first = self.members.len();
         if let Some(allowed) = self.allowed {
             return allowed.iter().try_for_each(|key| self.member(object, key.key(), object.get(key, vm)?, start, vm));
         }
-        if !self.stack_members(object, vm) {
+        let Some((keys, true)) = object.raw(vm).listing(vm) else {
             let keys = object.enumerable_names(vm)?;
             return (0..keys.len(vm)).try_for_each(|index| {
                 let key = keys.key(index, vm);
                 self.member(object, key.key(), object.get(&key, vm)?, start, vm)
             });
-        }
-        // Compare the count of major collections too, since one may reuse a dead shape's number.
-        let layout = |agent: &Agent| (object.raw(agent).shape(), agent.major_collections());
-        let original = layout(vm);
-        while self.members.len() > first
-            && let Some((key, place)) = self.members.pop()
-        {
-            let is_unchanged = layout(vm) == original;
-            let value = if is_unchanged { vm.root(object.raw(vm).slot(place).get()) } else { object.get(&key, vm)? };
-            self.member(object, key.key(), value, start, vm)?;
+        };
+        vm.charge(price::LISTED_KEY, keys.len());
+        let (count, rooted) = (keys.len() - 1, vm.root(keys));
+        for position in 0..count {
+            // The list keeps the key's atom alive.
+            let (keys, raw) = (rooted.raw(vm).expect::<List>(), object.raw(vm));
+            let key = Key::name(keys.get(1 + position).expect::<RawString>().known_atom());
+            let is_unchanged = keys.get(0) == Raw::int(raw.shape().0 as i32);
+            let value =
+                if is_unchanged { vm.root(raw.slot(raw.place_of(position, vm)).get()) } else { object.get(key, vm)? };
+            self.member(object, key, value, start, vm)?;
         }
         Ok(())
     }
@@ -269,7 +240,7 @@ impl Writer<'_> {
         self.quote(key.to_raw(vm).expect::<RawString>().units(vm), vm)?;
         self.output.push_unit(b':'.into());
         if self.gap.len() > 0 {
-            self.write(" ");
+            self.output.push_unit(b' '.into());
         }
         if !self.property(object, key, value, vm)? {
             self.output.truncate(before);

@@ -26,6 +26,9 @@ impl Decimal {
     /// Rounds to `count` digits, with ties going up. Rust rounds ties to even, so this asks for one more digit, and for
     /// all digits if that one may be a tie.
     fn rounded(number: f64, count: usize) -> Decimal {
+        if let Some(decimal) = Decimal::round_shortest(number, count) {
+            return decimal;
+        }
         let mut decimal = Decimal::read(&format!("{number:.count$e}"));
         if decimal.digits[count] == b'5' {
             decimal = Decimal::read(&format!("{number:.MAX_EXACT_DIGITS$e}"));
@@ -33,6 +36,30 @@ impl Decimal {
         decimal.round(count);
         decimal.digits.resize(count, b'0');
         decimal
+    }
+
+    /// Rounds the fewest digits that identify the number. That gives the same as rounding all digits, unless they end in
+    /// a tie or more are wanted than a double is sure to have.
+    fn round_shortest(number: f64, count: usize) -> Option<Decimal> {
+        if !number.is_normal() || count > f64::DIGITS as usize {
+            return None;
+        }
+        let mut buffer = ryu_js::Buffer::new();
+        let text = buffer.format_finite(number.abs());
+        let (mantissa, shift): (_, i32) = text
+            .bytes()
+            .position(|byte| byte == b'e')
+            .map_or(Some((text, 0)), |at| Some((&text[..at], text[at + 1..].parse().ok()?)))?;
+        let (mut digits, whole) = (Vec::with_capacity(24), mantissa.bytes().take_while(u8::is_ascii_digit).count());
+        let zeros = mantissa.bytes().filter(u8::is_ascii_digit).take_while(|&digit| digit == b'0').count();
+        mantissa.bytes().filter(u8::is_ascii_digit).skip(zeros).for_each(|digit| digits.push(digit));
+        if matches!(digits.get(count..), Some([b'5', rest @ ..]) if rest.iter().all(|&digit| digit == b'0')) {
+            return None;
+        }
+        let mut decimal = Decimal { digits, exponent: whole as i32 - zeros as i32 - 1 + shift };
+        decimal.round(count);
+        decimal.digits.resize(count, b'0');
+        Some(decimal)
     }
 
     /// Keeps at most `count` digits, or one if rounding up needs it. Ties go up.
@@ -50,8 +77,16 @@ impl Decimal {
 
     /// The digits from the one worth 10^`highest` down to the one worth 10^`lowest`.
     fn places(&self, highest: i32, lowest: i32) -> String {
-        let digit = |power: i32| usize::try_from(self.exponent - power).ok().and_then(|index| self.digits.get(index));
-        (lowest..=highest).rev().map(|power| digit(power).map_or('0', |&digit| digit.into())).collect()
+        (lowest..=highest).rev().map(|power| self.digit(power)).collect()
+    }
+
+    /// The digit worth 10^`power`.
+    #[inline]
+    fn digit(&self, power: i32) -> char {
+        usize::try_from(self.exponent - power)
+            .ok()
+            .and_then(|index| self.digits.get(index))
+            .map_or('0', |&digit| digit.into())
     }
 
     fn last_place(&self) -> i32 {
@@ -83,10 +118,17 @@ pub fn with_precision(number: f64, digits: usize) -> String {
     if !(-6..digits as i32).contains(&decimal.exponent) {
         return decimal.scientific(sign_of(number));
     }
-    join(sign_of(number), &decimal.places(decimal.exponent.max(0), 0), &decimal.places(-1, decimal.last_place()))
+    let mut text = String::with_capacity(digits + 9);
+    text.push_str(sign_of(number));
+    for power in (decimal.last_place()..=decimal.exponent.max(0)).rev() {
+        if power == -1 {
+            text.push('.');
+        }
+        text.push(decimal.digit(power));
+    }
+    text
 }
 
-/// Puts commas into a run of digits.
 /// Rounds to at most three decimals, as `toLocaleString` does.
 #[cfg(not(feature = "intl"))]
 pub fn to_thousandths(number: f64) -> String {
@@ -104,12 +146,12 @@ pub fn to_thousandths(number: f64) -> String {
 /// The fraction's digits, just enough to distinguish `magnitude` from its neighbours, and whether rounding carried into
 /// the whole part.
 fn fraction_digits(magnitude: f64, radix: u32) -> (Vec<u32>, bool) {
-    let (mut digits, mut rest) = (Vec::new(), magnitude.fract());
+    let (mut digits, mut rest) = (Vec::with_capacity(64), magnitude.fract());
     let mut tolerance = ((magnitude.next_up() - magnitude) / 2.0).max(f64::from_bits(1));
     while rest >= tolerance {
         let scaled = rest * f64::from(radix);
         let digit = scaled as u32;
-        (rest, tolerance) = (scaled.fract(), tolerance * f64::from(radix));
+        (rest, tolerance) = (scaled - f64::from(digit), tolerance * f64::from(radix));
         digits.push(digit);
         if (rest > 0.5 || rest == 0.5 && digit % 2 == 1) && rest + tolerance > 1.0 {
             while digits.pop_if(|digit| *digit == radix - 1).is_some() {}
@@ -120,34 +162,39 @@ fn fraction_digits(magnitude: f64, radix: u32) -> (Vec<u32>, bool) {
     (digits, false)
 }
 
-/// Formats a finite number in this radix. Digits of the whole part beyond a double's precision are zeros.
-pub fn in_radix(number: f64, radix: u32) -> String {
-    let symbol = |digit: u32| char::from_digit(digit, radix).unwrap_or('0');
-    if f64::from(number as u32) == number {
-        let (mut digits, mut start, mut rest) = ([0; 32], 32, number as u32);
-        while start == 32 || rest != 0 {
-            start -= 1;
-            (digits[start], rest) = (symbol(rest % radix) as u8, rest / radix);
-        }
-        return digits[start..].iter().map(|&digit| char::from(digit)).collect();
+/// Writes an integer's digits at the end of the buffer, and returns them.
+#[inline]
+pub fn integer_in_radix(mut rest: u32, radix: u32, buffer: &mut [u8; 32]) -> &[u8] {
+    let mut start = buffer.len();
+    while start == buffer.len() || rest != 0 {
+        start -= 1;
+        (buffer[start], rest) = (char::from_digit(rest % radix, radix).unwrap_or('0') as u8, rest / radix);
     }
+    &buffer[start..]
+}
+
+/// Formats a finite number in this radix. Digits of the whole part beyond a double's precision are zeros.
+pub fn in_radix(number: f64, radix: u32) -> Vec<u8> {
+    let symbol = |digit: u32| char::from_digit(digit, radix).unwrap_or('0') as u8;
     let (fraction, carries) = fraction_digits(number.abs(), radix);
     let (mut whole, mut zeros) = (number.abs().trunc() + f64::from(carries), 0);
     while whole / f64::from(radix) >= (1u64 << 53) as f64 {
         (whole, zeros) = (whole / f64::from(radix), zeros + 1);
     }
-    let mut backwards: String = repeat_n('0', zeros).collect();
+    let mut text = Vec::with_capacity(zeros + fraction.len() + 56);
+    text.extend(repeat_n(b'0', zeros));
     loop {
         let digit = (whole as u64 % u64::from(radix)) as u32;
-        backwards.push(symbol(digit));
+        text.push(symbol(digit));
         whole = (whole - f64::from(digit)) / f64::from(radix);
         if whole < 1.0 {
             break;
         }
     }
-    let mut text: String = sign_of(number).chars().chain(backwards.chars().rev()).collect();
+    text.extend(sign_of(number).bytes());
+    text.reverse();
     if !fraction.is_empty() {
-        text.push('.');
+        text.push(b'.');
         text.extend(fraction.into_iter().map(symbol));
     }
     text

@@ -7,7 +7,7 @@ pub use format::to_thousandths;
 pub use parse::{PARSE_FLOAT, PARSE_INT};
 
 use crate::agent::{Agent, Completion};
-use crate::cells::{Object, RawBigInt, Wrapper};
+use crate::cells::{Object, RawBigInt, Units, Wrapper};
 use crate::gc::{Raw, Value};
 use crate::object::{Args, BigIntOps, Builtin, Constructors, Conversions, Describing, PropertySpec};
 use crate::string::Strings;
@@ -106,7 +106,10 @@ fn to_string(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     if radix == 10 || !number.is_finite() {
         return Ok(vm.root(vm.number_string(number)));
     }
-    Ok(vm.string_value(&format::in_radix(number, radix)))
+    if f64::from(number as u32) == number {
+        return Ok(vm.root(vm.string_of(Units::Latin1(format::integer_in_radix(number as u32, radix, &mut [0; 32])))));
+    }
+    Ok(vm.root(vm.string_of(Units::Latin1(&format::in_radix(number, radix)))))
 }
 
 fn to_fixed(this: &Value, args: &Args, vm: &mut Vm) -> Completion {

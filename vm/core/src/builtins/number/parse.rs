@@ -71,5 +71,5 @@ fn parse_float(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
             end = skip_digits(exponent);
         }
     }
-    Ok((sign * text.slice(0..end).to_string().parse().unwrap_or(f64::NAN)).into())
+    Ok((sign * text.slice(0..end).to_str().parse().unwrap_or(f64::NAN)).into())
 }

@@ -5,8 +5,8 @@ use crate::agent::{Agent, Completion, LimitedList, Safepoints, ValueList, Vector
 use crate::cells::{ArrayObject, Attributes, Key, Object, RawObject, Vector, flags};
 use crate::gc::{List, Raw, Value};
 use crate::object::{
-    Args, ArrayOps, CachedAccess, Conversions, Elements, Enumeration, ExoticBehaviour, InternalMethods, KeyConversions,
-    ListedKeys, NamedProperties,
+    Args, ArrayOps, CachedAccess, Conversions, Elements, Enumeration, ExoticBehaviour, Instantiating, InternalMethods,
+    KeyConversions, Keys, ListedKeys, NamedProperties,
 };
 use crate::upcalls::Vm;
 
@@ -26,8 +26,12 @@ fn item<'h>(kind: IterationKind, key: Key, value: Raw<'h>, agent: &'h Agent) -> 
     match kind {
         IterationKind::Keys => key.to_raw(agent),
         IterationKind::Values => value,
-        IterationKind::Entries => ArrayObject::of(&[key.to_raw(agent), value], agent).raw(),
+        IterationKind::Entries => ArrayObject::pair(key.to_raw(agent), value, agent).raw(),
     }
+}
+
+fn charge_items(count: usize, kind: IterationKind, agent: &Agent) {
+    agent.charge(price::LISTED_KEY, count * if kind == IterationKind::Entries { 4 } else { 1 });
 }
 
 /// Reads the items straight from storage, unless they need sorting or a script has to run.
@@ -39,7 +43,7 @@ fn stored_items<'h>(object: RawObject<'h>, kind: IterationKind, agent: &'h Agent
     let elements = object.elements(agent);
     let indexed = || elements.iter().enumerate().filter(|(_, element)| !element.is_empty());
     let items = List::try_new(indexed().count() + object.named_count(agent), agent)?;
-    agent.charge(price::LISTED_KEY, items.len() * if kind == IterationKind::Entries { 4 } else { 1 });
+    charge_items(items.len(), kind, agent);
     agent.charge(price::INTEGER_TEXT, if kind == IterationKind::Values { 0 } else { elements.len() });
     let (mut count, mut has_getter) = (0, false);
     for (index, element) in indexed() {
@@ -74,23 +78,51 @@ fn enumerable_own(object: &Object, kind: IterationKind, vm: &mut Vm) -> Completi
     Ok(items)
 }
 
+#[inline]
+fn array_of_keys<'h>(keys: List<'h>, agent: &'h Agent) -> Value {
+    agent.charge(price::LISTED_KEY, keys.len() / 4);
+    agent.root(ArrayObject::of_list(keys.copy(1, keys.len() - 1, agent), agent))
+}
+
 pub fn list(value: &Value, kind: IterationKind, vm: &mut Vm) -> Completion {
     if kind == IterationKind::Keys
         && let Some(keys) = value.cast::<RawObject>(vm).and_then(|object| object.enumerable_keys(vm))
     {
-        vm.charge(price::LISTED_KEY, keys.len());
-        return Ok(vm.root(ArrayObject::of_list(List::from_iter(keys.iter().skip(1), vm), vm)));
+        return Ok(array_of_keys(keys, vm));
+    }
+    if let Some(entries) = value.cast::<RawObject>(vm).and_then(|object| object.plain_entries(vm)) {
+        vm.reserve(entries.len() * if kind == IterationKind::Entries { 64 } else { 8 })?;
+        charge_items(entries.len(), kind, vm);
+        let items = List::from_iter(entries.map(|(key, value)| item(kind, key, value, vm)), vm);
+        return Ok(vm.root(ArrayObject::of_list(items, vm)));
     }
     let items = enumerable_own(&value.to_object(vm)?, kind, vm)?;
     Ok(vm.root(ArrayObject::from_values(items, vm)))
 }
 
-pub fn own_keys_of_type(value: &Value, wants_symbols: bool, vm: &mut Vm) -> Completion {
-    let matching = ValueList::new(vm);
-    value.to_object(vm)?.own_keys(vm)?.for_each_key(vm, |key, vm| {
-        if key.is_symbol() == wants_symbols { matching.raw(vm).push(key.to_raw(vm), vm) } else { Ok(()) }
-    })?;
-    Ok(vm.root(ArrayObject::from_values(matching, vm)))
+/// The object's own keys that are strings, or symbols, or both.
+pub fn own_keys_of_type(value: &Value, [wants_strings, wants_symbols]: [bool; 2], vm: &mut Vm) -> Completion {
+    let object = value.to_object(vm)?;
+    // Deleted keys keep a dictionary from the fast path, and whether an object is one depends on a cache.
+    let has_names_only = object.raw(vm).enumerable_keys(vm).is_some();
+    if let Some(keys) = object.raw(vm).only_enumerable_keys(vm) {
+        return Ok(if wants_strings { array_of_keys(keys, vm) } else { vm.root(ArrayObject::empty(vm)) });
+    }
+    let keys = object.own_keys(vm)?;
+    let (keys, mut count) = (keys.raw(vm), 0);
+    if !has_names_only {
+        vm.charge(price::PIECE, keys.len());
+    }
+    let matching = List::try_new(keys.len(), vm)?;
+    for key in keys.iter().filter(|key| if key.is_symbol() { wants_symbols } else { wants_strings }) {
+        matching.set(count, if key.is_number() { vm.listed_key(key).to_raw(vm) } else { key }, vm);
+        count += 1;
+        vm.poll_without_collecting()?;
+    }
+    if has_names_only && wants_strings {
+        vm.charge(price::LISTED_KEY, (count + 1) / 4);
+    }
+    Ok(vm.root(ArrayObject::new(vm.array_header(), matching, count as u32, vm)))
 }
 
 pub fn assign(_: &Value, args: &Args, vm: &mut Vm) -> Completion {

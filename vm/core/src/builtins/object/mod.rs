@@ -13,6 +13,7 @@ use crate::object::{
 };
 use crate::upcalls::Vm;
 
+pub use enumerate::own_keys_of_type;
 pub use prototype::{PROTOTYPE, to_string};
 
 pub static CONSTRUCTOR: Builtin = Builtin::constructor(
@@ -25,8 +26,12 @@ pub static CONSTRUCTOR: Builtin = Builtin::constructor(
         PropertySpec::method("assign", 2, enumerate::assign),
         PropertySpec::method("getOwnPropertyDescriptor", 2, descriptors::get_own_property_descriptor),
         PropertySpec::method("getOwnPropertyDescriptors", 1, descriptors::get_own_property_descriptors),
-        PropertySpec::method("getOwnPropertyNames", 1, |_, args, vm| enumerate::own_keys_of_type(&args[0], false, vm)),
-        PropertySpec::method("getOwnPropertySymbols", 1, |_, args, vm| enumerate::own_keys_of_type(&args[0], true, vm)),
+        PropertySpec::method("getOwnPropertyNames", 1, |_, args, vm| {
+            enumerate::own_keys_of_type(&args[0], [true, false], vm)
+        }),
+        PropertySpec::method("getOwnPropertySymbols", 1, |_, args, vm| {
+            enumerate::own_keys_of_type(&args[0], [false, true], vm)
+        }),
         PropertySpec::method("hasOwn", 2, has_own),
         PropertySpec::method("is", 2, |_, args, vm| Ok(vm.same_value(args[0].raw(vm), args[1].raw(vm)).into())),
         PropertySpec::method("preventExtensions", 1, prevent_extensions),
@@ -177,11 +182,11 @@ fn has_integrity(value: &Value, level: Integrity, vm: &mut Vm) -> Completion<boo
 
 /// `AddEntriesFromIterable`.
 pub fn for_each_entry(
-    iterable: &Value,
+    mut record: IteratorRecord,
     vm: &mut Vm,
     mut add: impl FnMut(&Value, &Value, &mut Vm) -> Completion<()>,
 ) -> Completion<()> {
-    IteratorRecord::new(iterable, vm)?.for_each(vm, |entry, vm| {
+    record.for_each(vm, |entry, vm| {
         let Some(entry) = entry.as_object() else {
             return Err(vm.type_error(format!("Iterator value {} is not an entry object", vm.describe(entry.raw(vm)))));
         };
@@ -191,7 +196,9 @@ pub fn for_each_entry(
 
 fn from_entries(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let object = vm.new_object().root(vm);
-    for_each_entry(&args[0], vm, |key, value, vm| object.create_data_property(&key.to_key(vm)?, value, vm))?;
+    for_each_entry(IteratorRecord::new(&args[0], vm)?, vm, |key, value, vm| {
+        object.create_data_property(&key.to_key(vm)?, value, vm)
+    })?;
     Ok(object.into())
 }
 

@@ -2,11 +2,13 @@
 //!
 //! Each function that waits for one input closes over a `CombinedInput`, which leads to the combined promise.
 use super::{CONSTRUCTOR, Capability};
-use crate::abstract_ops::promise::plainly_thenable;
+use crate::abstract_ops::promise::{coerce, plainly_thenable};
 use crate::abstract_ops::{ErrorCreation, IteratorRecord, PromiseOps};
 use crate::agent::{Agent, Completion, VectorOps};
 use crate::builtins::{error, object};
-use crate::cells::{ArrayObject, Attributes, Combination, CombinedInput, Key, PlainObject, Vector, names};
+use crate::cells::{
+    ArrayObject, Attributes, Combination, CombinedInput, Key, NativeFunction, PlainObject, Vector, names,
+};
 use crate::gc::{Raw, Value};
 use crate::object::{
     Calling, Functions, Instantiating, KeyConversions, Keys, NamedProperties, Native, PropertyAccess, Template,
@@ -71,8 +73,14 @@ fn subscribe(
     resolve.require_callable(vm)?;
     // Another class's functions might throw, which would reject the promise that `then` makes.
     let is_plain = vm.is_intrinsic(constructor.raw(vm), &CONSTRUCTOR);
+    let is_original = |it: NativeFunction| {
+        std::ptr::eq(it.owner().get(), &CONSTRUCTOR)
+            && it.native().get().name == "resolve"
+            && vm.is_in_current_realm(it)
+    };
+    let only_coerces = is_plain && resolve.cast(vm).is_some_and(is_original);
     IteratorRecord::new(iterable, vm)?.for_each(vm, |item, vm| {
-        let promise = resolve.call(constructor, &[&item], vm)?;
+        let promise = if only_coerces { coerce(&item, vm)? } else { resolve.call(constructor, &[&item], vm)? };
         let combination = combination.raw(vm).expect::<Combination>();
         let input = CombinedInput::new(combination, combination.outcomes().get().length().get(), false, vm);
         combination.outcomes().get().push(Raw::UNDEFINED, vm)?;

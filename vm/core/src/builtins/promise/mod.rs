@@ -101,22 +101,33 @@ fn finally(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     static ON_FULFILLED: Native = Native::new("", 1, |_, args, vm| run_finally(&RETURN, &args[0], vm));
     static ON_REJECTED: Native = Native::new("", 1, |_, args, vm| run_finally(&THROW, &args[0], vm));
 
-    let constructor = this.require_object(vm)?.species_constructor(&CONSTRUCTOR, vm)?;
+    let constructor = match this.require_object(vm)? {
+        object if vm.has_default_species(object.raw(vm), &CONSTRUCTOR) => vm.intrinsic(&CONSTRUCTOR).root(vm),
+        object => object.species_constructor(&CONSTRUCTOR, vm)?,
+    };
     if !args[0].is_callable(vm) {
         return this.invoke(names::then, &[&args[0], &args[0]], vm);
     }
     let data = List::of(&[args[0].raw(vm), constructor.raw(vm).raw()], vm);
     let handlers = [&ON_FULFILLED, &ON_REJECTED].map(|native| vm.root(vm.native_closure(native, data)));
-    this.invoke(names::then, &handlers.each_ref(), vm)
+    invoke_then(this, &handlers, vm)
 }
 
 /// Calls the `finally` callback and waits for its result. `pass_on` then returns or throws the original outcome.
 fn run_finally(pass_on: &'static Native, outcome: &Value, vm: &mut Vm) -> Completion {
     let [callback, constructor] = [0, 1].map(|index| vm.root(vm.callee_data().expect::<List>().get(index)));
     let result = callback.call(&Value::undefined(), &[], vm)?;
-    resolve(&constructor, &result, vm)?.invoke(
-        names::then,
-        &[&vm.root(vm.native_closure(pass_on, outcome.raw(vm)))],
-        vm,
-    )
+    let promise = resolve(&constructor, &result, vm)?;
+    invoke_then(&promise, &[vm.root(vm.native_closure(pass_on, outcome.raw(vm)))], vm)
+}
+
+/// Calls a value's `then` with one or two functions, without a frame if that is the original method.
+fn invoke_then(value: &Value, handlers: &[Value], vm: &mut Vm) -> Completion {
+    let method = value.get_property(names::then, vm)?;
+    let Some(promise) = promise::plainly_thenable(value, &method, vm) else {
+        return method.call_with(value, handlers.len(), |index, agent| handlers[index].raw(agent), vm);
+    };
+    let (result, handlers) = (vm.new_promise(), Args(handlers));
+    promise.then(handlers[0].raw(vm), handlers[1].raw(vm), result.raw(vm).raw(), vm);
+    Ok(result.into())
 }

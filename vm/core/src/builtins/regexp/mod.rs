@@ -19,13 +19,15 @@ pub use properties::flags_of;
 pub use split::split_limit;
 
 use crate::agent::{Agent, Completion};
-use crate::cells::{AsObject, Attributes, JsString, Key, Kind, Object, RawObject, RawString, RegExpObject, names};
+use crate::cells::{
+    AsObject, Attributes, JsString, Key, Kind, Object, RawObject, RawString, RegExpObject, Units, names,
+};
 use crate::gc::{External, List, Raw, Value};
 use crate::object::{
     Args, Builtin, Constructors, Conversions, Describing, InitialShapes, Instantiating, InternalMethods,
     PropertyAccess, PropertySpec, Receiver, Template,
 };
-use crate::string::Strings;
+use crate::string::{Ropes, Strings};
 use crate::upcalls::Vm;
 use easy_ext::ext;
 use pattern::PatternCell;
@@ -123,9 +125,13 @@ fn text_or_empty(value: &Value, vm: &mut Vm) -> Completion<JsString> {
 }
 
 fn parse_flags<'h>(letters: RawString<'h>, agent: &'h Agent) -> Completion<Flags> {
-    let letters = agent.describe(letters.raw());
-    Flags::parse(&letters)
-        .map_err(|_| agent.syntax_error(format!("Invalid flags supplied to RegExp constructor '{letters}'")))
+    let text = match letters.units(agent) {
+        Units::Latin1(bytes) => str::from_utf8(bytes).ok(),
+        Units::Utf16(_) => None,
+    };
+    let described = || agent.describe(letters.raw());
+    text.map_or_else(|| Flags::parse(&described()), Flags::parse)
+        .map_err(|_| agent.syntax_error(format!("Invalid flags supplied to RegExp constructor '{}'", described())))
 }
 
 /// The part of `RegExpInitialize` that converts and checks.

@@ -1,6 +1,6 @@
 //! Compiled patterns, and the one place that runs them.
 use crate::abstract_ops::Compiling;
-use crate::agent::{Agent, Completion, Throw, price};
+use crate::agent::{Agent, Completion, Recurring, Throw, price, unseeded_hash};
 use crate::builtins::do_nothing;
 use crate::cells::{RawString, Units, with_units};
 use crate::gc::{External, Payload, Raw, Value};
@@ -14,7 +14,10 @@ use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
-const CACHE_SLOTS: usize = 64;
+const RECENT_SLOTS: usize = 64;
+const MAX_RECURRING_BYTES: usize = 1 << 20;
+/// Roughly what a cached pattern takes besides its source and its program.
+const BYTES_PER_PATTERN: usize = 256;
 /// The cache keeps its patterns alive, so it takes no large ones.
 const MAX_CACHED_BYTES: usize = 32 << 10;
 /// Roughly what compiling takes for each unit of a pattern.
@@ -53,12 +56,17 @@ impl Payload for Pattern {
     }
 }
 
-/// Recent patterns by their hash, for scripts that construct the same one repeatedly.
-pub struct PatternCache(RefCell<[Option<Value>; CACHE_SLOTS]>);
+/// Keeps patterns for scripts that construct the same ones repeatedly.
+pub struct PatternCache {
+    /// The latest ones, by their hash.
+    recent: RefCell<[Option<Value>; RECENT_SLOTS]>,
+    /// Those that have come again after they had left `recent`.
+    recurring: RefCell<Recurring<Value, MAX_RECURRING_BYTES>>,
+}
 
 impl Default for PatternCache {
     fn default() -> PatternCache {
-        PatternCache(RefCell::new([const { None }; CACHE_SLOTS]))
+        PatternCache { recent: RefCell::new([const { None }; RECENT_SLOTS]), recurring: RefCell::default() }
     }
 }
 
@@ -67,12 +75,10 @@ fn frame_name(source: Units, flags: Flags) -> Box<str> {
     format!("(regexp /{}{cut}/{flags})", source.slice(0..source.len().min(MAX_NAMED_UNITS))).into()
 }
 
-/// The hash has no seed, so that every run misses and costs the same. `split` uses a sticky copy of its pattern, and the
-/// two should not evict each other.
-fn cache_slot(source: Units, flags: Flags) -> usize {
-    let add = |hash: u32, unit: u32| hash.wrapping_mul(31).wrapping_add(unit);
-    let hash = with_units!(source, |units| units.iter().fold(0, |hash, &unit| add(hash, unit.into())));
-    (hash as usize + usize::from(flags.has(Flags::STICKY))) % CACHE_SLOTS
+/// The hash by which the cache knows a pattern, and its place among the recent ones.
+fn cache_key(source: Units, flags: Flags) -> (u64, usize) {
+    let hash = unseeded_hash(source, flags.bits().into());
+    (hash, hash as usize % RECENT_SLOTS)
 }
 
 /// Runs the parser or the compiler on a pattern, within the VM's limits, and throws what it reports.
@@ -111,19 +117,27 @@ impl Pattern {
         vm: &'h Vm,
         check: impl FnOnce() -> Completion<()>,
     ) -> Completion<External<'h, Pattern>> {
-        let (cache, slot) = (vm.builtins.regexp_cache.get(), cache_slot(source.units(vm), flags));
+        let (cache, (hash, slot)) = (vm.builtins.regexp_cache.get(), cache_key(source.units(vm), flags));
         vm.charge(price::PATTERN_LOOKUP_UNIT, source.len() + 40);
-        if let Some(known) = cache.0.borrow()[slot].as_ref().and_then(|known| known.cast::<External<Pattern>>(vm))
-            && known.get().flags == flags
-            && known.source().units(vm) == source.units(vm)
-        {
+        let if_same = |known: Option<&Value>| {
+            let known = known?.cast::<External<Pattern>>(vm)?;
+            (known.get().flags == flags && known.source().units(vm) == source.units(vm)).then_some(known)
+        };
+        let known =
+            if_same(cache.recent.borrow()[slot].as_ref()).or_else(|| if_same(cache.recurring.borrow().get(hash)));
+        if let Some(known) = known {
             return Ok(known);
         }
         check()?;
         let pattern = External::new(Pattern { flags, compiled: OnceCell::new() }, vm);
         pattern.references().set(source.raw(), vm);
         if source.len() <= MAX_CACHED_BYTES {
-            cache.0.borrow_mut()[slot] = Some(vm.root(pattern));
+            let mut recurring = cache.recurring.borrow_mut();
+            if recurring.admits(hash, BYTES_PER_PATTERN + 2 * source.len()) {
+                recurring.insert(hash, vm.root(pattern));
+            } else {
+                cache.recent.borrow_mut()[slot] = Some(vm.root(pattern));
+            }
         }
         Ok(pattern)
     }
@@ -157,9 +171,13 @@ fn compile<'h>(pattern: External<'h, Pattern>, vm: &'h Vm) -> Completion<&'h Com
     vm.reserve(compiled.bytes())?;
     vm.note_external_bytes(compiled.bytes());
     vm.observe_growth(pattern.raw(), compiled.bytes());
+    let (cache, (hash, slot)) = (vm.builtins.regexp_cache.get(), cache_key(source.units(vm), flags));
+    let is_this = |known: &Value| known.raw(vm) == pattern.raw();
     if compiled.bytes() + source.len() > MAX_CACHED_BYTES {
-        let (cache, slot) = (vm.builtins.regexp_cache.get(), cache_slot(source.units(vm), flags));
-        cache.0.borrow_mut()[slot].take_if(|known| known.raw(vm) == pattern.raw());
+        cache.recent.borrow_mut()[slot].take_if(|known| is_this(known));
+    }
+    if cache.recurring.borrow().get(hash).is_some_and(is_this) {
+        cache.recurring.borrow_mut().grow(compiled.bytes());
     }
     Ok(pattern.get().compiled.get_or_init(|| compiled))
 }

@@ -6,6 +6,9 @@ use crate::cells::{Accessor, Blueprint, Key, Kind, NativeFunction, RawObject, Re
 use crate::gc::{Raw, Value};
 use crate::object::{CachedAccess, Instantiating, PropertySpec};
 
+/// The number under which the cache of loads says that `has_original_methods` holds. No atom is this high.
+const ORIGINAL_METHODS: u32 = u32::MAX - 1;
+
 /// Whether a property is still the built-in method or getter that `row` declares.
 #[inline]
 fn is_original<'h>(object: RawObject<'h>, key: Key, row: &'static PropertySpec, agent: &'h Agent) -> bool {
@@ -40,11 +43,24 @@ pub fn has_original_flags<'h>(regexp: RegExpObject<'h>, agent: &'h Agent) -> boo
 
 /// The regular expression, if reading its flags, calling its `exec` and using its `lastIndex` would run no script.
 pub fn for_matching<'h>(value: &Value, agent: &'h Agent) -> Option<RegExpObject<'h>> {
-    with_usual_shape(value, agent).filter(|&regexp| {
-        regexp.object().fixed_slot(0).get().is_number()
-            && has_original_exec(value, agent)
-            && has_original_flags(regexp, agent)
-    })
+    with_usual_shape(value, agent)
+        .filter(|&regexp| regexp.object().fixed_slot(0).get().is_number() && has_original_methods(regexp, agent))
+}
+
+/// Whether `exec` and all getters of flags are the original ones, for a regular expression with the usual shape.
+#[inline]
+pub fn has_original_methods<'h>(regexp: RegExpObject<'h>, agent: &'h Agent) -> bool {
+    agent.caches.find_load(regexp.object(), ORIGINAL_METHODS).is_some() || check_methods(regexp, agent)
+}
+
+#[inline(never)]
+fn check_methods<'h>(regexp: RegExpObject<'h>, agent: &'h Agent) -> bool {
+    let is_intact = is_original(regexp.object(), names::exec, &EXEC[0], agent) && has_original_flags(regexp, agent);
+    if is_intact {
+        let keys = FLAG_PROPERTIES.iter().map(|&(key, _)| key).chain([names::flags, names::exec]);
+        agent.remember_verdict(regexp.object(), ORIGINAL_METHODS, true, keys);
+    }
+    is_intact
 }
 
 /// Like `for_matching`, if copying it through its species would run no script either.

@@ -44,10 +44,17 @@ fn has_flag(this: &Value, flag: Flags, agent: &Agent) -> Completion {
 
 fn flags(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
     let (regexp, mut flags) = (this_object(this, vm)?, Flags::default());
-    for &(key, flag) in FLAG_PROPERTIES {
-        flags = flags.with(flag, regexp.get(key, vm)?.to_boolean(vm));
+    match pristine::with_usual_shape(this, vm).filter(|&regexp| pristine::has_original_methods(regexp, vm)) {
+        Some(regexp) => flags = regexp.pattern_flags(),
+        None => {
+            for &(key, flag) in FLAG_PROPERTIES {
+                flags = flags.with(flag, regexp.get(key, vm)?.to_boolean(vm));
+            }
+        }
     }
-    Ok(vm.string_value(&flags.to_string()))
+    let mut letters = [0; FLAG_PROPERTIES.len()];
+    let count = letters.iter_mut().zip(flags.letters()).map(|(place, letter)| *place = letter).count();
+    Ok(vm.root(vm.string_of(Units::Latin1(&letters[..count]))))
 }
 
 /// The flags whose letters occur in a text, which may hold anything else as well.

@@ -36,10 +36,27 @@ pub static METHODS: &[PropertySpec] = &[
     html!("sup", "sup"),
 ];
 
+/// The codes must be integers.
+fn string_of_codes<'h>(codes: &[Value], agent: &'h Agent) -> RawString<'h> {
+    fn fill<U: Unit>(target: &mut [U], codes: impl Iterator<Item = u16>) {
+        target.iter_mut().zip(codes).for_each(|(to, unit)| *to = U::truncate(unit));
+    }
+    let units = || codes.iter().map(|code| code.as_int().unwrap_or(0) as u16);
+    if units().all(|unit| unit < 256) {
+        RawString::flat::<u8>(codes.len(), |target| fill(target, units()), agent)
+    } else {
+        RawString::flat::<u16>(codes.len(), |target| fill(target, units()), agent)
+    }
+}
+
 pub fn from_char_code(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     if let [only] = args.0 {
         let unit = only.to_int32(vm)? as u16;
         return Ok(vm.root(vm.unit_string(unit)));
+    }
+    if args.len() > 1 && args.0.iter().all(|code| code.as_int().is_some()) {
+        vm.charge(price::SCANNED_ELEMENT, 2 * args.len());
+        return Ok(vm.root(string_of_codes(args.0, vm)));
     }
     vm.charge(price::VISITED_ELEMENT, args.len() / 2);
     let mut units = Vec::with_capacity(args.len());

@@ -4,15 +4,16 @@ use super::search::find;
 use super::substitution::{Pieces, Replacer, Splice, expand};
 use crate::agent::{Agent, Completion, LimitedList, Safepoints, price};
 use crate::builtins::regexp;
-use crate::cells::{ArrayObject, Key, Units, names};
+use crate::cells::{ArrayObject, Atoms, Key, Units, names};
 use crate::gc::{List, Value};
 use crate::object::{Args, ArrayOps, Calling, Conversions, Describing, PropertyAccess, PropertySpec, TypeChecks};
-use crate::string::{Ropes, Strings};
+use crate::string::{Interning, Ropes, Strings};
 use crate::upcalls::Vm;
 use pellucid_lang::regexp::Flags;
 
 /// The size of a string of one code unit.
 const UNIT_STRING_BYTES: usize = 32;
+const MOST_UNPOLLED_UNITS: usize = 1 << 14;
 
 pub static METHODS: &[PropertySpec] = &[
     PropertySpec::method("match", 1, |this, args, vm| {
@@ -70,6 +71,16 @@ fn replace(this: &Value, args: &Args, replaces_all: bool, vm: &mut Vm) -> Comple
     }
     let (string, needle) = (this.to_js_string(vm)?, args[0].to_js_string(vm)?);
     let (replacer, length) = (Replacer::new(&args[1], vm)?, needle.raw(vm).len());
+    if let Replacer::Template(template) = &replacer
+        && !replaces_all
+        && template.raw(vm).len() <= MOST_UNPOLLED_UNITS
+        && !template.raw(vm).units(vm).iter().any(|unit| unit == u16::from(b'$'))
+    {
+        let subject = string.raw(vm);
+        let Some(start) = find(subject.units(vm), needle.raw(vm).units(vm), 0, vm)? else { return Ok(string.into()) };
+        let head = subject.substring(0..start, vm).concat(template.raw(vm), vm)?;
+        return Ok(vm.root(head.concat(subject.substring(start + length..subject.len(), vm), vm)?));
+    }
     let (mut splice, mut from) = (Splice::new(&string), 0);
     while let Some(start) = find(string.raw(vm).units(vm), needle.raw(vm).units(vm), from, vm)? {
         let matched = start..start + length;
@@ -94,16 +105,22 @@ fn replace(this: &Value, args: &Args, replaces_all: bool, vm: &mut Vm) -> Comple
     splice.finish(vm)
 }
 
-fn split_into_units(text: Units, agent: &Agent) -> Completion {
+/// A string for each code unit.
+pub(super) fn list_of_units<'h>(text: Units, agent: &'h Agent) -> Completion<List<'h>> {
     // Only Latin-1 characters have strings that exist already.
     agent.reserve(if text.fits_latin1() { 0 } else { text.len() * UNIT_STRING_BYTES })?;
     agent.charge(price::SCANNED_STRING, text.len());
+    if let Units::Latin1(bytes) = text
+        && bytes.len() <= MOST_UNPOLLED_UNITS
+    {
+        return Ok(List::from_iter(bytes.iter().map(|&byte| agent.atom_cell(Atoms::of_byte(byte))), agent));
+    }
     let parts = List::try_new(text.len(), agent)?;
     for (index, unit) in text.iter().enumerate() {
         parts.set(index, agent.unit_string(unit).raw(), agent);
         agent.poll_without_collecting()?;
     }
-    Ok(agent.root(ArrayObject::of_list(parts, agent)))
+    Ok(parts)
 }
 
 fn split(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
@@ -114,7 +131,8 @@ fn split(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let separator = args[0].to_js_string(vm)?;
     let (length, separator_length) = (string.raw(vm).len(), separator.raw(vm).len());
     if separator_length == 0 && !args[0].is_undefined() {
-        return split_into_units(string.raw(vm).units(vm).slice(0..length.min(limit as usize)), vm);
+        let parts = list_of_units(string.raw(vm).units(vm).slice(0..length.min(limit as usize)), vm)?;
+        return Ok(vm.root(ArrayObject::of_list(parts, vm)));
     }
     let (parts, mut start) = (vm.root(ArrayObject::empty(vm)), 0);
     for _ in 0..limit {

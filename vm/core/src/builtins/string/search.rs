@@ -24,12 +24,30 @@ enum Direction {
     Backwards,
 }
 
+/// Preparing `memmem` takes as long as trying this many places.
+const FIRST_CANDIDATES: usize = 6;
+
+/// Tries the first few places that have the needle's first byte, and only then prepares a search in linear time.
+#[inline]
+fn find_forwards(text: &[u8], needle: &[u8]) -> Option<usize> {
+    let (Some(&first), Some(&last)) = (needle.first(), needle.last()) else { return Some(0) };
+    let (starts, mut from) = (text.get(..(text.len() + 1).checked_sub(needle.len())?)?, 0);
+    for _ in 0..FIRST_CANDIDATES {
+        let start = from + memchr::memchr(first, &starts[from..])?;
+        if text[start + needle.len() - 1] == last && text[start..].starts_with(needle) {
+            return Some(start);
+        }
+        from = start + 1;
+    }
+    memmem::find(&text[from..], needle).map(|found| from + found)
+}
+
 #[inline]
 fn find_bytes(text: &[u8], needle: &[u8], direction: Direction) -> Option<usize> {
     match (direction, needle) {
         (Direction::Forwards, &[byte]) => memchr::memchr(byte, text),
         (Direction::Backwards, &[byte]) => memchr::memrchr(byte, text),
-        (Direction::Forwards, _) => memmem::find(text, needle),
+        (Direction::Forwards, _) => find_forwards(text, needle),
         (Direction::Backwards, _) => memmem::rfind(text, needle),
     }
 }

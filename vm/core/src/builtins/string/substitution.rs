@@ -117,7 +117,7 @@ pub struct Splice<'a> {
 
 impl<'a> Splice<'a> {
     pub fn new(subject: &'a JsString) -> Self {
-        Splice { subject, copied: None, output: StringBuilder::new() }
+        Splice { subject, copied: None, output: StringBuilder::default() }
     }
 
     /// Where the last replaced range ended.
@@ -128,7 +128,10 @@ impl<'a> Splice<'a> {
     /// Copies the subject up to a range and skips that range, so that its replacement can be appended.
     #[inline]
     pub fn cut(&mut self, stretch: Range<usize>, agent: &Agent) -> Completion<()> {
-        let from = self.copied.replace(stretch.end).unwrap_or(0);
+        let from = self.copied.replace(stretch.end).unwrap_or_else(|| {
+            self.output = StringBuilder::new();
+            0
+        });
         self.output.push(self.subject.raw(agent).units(agent).slice(from..stretch.start), agent)
     }
 

@@ -2,12 +2,12 @@
 use super::this_string;
 use crate::agent::{Agent, Completion, price};
 use crate::builtins::intl;
-use crate::cells::{RawString, Units, with_units};
+use crate::cells::{RawString, Units, widen, with_units};
 use crate::gc::Value;
 use crate::object::{Args, Conversions, PropertySpec};
 use crate::string::{Ropes, StringBuilder, Strings};
 use crate::upcalls::Vm;
-use pellucid_lang::unicode::{self, Form};
+use pellucid_lang::unicode::{self, Form, Normalizer, StableUnits};
 use std::sync::LazyLock;
 
 pub static METHODS: &[PropertySpec] = &[
@@ -99,8 +99,13 @@ fn map_bytes<'h>(string: RawString<'h>, bytes: &[u8], map: impl Fn(u8) -> u8, ag
 /// Whether the sigma at this index ends a word, and so has the final form in lower case.
 fn is_final_sigma(text: Units, index: usize) -> bool {
     fn meets_cased(mut points: impl Iterator<Item = u32>) -> bool {
-        let is = |point, property: fn(char) -> bool| char::from_u32(point).is_some_and(property);
-        points.find(|&point| !is(point, unicode::is_case_ignorable)).is_some_and(|point| is(point, unicode::is_cased))
+        let judge = |point: u32| match char::from_u32(point) {
+            // These need no table, and are what a sigma usually stands between.
+            Some('A'..='Z' | 'a'..='z' | 'Α'..='Ρ' | 'Σ'..='ώ') => Some(true),
+            None | Some(' ' | ',' | '\n') => Some(false),
+            Some(other) => (!unicode::is_case_ignorable(other)).then(|| unicode::is_cased(other)),
+        };
+        points.find_map(judge).unwrap_or(false)
     }
     let is_second_half = |at: usize| at > 0 && code_point_at(text, at - 1).is_some_and(|(_, end)| end > at);
     let point = |at: usize| code_point_at(text, at).filter(|_| !is_second_half(at)).map(|(point, _)| point);
@@ -144,29 +149,60 @@ fn reserve_for_marks(text: Units, agent: &Agent) -> Completion<()> {
 
 fn normalize(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let string = this_string(this, vm)?;
-    let form = if args[0].is_undefined() { "NFC".into() } else { args[0].to_rust_string(vm)? };
-    let form = match form.as_str() {
-        "NFC" => Form::Nfc,
-        "NFD" => Form::Nfd,
-        "NFKC" => Form::Nfkc,
-        "NFKD" => Form::Nfkd,
-        _ => return Err(vm.range_error("The normalization form should be one of NFC, NFD, NFKC, NFKD.")),
+    let form = if args[0].is_undefined() {
+        Form::Nfc
+    } else {
+        let name = args[0].to_js_string(vm)?.raw(vm).units(vm);
+        let forms = [("NFC", Form::Nfc), ("NFD", Form::Nfd), ("NFKC", Form::Nfkc), ("NFKD", Form::Nfkd)];
+        let named = forms.into_iter().find(|(known, _)| name == Units::Latin1(known.as_bytes()));
+        named.ok_or_else(|| vm.range_error("The normalization form should be one of NFC, NFD, NFKC, NFKD."))?.1
     };
     let text = string.raw(vm).units(vm);
     if matches!(text, Units::Latin1(bytes) if form == Form::Nfc || bytes.is_ascii()) {
         return Ok(string.into());
     }
     reserve_for_marks(text, vm)?;
-    let (mut output, mut points) = (StringBuilder::new(), code_points(text));
-    loop {
-        // Nothing combines across a lone surrogate, so each run between two is normalised by itself.
-        let mut surrogate = None;
-        let run = points.by_ref().map_while(|point| point.map_err(|lone| surrogate = Some(lone)).ok());
-        append(unicode::normalize(run, form), &mut output, vm)?;
-        let Some(surrogate) = surrogate else { return Ok(vm.root(output.finish(vm)?)) };
-        output.push_unit(surrogate);
-        vm.poll_without_collecting()?;
+    Ok(normalized(text, form, vm)?.map_or(string.into(), |changed| vm.root(changed)))
+}
+
+/// Copies the runs of stable units, and normalises the rest. Returns `None` if all of the text is stable.
+fn normalized<'h>(text: Units, form: Form, agent: &'h Agent) -> Completion<Option<RawString<'h>>> {
+    let (stable, mut normalizer, mut output, mut index) =
+        (StableUnits::of(form), Normalizer::new(form), StringBuilder::new(), 0);
+    agent.charge(price::SCANNED_UNIT, text.len());
+    while index < text.len() {
+        let run = with_units!(text.slice(index..text.len()), |units| units
+            .iter()
+            .take_while(|&&unit| stable.has(widen(unit)))
+            .count());
+        if run == text.len() {
+            return Ok(None);
+        }
+        // The last unit of a run may combine with what follows.
+        let copied = if form.composes() && index + run < text.len() { run.saturating_sub(1) } else { run };
+        if run > 0 {
+            normalizer.flush(&mut |part| output.push_code_point(part.into()));
+            output.push(text.slice(index..index + copied), agent)?;
+            index += copied;
+        }
+        for _ in copied..=run {
+            let Some((point, next)) = code_point_at(text, index) else { break };
+            let emit = &mut |part: char| output.push_code_point(part.into());
+            match char::from_u32(point) {
+                Some(character) => normalizer.push(character, emit),
+                None => {
+                    normalizer.flush(emit);
+                    output.push_code_point(point);
+                }
+            }
+            index = next;
+        }
+        agent.charge(price::CONVERTED_CHARACTER, 6);
+        output.check(agent)?;
+        agent.poll_without_collecting()?;
     }
+    normalizer.flush(&mut |part| output.push_code_point(part.into()));
+    output.finish(agent).map(Some)
 }
 
 fn has_lone_surrogate(text: Units) -> bool {

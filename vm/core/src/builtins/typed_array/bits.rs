@@ -1,4 +1,5 @@
 //! Elements as bit patterns, so that searching, sorting and reversing depend only on the element size.
+use crate::cells::Bytes;
 use crate::object::ElementType;
 use std::cell::Cell;
 
@@ -21,13 +22,13 @@ pub(super) use with_size;
 #[inline(always)]
 pub fn read<const SIZE: usize>(element: &[Cell<u8>; SIZE]) -> u64 {
     let mut bytes = [0; 8];
-    bytes[..SIZE].copy_from_slice(&element.each_ref().map(Cell::get));
+    bytes[..SIZE].copy_from_slice(&Bytes::read::<SIZE>(element).unwrap_or([0; SIZE]));
     u64::from_le_bytes(bytes)
 }
 
 #[inline(always)]
 pub fn write<const SIZE: usize>(element: &[Cell<u8>; SIZE], bits: u64) {
-    element.iter().zip(bits.to_le_bytes()).for_each(|(cell, byte)| cell.set(byte));
+    bits.to_le_bytes().first_chunk::<SIZE>().and_then(|&bytes| Bytes::write(element, bytes));
 }
 
 pub fn sign_bit(element: ElementType) -> u64 {

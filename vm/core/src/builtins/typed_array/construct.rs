@@ -8,8 +8,8 @@ use crate::builtins::{array, array_buffer};
 use crate::cells::{ArrayBufferObject, ArrayObject, AsObject, Blueprint, Bytes, Object, TypedArrayObject, names};
 use crate::gc::Value;
 use crate::object::{
-    Args, ArrayOps, Calling, Constructors, Conversions, ElementType, Functions, InternalMethods, PropertyAccess,
-    TypeChecks, TypedElements,
+    Args, ArrayOps, Calling, Constructors, Conversions, ElementType, Functions, Instantiating, InternalMethods,
+    PropertyAccess, TypeChecks, TypedElements,
 };
 use crate::upcalls::Vm;
 use easy_ext::ext;
@@ -56,6 +56,9 @@ pub fn allocate<'h>(
 pub fn construct(element: ElementType, new_target: &Object, args: &Args, vm: &mut Vm) -> Completion {
     let Some(source) = args[0].as_object() else {
         let length = args[0].to_index("typed array length", vm)?;
+        if vm.is_intrinsic(new_target.raw(vm), element.constructor()) {
+            return allocate(element.prototype(), element, length as usize, vm);
+        }
         return allocate(&new_target.prototype_for_instance(element.prototype(), vm)?, element, length as usize, vm);
     };
     let prototype = new_target.prototype_for_instance(element.prototype(), vm)?;

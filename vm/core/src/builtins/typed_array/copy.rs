@@ -49,7 +49,11 @@ pub fn copy_elements((to, target): Elements, (from, source): Elements, agent: &A
         copy_bytes(snapshot.as_slice(), source, agent)?;
         return copy_elements((to, target), (from, snapshot.as_slice()), agent);
     }
-    agent.charge(price::SCANNED_ELEMENT, 2 * (source.len() / from.size()).min(target.len() / to.size()));
+    let is_cast = bits::infinity(to).is_some() || bits::infinity(from).is_none() && to != ElementType::Uint8Clamped;
+    agent.charge(
+        if is_cast { price::COPIED_ELEMENT } else { price::SCANNED_ELEMENT },
+        (source.len() / from.size()).min(target.len() / to.size()),
+    );
     let mut runs = target.chunks(ElementType::RUN * to.size()).zip(source.chunks(ElementType::RUN * from.size()));
     runs.try_for_each(|(target, source)| {
         if from.convert_run(source, to, target).is_none() {

@@ -183,15 +183,18 @@ fn validate(value: &Value, agent: &Agent) -> Completion<(ElementType, usize)> {
 fn element_at(array: &Value, index: usize, vm: &mut Vm) -> Completion {
     vm.charge(price::VISITED_ELEMENT, 2);
     vm.poll()?;
-    Ok(vm.root(view(array, vm)?.get(index, vm).unwrap_or(Raw::UNDEFINED)))
+    let array = view(array, vm)?;
+    Ok(vm.root(array.try_get(index).or_else(|| array.get(index, vm)).unwrap_or(Raw::UNDEFINED)))
 }
 
 /// `TypedArraySetElement`.
 #[inline]
 fn assign(array: &Value, index: usize, value: &Value, vm: &mut Vm) -> Completion<()> {
     vm.charge(price::VISITED_ELEMENT, 2);
-    let value = view(array, vm)?.element().convert(value, vm)?;
-    view(array, vm)?.set(index, value.raw(vm));
+    if view(array, vm)?.try_set(index, value.raw(vm)).is_none() {
+        let value = view(array, vm)?.element().convert(value, vm)?;
+        view(array, vm)?.set(index, value.raw(vm));
+    }
     vm.poll()
 }
 

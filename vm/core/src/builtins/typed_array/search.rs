@@ -2,6 +2,7 @@
 use super::bits::with_size;
 use super::{Direction, bits, element_at, validate, view};
 use crate::agent::{Agent, Completion, price};
+use crate::builtins::array_buffer::BLOCK;
 use crate::gc::Value;
 use crate::object::{Args, Conversions, Equality, TypedElements};
 use crate::upcalls::Vm;
@@ -47,9 +48,15 @@ fn position(
     with_size!(element, |SIZE| {
         let elements = array.as_slice().unwrap_or_default().as_chunks::<SIZE>().0;
         let elements = elements.get(range.start..range.end.min(elements.len())).unwrap_or_default();
-        for (passed, index) in direction.indices(elements.len()).enumerate() {
-            if matches.contains(&(bits::read(&elements[index]) & mask)) {
-                agent.charge(price::SCANNED_ELEMENT, passed);
+        let (least, spread) = (*matches.start(), matches.end() - matches.start());
+        let is_match = |element: &[Cell<u8>; SIZE]| (bits::read(element) & mask).wrapping_sub(least) <= spread;
+        let is_forward = matches!(direction, Direction::Forward);
+        for start in direction.indices(elements.len().div_ceil(BLOCK)).map(|block| block * BLOCK) {
+            let mut block = elements[start..elements.len().min(start + BLOCK)].iter();
+            if let Some(index) =
+                if is_forward { block.position(is_match) } else { block.rposition(is_match) }.map(|at| start + at)
+            {
+                agent.charge(price::SCANNED_ELEMENT, if is_forward { index } else { elements.len() - 1 - index });
                 return Ok(Some(range.start + index));
             }
             agent.poll_without_collecting()?;

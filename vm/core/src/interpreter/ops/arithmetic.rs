@@ -78,6 +78,11 @@ fn second<'h>(operator: Arithmetic, a: Raw<'h>, b: Raw<'h>) -> Option<Raw<'h>> {
 #[inline(always)]
 fn slow(operator: Arithmetic, at: Step, dst: Register, a: &Value, b: &Value, vm: &mut Vm) -> Completion<Flow> {
     if operator == Arithmetic::Add
+        && let Some(text) = vm.join_with_integer(a.raw(vm), b.raw(vm))
+    {
+        return at.put(dst, text, vm);
+    }
+    if operator == Arithmetic::Add
         && (a.is_string() || b.is_string())
         && !(a.raw(vm).is_bigint() || b.raw(vm).is_bigint())
         && let (Some(a), Some(b)) = (vm.primitive_string(a.raw(vm)), vm.primitive_string(b.raw(vm)))

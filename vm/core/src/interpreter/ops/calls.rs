@@ -4,7 +4,7 @@ use super::fast_calls::try_unsampled_fast_call;
 use super::literals::{close_over, try_new_array, try_new_object};
 use super::quickened::quicken_call;
 use super::{next_if, require};
-use crate::abstract_ops::{Compiling, ErrorCreation, ScriptText};
+use crate::abstract_ops::{CachedEvaluation, Compiling, ErrorCreation, Evaluation, ScriptText};
 use crate::agent::{Agent, Completion};
 use crate::cells::{ArgumentsObject, ArrayObject, Kind, NativeFunction, RawObject, RawString, flags};
 use crate::code::frame_flags::{CONSTRUCT, ENTRY, TRACED};
@@ -16,7 +16,7 @@ use crate::interpreter::staged::{Call, Staged, hand_back};
 use crate::interpreter::step::{FastStep, Step};
 use crate::interpreter::{dispatch, staged};
 use crate::interrupts::DispatchTable;
-use crate::object::{ArgumentsOps, ArrayOps, Calling, Conversions, FastCall, Functions, GlobalScope, Instantiating};
+use crate::object::{ArgumentsOps, ArrayOps, Calling, Conversions, FastCall, GlobalScope, Instantiating};
 use crate::realm::Intrinsic;
 use crate::string::Ropes;
 use crate::upcalls::Vm;
@@ -292,11 +292,13 @@ impl Execute for op::DirectEval {
     fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
         let argument = at.get(self.arguments, vm).expect::<ArrayObject>().elements().get().get(0).or_undefined();
         let Some(source) = argument.cast::<RawString>() else { return at.put(self.dst, argument, vm) };
-        let site = at.with(vm).constant(self.site).expect::<External<Arc<EvalSite>>>().get();
-        let script = Script::from_units("<eval>", source.units(vm), vm)?;
-        script.set_origin(Origin::Eval(Some(Arc::clone(site))));
-        let code =
-            vm.new_code(vm.compile(&script, |source, options| compile_eval(source, Some(site), options))?, &script);
+        let text = source.units(vm);
+        let code = vm.code_of_text(text, Evaluation::Direct, || {
+            let site = at.with(vm).constant(self.site).expect::<External<Arc<EvalSite>>>().get();
+            let script = Script::from_units("<eval>", text, vm)?;
+            script.set_origin(Origin::Eval(Some(Arc::clone(site))));
+            vm.compile_code(&script, |source, options| compile_eval(source, Some(site), options))
+        })?;
         let result = vm.root(close_over(at.with(vm), code)).call(&Value::undefined(), &[], vm)?;
         at.put_value(self.dst, result, vm)
     }

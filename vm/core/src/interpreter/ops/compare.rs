@@ -1,15 +1,18 @@
 //! Instructions for comparisons and jumps.
 use super::arithmetic::ints;
+use super::elements::known_atom;
 use super::require;
 use crate::abstract_ops::operators::{compare, instance_of, loosely_equal};
 use crate::agent::{Agent, Completion};
 use crate::cells::{ArrayObject, AsObject, Kind, RawObject, RawString, Units, flags, names};
-use crate::code::{CacheHit, Load};
+use crate::code::{CacheHit, Load, presence_of};
 use crate::gc::raw::NUMBER_TAG;
 use crate::gc::{Raw, Value};
 use crate::interpreter::dispatch::{Execute, Flow, branch};
 use crate::interpreter::step::{FastStep, Step, next_index};
-use crate::object::{CachePlanning, Conversions, Describing, Equality, Instantiating, InternalMethods, RawConversions};
+use crate::object::{
+    CachePlanning, CachedAccess, Conversions, Describing, Equality, Instantiating, InternalMethods, RawConversions,
+};
 use crate::realm::Intrinsic;
 use crate::string::{Interning, StringOps};
 use crate::upcalls::Vm;
@@ -377,6 +380,8 @@ impl Execute for op::InstanceOf {
 }
 
 impl Execute for op::In {
+    const HAS_SECOND: bool = true;
+
     #[inline(always)]
     fn fast(self, at: FastStep) -> Option<Flow> {
         let elements = at.get(self.object).cast::<ArrayObject>()?.elements().get();
@@ -384,11 +389,21 @@ impl Execute for op::In {
         at.put(self.dst, true)
     }
 
+    #[inline(always)]
+    fn second(self, at: FastStep) -> Option<Flow> {
+        let (object, atom) = (at.get(self.object).cast::<RawObject>()?, known_atom(at.get(self.key))?);
+        at.put(self.dst, at.agent.caches.find_load(object, presence_of(atom))?.load()?)
+    }
+
     fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
         let Some(object) = at.value(self.object).as_object() else {
             let (key, object) = (vm.describe(at.get(self.key, vm)), vm.describe(at.get(self.object, vm)));
             return Err(vm.type_error(format!("Cannot use 'in' operator to search for '{key}' in {object}")));
         };
-        at.put(self.dst, object.has(&at.value(self.key).to_key(vm)?, vm)?, vm)
+        // Only a name that was already known is cached, since each computed one would push another entry out.
+        let is_known = known_atom(at.get(self.key, vm)).is_some_and(|atom| atom != 0);
+        let key = at.value(self.key).to_key(vm)?;
+        let cached = if is_known { vm.resolve_presence(object.raw(vm), key.key()) } else { None };
+        at.put(self.dst, cached.map_or_else(|| object.has(&key, vm), Ok)?, vm)
     }
 }

@@ -27,7 +27,7 @@ fn as_index(key: Raw) -> Option<usize> {
 
 /// The atom of a symbol or a string. It is 0 if the string does not know its atom, and no cache has an entry for 0.
 #[inline(always)]
-fn known_atom(key: Raw) -> Option<u32> {
+pub(super) fn known_atom(key: Raw) -> Option<u32> {
     key.cast::<RawString>().map(RawString::known_atom).or_else(|| Some(key.cast::<Symbol>()?.atom().get()))
 }
 
@@ -73,6 +73,9 @@ fn nullish_base(verb: &str, doing: &str, base: &Value, key: &Value, agent: &Agen
 }
 
 fn get_in_full(at: Step, dst: Register, base: &Value, key: &Value, vm: &mut Vm) -> Completion<Flow> {
+    if let Some((typed, index)) = base.cast::<TypedArrayObject>(vm).zip(as_index(key.raw(vm))) {
+        return at.put(dst, typed.get(index, vm).unwrap_or(Raw::UNDEFINED), vm);
+    }
     if let (Some(object), Some(key)) = (base.cast::<RawObject>(vm), vm.key_of(key.raw(vm))) {
         // Do not cache a dictionary's names or absent names: they would crowd the megamorphic cache.
         if let Some(value) = object.peek(key, vm) {
@@ -89,10 +92,14 @@ fn get_in_full(at: Step, dst: Register, base: &Value, key: &Value, vm: &mut Vm) 
     at.put_value(dst, value, vm)
 }
 
-/// Assigns an existing property of a dictionary.
+/// Assigns a property of a dictionary, or an element of an array of BigInts.
 fn overwrite<'h>(base: Raw<'h>, key: Raw<'h>, value: Raw<'h>, agent: &'h Agent) -> Option<()> {
+    if let Some(typed) = base.cast::<TypedArrayObject>() {
+        let index = as_index(key).filter(|_| value.is_bigint() && typed.element().is_bigint());
+        return index.map(|index| typed.set(index, value));
+    }
     let object = base.cast::<RawObject>().filter(|object| object.kind() == Kind::PlainObject)?;
-    object.dictionary_slot(agent.key_of_string(key.cast()?), agent).map(|slot| slot.set(value, agent))
+    object.assign_in_dictionary(agent.key_of_string(key.cast()?), value, agent)
 }
 
 #[inline(always)]

@@ -9,16 +9,20 @@
 use super::{next_if, require};
 use crate::abstract_ops::{IteratorRecord, IteratorResults, async_generator};
 use crate::agent::{Agent, Completion, LimitedList, Safepoints, ValueList, VectorOps, price};
-use crate::cells::{ArrayObject, Key, Kind, Object, RawObject, ShapeId, names};
+use crate::cells::{ArrayObject, Key, Kind, Object, RawObject, RawString, ShapeId, names};
+use crate::code::presence_of;
 use crate::gc::{List, Raw, Value};
 use crate::interpreter::dispatch::{Execute, Flow};
 use crate::interpreter::step::{FastStep, Step};
 use crate::object::{
-    ArrayOps, Conversions, Enumeration, InternalMethods, KeyConversions, Keys, ListedKeys, NamedProperties,
-    PropertyAccess, ShapeOps,
+    ArrayOps, CachedAccess, Conversions, Elements, Enumeration, ExoticBehaviour, InternalMethods, KeyConversions, Keys,
+    ListedKeys, NamedProperties, PropertyAccess, ShapeOps,
 };
+use crate::string::Strings;
 use crate::upcalls::Vm;
 use pellucid_lang::bytecode::{Register, op};
+
+const MOST_LISTED_PROTOTYPES: usize = 16;
 
 /// The keys of an object that inherits nothing enumerable and has only ordinary named properties.
 fn plain_keys<'h>(object: RawObject<'h>, agent: &'h Agent) -> Option<List<'h>> {
@@ -27,13 +31,43 @@ fn plain_keys<'h>(object: RawObject<'h>, agent: &'h Agent) -> Option<List<'h>> {
     object.enumerable_keys(agent)
 }
 
+/// The keys of an object whose prototypes may have some too, if all of them have only ordinary named properties.
+fn inherited_keys<'h>(object: RawObject<'h>, agent: &'h Agent) -> Option<List<'h>> {
+    let chain = || std::iter::successors(Some(object), |it| it.prototype(agent));
+    require(chain().nth(MOST_LISTED_PROTOTYPES).is_none())?;
+    let mut keys = Vec::with_capacity(32);
+    keys.push(Raw::int(ShapeId::NONE.0 as i32));
+    for (depth, holder) in chain().enumerate().filter(|(_, holder)| holder.may_have_enumerable(agent)) {
+        let is_shadowed = |name: Raw<'h>| {
+            let key = agent.listed_key(name);
+            chain().take(depth).any(|nearer| nearer.find_position(key, agent).is_some())
+        };
+        // An exotic object may shadow a key that it does not store.
+        require(chain().take(depth).all(|nearer| nearer.exotic().is_none()))?;
+        keys.extend(holder.enumerable_keys(agent)?.iter().skip(1).filter(|&name| !is_shadowed(name)));
+    }
+    agent.charge(price::VISITED_KEY, keys.len() - 1);
+    Some(List::of(&keys, agent))
+}
+
 /// `EnumerateObjectProperties`, collected eagerly. Indices stay numbers until the loop reaches them.
 fn all_keys(object: &Object, vm: &mut Vm) -> Completion {
     let (keys, visited) = (ValueList::new(vm), ValueList::new(vm));
     keys.push(&Value::from(ShapeId::NONE.0), vm)?;
     let mut current = Some(object.dup(vm));
     while let Some(holder) = current {
-        if holder.raw(vm).may_have_enumerable(vm) {
+        let raw = holder.raw(vm);
+        if visited.len(vm) == 0
+            && matches!(raw.kind(), Kind::ArrayObject | Kind::PlainObject)
+            && raw.named_count(vm) == 0
+            && raw.pending_builtin(vm).is_none()
+        {
+            for (index, _) in raw.elements(vm).iter().enumerate().filter(|(_, element)| !element.is_empty()) {
+                vm.charge(price::VISITED_KEY, 1);
+                keys.raw(vm).push(index.into(), vm)?;
+                vm.poll_without_collecting()?;
+            }
+        } else if raw.may_have_enumerable(vm) {
             let own = holder.own_keys(vm)?;
             for index in 0..own.len(vm) {
                 let key = own.key(index, vm);
@@ -111,8 +145,10 @@ impl Execute for op::ForInStart {
             (Value::undefined(), vm.root(vm.empty_list()))
         } else {
             let object = at.value(self.object).to_object(vm)?;
-            let keys =
-                plain_keys(object.raw(vm), vm).map(|keys| vm.root(keys)).map_or_else(|| all_keys(&object, vm), Ok)?;
+            let keys = plain_keys(object.raw(vm), vm)
+                .or_else(|| inherited_keys(object.raw(vm), vm))
+                .map(|keys| vm.root(keys))
+                .map_or_else(|| all_keys(&object, vm), Ok)?;
             (object.into(), keys)
         };
         at.set(self.record, object.raw(vm), vm);
@@ -123,6 +159,8 @@ impl Execute for op::ForInStart {
 }
 
 impl Execute for op::ForInNext {
+    const HAS_SECOND: bool = true;
+
     #[inline(always)]
     fn fast(self, at: FastStep) -> Option<Flow> {
         let record = self.record;
@@ -134,6 +172,16 @@ impl Execute for op::ForInNext {
         Some(Flow::Jump(self.target))
     }
 
+    #[inline(always)]
+    fn second(self, at: FastStep) -> Option<Flow> {
+        let (object, index) = (at.item(self.record, 0).cast::<RawObject>()?, at.item(self.record, 2).as_int()?);
+        let key = at.item(self.record, 1).cast::<List>()?.get(index as usize).cast::<RawString>()?;
+        require(at.agent.caches.find_load(object, presence_of(key.known_atom()))?.load()? == Raw::TRUE)?;
+        at.set_item(self.record, 2, Raw::int(index + 1));
+        at.set(self.dst, key.raw());
+        Some(Flow::Jump(self.target))
+    }
+
     fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
         // The object may have changed, so skip the keys that have been deleted.
         loop {
@@ -141,9 +189,18 @@ impl Execute for op::ForInNext {
             let Some(key) = at.get(self.record.plus(1), vm).expect::<List>().field(index as usize) else {
                 return Ok(Flow::Next);
             };
+            if let Some((number, object)) = key.get().as_int().zip(at.get(self.record, vm).cast::<RawObject>())
+                && !object.elements(vm).get(number as usize).is_empty()
+            {
+                at.set(self.record.plus(2), Raw::int(index + 1), vm);
+                at.set(self.dst, vm.number_string(number.into()).raw(), vm);
+                return Ok(Flow::Jump(self.target));
+            }
             let (key, object) = (vm.listed_key(key.get()).root(vm), at.value(self.record).to_object(vm)?);
             at.set(self.record.plus(2), Raw::int(index + 1), vm);
-            if object.raw(vm).kind() == Kind::ProxyObject || object.has(&key, vm)? {
+            if object.raw(vm).kind() == Kind::ProxyObject
+                || vm.resolve_presence(object.raw(vm), key.key()).map_or_else(|| object.has(&key, vm), Ok)?
+            {
                 at.set(self.dst, key.key().to_raw(vm), vm);
                 return Ok(Flow::Jump(self.target));
             }

@@ -176,24 +176,42 @@ impl Execute for op::Append {
     }
 }
 
+/// Appends the first `count` items to an array literal, with undefined for each hole.
+fn append_items<'h>(array: ArrayObject<'h>, items: List<'h>, count: usize, agent: &'h Agent) -> Completion<Flow> {
+    let (start, end) = (array.len(), array.len() + count);
+    if array.elements().get().len() < end {
+        array.elements().set(array.elements().get().resized(0, end + start / 2 + 1, agent)?, agent);
+    }
+    let elements = array.elements().get();
+    if !items.has_hole_before(count) {
+        elements.copy_from(start, items, 0, count, agent);
+    } else {
+        for index in 0..count {
+            agent.poll_without_collecting()?;
+            elements.set(start + index, items.get(index).or_undefined(), agent);
+        }
+    }
+    array.length().set(end as u32, agent);
+    Ok(Flow::Next)
+}
+
 impl Execute for op::AppendSpread {
     fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
         let target = at.value(self.array);
         if let Some(source) = vm.plainly_iterable(at.get(self.iterable, vm)).filter(|source| source.is_simple(vm)) {
-            let (array, items) = (target.raw(vm).expect::<ArrayObject>(), source.elements().get());
-            let (start, end) = (array.len(), array.len() + source.len());
-            if array.elements().get().len() < end {
-                array.elements().set(array.elements().get().resized(0, end + start / 2 + 1, vm)?, vm);
-            }
             vm.charge(price::COPIED_ELEMENT, 3 * source.len());
-            for index in 0..source.len() {
-                vm.poll_without_collecting()?;
-                array.elements().get().set(start + index, items.get(index).or_undefined(), vm);
-            }
-            array.length().set(end as u32, vm);
-            return Ok(Flow::Next);
+            return append_items(target.raw(vm).expect(), source.elements().get(), source.len(), vm);
         }
         let mut record = IteratorRecord::new(at.value(self.iterable), vm)?;
+        if let Some(items) = record.take_rest(vm)? {
+            let array = target.raw(vm).expect::<ArrayObject>();
+            if array.len() > 0 {
+                return append_items(array, items, items.len(), vm);
+            }
+            array.elements().set(items, vm);
+            array.length().set(items.len() as u32, vm);
+            return Ok(Flow::Next);
+        }
         while let Some(value) = record.step(vm)? {
             target.raw(vm).expect::<ArrayObject>().push(value.raw(vm), vm)?;
         }

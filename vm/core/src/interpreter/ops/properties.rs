@@ -3,14 +3,19 @@ use super::calls::call_accessor;
 use super::quickened::QuickOpcode;
 use super::{next_if, require};
 use crate::agent::{Agent, Completion};
-use crate::cells::{Accessor, ArrayObject, Attributes, Key, RawObject, RawString, ShapeId, Symbol, flags, names};
+use crate::cells::{
+    Accessor, ArrayObject, AsObject, Attributes, GlobalObject, Key, Kind, Object, RawObject, RawString, ShapeId,
+    Symbol, flags, names,
+};
 use crate::code::{CacheHit, DEFINITION, InlineCache};
 use crate::gc::{Field, Raw, Value};
 use crate::interpreter::dispatch::{Execute, Flow, handler};
 use crate::interpreter::step::{FastStep, Step};
+use crate::object::proxy::ProxyExotic;
 use crate::object::{
-    CachePlanning, CachedAccess, Conversions, Describing, Instantiating, InternalMethods, KeyConversions,
-    NamedProperties, PropertyAccess, TypeChecks, store_dependency,
+    AssignmentErrors, CachePlanning, CachedAccess, Conversions, Describing, Exotic, FunctionProperties,
+    GlobalProperties, Instantiating, InternalMethods, KeyConversions, NamedProperties, Peek, PropertyAccess,
+    TypeChecks, store_dependency,
 };
 use crate::realm::Intrinsic;
 use crate::upcalls::Vm;
@@ -84,8 +89,27 @@ fn resolve_load(at: FastStep) -> Option<u16> {
     })
 }
 
+/// Reads a property of the global object, or of a function that has not made its properties yet.
+#[inline]
+fn load_uncachable<'h>(receiver: Raw<'h>, key: Key, agent: &'h Agent) -> Option<Raw<'h>> {
+    match receiver.cast::<GlobalObject>() {
+        Some(global) => global.try_get(key, agent),
+        None => receiver.cast::<RawObject>()?.pending_name_or_length(key, agent),
+    }
+}
+
+#[inline]
+fn as_proxy<'v>(value: &'v Value, agent: &Agent) -> Option<&'v Object> {
+    value.as_object().filter(|object| object.raw(agent).kind() == Kind::ProxyObject)
+}
+
 fn load_in_full(at: Step, vm: &mut Vm) -> Completion<Flow> {
     let op = at.read::<op::GetProperty>();
+    if let Some(value) =
+        at.get(op.object, vm).cast::<RawObject>().and_then(|object| object.peek(Key::name(op.name.0), vm))
+    {
+        return at.put(op.dst, value, vm);
+    }
     let value = at.value(op.object).get_property(Key::name(op.name.0), vm)?;
     at.put_value(op.dst, value, vm)
 }
@@ -162,6 +186,12 @@ impl Execute for op::GetProperty {
     }
 
     fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        if let Some(proxy) = as_proxy(at.value(self.object), vm) {
+            return at.put_value(self.dst, ProxyExotic.get(proxy, Key::name(self.name.0), proxy, vm)?, vm);
+        }
+        if let Some(value) = load_uncachable(at.get(self.object, vm), Key::name(self.name.0), vm) {
+            return at.put(self.dst, value, vm);
+        }
         if let Some(opcode) = resolve_load(at.with(vm)) {
             at.quicken(opcode);
         }
@@ -214,6 +244,9 @@ impl Execute for op::GetLength {
     }
 
     fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
+        if let Some(value) = load_uncachable(at.get(self.object, vm), names::length, vm) {
+            return at.put(self.dst, value, vm);
+        }
         resolve_load(at.with(vm));
         load_in_full(at, vm)
     }
@@ -226,7 +259,18 @@ impl Execute for op::SetProperty {
     }
 
     fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
-        if resolve_and_store(at.with(vm), 0).is_none() {
+        if let Some(proxy) = as_proxy(at.value(self.object), vm) {
+            let key = Key::name(self.name.0);
+            let is_refused = !ProxyExotic.set(proxy, key, at.value(self.value), proxy, vm)? && at.is_strict(vm);
+            return if is_refused { Err(vm.assignment_error(proxy.raw(vm).raw(), key)) } else { Ok(Flow::Next) };
+        }
+        let (key, value) = (Key::name(self.name.0), at.get(self.value, vm));
+        let stored =
+            at.get(self.object, vm).cast::<RawObject>().and_then(|object| match object.cast::<GlobalObject>() {
+                Some(global) => global.try_set(key, value, vm),
+                None => object.assign_watched(key, value, vm),
+            });
+        if stored.or_else(|| resolve_and_store(at.with(vm), 0)).is_none() {
             at.value(self.object).set_property(Key::name(self.name.0), at.value(self.value), at.is_strict(vm), vm)?;
         }
         Ok(Flow::Next)

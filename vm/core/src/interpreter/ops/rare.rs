@@ -8,8 +8,9 @@ use crate::gc::{List, Raw, Value};
 use crate::interpreter::dispatch::{Execute, Flow};
 use crate::interpreter::step::Step;
 use crate::object::{
-    Args, ArgumentsOps, ArrayOps, AssignmentErrors, Conversions, Describing, Descriptor, Functions, GlobalScope,
-    Instantiating, InternalMethods, KeyConversions, NamedProperties, PropertyAccess, PropertyKey, TypeChecks,
+    Args, ArgumentsOps, ArrayOps, AssignmentErrors, Conversions, Describing, Descriptor, Enumeration, Functions,
+    GlobalScope, Instantiating, InternalMethods, KeyConversions, Keys, NamedProperties, PropertyAccess, PropertyKey,
+    TypeChecks,
 };
 use crate::realm::Intrinsic;
 use crate::string::{Interning, StringOps};
@@ -86,7 +87,22 @@ fn run(function: Runtime, args: &Args, at: Step, vm: &mut Vm) -> Completion {
             }
             Ok(Value::undefined())
         }
+        Runtime::CloneObject => {
+            if let Some(clone) = args[0].cast::<RawObject>(vm).and_then(|source| source.clone_record(vm)) {
+                return Ok(vm.root(clone));
+            }
+            let object = vm.new_object().root(vm);
+            object.copy_data_properties(&args[0], &[], vm).map(|()| object.into())
+        }
         Runtime::CopyProperties => {
+            // Literals with a few names need no list on the side. Their registers keep the atoms alive.
+            let mut known = [names::empty; 8];
+            let name_of = |key: &Value| Some(Key::from_bits(vm.key_of_string(key.cast(vm)?).bits()));
+            let count =
+                known.iter_mut().zip(args.from(2).iter().map_while(name_of)).map(|(place, key)| *place = key).count();
+            if count == args.from(2).len() {
+                return args[0].require_object(vm)?.copy_data_properties(&args[1], &known[..count], vm).map(done);
+            }
             let excluded: Vec<PropertyKey> =
                 args.from(2).iter().map(|key| key.to_key(vm)).collect::<Completion<_>>()?;
             let excluded: Vec<Key> = excluded.iter().map(PropertyKey::key).collect();

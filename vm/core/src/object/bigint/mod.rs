@@ -93,6 +93,12 @@ impl<'h> RawBigInt<'h> {
     pub fn from_text(digits: &str, radix: u32, agent: &'h Agent) -> Completion<RawBigInt<'h>> {
         let sign = if digits.starts_with('-') { Sign::Minus } else { Sign::Plus };
         let digits = digits.trim_start_matches(['+', '-', '0']).as_bytes();
+        let digit = |byte: &u8| char::from(*byte).to_digit(radix).map(i128::from);
+        let add = |sum: i128, byte| (sum < 1 << 120).then(|| Some(sum * i128::from(radix) + digit(byte)?))?;
+        if let Some(small) = digits.iter().try_fold(0, add) {
+            agent.charge(price::BIGINT_DIGIT, digits.len());
+            return Ok(RawBigInt::from_i128(if sign == Sign::Minus { -small } else { small }, agent));
+        }
         let fewest_bits = (digits.len().saturating_sub(1) as f64 * f64::from(radix).log2()) as u64;
         RawBigInt::reserve(fewest_bits, agent)?;
         agent.charge(price::BIGINT_PRODUCT, 100 + digits.len() + digit_products(digits.len() / 19, digits.len() / 19));
@@ -101,6 +107,10 @@ impl<'h> RawBigInt<'h> {
     }
 
     pub fn to_text(self, radix: u32, agent: &Agent) -> Completion<String> {
+        if let Some(small) = self.small().filter(|_| radix == 10) {
+            agent.charge(price::DOUBLE_TEXT, 1);
+            return Ok(itoa::Buffer::new().format(small).into());
+        }
         let most_digits = (self.bit_length() as f64 / f64::from(radix).log2()) as usize + 2;
         agent.reserve_string(most_digits, false)?;
         let calculator = Calculator::for_bits(self.bit_length(), agent)?;

@@ -1,12 +1,13 @@
 //! [Intl.Collator](https://tc39.es/ecma402/#collator-objects) and `localeCompare`.
 mod alphabet;
+mod ascii;
 mod compare;
 
 use super::data::{Data, has_word};
 use super::negotiation::Match;
 use super::object::{self, Class, Record, intl_class, receiver};
 use super::options::{CaseFirst, Keyword, keywords};
-use crate::agent::{Agent, Completion};
+use crate::agent::{Agent, Completion, price};
 use crate::builtins::option_reader::Options;
 use crate::builtins::string::this_string;
 use crate::cells::{JsString, Object};
@@ -56,6 +57,8 @@ pub struct Collator {
     sensitivity: Sensitivity,
     engine: CollatorBorrowed<'static>,
     alphabet: Option<&'static str>,
+    /// Whether it orders ASCII as the root collation does.
+    has_root_ascii: bool,
 }
 
 impl Class for Collator {}
@@ -113,7 +116,16 @@ impl Collator {
         let engine = CollatorBorrowed::try_new(preferences, engine_options(request))
             .map_err(|error| agent.range_error(format!("The locale has no collation: {error}")))?;
         let alphabet = request.locale.data.get("alphabet").filter(|_| collation.is_none());
+        let resolved = engine.resolved_options();
+        let has_root_ascii = ascii::LANGUAGES.contains(&id.language.as_str())
+            && id.variants.is_empty()
+            && tailoring.is_none()
+            && alphabet.is_none()
+            && resolved.numeric == CollationNumericOrdering::False
+            && resolved.case_first == CollationCaseFirst::False
+            && resolved.alternate_handling == AlternateHandling::NonIgnorable;
         Ok(Collator {
+            has_root_ascii,
             locale: resolver.finish(),
             usage: request.usage,
             collation,
@@ -125,6 +137,13 @@ impl Collator {
 
     fn compare(&self, a: &JsString, b: &JsString, agent: &Agent) -> Completion {
         let (a, b) = (a.raw(agent).units(agent), b.raw(agent).units(agent));
+        let heeds_case = matches!(self.sensitivity, Sensitivity::Variant | Sensitivity::Case);
+        if self.has_root_ascii
+            && let Some(order) = ascii::compare(a, b, heeds_case)
+        {
+            agent.charge(price::SCANNED_UNIT, (a.len() + b.len()).saturating_sub(price::SHORT_COLLATION));
+            return Ok((order as i32).into());
+        }
         let order = match self.alphabet {
             None => compare::compare(&self.engine, a, b, agent)?,
             Some(letters) => {
@@ -169,5 +188,13 @@ fn resolved_options(this: &Value, _: &Args, vm: &mut Vm) -> Completion {
 
 pub fn locale_compare(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let (a, b) = (this_string(this, vm)?, args[0].to_js_string(vm)?);
-    Collator::from_arguments(&args[1], &args[2], vm)?.compare(&a, &b, vm)
+    let (caches, is_default) = (vm.builtins.intl.get(), args[1].is_undefined() && args[2].is_undefined());
+    if let Some(collator) = caches.default_collator.get().filter(|_| is_default) {
+        return collator.compare(&a, &b, vm);
+    }
+    let collator = Collator::from_arguments(&args[1], &args[2], vm)?;
+    if is_default {
+        caches.default_collator.get_or_init(|| Rc::clone(&collator));
+    }
+    collator.compare(&a, &b, vm)
 }

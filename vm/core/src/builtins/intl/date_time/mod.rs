@@ -17,6 +17,7 @@ pub use formatter::DateTimeFormat;
 pub use request::{Defaults, Request};
 #[cfg(feature = "temporal")]
 pub use temporal::temporal_to_locale_string;
+pub(super) use zone::NamedSpan;
 pub use zone::system_zone_long_name;
 
 use super::object::{self, Class, Record, intl_class, receiver};

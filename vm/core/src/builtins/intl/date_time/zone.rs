@@ -8,6 +8,8 @@ use crate::builtins::intl::number::Symbols;
 use crate::builtins::time_zones::{normalized_name, offset_name, primary_name, rules_of, system_zone_name};
 use crate::upcalls::Vm;
 use jiff::tz::{Offset, TimeZone};
+use std::ops::Range;
+use std::rc::Rc;
 
 const QUARTER_YEAR: i64 = 92 * 86_400_000;
 
@@ -87,6 +89,15 @@ impl Zone {
         Some(Period { standard_offset: standard.parse().ok(), daylight_offset: daylight.parse().ok(), metazone, kind })
     }
 
+    /// The times for which `period_at` gives the same as for this one.
+    fn span_of_period(&self, time: i64) -> Range<i64> {
+        let periods = universal(&format!("zone-periods/{}", self.code)).unwrap_or_default();
+        let starts =
+            || periods.lines().filter_map(|period| field(period, 0).parse().ok()).map(|start: i64| start * 1000);
+        starts().filter(|&start| start <= time).max().unwrap_or(i64::MIN)
+            ..starts().filter(|&start| start > time).min().unwrap_or(i64::MAX)
+    }
+
     pub fn display_name(&self, field: Field, time: i64, offset: i32, data: &Data, symbols: &Symbols) -> String {
         let is_long = field.width == 4;
         let name = self.period_at(time).and_then(|period| match field.letter {
@@ -153,12 +164,33 @@ fn localized_offset(offset: i32, is_long: bool, data: &Data, symbols: &Symbols) 
     interpolate(pattern, &[&text])
 }
 
+/// The times at which a zone has one name for one of its offsets.
+pub struct NamedSpan {
+    rules: TimeZone,
+    offset: i32,
+    times: Range<i64>,
+}
+
 /// The name with which `Date.prototype.toString` ends, if the system's zone is one that CLDR knows.
 pub fn system_zone_long_name(time: f64, vm: &Vm) -> Option<String> {
-    let (zone, locale) = (
-        Zone::load(ZoneChoice::System(system_zone(vm)), vm).ok().filter(|zone| !zone.code.is_empty())?,
-        Match::default_locale(vm),
-    );
-    let (field, symbols) = (Field { letter: 'z', width: 4 }, Symbols::new(&locale.data, "latn"));
-    Some(zone.display_name(field, time as i64, zone.offset_at(time as i64), &locale.data, &symbols))
+    let (rules, time, caches) = (system_zone(vm), time as i64, vm.builtins.intl.get());
+    let offset = rules.to_offset(timestamp(time as f64)).seconds();
+    let applies = |known: &NamedSpan| known.offset == offset && known.times.contains(&time) && known.rules == rules;
+    if let Some(name) = caches.zone_names.find(applies) {
+        return Option::clone(&name);
+    }
+    let zone = Zone::load(ZoneChoice::System(rules.clone()), vm).ok()?;
+    let name = (!zone.code.is_empty()).then(|| {
+        let locale = Match::default_locale(vm);
+        zone.display_name(
+            Field { letter: 'z', width: 4 },
+            time,
+            offset,
+            &locale.data,
+            &Symbols::new(&locale.data, "latn"),
+        )
+    });
+    Option::clone(
+        &caches.zone_names.insert(NamedSpan { rules, offset, times: zone.span_of_period(time) }, Rc::new(name)),
+    )
 }

@@ -27,6 +27,8 @@ pub struct NumberFormat {
     currency: String,
     /// The plural forms of the outermost pattern, which names a unit or a currency.
     name_forms: String,
+    /// Whether the request has no options besides the locale.
+    is_plain: bool,
 }
 
 /// What stands before and after the digits.
@@ -99,6 +101,7 @@ impl NumberFormat {
             patterns: ["{0}".into(), "{2}{0}".into()],
             currency: String::new(),
             name_forms: String::new(),
+            is_plain: *request == Request::plain(request.locale.clone(), None),
         };
         match &request.style {
             Style::Decimal => {}
@@ -159,6 +162,48 @@ impl NumberFormat {
     pub fn format(&self, number: &Numeric) -> Parts {
         let layers = self.layers(number, false);
         self.name_affixes(layers.category).around(layers.affixes.around(layers.digits, None), None)
+    }
+
+    /// The text that `format` would give, for a plain format and a number of moderate size.
+    pub fn plain_text(&self, number: f64) -> Option<String> {
+        if !self.is_plain || !(1e-3..1e15).contains(&number.abs()) {
+            return None;
+        }
+        let mut buffer = ryu_js::Buffer::new();
+        let shortest = buffer.format_finite(number.abs()).as_bytes();
+        let (whole, fraction) = shortest.split_at(shortest.iter().take_while(|byte| byte.is_ascii_digit()).count());
+        let decimal = |place: usize| fraction.get(place).map_or(0, |digit| u64::from(digit - b'0'));
+        let whole = whole.iter().fold(0, |sum, digit| 10 * sum + u64::from(digit - b'0'));
+        let thousandths = (1..=3).fold(whole, |sum, place| 10 * sum + decimal(place)) + u64::from(decimal(4) >= 5);
+
+        let (symbols, mut text, mut buffer) = (&self.symbols, String::with_capacity(32), itoa::Buffer::new());
+        let whole = buffer.format(thousandths / 1000);
+        text.push_str(if number < 0.0 { symbols.minus } else { "" });
+        for (digit, magnitude) in whole.bytes().zip((0..whole.len() as i16).rev()) {
+            text.push(symbols.digit(digit - b'0'));
+            if self.ends_group(magnitude, whole.len() as i16) {
+                text.push_str(symbols.group);
+            }
+        }
+        let mut rest = thousandths % 1000;
+        text.push_str(if rest > 0 { symbols.decimal } else { "" });
+        while rest > 0 {
+            text.push(symbols.digit((rest / 100) as u8));
+            rest = rest % 100 * 10;
+        }
+        Some(text)
+    }
+
+    /// Whether a separator follows the digit worth 10^`magnitude`, in a number with this many integer digits.
+    fn ends_group(&self, magnitude: i16, integer_digits: i16) -> bool {
+        let (first, later) = self.symbols.group_sizes;
+        let least = match self.request.grouping {
+            Grouping::Auto => self.symbols.least_grouping,
+            Grouping::Always => 1,
+            Grouping::AtLeastTwo => 2,
+            Grouping::Never => i16::MAX,
+        };
+        first > 0 && magnitude >= first && integer_digits - first >= least && (magnitude - first) % later == 0
     }
 
     pub(super) fn name_affixes(&self, category: PluralCategory) -> Affixes {
@@ -262,18 +307,11 @@ impl NumberFormat {
 
     fn write_digits(&self, number: &Decimal, exponent: i16, parts: &mut Parts) {
         let (symbols, magnitudes) = (&self.symbols, number.magnitude_range());
-        let (first, later) = symbols.group_sizes;
-        let least = match self.request.grouping {
-            Grouping::Auto => symbols.least_grouping,
-            Grouping::Always => 1,
-            Grouping::AtLeastTwo => 2,
-            Grouping::Never => i16::MAX,
-        };
-        let is_grouped = first > 0 && magnitudes.end() + 1 - first >= least;
+        let integer_digits = magnitudes.end() + 1;
         let mut run = String::new();
         for magnitude in magnitudes.rev() {
             run.push(symbols.digit(number.digit_at(magnitude)));
-            if magnitude == 0 || is_grouped && magnitude >= first && (magnitude - first) % later == 0 {
+            if magnitude == 0 || self.ends_group(magnitude, integer_digits) {
                 parts.push("integer", &run);
                 parts.push("group", if magnitude > 0 { symbols.group } else { "" });
                 run.clear();

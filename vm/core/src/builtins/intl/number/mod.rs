@@ -25,6 +25,7 @@ use crate::agent::Completion;
 use crate::cells::Object;
 use crate::gc::Value;
 use crate::object::{Args, Builtin, Native, PropertySpec};
+use crate::string::Strings;
 use crate::upcalls::Vm;
 use std::rc::Rc;
 
@@ -48,9 +49,8 @@ static METHODS: &[PropertySpec] = &[
     }),
 ];
 
-static FORMAT: Native = Native::new("", 1, |_, args, vm| {
-    object::bound_state::<NumberFormat>(vm)?.format(&Numeric::read(&args[0], vm)?).to_text(vm)
-});
+static FORMAT: Native =
+    Native::new("", 1, |_, args, vm| write(&*object::bound_state::<NumberFormat>(vm)?, &args[0], vm));
 
 impl Class for NumberFormat {}
 
@@ -65,7 +65,14 @@ fn construct(new_target: &Object, args: &Args, vm: &mut Vm) -> Completion {
 
 /// `number` is a primitive number or BigInt.
 pub fn number_to_locale_string(number: &Value, args: &Args, vm: &mut Vm) -> Completion {
-    from_arguments(args, vm)?.format(&Numeric::read(number, vm)?).to_text(vm)
+    write(&*from_arguments(args, vm)?, number, vm)
+}
+
+fn write(format: &NumberFormat, value: &Value, vm: &mut Vm) -> Completion {
+    match value.as_number().and_then(|number| format.plain_text(number)) {
+        Some(text) => Ok(vm.string_value(&text)),
+        None => format.format(&Numeric::read(value, vm)?).to_text(vm),
+    }
 }
 
 fn format_range(this: &Value, args: &Args, vm: &mut Vm) -> Completion<Parts> {

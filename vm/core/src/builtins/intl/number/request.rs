@@ -61,7 +61,11 @@ impl Request {
     }
 
     pub fn read(locales: &Value, options: &Value, vm: &mut Vm) -> Completion<Request> {
-        let (locale, options) = (Match::choose(locales, vm)?, Options::coerced(options, vm)?);
+        let locale = Match::choose(locales, vm)?;
+        if options.is_undefined() {
+            return Ok(Request::plain(locale, None));
+        }
+        let options = Options::coerced(options, vm)?;
         options.locale_matcher(vm)?;
         let numbering_system = options.unicode_type("numberingSystem", vm)?;
         let (style, notation) = (read_style(&options, vm)?, options.keyword("notation", vm)?);
