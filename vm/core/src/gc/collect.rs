@@ -117,7 +117,9 @@ impl Heap {
         }
         if self.slices.is_none() && may_slice {
             let (tenured, old) = (self.tenured_bytes(), self.old.get_mut());
-            let is_large = old.small_bytes + old.large_bytes >= LEAST_SLICED_BYTES;
+            // Most of a roomy heap is expected to be garbage.
+            let most_live = if self.is_roomy { self.live_bytes } else { usize::MAX };
+            let is_large = most_live.min(old.small_bytes + old.large_bytes) >= LEAST_SLICED_BYTES;
             if extras.starts_slices || is_large && self.needs_major() && tenured < self.ceiling() {
                 // Should the script outrun the slices, the rest is marked in one pause.
                 let most = tenured.saturating_add(tenured / 2).min(self.ceiling());

@@ -14,7 +14,7 @@ pub const LARGE_WORDS: usize = CHUNK_WORDS / 4;
 /// that one collection can do.
 const FRESH_PIECE_WORDS: usize = 2 << 10;
 /// From this many chunks on, new ones come in huge pages, which spares page faults and misses of the TLB.
-const CHUNKS_BEFORE_HUGE_PAGES: usize = 16;
+const CHUNKS_BEFORE_HUGE_PAGES: usize = 32;
 
 /// The chunks that idle VMs have emptied.
 static SPARE: SparePages = SparePages::at_most(4);
