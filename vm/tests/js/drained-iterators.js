@@ -66,4 +66,18 @@ Promise.resolve = original;
 const watched = Object.assign(Promise.resolve(), { then(...handlers) { return handlers.length; } });
 console.log(watched.finally(() => {}), new (class Later extends Promise {})(() => {}).finally(() => {}).constructor.name);
 // expect: 2 Later
+
+class Other extends Promise {}
+const derive = () => Promise.resolve().finally(() => {}).then().constructor.name;
+for (const [holder, key, value] of [[Promise, Symbol.species, Other], [Promise.prototype, "constructor", Other], [Promise.prototype, "then", () => ({ then: () => "" })]]) {
+  for (let i = 0; i < 20; i++) derive();
+  const saved = Object.getOwnPropertyDescriptor(holder, key);
+  Object.defineProperty(holder, key, { value });
+  const patched = derive();
+  Object.defineProperty(holder, key, saved);
+  console.log(patched, derive());
+}
+// expect: Other Promise
+// expect: Other Promise
+// expect: String Promise
 // expect: [2,4]

@@ -108,3 +108,12 @@ console.log(warm(() => visit(bottom)), visit(layered([], top)), visit(bottom, ()
 const refusing = new Proxy({}, { set: () => false, get get() { return () => "late"; } });
 console.log(attempt(() => { "use strict"; refusing.a = 1; }), (refusing.a = 1), refusing.a, attempt(() => new Proxy({}, { get: class {} }).a));
 // expect: TypeError 1 late TypeError
+
+class Counted { static total = 0; }
+class Hiding extends Counted { static total = "own"; }
+class Plain extends Counted {}
+const totalOf = (type) => type.total;
+for (let i = 0; i < 200; i++) Counted.total++, totalOf(Plain);
+console.log([Plain, Hiding, new Proxy(Plain, { get: () => "trap" })].map(totalOf).join()); // expect: 200,own,trap
+Object.defineProperty(Counted, "total", { get() { return this.name; } });
+console.log(totalOf(Plain), [1, , 3]["1"], [1, 2]["01"], [1, 2]["1"]); // expect: Plain undefined undefined 2

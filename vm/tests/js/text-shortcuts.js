@@ -71,3 +71,4 @@ const types = [Int8Array, Uint8Array, Uint8ClampedArray, Int16Array, Uint16Array
 const samples = Array.from({ length: 300 }, (_, index) => (index & 1 ? -1 : 1) * 1.1 ** index).concat(NaN, -0, 2 ** 32 - 1);
 console.log(types.every((From) => types.every((To) => new To(new From(samples)).every((it, index) => Object.is(it, To.of(From.of(samples[index])[0])[0])))));
 // expect: true
+console.log([/ЁЛКА/i, /[жш]и/, /[😀ж]а/u, /[жш]/].map((it) => "съешь ёлка 😀а жи".search(it)).join()); // expect: 6,15,11,3

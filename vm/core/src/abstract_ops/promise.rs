@@ -2,12 +2,15 @@
 use super::async_generator;
 use crate::agent::{Agent, Completion, LimitedList, VectorOps};
 use crate::cells::{
-    AsObject, AsyncGeneratorObject, Blueprint, NativeFunction, Object, PromiseObject, Reaction, VariableBox, Vector,
-    names,
+    AsObject, AsyncGeneratorObject, Blueprint, NativeFunction, Object, PromiseObject, RawObject, Reaction, VariableBox,
+    Vector, names,
 };
 use crate::code::{Coroutine, Resumption};
 use crate::gc::{List, Raw, Value};
-use crate::object::{Args, Calling, Functions, Instantiating, InternalMethods, Native, PropertyAccess, TypeChecks};
+use crate::object::{
+    Args, CachePlanning, CachedAccess, Calling, Functions, Instantiating, InternalMethods, NamedProperties, Native,
+    PropertyAccess, ShapeOps, TypeChecks,
+};
 use crate::realm::Intrinsic;
 use crate::upcalls;
 use crate::upcalls::Vm;
@@ -30,6 +33,7 @@ impl<'h> PromiseObject<'h> {
         PromiseObject::new(prototype, PromiseState::Pending as u32, Raw::UNDEFINED, false, agent)
     }
 
+    #[inline]
     pub fn status(self) -> PromiseState {
         [PromiseState::Pending, PromiseState::Fulfilled, PromiseState::Rejected][self.state().get() as usize]
     }
@@ -177,6 +181,9 @@ pub fn complete(promise: &Value, outcome: Completion, vm: &mut Vm) -> Completion
 
 /// `PromiseResolve` for the realm's own `Promise`.
 pub fn coerce(value: &Value, vm: &mut Vm) -> Completion {
+    if pristine(value, vm).is_some() {
+        return Ok(value.dup(vm));
+    }
     if value.cast::<PromiseObject>(vm).is_some() {
         let constructor = value.get_property(names::constructor, vm)?;
         if vm.is_intrinsic(constructor.raw(vm), Intrinsic::Promise.builtin()) {
@@ -264,5 +271,31 @@ pub fn plainly_thenable<'h>(value: &Value, then: &Value, agent: &'h Agent) -> Op
     let is_original = std::ptr::eq(then.owner().get(), Intrinsic::PromisePrototype.builtin())
         && then.native().get().name == "then"
         && agent.is_in_current_realm(then);
-    (is_original && agent.has_default_species(promise.object(), Intrinsic::Promise.builtin())).then_some(promise)
+    let is_known = || agent.caches.find_load(promise.object(), pristine_number(agent)).is_some();
+    (is_original && (is_known() || agent.has_default_species(promise.object(), Intrinsic::Promise.builtin())))
+        .then_some(promise)
+}
+
+/// The number under which the cache of loads says that a promise is `pristine` in this realm. No atom is this high.
+#[inline]
+fn pristine_number(agent: &Agent) -> u32 {
+    1 << 31 | agent.realm().id.0
+}
+
+/// The value as a promise, if it has no properties of its own and `plainly_thenable` holds for the `then` that it inherits.
+#[inline]
+pub fn pristine<'h>(value: &Value, agent: &'h Agent) -> Option<PromiseObject<'h>> {
+    let (promise, number) = (value.cast::<PromiseObject>(agent)?, pristine_number(agent));
+    (agent.caches.find_load(promise.object(), number).is_some() || check_pristine(value, number, agent).is_some())
+        .then_some(promise)
+}
+
+#[inline(never)]
+fn check_pristine(value: &Value, number: u32, agent: &Agent) -> Option<()> {
+    let is_bare = |it: &RawObject| !it.has_dictionary_shape(agent) && it.named_count(agent) == 0;
+    let promise = value.cast(agent).filter(is_bare)?;
+    plainly_thenable(value, &agent.root(agent.load_through_cache(promise, names::then)?), agent)?;
+    agent.intrinsic(Intrinsic::Promise.builtin()).watch_chain(names::symbol_species, agent)?;
+    agent.remember_verdict(promise, number, true, [names::then, names::constructor, names::symbol_species]);
+    Some(())
 }

@@ -61,6 +61,7 @@ impl Agent {
         }
     }
 
+    #[inline(always)]
     fn job_ring(&self) -> List<'_> {
         self.jobs.ring.get(self).cast().unwrap_or_else(|| self.empty_list())
     }
@@ -99,6 +100,7 @@ impl Agent {
         self.enqueue_job([function, argument.unwrap_or(Raw::EMPTY), Raw::UNDEFINED]);
     }
 
+    #[inline]
     pub fn has_jobs(&self) -> bool {
         self.jobs.used.get() > 0
     }
@@ -124,6 +126,7 @@ impl Agent {
         }
     }
 
+    #[inline(always)]
     pub fn take_job(&self) -> [Raw<'_>; JOB_WORDS] {
         let (ring, head) = (self.job_ring(), self.jobs.head.get());
         self.jobs.head.set(if head + JOB_WORDS == ring.len() { 0 } else { head + JOB_WORDS });

@@ -32,7 +32,7 @@ impl PropertyTable {
         self.entries.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, key: Key, count: usize) -> Option<(usize, Attributes)> {
         let position = if count <= MAX_UNINDEXED {
             self.entries[..count].iter().position(|entry| entry & KEY_BITS == key.bits())?

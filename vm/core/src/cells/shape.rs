@@ -224,6 +224,17 @@ impl Shapes {
         self.get(self.get(id).root).inline_slots.into()
     }
 
+    /// A key's position and attributes, and the number of inline slots. The outer `None` means that properties are pending.
+    #[inline(always)]
+    pub fn locate(&self, id: ShapeId, key: Key) -> Option<Option<(usize, Attributes, usize)>> {
+        let all = self.all.borrow();
+        let shape = all[id.0 as usize].as_ref().filter(|shape| matches!(shape.pending, Pending::Nothing))?;
+        let Some((position, attributes)) = shape.table.borrow().find(key, shape.count as usize) else {
+            return Some(None);
+        };
+        Some(Some((position, attributes, all[shape.root.0 as usize].as_ref()?.inline_slots.into())))
+    }
+
     /// If the most recent transition added this key, returns its target, the key's position, and the number of inline
     /// slots.
     #[inline]

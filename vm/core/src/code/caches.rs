@@ -378,6 +378,7 @@ impl Caches {
     }
 
     /// Counts an assignment to a watched object's property, if it is about to invalidate entries.
+    #[inline]
     pub fn note_assignment(&self, holder: ShapeId, atom: u32) {
         if self.dependents.borrow().contains_key(&atom) {
             self.assignments
@@ -389,6 +390,7 @@ impl Caches {
     }
 
     /// Whether a prototype's property changes too often to be worth caching, as a counter on a base class does.
+    #[inline]
     pub fn is_volatile(&self, holder: ShapeId, atom: u32) -> bool {
         self.assignments.borrow().get(&(holder, atom)).is_some_and(|&count| count >= VOLATILE_ASSIGNMENTS)
     }

@@ -84,10 +84,26 @@ impl<'h> RawObject<'h> {
         Some(())
     }
 
+    /// A value that the object inherits from its own prototype, if caches refuse it because it keeps changing.
+    #[inline]
+    pub fn inherited_volatile(self, key: Key, agent: &'h Agent) -> Option<Raw<'h>> {
+        let holder = self.prototype(agent).filter(|it| agent.caches.is_volatile(it.shape(), key.atom_unchecked()))?;
+        if self.exotic().is_some() || self.find_named(key, agent).is_some() {
+            return None;
+        }
+        let (place, attributes) = holder.find_named(key, agent)?;
+        Some(holder.slot(place).get()).filter(|value| !attributes.has(Attributes::ACCESSOR) && !value.is_object())
+    }
+
     /// Finds a property that is kept in the shape: anything but a dense element.
     #[inline]
     pub fn find_named(self, key: Key, agent: &'h Agent) -> Option<(Place, Attributes)> {
-        self.find_position(key, agent).map(|(position, attributes)| (self.place_of(position, agent), attributes))
+        match agent.shapes.locate(self.shape(), key) {
+            Some(found) => found.map(|(position, attributes, slots)| (self.place_within(position, slots), attributes)),
+            None => {
+                self.find_pending(key, agent).map(|(position, attributes)| (self.place_of(position, agent), attributes))
+            }
+        }
     }
 
     /// What ordinary storage holds for a key: a value, or an `Accessor`.

@@ -206,11 +206,11 @@ impl ElementType {
         macro_rules! from_integer {
             ($from:ty) => {
                 match to {
-                    Self::Int8 | Self::Uint8 => cast::<$from, u8>,
-                    Self::Int16 | Self::Uint16 => cast::<$from, u16>,
-                    Self::Int32 | Self::Uint32 => cast::<$from, u32>,
-                    Self::Float32 => cast::<$from, f32>,
-                    Self::Float64 => cast::<$from, f64>,
+                    Self::Int8 | Self::Uint8 => cast::<$from, u8, 1>,
+                    Self::Int16 | Self::Uint16 => cast::<$from, u16, 2>,
+                    Self::Int32 | Self::Uint32 => cast::<$from, u32, 4>,
+                    Self::Float32 => cast::<$from, f32, 4>,
+                    Self::Float64 => cast::<$from, f64, 8>,
                     _ => return None,
                 }
             };
@@ -223,8 +223,8 @@ impl ElementType {
             (Self::Uint16, _) => from_integer!(u16),
             (Self::Int32, _) => from_integer!(i32),
             (Self::Uint32, _) => from_integer!(u32),
-            (Self::Float32, Self::Float64) => cast::<f32, f64>,
-            (Self::Float64, Self::Float32) => cast::<f64, f32>,
+            (Self::Float32, Self::Float64) => cast::<f32, f64, 8>,
+            (Self::Float64, Self::Float32) => cast::<f64, f32, 4>,
             _ => return None,
         };
         convert(source, target);
@@ -232,16 +232,16 @@ impl ElementType {
     }
 }
 
-/// Casts up to `ElementType::RUN` elements. It works on copies, since the compiler uses no vector instructions on cells.
-fn cast<A: Pod + AsPrimitive<B>, B: Pod>(source: &[Cell<u8>], target: &[Cell<u8>]) {
-    fn cells_of(numbers: &mut [impl Pod]) -> &[Cell<u8>] {
-        Cell::from_mut(bytemuck::cast_slice_mut(numbers)).as_slice_of_cells()
+/// Casts up to `ElementType::RUN` elements to a type of `SIZE` bytes. It reads a copy, which the compiler knows to be
+/// apart from the target, so that the loop takes vector instructions.
+fn cast<A: Pod + AsPrimitive<B>, B: Pod, const SIZE: usize>(source: &[Cell<u8>], target: &[Cell<u8>]) {
+    let mut given = [A::zeroed(); ElementType::RUN];
+    let given = &mut given[..source.len() / size_of::<A>()];
+    let copy = Cell::from_mut(bytemuck::cast_slice_mut(given)).as_slice_of_cells();
+    Bytes::copy(copy, &source[..copy.len()]);
+    for (place, number) in target.as_chunks::<SIZE>().0.iter().zip(&*given) {
+        store::<SIZE>(place, bytemuck::bytes_of(&number.as_()).try_into().unwrap_or([0; SIZE]));
     }
-    let count = (source.len() / size_of::<A>()).min(target.len() / size_of::<B>());
-    let (mut given, mut converted) = ([A::zeroed(); ElementType::RUN], [B::zeroed(); ElementType::RUN]);
-    Bytes::copy(cells_of(&mut given[..count]), &source[..count * size_of::<A>()]);
-    converted.iter_mut().zip(&given).for_each(|(to, from)| *to = from.as_());
-    Bytes::copy(&target[..count * size_of::<B>()], cells_of(&mut converted[..count]));
 }
 
 #[ext(TypedElements)]

@@ -4,7 +4,7 @@ use super::input::Unit;
 use super::matcher::Matcher;
 use super::{BRANCH_STEPS, MatchError, POLL_INTERVAL, SKIPPED_PER_STEP, UNSET, input};
 use pellucid_lang::regexp::canonicalize;
-use pellucid_lang::regexp::program::{Class, Filter, GroupIndex, Needles, Reference};
+use pellucid_lang::regexp::program::{Class, Filter, GroupIndex, Needles, Op, Reference};
 
 impl<U: Unit> Matcher<'_, U> {
     /// The first place from `position` on where a match could start.
@@ -12,6 +12,9 @@ impl<U: Unit> Matcher<'_, U> {
     pub fn next_candidate(&mut self, mut position: usize) -> Result<Option<usize>, MatchError> {
         let (start, input) = (&self.program.start, self.input);
         let limit = input.len().min((input.len() + 1).saturating_sub(start.min_length as usize));
+        if U::IS_WIDE && position < limit {
+            position = self.skip_wide_outsiders(position, limit)?;
+        }
         while position < limit {
             let piece = &input[position..limit.min(position + POLL_INTERVAL)];
             let found = match &start.landmark {
@@ -32,6 +35,26 @@ impl<U: Unit> Matcher<'_, U> {
             }
         }
         Ok((position == input.len() && start.min_length == 0 && start.filter.has(Filter::END)).then_some(position))
+    }
+
+    /// The filter cannot tell wide units apart, so each would be tried. This passes a run of those that the program's first
+    /// class refuses, and spends the steps that trying them would.
+    #[inline(always)]
+    fn skip_wide_outsiders(&mut self, position: usize, limit: usize) -> Result<usize, MatchError> {
+        let (program, start) = (self.program, &self.program.start);
+        let Some(&Op::Class(first)) = program.code.first() else { return Ok(position) };
+        // A landmark is Latin-1, so one that is close enough for the first unit of a wide run is so for all.
+        let would_be_tried = || match &start.landmark {
+            Some(landmark) => input::find_landmark(&self.input[position..], 1, landmark).is_some(),
+            None => start.filter.has(Filter::WIDE),
+        };
+        let is_refused = |unit: u32| matches!(unit, 0x100..0xD800) && !program.classes[first.index()].contains(unit);
+        let piece = &self.input[position..limit.min(position + POLL_INTERVAL / BRANCH_STEPS)];
+        let count = piece.iter().take_while(|&&unit| is_refused(unit.into())).count();
+        if count == 0 || start.leading_run.is_some() || !would_be_tried() {
+            return Ok(position);
+        }
+        self.spend(count * (BRANCH_STEPS + self.backtrack_cost)).map(|()| position + count)
     }
 
     /// The end of the run of at most `max` members from `start`, and how many it holds.

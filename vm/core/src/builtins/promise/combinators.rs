@@ -2,7 +2,7 @@
 //!
 //! Each function that waits for one input closes over a `CombinedInput`, which leads to the combined promise.
 use super::{CONSTRUCTOR, Capability};
-use crate::abstract_ops::promise::{coerce, plainly_thenable};
+use crate::abstract_ops::promise::{coerce, plainly_thenable, pristine};
 use crate::abstract_ops::{ErrorCreation, IteratorRecord, PromiseOps};
 use crate::agent::{Agent, Completion, VectorOps};
 use crate::builtins::{error, object};
@@ -89,6 +89,10 @@ fn subscribe(
             Some(recorder) => vm.root(vm.native_closure(recorder, input)),
             None => functions[side].dup(vm),
         });
+        if let Some(promise) = pristine(&promise, vm).filter(|_| is_plain) {
+            promise.then(on_fulfilled.raw(vm), on_rejected.raw(vm), Raw::UNDEFINED, vm);
+            return Ok(());
+        }
         let then = promise.get_property(names::then, vm)?;
         match plainly_thenable(&promise, &then, vm).filter(|_| is_plain) {
             Some(promise) => promise.then(on_fulfilled.raw(vm), on_rejected.raw(vm), Raw::UNDEFINED, vm),

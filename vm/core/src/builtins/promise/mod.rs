@@ -85,7 +85,9 @@ fn attempt(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
 }
 
 fn then(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
-    let capability = if vm.has_default_species(this.receiver::<PromiseObject>(vm)?.object(), &CONSTRUCTOR) {
+    let capability = if promise::pristine(this, vm).is_some()
+        || vm.has_default_species(this.receiver::<PromiseObject>(vm)?.object(), &CONSTRUCTOR)
+    {
         Capability::plain(vm)
     } else {
         Capability::new(&*this.require_object(vm)?.species_constructor(&CONSTRUCTOR, vm)?, vm)?
@@ -102,7 +104,7 @@ fn finally(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     static ON_REJECTED: Native = Native::new("", 1, |_, args, vm| run_finally(&THROW, &args[0], vm));
 
     let constructor = match this.require_object(vm)? {
-        object if vm.has_default_species(object.raw(vm), &CONSTRUCTOR) => vm.intrinsic(&CONSTRUCTOR).root(vm),
+        _ if promise::pristine(this, vm).is_some() => vm.intrinsic(&CONSTRUCTOR).root(vm),
         object => object.species_constructor(&CONSTRUCTOR, vm)?,
     };
     if !args[0].is_callable(vm) {
@@ -117,14 +119,15 @@ fn finally(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
 fn run_finally(pass_on: &'static Native, outcome: &Value, vm: &mut Vm) -> Completion {
     let [callback, constructor] = [0, 1].map(|index| vm.root(vm.callee_data().expect::<List>().get(index)));
     let result = callback.call(&Value::undefined(), &[], vm)?;
-    let promise = resolve(&constructor, &result, vm)?;
+    let is_plain = vm.is_intrinsic(constructor.raw(vm), &CONSTRUCTOR);
+    let promise = if is_plain { promise::coerce(&result, vm)? } else { resolve(&constructor, &result, vm)? };
     invoke_then(&promise, &[vm.root(vm.native_closure(pass_on, outcome.raw(vm)))], vm)
 }
 
 /// Calls a value's `then` with one or two functions, without a frame if that is the original method.
 fn invoke_then(value: &Value, handlers: &[Value], vm: &mut Vm) -> Completion {
-    let method = value.get_property(names::then, vm)?;
-    let Some(promise) = promise::plainly_thenable(value, &method, vm) else {
+    let Some(promise) = promise::pristine(value, vm) else {
+        let method = value.get_property(names::then, vm)?;
         return method.call_with(value, handlers.len(), |index, agent| handlers[index].raw(agent), vm);
     };
     let (result, handlers) = (vm.new_promise(), Args(handlers));

@@ -4,7 +4,7 @@ use super::quickened::{QuickOpcode, quicken_typed};
 use super::{next_if, require};
 use crate::agent::{Agent, Completion, Throw};
 use crate::cells::{
-    ArgumentsObject, ArrayObject, Atoms, Attributes, Kind, RawObject, RawString, Symbol, TypedArrayObject, flags,
+    ArgumentsObject, ArrayObject, Atoms, Attributes, Kind, RawObject, RawString, Symbol, TypedArrayObject, Units, flags,
 };
 use crate::gc::{List, Raw, Value};
 use crate::interpreter::dispatch::{Execute, Flow};
@@ -75,6 +75,11 @@ fn nullish_base(verb: &str, doing: &str, base: &Value, key: &Value, agent: &Agen
 fn get_in_full(at: Step, dst: Register, base: &Value, key: &Value, vm: &mut Vm) -> Completion<Flow> {
     if let Some((typed, index)) = base.cast::<TypedArrayObject>(vm).zip(as_index(key.raw(vm))) {
         return at.put(dst, typed.get(index, vm).unwrap_or(Raw::UNDEFINED), vm);
+    }
+    // `for...in` over an array gives its indices as text.
+    let spelled = key.cast::<RawString>(vm).and_then(RawString::flat_units).and_then(Units::as_index);
+    if let Some(element) = spelled.and_then(|index| dense_element(base.raw(vm), usize::try_from(index).ok()?)) {
+        return at.put(dst, element, vm);
     }
     if let (Some(object), Some(key)) = (base.cast::<RawObject>(vm), vm.key_of(key.raw(vm))) {
         // Do not cache a dictionary's names or absent names: they would crowd the megamorphic cache.

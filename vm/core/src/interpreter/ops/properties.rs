@@ -89,12 +89,15 @@ fn resolve_load(at: FastStep) -> Option<u16> {
     })
 }
 
-/// Reads a property of the global object, or of a function that has not made its properties yet.
+/// Reads the common kinds of property that no cache can hold.
 #[inline]
 fn load_uncachable<'h>(receiver: Raw<'h>, key: Key, agent: &'h Agent) -> Option<Raw<'h>> {
     match receiver.cast::<GlobalObject>() {
         Some(global) => global.try_get(key, agent),
-        None => receiver.cast::<RawObject>()?.pending_name_or_length(key, agent),
+        None => {
+            let object = receiver.cast::<RawObject>()?;
+            object.pending_name_or_length(key, agent).or_else(|| object.inherited_volatile(key, agent))
+        }
     }
 }
 
