@@ -72,3 +72,5 @@ const samples = Array.from({ length: 300 }, (_, index) => (index & 1 ? -1 : 1) *
 console.log(types.every((From) => types.every((To) => new To(new From(samples)).every((it, index) => Object.is(it, To.of(From.of(samples[index])[0])[0])))));
 // expect: true
 console.log([/ЁЛКА/i, /[жш]и/, /[😀ж]а/u, /[жш]/].map((it) => "съешь ёлка 😀а жи".search(it)).join()); // expect: 6,15,11,3
+const joins = (text, number) => text + number === `${text}${number}` && number + text === `${number}${text}`;
+console.log([..."abcdefghijklmn"].every((_, end, letters) => joins(letters.slice(0, end).join(""), -(7 ** end) | 0))); // expect: true

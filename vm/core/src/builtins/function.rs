@@ -3,14 +3,15 @@ use super::{GLOBALS, do_nothing, object};
 use crate::abstract_ops::{CachedEvaluation, Compiling, Evaluation, IteratorToList, ScriptText, operators};
 use crate::agent::{Agent, Completion, VectorOps};
 use crate::cells::{
-    Accessor, AsObject, Attributes, Blueprint, BoundFunction, Key, Kind, NativeFunction, Object, RawObject, flags,
-    names,
+    Accessor, AsObject, Attributes, Blueprint, BoundFunction, Key, Kind, NativeFunction, Object, RawObject, RawString,
+    flags, names,
 };
-use crate::code::{Closure, Script};
+use crate::code::{CacheHit, Closure, Script};
 use crate::gc::{List, Raw, Value};
 use crate::object::{
     Args, Builtin, CachedAccess, Calling, Constructors, Conversions, FastCall, FunctionProperties, Functions,
-    InitialShapes, Instantiating, InternalMethods, NamedProperties, Native, PropertySpec, Template, TypeChecks,
+    InitialShapes, Instantiating, InternalMethods, NamedProperties, Native, PropertySpec, ShapeOps, Template,
+    TypeChecks,
 };
 use crate::string::{Interning, Ropes, StringBuilder, Strings};
 use crate::upcalls::Vm;
@@ -129,37 +130,58 @@ static BOUND: Template = Template::new(&PROTOTYPE, BOUND_KEYS);
 fn bind(this: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let target = this.as_object().filter(|_| this.is_callable(vm));
     let target = target.ok_or_else(|| vm.type_error("Bind must be called on a function"))?;
-    let prototype = target.get_prototype(vm)?;
-    let own_data = |key: Key, vm: &Vm| {
-        let function = target.raw(vm);
-        let cached = || vm.caches.find_load(function, key.atom_unchecked()).or_else(|| vm.resolve_load(function, key));
-        let stored = function
-            .pending_name_or_length(key, vm)
-            .or_else(|| cached().filter(|hit| hit.is_own() && !hit.is_accessor())?.load());
-        stored.map(|value| vm.root(value))
+    let (function, count) = (target.raw(vm), args.from(1).len());
+    if let Some(length) = own_data(function, names::length, vm).and_then(|it| it.as_int())
+        && let Some(name) = own_data(function, names::name, vm)
+    {
+        let length = (length.max(0) as usize).saturating_sub(count);
+        return make_bound(function, function.prototype(vm), [length.into(), name], args, vm);
+    }
+    let (prototype, mut length) = (target.get_prototype(vm)?, 0.0);
+    if target.own_is_enumerable(names::length, vm)?.is_some() {
+        let declared = target.get(names::length, vm)?.as_number().unwrap_or(0.0);
+        length = (declared.trunc() - count as f64).max(0.0) + 0.0;
+    }
+    let name = target.get(names::name, vm)?;
+    make_bound(target.raw(vm), prototype.map(|prototype| prototype.raw(vm)), [length.into(), name.raw(vm)], args, vm)
+}
+
+/// The value of a function's own data property, if a cache can tell. None can for a proxy.
+#[inline(always)]
+fn own_data<'h>(function: RawObject<'h>, key: Key, agent: &'h Agent) -> Option<Raw<'h>> {
+    let cached = agent.caches.find_load(function, key.atom_unchecked());
+    let own = |hit: CacheHit<'h>| if hit.is_own() && !hit.is_accessor() { hit.load() } else { None };
+    cached.map_or_else(
+        || function.pending_name_or_length(key, agent).or_else(|| own(agent.resolve_load(function, key)?)),
+        own,
+    )
+}
+
+#[inline]
+fn make_bound<'h>(
+    target: RawObject<'h>,
+    prototype: Option<RawObject<'h>>,
+    [length, name]: [Raw<'h>; 2],
+    args: &Args,
+    agent: &'h Agent,
+) -> Completion {
+    let prefix = agent.atom_string(names::bound.atom_unchecked());
+    let name = match name.cast::<RawString>() {
+        // The name is seldom read, so even a short one is not copied.
+        Some(short) if (1..64).contains(&short.len()) => RawString::rope(prefix, short, agent),
+        Some(other) => prefix.concat(other, agent)?,
+        None => prefix,
     };
-    let declared = match own_data(names::length, vm) {
-        Some(length) => length,
-        None if target.own_is_enumerable(names::length, vm)?.is_some() => target.get(names::length, vm)?,
-        None => Value::undefined(),
+    let header = match prototype {
+        Some(usual) if agent.is_intrinsic(usual, &PROTOTYPE) => (&BOUND).header(Kind::BoundFunction, agent),
+        other => agent.header_with_keys(other, Kind::BoundFunction, BOUND_KEYS.iter().copied()),
     };
-    let length = match declared.as_int() {
-        Some(declared) => Value::from((declared.max(0) as usize).saturating_sub(args.from(1).len())),
-        None => Value::from((declared.as_number().unwrap_or(0.0).trunc() - args.from(1).len() as f64).max(0.0) + 0.0),
-    };
-    let name = own_data(names::name, vm).map_or_else(|| target.get(names::name, vm), Ok)?;
-    let name =
-        vm.atom_string(names::bound.atom_unchecked()).concat(name.cast(vm).unwrap_or_else(|| vm.empty_string()), vm)?;
-    let header = match prototype.map(|prototype| prototype.raw(vm)) {
-        Some(usual) if vm.is_intrinsic(usual, &PROTOTYPE) => (&BOUND).header(Kind::BoundFunction, vm),
-        other => vm.header_with_keys(other, Kind::BoundFunction, BOUND_KEYS.iter().copied()),
-    };
-    let header = header.with_flags(target.raw(vm).flags() & (flags::CALLABLE | flags::CONSTRUCTOR));
-    let arguments = List::from_iter(args.from(1).iter().map(|argument| argument.raw(vm)), vm);
-    let bound = BoundFunction::new(header, target.raw(vm), args[0].raw(vm), arguments, vm).object();
-    bound.fixed_slot(0).set(length.raw(vm), vm);
-    bound.fixed_slot(1).set(name.raw(), vm);
-    Ok(vm.root(bound))
+    let header = header.with_flags(target.flags() & (flags::CALLABLE | flags::CONSTRUCTOR));
+    let arguments = List::from_iter(args.from(1).iter().map(|argument| argument.raw(agent)), agent);
+    let bound = BoundFunction::new(header, target, args[0].raw(agent), arguments, agent).object();
+    bound.fixed_slot(0).set(length, agent);
+    bound.fixed_slot(1).set(name.raw(), agent);
+    Ok(agent.root(bound))
 }
 
 fn to_string(this: &Value, _: &Args, vm: &mut Vm) -> Completion {

@@ -15,6 +15,21 @@ pub use rope::copy_units;
 /// Work on a shorter string is too little to count.
 const MIN_CHARGED_LENGTH: usize = 64;
 
+/// Copies 1 to 12 bytes with moves that may overlap, which is quicker than a loop or a call.
+#[inline(always)]
+fn copy_short(target: &mut [u8], source: &[u8]) {
+    let (length, target) = (source.len(), &mut target[..source.len()]);
+    if length < 4 {
+        for index in [0, length / 2, length - 1] {
+            target[index] = source[index];
+        }
+    } else {
+        for start in [0, (length - 4) / 2, length - 4] {
+            target[start..start + 4].copy_from_slice(&source[start..start + 4]);
+        }
+    }
+}
+
 #[ext(Strings)]
 impl Agent {
     /// Refuses a string that is too long for the language or for the heap.
@@ -94,8 +109,11 @@ impl Agent {
         let mut buffer = itoa::Buffer::new();
         let digits = buffer.format(int).as_bytes();
         let (first, second) = if a.is_string() { (text, digits) } else { (digits, text) };
-        let fill =
-            |target: &mut [u8]| target.iter_mut().zip(first.iter().chain(second)).for_each(|(to, &byte)| *to = byte);
+        let fill = |target: &mut [u8]| {
+            let (head, tail) = target.split_at_mut(first.len());
+            copy_short(head, first);
+            copy_short(tail, second);
+        };
         Some(RawString::flat(first.len() + second.len(), fill, self))
     }
 
