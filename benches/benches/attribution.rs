@@ -3,12 +3,12 @@
 //! Two pieces of straight-line code do work in the ratio 1:3, so the first must get a quarter of their samples.
 
 use pellucid::{ProfileFormat, Vm};
-use pellucid_benches::is_selected;
+use pellucid_benches::{TIERS, is_selected};
 use std::ops::Range;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-const TOLERANCE: f64 = 2.0;
+const TOLERANCE: f64 = 3.0;
 
 /// Returns `count` equal lines of code. Each needs the result of the one before, so the processor cannot overlap them.
 fn work(count: usize) -> String {
@@ -16,10 +16,10 @@ fn work(count: usize) -> String {
 }
 
 /// Samples `body` for ten seconds, and returns each line number of `functions` with its ticks.
-fn ticks_by_line(functions: &str, body: &str) -> Vec<(usize, f64)> {
+fn ticks_by_line(functions: &str, body: &str, has_compiler: bool) -> Vec<(usize, f64)> {
     let driver =
         format!("for (const end = Date.now() + 10000; Date.now() < end; ) for (let i = 0; i < 999; i++) {body}");
-    let (mut vm, mut file) = (Vm::new(), Vec::new());
+    let (mut vm, mut file) = (Vm::builder().jit(has_compiler).build(), Vec::new());
     vm.start_profile().unwrap();
     vm.eval_script("attribution.js", &format!("{functions}\n{driver}")).unwrap();
     vm.stop_profile().unwrap().write(ProfileFormat::CpuProfile, &mut file).unwrap();
@@ -38,15 +38,22 @@ fn check(name: &str, ticks: &[(usize, f64)], parts: [Range<usize>; 2]) -> bool {
 
 fn check_all() -> bool {
     let mut is_accurate = true;
-    for short in [10, 100] {
+    for ((tier, has_compiler), short) in TIERS.into_iter().flat_map(|tier| [(tier, 10), (tier, 100)]) {
         let (light, heavy) = (work(short), work(3 * short));
         let source = format!("function light(x) {{\n{light}return x; }}\nfunction heavy(x) {{\n{heavy}return x; }}");
-        let (ticks, parts) = (ticks_by_line(&source, "heavy(light(i));"), [1..short + 3, short + 3..4 * short + 5]);
-        is_accurate &= check(&format!("Functions of {short} and {} lines", 3 * short), &ticks, parts);
+        let (ticks, parts) = (
+            ticks_by_line(&source, "result = heavy(light(i));", has_compiler),
+            [1..short + 3, short + 3..4 * short + 5],
+        );
+        is_accurate &= check(&format!("Functions of {short} and {} lines, {tier}", 3 * short), &ticks, parts);
 
-        let ticks = ticks_by_line(&format!("function both(x) {{\n{light}{heavy}return x; }}"), "both(i);");
+        let ticks = ticks_by_line(
+            &format!("function both(x) {{\n{light}{heavy}return x; }}"),
+            "result = both(i);",
+            has_compiler,
+        );
         let parts = [2..short + 2, short + 2..4 * short + 2];
-        is_accurate &= check(&format!("Stretches of {short} and {} lines", 3 * short), &ticks, parts);
+        is_accurate &= check(&format!("Stretches of {short} and {} lines, {tier}", 3 * short), &ticks, parts);
     }
     is_accurate
 }

@@ -1,17 +1,17 @@
-//! Times each example script with each instrument off and on: `cargo bench --bench instruments`.
+//! Times each example script with each instrument and the compiler off and on: `cargo bench --bench instruments`.
 
 use criterion::{BatchSize, Criterion, SamplingMode, criterion_group, criterion_main};
-use pellucid_benches::{INSTRUMENTS, OFF, SCRIPTS};
+use pellucid_benches::{INSTRUMENTS, OFF, SCRIPTS, TIERS};
 use std::io::sink;
 use std::time::Duration;
 
 fn instruments(criterion: &mut Criterion) {
-    for (script, source) in *SCRIPTS {
-        let mut group = criterion.benchmark_group(script);
+    for ((script, source), (tier, has_compiler)) in SCRIPTS.into_iter().flat_map(|it| TIERS.map(|tier| (it, tier))) {
+        let mut group = criterion.benchmark_group(format!("{script}/{tier}"));
         group.sampling_mode(SamplingMode::Flat).sample_size(10).warm_up_time(Duration::from_millis(500));
         for instrument in [&OFF].into_iter().chain(INSTRUMENTS) {
             group.bench_function(instrument.name, |bencher| {
-                bencher.iter_custom(|runs| (0..runs).map(|_| instrument.time(source)).sum());
+                bencher.iter_custom(|runs| (0..runs).map(|_| instrument.time(source, has_compiler)).sum());
             });
         }
         group.finish();

@@ -60,9 +60,12 @@ fn start_trace(vm: &mut Vm, calls: bool) {
     vm.start_trace(tempfile::tempfile().unwrap(), TraceOptions::new("bench").calls(calls)).unwrap();
 }
 
+/// The name of each way to run a script, and whether it has the compiler.
+pub const TIERS: [(&str, bool); 2] = [("interpreted", false), ("compiled", true)];
+
 /// Makes a VM whose `console.log` prints nothing.
-pub fn quiet_vm() -> Vm {
-    let mut vm = Vm::new();
+pub fn quiet_vm(has_compiler: bool) -> Vm {
+    let mut vm = Vm::builder().jit(has_compiler).build();
     let (global, console) = (vm.global(), vm.object().unwrap());
     let log = vm.function("log", |_, _| Ok(Value::undefined())).unwrap();
     vm.set(&console, "log", &log).unwrap();
@@ -72,8 +75,8 @@ pub fn quiet_vm() -> Vm {
 
 impl Instrument {
     /// Times a script in a new VM, from starting the instrument until its results are written.
-    pub fn time(&self, source: &str) -> Duration {
-        let mut vm = quiet_vm();
+    pub fn time(&self, source: &str, has_compiler: bool) -> Duration {
+        let mut vm = quiet_vm(has_compiler);
         let started = Instant::now();
         (self.start)(&mut vm);
         vm.eval_script("bench.js", source).unwrap();

@@ -229,6 +229,11 @@ impl Class {
     }
 
     #[inline]
+    /// The ranges that have members beyond Latin-1, in order.
+    pub fn wide_ranges(&self) -> &[(u32, u32)] {
+        &self.wide
+    }
+
     fn contains_wide(&self, character: u32) -> bool {
         if self.wide.len() <= 4 {
             return self.wide.iter().any(|range| (range.0..=range.1).contains(&character));

@@ -50,10 +50,16 @@ impl<'a> RunReport<'a> {
             }
         }
         let mut report = self.heading(metric, main.breakdown.whole) + &body + &overall;
+        let remarks = self.profile.notes.iter().filter_map(|note| note.strip_prefix(text::COMPILER_NOTE));
+        let remarks: String = remarks.map(|remark| format!("  {}\n", text::printable(remark))).collect();
+        if !remarks.is_empty() {
+            report = report + "\nWhat kept hot code from running at full speed\n" + &remarks;
+        }
         if let Some(collections) = self.collections {
             report = report + "\n" + &collection_report(collections);
         }
-        with_notes(report, &self.profile.notes)
+        let notes = self.profile.notes.iter().filter(|note| !note.starts_with(text::COMPILER_NOTE));
+        with_notes(report, &notes.cloned().collect::<Vec<_>>())
     }
 
     fn heading(&self, metric: Metric, whole: u64) -> String {

@@ -11,6 +11,9 @@ use std::path::Path;
 /// How the note begins that a run was stopped or failed. Readers and the page know it by this.
 pub const ENDED_EARLY: &str = "The run ended early.";
 
+/// Starts each note on code that the compiler tier could not make fast.
+pub const COMPILER_NOTE: &str = "Compiler: ";
+
 /// Whether a character can move the cursor, start an escape sequence, or reorder the text around it.
 fn is_unsafe(c: char) -> bool {
     c.is_control()

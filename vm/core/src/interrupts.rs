@@ -139,6 +139,17 @@ impl Interrupts {
         self.word.load(Relaxed) != 0
     }
 
+    /// The address of the word, which machine code tests. The ticks are in its upper half.
+    pub fn word_address(&self) -> usize {
+        self.word.as_ptr().expose_provenance()
+    }
+
+    /// Whether anything but a tick is pending.
+    #[inline(always)]
+    pub fn has_requests(&self) -> bool {
+        self.has(Interrupt(!TICKS))
+    }
+
     pub fn asks_to_stop(&self) -> bool {
         self.has(Interrupt::STOPS)
     }

@@ -4,6 +4,7 @@
 //! docs/architecture.md describes them.
 #![deny(unsafe_code)]
 #![cfg_attr(not(feature = "profiler"), allow(dead_code, unused_imports, reason = "lower layers serve the instruments"))]
+#![cfg_attr(not(jit), allow(dead_code, unused_imports, reason = "lower layers serve the compiler tier"))]
 #![allow(clippy::wrong_self_convention, reason = "views are `Copy`, which an extension trait cannot show")]
 
 #[forbid(unsafe_code)]
@@ -36,6 +37,9 @@ mod object;
 mod abstract_ops;
 
 mod interpreter;
+
+#[cfg(jit)]
+mod jit;
 
 #[forbid(unsafe_code)]
 mod builtins;

@@ -8,6 +8,8 @@ pub use crate::builtins::builtin_of;
 pub use crate::builtins::regexp::regexp_from_literal;
 pub use crate::builtins::weak_ref::enqueue_finalizers;
 pub use crate::interpreter::{call, construct, resume};
+#[cfg(jit)]
+pub use crate::jit::{call_machine_code, watch_instruction};
 pub use crate::module::{dynamic_import, import_meta};
 pub use crate::object::{Builtin, Native};
 pub use crate::vm::Vm;

@@ -14,6 +14,8 @@ pub struct Vm {
     pub web: WebState,
     pub instruments: LazyRc<Instruments>,
     pub host: HostState,
+    #[cfg(jit)]
+    pub jit: Option<std::rc::Rc<crate::jit::Compiler>>,
     /// Declared last, so that its heap is dropped after every root in the fields above.
     agent: Agent,
 }
@@ -26,6 +28,8 @@ impl Vm {
             web: WebState::new(console_hooks),
             instruments: LazyRc::default(),
             host: HostState::default(),
+            #[cfg(jit)]
+            jit: None,
             agent,
         })
     }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 /// The engine's layers are the modules of its `lib.rs`, in order, apart from these.
 const NOT_LAYERS: [&str; 2] = ["upcalls", "misuse"];
 /// All that a layer may reach above itself. Each addition is a new cycle, so it needs a good reason.
-const UPCALLS: &str = "Builtin HostState Native Vm builtin_of call construct dynamic_import enqueue_finalizers \
-    import_meta regexp_from_literal resume set_unreferenced_timeout throw_new_error";
+const UPCALLS: &str = "Builtin HostState Native Vm builtin_of call call_machine_code construct dynamic_import enqueue_finalizers \
+    import_meta regexp_from_literal resume set_unreferenced_timeout throw_new_error watch_instruction";
 const PROFILER_LAYERS: &str = "identity files text model sources source_maps coverage redaction recorders saved write continuous read heap_analysis report page";
 const NODE_LAYERS: &str = "sys io calls library web environment bindings loader uncaught event_loop entry";
 

@@ -15,14 +15,38 @@ const STRESS_SLOWDOWN: u32 = 15;
 const HOT_AFTER: Duration = Duration::from_millis(20);
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("stress").multiple(true))]
 pub struct Conditions {
     /// Run each test under collection stress, once for each seed [default seed: 1]
     #[arg(long, value_name = "SEEDS", num_args = 0..=1, require_equals = true, value_delimiter = ',')]
-    #[arg(default_missing_value = "1")]
+    #[arg(default_missing_value = "1", group = "stress")]
     gc_stress: Vec<u64>,
+    /// Run each test under the compiler's stress mode, once for each seed [default seed: 1]
+    #[arg(long, value_name = "SEEDS", num_args = 0..=1, require_equals = true, value_delimiter = ',')]
+    #[arg(default_missing_value = "1", group = "stress")]
+    jit_stress: Vec<u64>,
     /// Also call each test's body up to N times in one VM. Every call must end under stress as it does without
-    #[arg(long, value_name = "N", requires = "gc_stress")]
+    #[arg(long, value_name = "N", requires = "stress")]
     repeat: Option<usize>,
+}
+
+/// The seeds of one run.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Stress {
+    gc: Option<u64>,
+    jit: Option<u64>,
+}
+
+impl Conditions {
+    /// Every pair of seeds.
+    fn stresses(&self) -> Vec<Stress> {
+        let each =
+            |seeds: &[u64]| if seeds.is_empty() { vec![None] } else { seeds.iter().copied().map(Some).collect() };
+        each(&self.gc_stress)
+            .into_iter()
+            .flat_map(|gc| each(&self.jit_stress).into_iter().map(move |jit| Stress { gc, jit }))
+            .collect()
+    }
 }
 
 /// Makes `$262`. In another realm, `evalScript` is that realm's indirect `eval`.
@@ -101,13 +125,15 @@ fn classify(error: &Error, case: &Case, source: &str, vm: &mut Context) -> (&'st
 }
 
 /// A VM with the harness loaded, and what it prints.
-fn start(case: &Case, harness: &Path, stress_seed: Option<u64>) -> Result<(Vm, Rc<RefCell<String>>), String> {
+fn start(case: &Case, harness: &Path, stress: Stress) -> Result<(Vm, Rc<RefCell<String>>), String> {
     // Each test gets a seed of its own, or all would collect at the same points of the harness.
     let own_seed = |seed| case.name.bytes().fold(seed, |hash: u64, byte| hash.wrapping_mul(31) ^ u64::from(byte));
     let builder = Vm::builder().stack_bytes(STACK_BYTES).expose_gc(true);
-    let mut vm = stress_seed.into_iter().fold(builder, |builder, seed| builder.gc_stress_seed(own_seed(seed))).build();
+    let varied = |seed: u64| if seed < 2 { seed } else { own_seed(seed).max(2) };
+    let builder = stress.jit.into_iter().fold(builder, |builder, seed| builder.jit_stress_seed(varied(seed)));
+    let mut vm = stress.gc.into_iter().fold(builder, |builder, seed| builder.gc_stress_seed(own_seed(seed))).build();
     let printed = Rc::new(RefCell::new(String::new()));
-    vm.set_deadline(Some(Instant::now() + TIME_LIMIT * if stress_seed.is_some() { STRESS_SLOWDOWN } else { 1 }));
+    vm.set_deadline(Some(Instant::now() + TIME_LIMIT * if stress != Stress::default() { STRESS_SLOWDOWN } else { 1 }));
     prepare(case, harness, Rc::clone(&printed), &mut vm).map_err(|error| format!("in the harness: {error}"))?;
     Ok((vm, printed))
 }
@@ -118,10 +144,10 @@ fn call_repeatedly(
     case: &Case,
     source: &str,
     harness: &Path,
-    stress_seed: Option<u64>,
+    stress: Stress,
     goes_on: impl Fn(usize) -> bool,
 ) -> Result<Vec<String>, String> {
-    let (mut vm, printed) = start(case, harness, stress_seed)?;
+    let (mut vm, printed) = start(case, harness, stress)?;
     let Ok(body) = vm.eval_script(&case.path.to_string_lossy(), &format!("(function () {{\n{source}\n}})")) else {
         return Ok(Vec::new());
     };
@@ -133,21 +159,27 @@ fn call_repeatedly(
     Ok(endings)
 }
 
-fn compare_when_hot(case: &Case, source: &str, harness: &Path, calls: usize, seeds: &[u64]) -> Result<(), String> {
+fn compare_when_hot(
+    case: &Case,
+    source: &str,
+    harness: &Path,
+    calls: usize,
+    stresses: &[Stress],
+) -> Result<(), String> {
     let started = Instant::now();
     let is_cold = |done| done == 0 || done < calls && started.elapsed() < HOT_AFTER;
-    let expected = call_repeatedly(case, source, harness, None, is_cold)?;
-    for &seed in seeds {
-        let endings = call_repeatedly(case, source, harness, Some(seed), |done| done < expected.len())?;
+    let expected = call_repeatedly(case, source, harness, Stress::default(), is_cold)?;
+    for &stress in stresses {
+        let endings = call_repeatedly(case, source, harness, stress, |done| done < expected.len())?;
         if let Some(call) = (0..expected.len()).find(|&call| endings.get(call) != expected.get(call)) {
-            return Err(format!("call {call} gave {:?} with seed {seed}, not {:?}", endings.get(call), expected[call]));
+            return Err(format!("call {call} gave {:?} with {stress:?}, not {:?}", endings.get(call), expected[call]));
         }
     }
     Ok(())
 }
 
-fn run_once(case: &Case, source: &str, harness: &Path, stress_seed: Option<u64>) -> Result<(), String> {
-    let (mut vm, printed) = start(case, harness, stress_seed)?;
+fn run_once(case: &Case, source: &str, harness: &Path, stress: Stress) -> Result<(), String> {
+    let (mut vm, printed) = start(case, harness, stress)?;
     match (evaluate(case, source, &mut vm), case.expected_error()) {
         (Ok(()), None) if case.has_flag("async") && *printed.borrow() != "Test262:AsyncTestComplete" => {
             Err(format!("it printed {:?}", printed.borrow()))
@@ -162,14 +194,14 @@ fn run_once(case: &Case, source: &str, harness: &Path, stress_seed: Option<u64>)
 }
 
 fn run_in_mode(case: &Case, source: &str, harness: &Path, conditions: &Conditions) -> Result<(), String> {
-    let seeds = &conditions.gc_stress;
-    if seeds.is_empty() {
-        return run_once(case, source, harness, None);
+    let stresses = conditions.stresses();
+    if stresses == [Stress::default()] {
+        return run_once(case, source, harness, Stress::default());
     }
-    for &seed in seeds {
-        run_once(case, source, harness, Some(seed)).map_err(|why| format!("with seed {seed}, {why}"))?;
+    for &stress in &stresses {
+        run_once(case, source, harness, stress).map_err(|why| format!("with {stress:?}, {why}"))?;
     }
-    conditions.repeat.map_or(Ok(()), |calls| compare_when_hot(case, source, harness, calls, seeds))
+    conditions.repeat.map_or(Ok(()), |calls| compare_when_hot(case, source, harness, calls, &stresses))
 }
 
 /// The error says in which mode the test failed, and why.

@@ -33,7 +33,7 @@ fn every_planted_regression_costs_more() {
 }
 
 #[test]
-fn collections_and_other_instruments_change_nothing() {
+fn collections_the_compiler_and_other_instruments_change_nothing() {
     let scratch = Scratch::new();
     let (profile, coverage) = (scratch.path("run.folded"), scratch.path("run.lcov"));
     let instruments = ["--profile-out", &profile, "--sample-interval", "50us", "--coverage", &coverage];
@@ -42,6 +42,8 @@ fn collections_and_other_instruments_change_nothing() {
         let plain = with(&[]);
         assert_eq!(plain, with(&["--gc-stress"]), "{name}");
         assert_eq!(plain, with(&instruments), "{name}");
+        assert_eq!(plain, with(&["--no-jit"]), "{name}");
+        assert_eq!(plain, with(&["--jit-stress=2"]), "{name}");
     }
 }
 

@@ -6,6 +6,8 @@
 mod bench;
 mod common;
 mod compare;
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod compiler;
 mod cost;
 mod coverage;
 mod entry;

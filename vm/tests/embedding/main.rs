@@ -5,6 +5,8 @@ mod budget;
 mod classes;
 mod collector;
 mod compiled;
+#[cfg(all(feature = "jit", target_arch = "x86_64", unix))]
+mod compiler;
 #[cfg(feature = "cli")]
 mod continuous;
 mod convert;

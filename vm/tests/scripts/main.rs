@@ -65,6 +65,23 @@ fn scripts_print_the_same_under_gc_stress() {
 }
 
 #[test]
+#[cfg(feature = "jit")]
+fn scripts_print_the_same_when_compiled() {
+    assert_all_print_what_they_expect(|| Vm::builder().jit(true));
+    for seed in [0, 1, 2] {
+        assert_all_print_what_they_expect(|| Vm::builder().jit_stress_seed(seed));
+    }
+}
+
+#[test]
+#[cfg(feature = "jit")]
+fn scripts_print_the_same_when_compiled_under_gc_stress() {
+    for seed in [1, 3] {
+        assert_all_print_what_they_expect(|| Vm::builder().jit_stress_seed(seed).gc_stress_seed(seed));
+    }
+}
+
+#[test]
 fn every_built_in_is_called_by_some_script() {
     let uncalled_by = |source: &str| -> BTreeSet<String> {
         let (mut vm, _) = start(Vm::builder());

@@ -17,7 +17,7 @@ pub fn power(base: f64, exponent: f64) -> f64 {
     if base.abs() == 1.0 && !exponent.is_finite() { f64::NAN } else { base.powf(exponent) }
 }
 
-fn remainder(a: f64, b: f64) -> f64 {
+pub fn remainder(a: f64, b: f64) -> f64 {
     // Whole numbers are common, as in random number generators, and `fmod` is slow.
     let (whole_a, whole_b) = (a as i64, b as i64);
     let is_whole = whole_a > 0 && whole_b > 0 && a.max(b) < 9e18 && whole_a as f64 == a && whole_b as f64 == b;

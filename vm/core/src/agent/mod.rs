@@ -1,6 +1,7 @@
 //! The state that all realms of a VM share, and the hooks through which instruments watch it.
 //!
 //! Code that has only `&Agent` can neither collect nor run a script. Running a script takes `&mut Vm`.
+mod compiler_hooks;
 mod completion;
 mod deadline;
 mod debugging;
@@ -20,6 +21,7 @@ mod safepoints;
 mod stack_trace;
 mod storage;
 
+pub use compiler_hooks::{CompilerHooks, Remark};
 pub use completion::{Completion, Termination, Throw};
 #[cfg(feature = "inspector")]
 pub use debugging::DebugHooks;
@@ -37,10 +39,10 @@ pub use storage::VectorOps;
 
 use crate::cells::{Atoms, RawObject, Shapes};
 use crate::code::{Activation, Caches, GlobalSlots, Script, ScriptRegistry, Stack};
-use crate::gc::{Heap, NamedRoot, Value};
+use crate::gc::{Heap, NamedRoot, SlotTable, Value};
 use crate::timer::Timer;
 use pellucid_profiler::FunctionId;
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Deref;
 use std::rc::Rc;
 
@@ -51,6 +53,11 @@ pub struct Agent {
     pub caches: Caches,
     pub atoms: Atoms,
     pub shapes: Shapes,
+    pub compiler: OnceCell<Rc<dyn CompilerHooks>>,
+    /// The cells that machine code and its feedback name. It keeps none of them alive.
+    pub weak_cells: SlotTable,
+    /// Whether machine code must count calls and loops although no collector of counts is running.
+    pub keeps_counts: Cell<bool>,
     realms: realms::Realms,
     pub jobs: jobs::JobQueue,
     pub deadline: deadline::Deadline,

@@ -1,7 +1,7 @@
 //! The agent's `ObjectModel`. It creates and visits every part of the agent that points into the heap without a root.
 use super::realm_marking::RealmMarking;
 use super::realms::Realms;
-use super::{Agent, ExecutionHooks, deadline, jobs};
+use super::{Agent, CompilerHooks, ExecutionHooks, deadline, jobs};
 use crate::cells::{Atoms, CellMarking, Kind, RawObject, RawString, Shapes};
 use crate::code::{Caches, Closure, GlobalSlots, RealmId, Stack};
 use crate::gc::{
@@ -20,6 +20,8 @@ struct Model<'a> {
     caches: &'a Caches,
     atoms: &'a Atoms,
     shapes: &'a Shapes,
+    weak_cells: &'a SlotTable,
+    compiler: Option<&'a dyn CompilerHooks>,
     realms: &'a Realms,
     hooks: Option<Rc<dyn ExecutionHooks>>,
     /// What a major collection that finished has found.
@@ -35,6 +37,8 @@ macro_rules! model_of {
             caches: &$agent.caches,
             atoms: &$agent.atoms,
             shapes: &$agent.shapes,
+            weak_cells: &$agent.weak_cells,
+            compiler: $agent.compiler.get().map(|compiler| &**compiler),
             realms: &$agent.realms,
             hooks: $agent.hooks(),
             dead_realms: Cell::new(None),
@@ -81,8 +85,8 @@ unsafe impl ObjectModel for Model<'_> {
         self.stack.used_bytes()
     }
 
-    fn slot_tables(&self) -> [&SlotTable; 2] {
-        [&self.atoms.cells, &self.shapes.prototypes]
+    fn slot_tables(&self) -> [&SlotTable; 3] {
+        [&self.atoms.cells, &self.shapes.prototypes, self.weak_cells]
     }
 
     fn begin_marking<'m>(&'m self, marker: &mut Marker<'m>, collecting: &Collecting) -> RealmMarking<'m> {
@@ -122,6 +126,7 @@ unsafe impl ObjectModel for Model<'_> {
     }
 
     fn end_marking<'m>(&'m self, marking: &mut RealmMarking<'m>, marker: &mut Marker<'m>) {
+        self.compiler.inspect(|compiler| compiler.visit_shapes(&mut |shape| marking.cells.spare_shape(shape, marker)));
         marking.cells.end(marker);
     }
 
@@ -130,7 +135,7 @@ unsafe impl ObjectModel for Model<'_> {
         dead.iter().for_each(|&id| self.realms.get(id).globals.free_all(self.global_slots));
         self.dead_realms.set(Some(dead));
         // SAFETY: the collector has finished marking, and `begin_marking` emptied the caches.
-        let tables = unsafe { marking.cells.sweep() };
+        let tables = unsafe { marking.cells.sweep() } + self.compiler.map_or(0, CompilerHooks::bytes);
         tables + self.realms.iter().map(|realm| realm.globals.sweep(self.atoms, self.global_slots)).sum::<usize>()
     }
 
@@ -178,6 +183,9 @@ impl Agent {
                 caches: Caches::new(),
                 atoms: Atoms::new(SlotTable::new()),
                 shapes: Shapes::new(SlotTable::new()),
+                compiler: Default::default(),
+                weak_cells: SlotTable::new(),
+                keeps_counts: Cell::new(false),
                 realms: Realms::new(),
                 jobs: jobs::JobQueue::new(),
                 deadline: deadline::Deadline::default(),
@@ -211,6 +219,7 @@ impl Agent {
             dead.iter().for_each(|id| self.shapes.unpin(id.0));
             self.realms.release(dead);
         }
+        self.tell_compiler(|compiler| compiler.collected(collection.is_major, self));
         collection
     }
 
@@ -219,7 +228,8 @@ impl Agent {
         // `report_allocation` recovers the agent from its heap's address, which needs the provenance exposed.
         std::ptr::from_ref(self).expose_provenance();
         // SAFETY: the heap is a private field of this agent, and never leaves it.
-        unsafe { self.heap.watch_allocations(skip_bytes, report_allocation) }
+        unsafe { self.heap.watch_allocations(skip_bytes, report_allocation) };
+        self.instruments_changed();
     }
 
     pub fn live_cells(&self) -> LiveCells<'_> {

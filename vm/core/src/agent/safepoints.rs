@@ -167,6 +167,10 @@ impl Vm {
             return self.sample_or_stop();
         }
         if self.major_collections() != majors && self.is_over_limit() {
+            if self.compiler.get().is_some_and(|compiler| compiler.bytes() != 0) {
+                self.tell_compiler(|compiler| compiler.release_memory(self));
+                return self.collect_garbage(true);
+            }
             self.hooks().inspect(|hooks| hooks.heap_limit(self));
             let throw = self.terminate(Termination::HeapLimit);
             self.owes_limit_report.set(false);

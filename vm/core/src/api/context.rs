@@ -176,6 +176,13 @@ impl Context {
         self.engine().used_bytes()
     }
 
+    /// The part of [`heap_bytes`](Context::heap_bytes) that is machine code of functions, with its tables. It is 0 until
+    /// a function has become hot.
+    #[cfg(feature = "jit")]
+    pub fn compiled_bytes(&self) -> usize {
+        self.engine().compiler.get().map_or(0, |compiler| compiler.code_bytes())
+    }
+
     /// What [`Builder::heap_limit`](super::Builder::heap_limit) set.
     pub fn heap_limit(&self) -> usize {
         self.engine().heap_limit()

@@ -19,6 +19,15 @@ static GC: Builtin = Builtin::object(
     &[&[PropertySpec::method("gc", 0, |_, _, vm| vm.collect_garbage(true).map(|()| gc::Value::undefined()))]],
 );
 
+#[cfg(feature = "jit")]
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(not(jit), allow(dead_code, reason = "this target has no back end"))]
+struct JitSettings {
+    is_on: bool,
+    stress_seed: Option<u64>,
+    writes_perf_map: bool,
+}
+
 /// The settings of a new [`Vm`].
 #[derive(Clone, Debug)]
 #[must_use]
@@ -29,6 +38,9 @@ pub struct Builder {
     gc_stress_seed: Option<u64>,
     shrinks_when_idle: bool,
     expose_gc: bool,
+    #[cfg(feature = "jit")]
+    #[cfg_attr(not(jit), allow(dead_code, reason = "this target has no back end"))]
+    jit: JitSettings,
     extensions: Vec<fn(&mut Context)>,
     #[cfg(feature = "intl")]
     locale: String,
@@ -74,6 +86,33 @@ impl Builder {
         Builder { gc_stress_seed: Some(seed), ..self }
     }
 
+    /// Compiles hot functions and loops to machine code. It is off by default, because a fault in a compiler can be a
+    /// memory error. Where the processor or the system does not allow it, the interpreter runs everything.
+    ///
+    /// ```
+    /// let mut vm = pellucid::Vm::builder().jit(true).build();
+    /// let sum = vm.eval("let sum = 0; for (let i = 0; i < 1e6; i++) sum += i; sum")?;
+    /// assert_eq!(sum.as_number(), Some(499_999_500_000.0));
+    /// # Ok::<(), pellucid::Error>(())
+    /// ```
+    #[cfg(feature = "jit")]
+    pub fn jit(self, is_on: bool) -> Builder {
+        Builder { jit: JitSettings { is_on, ..self.jit }, ..self }
+    }
+
+    /// Turns [`jit`](Builder::jit) on in a mode for testing. With the seed 0 every function is compiled at once, and
+    /// with any other after two runs. From 2 on, the code also exits and is discarded at random.
+    #[cfg(feature = "jit")]
+    pub fn jit_stress_seed(self, seed: u64) -> Builder {
+        Builder { jit: JitSettings { is_on: true, stress_seed: Some(seed), ..self.jit }, ..self }
+    }
+
+    /// Names each piece of machine code in `/tmp/perf-PID.map`, where Linux's `perf` looks for it.
+    #[cfg(feature = "jit")]
+    pub fn perf_map(self, is_on: bool) -> Builder {
+        Builder { jit: JitSettings { writes_perf_map: is_on, ..self.jit }, ..self }
+    }
+
     /// Defines the global function `gc()`.
     pub fn expose_gc(self, is_on: bool) -> Builder {
         Builder { expose_gc: is_on, ..self }
@@ -105,6 +144,10 @@ impl Builder {
             engine.add_global_table(&GC);
         }
         let mut vm = Vm { engine };
+        #[cfg(jit)]
+        if self.jit.is_on {
+            crate::jit::Compiler::install(self.jit.stress_seed, self.jit.writes_perf_map, &mut vm.engine);
+        }
         self.extensions.iter().for_each(|extension| extension(&mut vm));
         vm.set_timeout(self.timeout);
         vm
@@ -136,6 +179,8 @@ impl Vm {
             gc_stress_seed: None,
             shrinks_when_idle: true,
             expose_gc: false,
+            #[cfg(feature = "jit")]
+            jit: JitSettings::default(),
             extensions: Vec::new(),
             #[cfg(feature = "intl")]
             locale: String::new(),

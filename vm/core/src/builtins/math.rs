@@ -2,7 +2,9 @@
 use crate::abstract_ops::{IteratorRecord, operators};
 use crate::agent::Completion;
 use crate::gc::Value;
-use crate::object::{Args, Builtin, Conversions, Describing, FastCall, PropertySpec};
+use crate::object::{
+    Args, Builtin, Conversions, Describing, FastCall, Formula, Native, NativeFn, PropertySpec, wrap_to_int32,
+};
 use crate::upcalls::Vm;
 use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive};
@@ -12,61 +14,84 @@ use std::hash::{BuildHasher, RandomState};
 
 pub static MATH: Builtin = Builtin::object("Math", &[PROPERTIES]);
 
+const fn with_formula(name: &'static str, call: NativeFn, formula: Formula, fast: FastCall) -> PropertySpec {
+    let length = if matches!(formula, Formula::Binary(_)) { 2 } else { 1 };
+    PropertySpec::Method(Native { fast, formula, ..Native::new(name, length, call) })
+}
+
 macro_rules! unary {
-    ($function:expr) => {
-        |_, args, vm| Ok($function(args[0].to_number(vm)?).into())
+    ($name:literal, $function:expr) => {
+        unary!($name, $function, FastCall::None)
+    };
+    ($name:literal, $function:expr, $fast:expr) => {
+        with_formula(
+            $name,
+            |_, args, vm| Ok($function(args[0].to_number(vm)?).into()),
+            Formula::Unary($function),
+            $fast,
+        )
     };
 }
 
 macro_rules! binary {
-    ($function:expr) => {
-        |_, args, vm| Ok($function(args[0].to_number(vm)?, args[1].to_number(vm)?).into())
+    ($name:literal, $function:expr) => {
+        with_formula(
+            $name,
+            |_, args, vm| Ok($function(args[0].to_number(vm)?, args[1].to_number(vm)?).into()),
+            Formula::Binary($function),
+            FastCall::None,
+        )
     };
 }
 
 static PROPERTIES: &[PropertySpec] = &[
-    PropertySpec::fast("abs", 1, unary!(f64::abs), FastCall::MathAbs),
-    PropertySpec::method("acos", 1, unary!(libm::acos)),
-    PropertySpec::method("acosh", 1, unary!(acosh)),
-    PropertySpec::method("asin", 1, unary!(libm::asin)),
-    PropertySpec::method("asinh", 1, unary!(libm::asinh)),
-    PropertySpec::method("atan", 1, unary!(libm::atan)),
-    PropertySpec::method("atanh", 1, unary!(libm::atanh)),
-    PropertySpec::method("atan2", 2, binary!(libm::atan2)),
-    PropertySpec::method("cbrt", 1, unary!(libm::cbrt)),
-    PropertySpec::method("ceil", 1, unary!(f64::ceil)),
-    PropertySpec::method("clz32", 1, |_, args, vm| Ok(args[0].to_uint32(vm)?.leading_zeros().into())),
-    PropertySpec::method("cos", 1, unary!(libm::cos)),
-    PropertySpec::method("cosh", 1, unary!(libm::cosh)),
-    PropertySpec::method("exp", 1, unary!(f64::exp)),
-    PropertySpec::method("expm1", 1, unary!(libm::expm1)),
-    PropertySpec::method("f16round", 1, unary!(f16round)),
-    PropertySpec::fast("floor", 1, unary!(f64::floor), FastCall::MathFloor),
-    PropertySpec::method("fround", 1, unary!(|number| f64::from(number as f32))),
+    unary!("abs", f64::abs, FastCall::MathAbs),
+    unary!("acos", libm::acos),
+    unary!("acosh", acosh),
+    unary!("asin", libm::asin),
+    unary!("asinh", libm::asinh),
+    unary!("atan", libm::atan),
+    unary!("atanh", libm::atanh),
+    binary!("atan2", libm::atan2),
+    unary!("cbrt", libm::cbrt),
+    unary!("ceil", f64::ceil),
+    unary!("clz32", |number| f64::from(wrap_to_int32(number).leading_zeros())),
+    unary!("cos", libm::cos),
+    unary!("cosh", libm::cosh),
+    unary!("exp", f64::exp),
+    unary!("expm1", libm::expm1),
+    unary!("f16round", f16round),
+    unary!("floor", f64::floor, FastCall::MathFloor),
+    unary!("fround", |number| f64::from(number as f32)),
     PropertySpec::method("hypot", 2, |_, args, vm| fold(args, 0.0, libm::hypot, vm)),
     PropertySpec::fast("imul", 2, imul, FastCall::MathImul),
-    PropertySpec::method("log", 1, unary!(libm::log)),
-    PropertySpec::method("log1p", 1, unary!(libm::log1p)),
-    PropertySpec::method("log10", 1, unary!(libm::log10)),
-    PropertySpec::method("log2", 1, unary!(libm::log2)),
-    PropertySpec::fast("max", 2, |_, args, vm| fold(args, f64::NEG_INFINITY, maximum, vm), FastCall::MathMax),
-    PropertySpec::fast(
+    unary!("log", libm::log),
+    unary!("log1p", libm::log1p),
+    unary!("log10", libm::log10),
+    unary!("log2", libm::log2),
+    with_formula(
+        "max",
+        |_, args, vm| fold(args, -f64::INFINITY, maximum, vm),
+        Formula::Binary(maximum),
+        FastCall::MathMax,
+    ),
+    with_formula(
         "min",
-        2,
-        |_, args, vm| fold(args, f64::INFINITY, |a, b| -maximum(-a, -b), vm),
+        |_, args, vm| fold(args, f64::INFINITY, minimum, vm),
+        Formula::Binary(minimum),
         FastCall::MathMin,
     ),
-    PropertySpec::method("pow", 2, binary!(operators::power)),
+    binary!("pow", operators::power),
     PropertySpec::method("random", 0, |_, _, vm| Ok(vm.builtins.random.get().fraction().into())),
-    PropertySpec::method("round", 1, unary!(round)),
-    PropertySpec::method("sign", 1, unary!(|number: f64| if number == 0.0 { number } else { number.signum() })),
-    PropertySpec::method("sin", 1, unary!(libm::sin)),
-    PropertySpec::method("sinh", 1, unary!(libm::sinh)),
-    PropertySpec::fast("sqrt", 1, unary!(f64::sqrt), FastCall::MathSqrt),
+    unary!("round", round),
+    unary!("sign", |number: f64| if number == 0.0 { number } else { number.signum() }),
+    unary!("sin", libm::sin),
+    unary!("sinh", libm::sinh),
+    unary!("sqrt", f64::sqrt, FastCall::MathSqrt),
     PropertySpec::method("sumPrecise", 1, sum_precise),
-    PropertySpec::method("tan", 1, unary!(libm::tan)),
-    PropertySpec::method("tanh", 1, unary!(libm::tanh)),
-    PropertySpec::method("trunc", 1, unary!(f64::trunc)),
+    unary!("tan", libm::tan),
+    unary!("tanh", libm::tanh),
+    unary!("trunc", f64::trunc),
     PropertySpec::Number("E", consts::E),
     PropertySpec::Number("LN10", consts::LN_10),
     PropertySpec::Number("LN2", consts::LN_2),
@@ -85,6 +110,10 @@ fn fold(args: &Args, first: f64, combine: impl Fn(f64, f64) -> f64, vm: &mut Vm)
 /// Unlike `f64::max`, this propagates NaN and treats 0 as greater than -0.
 fn maximum(a: f64, b: f64) -> f64 {
     if a > b || a.is_nan() || a == b && b.is_sign_negative() { a } else { b }
+}
+
+fn minimum(a: f64, b: f64) -> f64 {
+    -maximum(-a, -b)
 }
 
 fn imul(_: &Value, args: &Args, vm: &mut Vm) -> Completion {

@@ -5,6 +5,8 @@ use std::cell::Cell;
 /// An ArrayBuffer's memory. Scripts can write it at any time, so it is borrowed as a slice of `Cell`s.
 pub struct Bytes {
     storage: Vec<Cell<u8>>,
+    /// The address and the length of `storage`, in a layout that machine code can rely on.
+    extent: [usize; 2],
     is_detached: bool,
     /// Whether it is the memory of a SharedArrayBuffer.
     pub is_shared: bool,
@@ -20,6 +22,8 @@ impl Payload for Bytes {
 
 impl Bytes {
     pub const MAX_LENGTH: usize = 1 << 33;
+    pub const START_OFFSET: usize = std::mem::offset_of!(Bytes, extent);
+    pub const LENGTH_OFFSET: usize = Self::START_OFFSET + size_of::<usize>();
 
     /// Takes over `bytes` without copying them.
     pub fn from_vec(bytes: Vec<u8>) -> Bytes {
@@ -27,6 +31,7 @@ impl Bytes {
         // SAFETY: `Cell<u8>` has the layout of `u8`.
         Bytes {
             storage: unsafe { Vec::from_raw_parts(start.cast(), length, capacity) },
+            extent: [start.expose_provenance(), length],
             is_detached: false,
             is_shared: false,
         }
@@ -51,7 +56,7 @@ impl Bytes {
 
     /// Takes the memory, and leaves these bytes detached.
     pub fn detach(&mut self) -> Bytes {
-        std::mem::replace(self, Bytes { storage: Vec::new(), is_detached: true, is_shared: false })
+        std::mem::replace(self, Bytes { storage: Vec::new(), extent: [0; 2], is_detached: true, is_shared: false })
     }
 
     /// Returns false if the length is too large or the allocation fails.
@@ -60,6 +65,7 @@ impl Bytes {
             length <= Self::MAX_LENGTH && self.storage.try_reserve(length.saturating_sub(self.storage.len())).is_ok();
         if fits {
             self.storage.resize(length, Cell::new(0));
+            self.extent = [self.storage.as_ptr().expose_provenance(), length];
         }
         fits
     }

@@ -104,6 +104,21 @@ impl<'h> CellMarking<'h> {
         }
     }
 
+    /// Keeps a shape that no object has now, if that keeps nothing else alive. Compiled code that makes short-lived
+    /// objects would otherwise be discarded at every major collection.
+    pub fn spare_shape(&mut self, shape: ShapeId, marker: &Marker<'h>) {
+        if !self.shapes.is_alive(shape) || self.shapes.get(shape).is_dictionary {
+            return;
+        }
+        let (mut current, mut unmarked) = (shape, Vec::new());
+        let mut is_free = marker.is_marked(self.shapes.prototypes.get(shape.0));
+        while is_free && !self.live_shapes[current.0 as usize] && unmarked.last() != Some(&current) {
+            unmarked.push(current);
+            current = self.shapes.visit_keys(current, |atom| is_free &= marker.is_marked(self.atoms.cells.get(atom)));
+        }
+        unmarked.iter().filter(|_| is_free).for_each(|shape| self.live_shapes[shape.0 as usize] = true);
+    }
+
     pub fn end(&mut self, marker: &mut Marker<'h>) {
         slices::mark_parents(marker.take_deferred().into_iter().filter_map(AnyCell::cast).collect(), marker);
     }

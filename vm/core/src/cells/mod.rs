@@ -26,7 +26,7 @@ pub use declare::{CellKind, FieldInfo};
 pub use key::Key;
 pub use kinds::*;
 pub use marking::CellMarking;
-pub use object::{Blueprint, NO_OUT_OF_LINE, Place, RawObject, flags};
+pub use object::{Blueprint, NO_OUT_OF_LINE, OUT_OF_LINE_ELEMENTS, Place, RawObject, flags};
 pub use property_table::PropertyTable;
 pub use shape::{ObjectHeader, Origin, Pending, ShapeId, Shapes};
 pub use string::{MAX_STRING_LENGTH, RawBigInt, RawString, Unit};

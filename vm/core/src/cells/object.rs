@@ -27,7 +27,7 @@ pub mod flags {
 }
 
 const OUT_OF_LINE_HASH: usize = 0;
-const OUT_OF_LINE_ELEMENTS: usize = 1;
+pub const OUT_OF_LINE_ELEMENTS: usize = 1;
 const OUT_OF_LINE_FIRST_SLOT: usize = 2;
 /// The out-of-line word (`extra`) of a new object: no list, and no hash yet.
 pub const NO_OUT_OF_LINE: u64 = Raw::int(0).bits();
@@ -39,6 +39,17 @@ pub enum Place {
     Inline(usize),
     /// An out-of-line slot, by its index in the `extra` list.
     OutOfLine(usize),
+}
+
+impl Place {
+    /// Where the property at this position of a shape lies, if the shape has this many inline slots.
+    #[inline(always)]
+    pub fn of(position: usize, kind: Kind, inline_slots: usize) -> Place {
+        match position.checked_sub(inline_slots) {
+            Some(beyond) => Place::OutOfLine(OUT_OF_LINE_FIRST_SLOT + beyond),
+            None => Place::Inline(kind.first_inline_word() + position),
+        }
+    }
 }
 
 /// A source of the header for a new object, such as a prototype or a ready header.
@@ -171,13 +182,9 @@ impl<'h> RawObject<'h> {
         field.set(Raw::int(hash as i32), heap);
     }
 
-    /// Where the property at this position of the shape lies, if the shape has this many inline slots.
     #[inline(always)]
     pub fn place_within(self, position: usize, inline_slots: usize) -> Place {
-        match position.checked_sub(inline_slots) {
-            Some(beyond) => Place::OutOfLine(OUT_OF_LINE_FIRST_SLOT + beyond),
-            None => Place::Inline(self.kind().first_inline_word() + position),
-        }
+        Place::of(position, self.kind(), inline_slots)
     }
 
     #[inline(always)]

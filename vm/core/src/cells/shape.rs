@@ -314,7 +314,8 @@ impl Shapes {
             match entry {
                 Some(shape) if is_live[id] => {
                     shape.derived.retain(|(.., id)| live(id));
-                    (shape.is_cached, shape.is_watched, shape.latest_transition) = (false, false, None);
+                    // `is_cached` and `is_watched` stay, since compiled code outlives the caches.
+                    shape.latest_transition = None;
                     let table_bytes =
                         PropertyTable::BYTES + shape.table.borrow().len() * PropertyTable::BYTES_PER_ENTRY;
                     bytes += Shape::BYTES + table_bytes / Rc::strong_count(&shape.table);
@@ -384,6 +385,11 @@ impl Shapes {
         }
         root.slack_tracking_count = root.slack_tracking_count.saturating_sub(1);
         root.slack_tracking_count == 0
+    }
+
+    /// Whether the number of inline slots of this empty shape's objects may still shrink.
+    pub fn is_tracking_slack(&self, id: ShapeId) -> bool {
+        self.get(id).slack_tracking_count != 0
     }
 
     pub fn known_transition(&self, from: ShapeId, key: Key, attributes: Attributes) -> Option<ShapeId> {

@@ -59,6 +59,10 @@ impl Breakpoints {
         true
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.patches.borrow().is_empty()
+    }
+
     pub fn put_back(&self) {
         if let Some(address) = self.lifted.take() {
             self.patches.borrow_mut().get_mut(&address).into_iter().for_each(Patch::apply);

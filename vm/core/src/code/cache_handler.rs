@@ -2,7 +2,7 @@
 use crate::cells::{Place, RawObject, ShapeId, Shapes, flags};
 use crate::gc::{Field, Heap, Raw};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Load<'h> {
     /// The slot holds the value, or with `is_accessor` an `Accessor`.
     Own { place: Place, is_accessor: bool },
@@ -10,7 +10,7 @@ pub enum Load<'h> {
     Inherited(Raw<'h>),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Store<'h> {
     Own(Place),
     Add(Place, ShapeId),
@@ -31,6 +31,13 @@ const ACTION: u64 = 0xFFFF << 48;
 const EXTRA: u64 = 1 << 45;
 const ACCESSOR: u64 = 1 << 46;
 const ADD: u64 = 1 << 47;
+
+/// How machine code reads a load's handler: the bits from `MODE_SHIFT` up say what it is.
+pub mod handler_bits {
+    pub const MODE_SHIFT: u8 = super::EXTRA.trailing_zeros() as u8;
+    pub const INLINE: i32 = (super::ACTION >> MODE_SHIFT) as i32;
+    pub const OUT_OF_LINE: i32 = INLINE + 1;
+}
 
 /// An object, and the cache handler for the shape that the object had when this was made.
 #[derive(Clone, Copy)]

@@ -13,6 +13,7 @@ use std::rc::Rc;
 
 const LOAD_ENTRIES: usize = 4096;
 const STORE_ENTRIES: usize = 1024;
+const ATOM_SPREAD: u32 = 0x9E5;
 /// Added to the atom in the megamorphic store cache, to distinguish a definition from an assignment.
 pub const DEFINITION: u32 = 1 << 31;
 
@@ -165,7 +166,7 @@ impl<const N: usize> MegamorphicCache<N> {
 
     #[inline(always)]
     fn entry(&self, shape: ShapeId, atom: u32) -> (&Entry, u64) {
-        let index = atom.wrapping_mul(0x9E5).wrapping_add(shape.0) as usize % N;
+        let index = atom.wrapping_mul(ATOM_SPREAD).wrapping_add(shape.0) as usize % N;
         (&self.entries()[index], u64::from(atom) << 32 | u64::from(shape.0))
     }
 
@@ -277,6 +278,12 @@ impl Caches {
     #[inline(always)]
     pub fn find_load<'h>(&self, object: RawObject<'h>, atom: u32) -> Option<CacheHit<'h>> {
         self.loads.find(object, atom)
+    }
+
+    /// For machine code: the address of the cache of loads, what to add to a shape for this atom, and the mask that
+    /// turns the sum into an entry's index.
+    pub fn load_probe(&self, atom: u32) -> (usize, u32, u32) {
+        (self.loads.pages.start().expose_provenance(), atom.wrapping_mul(ATOM_SPREAD), LOAD_ENTRIES as u32 - 1)
     }
 
     /// `DEFINITION` may have been added to the atom.

@@ -26,12 +26,19 @@ pub mod frame_flags {
     pub const TRACED: u32 = 1 << 19;
     /// See `Activation::mark`.
     pub const MARKED: u32 = 1 << 20;
+    /// Machine code made this frame and waits for its result, so its return leaves the interpreter.
+    pub const NESTED: u32 = 1 << 21;
     /// A collection has scanned this frame, so none below it has run since or holds a young value.
     pub const SCANNED: u32 = 1 << 22;
 }
 
 const COUNT_DISGUISE: u32 = 0xFF00_0000;
-const CALLER_DISGUISE: usize = 2;
+pub const CALLER_DISGUISE: usize = 2;
+
+/// The first and the third word of a header, for machine code to write.
+pub fn header_words(return_pc: Pc, flags: u32, count: usize) -> [u64; 2] {
+    [!(return_pc.0 as u64), u64::from(count as u32 | COUNT_DISGUISE) << 32 | u64::from(flags)]
+}
 
 /// An address in prepared bytecode.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,6 +70,11 @@ impl Pc {
 pub struct Fp(pub(super) *mut u64);
 
 impl Fp {
+    #[inline(always)]
+    pub fn address(self) -> usize {
+        self.0.expose_provenance()
+    }
+
     #[inline(always)]
     pub fn plus(self, words: usize) -> Fp {
         Fp(self.0.wrapping_add(words))

@@ -29,6 +29,9 @@ pub struct RealmLinks {
 /// The cell that holds a function's code. Once the code is prepared, its scanned word holds the constants.
 pub type Code<'h> = External<'h, CodeData>;
 
+/// The compiler tier adds this to the opcode of an instruction that it wants to see before it runs.
+pub const WATCHED: u16 = if cfg!(jit) { 1 << 9 } else { 0 };
+
 /// The frame size of code that is not prepared yet. It always fails the stack check, so the first call takes the slow
 /// path, which prepares the code.
 const UNPREPARED_FRAME_BYTES: usize = 1 << 40;
@@ -44,9 +47,12 @@ pub struct CodeData {
     uncleared_from: Cell<u32>,
     first_variable: Cell<u16>,
     cleared_registers: Cell<u16>,
+    /// This count, `loops` and `cost` are the interpreter's. `counts` adds those of machine code.
     pub calls: Cell<u64>,
     /// How many times its loop bodies have been entered.
     pub loops: Cell<u64>,
+    #[cfg(jit)]
+    pub tier: Tier,
     /// The header of its closures.
     pub(super) closure_header: Header,
     /// The header of its array literals.
@@ -61,6 +67,21 @@ pub struct CodeData {
     prepared: OnceCell<Rc<PreparedCode>>,
 }
 
+/// What the compiler tier keeps in a function. Each address is 0 until it has one.
+#[derive(Default)]
+pub struct Tier {
+    /// The machine code that takes a frame which has not started.
+    pub call_entry: Cell<usize>,
+    /// The machine code that takes a frame which is at `CodeData::object_entry`.
+    pub started_entry: Cell<usize>,
+    pub feedback: Cell<usize>,
+    /// The calls and iterations that it has made without feedback.
+    pub heat: Cell<u32>,
+    /// So many more of its calls have been counted already, and need not be looked at.
+    pub unobserved_calls: Cell<u16>,
+    pub is_too_large: Cell<bool>,
+}
+
 /// Bytecode that is ready to run. It is shared with the caches, which point into `units` and may outlive the code.
 pub struct PreparedCode {
     pub(super) units: Box<[Cell<u16>]>,
@@ -70,6 +91,8 @@ pub struct PreparedCode {
     pub variables: Box<[bytecode::LocalVariable]>,
     /// Each statement, branch and function, and how often it ran.
     pub coverage: Box<[(CoveragePoint, Cell<u64>)]>,
+    /// The calls, loops and cost that machine code has counted, at an address that stays.
+    pub compiled_counts: [Cell<u64>; 3],
     /// Made only when the exact cost is counted.
     pub run_prices: OnceCell<RunPrices>,
     #[cfg(feature = "profiler")]
@@ -97,6 +120,7 @@ impl PreparedCode {
             coroutine: compiled.coroutine,
             variables: compiled.variables.into(),
             coverage: compiled.coverage.into_iter().map(|point| (point, Cell::new(0))).collect(),
+            compiled_counts: Default::default(),
             run_prices: OnceCell::new(),
             #[cfg(feature = "profiler")]
             position_cache: RefCell::default(),
@@ -106,6 +130,16 @@ impl PreparedCode {
 
     pub fn unit(&self, offset: usize) -> Option<u16> {
         self.units.get(offset).map(Cell::get)
+    }
+
+    /// # Safety
+    /// An instruction without a breakpoint must start at `offset`.
+    pub unsafe fn set_watched(&self, offset: usize, is_watched: bool) {
+        self.units[offset].update(|unit| if is_watched { unit | WATCHED } else { unit & !WATCHED });
+    }
+
+    pub fn pc_at(&self, offset: usize) -> Pc {
+        Pc(self.units.as_ptr().cast()).plus(offset)
     }
 
     pub fn unit_count(&self) -> usize {
@@ -205,7 +239,7 @@ impl CodeData {
         let start = self.offset_of(self.object_entry()) as usize;
         let units = self.prepared()?.units.get(start..start + op::NewArguments::UNITS)?;
         let units: Vec<u16> = units.iter().map(Cell::get).collect();
-        (units[0] == Opcode::NewArguments as u16).then(|| op::NewArguments::read(&units).dst.0.into())
+        (units[0] & !WATCHED == Opcode::NewArguments as u16).then(|| op::NewArguments::read(&units).dst.0.into())
     }
 
     pub fn inspect_unprepared_body<T>(&self, inspect: impl FnOnce(&Body) -> T) -> Option<T> {
@@ -226,10 +260,22 @@ impl CodeData {
         ((pc.0 as usize).wrapping_sub(self.entry.get().0 as usize) / 2) as u32
     }
 
+    /// The calls, the loops and `cost`, from both tiers.
+    pub fn counts(&self) -> [u64; 3] {
+        let compiled = |index: usize| self.prepared().map_or(0, |prepared| prepared.compiled_counts[index].get());
+        [self.calls.get() + compiled(0), self.loops.get() + compiled(1), self.cost.get().wrapping_add(compiled(2))]
+    }
+
+    pub fn set_counts(&self, counts: [u64; 3]) {
+        self.prepared().iter().flat_map(|prepared| &prepared.compiled_counts).for_each(|count| count.set(0));
+        [&self.calls, &self.loops, &self.cost].into_iter().zip(counts).for_each(|(counter, count)| counter.set(count));
+    }
+
     /// The whole exact cost in grains. It wraps around, and only differences mean anything.
     pub fn total_cost(&self) -> u64 {
         let first_run = self.prepared().and_then(|prepared| prepared.run_prices.get()?.grains.first().copied());
-        self.cost.get().wrapping_add(self.calls.get().wrapping_mul(first_run.unwrap_or(0).into()))
+        let [calls, _, cost] = self.counts();
+        cost.wrapping_add(calls.wrapping_mul(first_run.unwrap_or(0).into()))
     }
 
     /// Its own name, or else the one inferred for it.
@@ -261,6 +307,8 @@ pub impl<'h> Code<'h> {
             cleared_registers: Cell::new(0),
             calls: Cell::new(0),
             loops: Cell::new(0),
+            #[cfg(jit)]
+            tier: Tier::default(),
             cost: Cell::new(0),
             closure_header: Header(closure_header.bits()).with_words(Closure::FIRST_CAPTURE_WORD + info.captures.len()),
             array_header,

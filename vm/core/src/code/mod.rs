@@ -21,15 +21,15 @@ mod script;
 mod stack;
 
 pub use breakpoints::{BREAKPOINT, Breakpoints};
-pub use cache_handler::{CacheHit, Load, Store};
+pub use cache_handler::{CacheHit, Load, Store, handler_bits};
 pub use caches::{Caches, DEFINITION, InlineCache, Listing, presence_of};
 pub use closure::Closure;
 pub use coroutine::{Coroutine, CoroutineState, Resumption};
 #[cfg(feature = "profiler")]
 pub use describe::{describe_code, describe_generated};
-pub use frame::{Fp, Frame, HEADER_WORDS, Pc, frame_flags};
-pub use function::{Code, CodeCell, CodeData, PreparedCode, RealmId, RealmLinks, RunPrices};
+pub use frame::{CALLER_DISGUISE, Fp, Frame, HEADER_WORDS, Pc, frame_flags, header_words};
+pub use function::{Code, CodeCell, CodeData, PreparedCode, RealmId, RealmLinks, RunPrices, Tier, WATCHED};
 pub use global_slots::{GlobalSlot, GlobalSlots};
 pub use registry::{CountCollector, ScriptRegistry};
 pub use script::{Script, SharedCode, is_top_level};
-pub use stack::{Activation, Stack};
+pub use stack::{Activation, INLINED_WORDS, Stack};

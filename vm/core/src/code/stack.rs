@@ -11,6 +11,8 @@ use std::marker::PhantomData;
 const STACK_WORDS: usize = 1 << 19;
 /// The initialised part grows by this much at a time.
 const GROWTH_WORDS: usize = 256;
+/// The frames that machine code has inlined reach at most this far beyond its own.
+pub const INLINED_WORDS: usize = 128;
 /// An idle VM keeps this much of its stack in memory.
 const SHALLOW_WORDS: usize = 4 << 10;
 const NULL: Fp = Fp(std::ptr::null_mut());
@@ -36,6 +38,8 @@ pub struct Stack {
     /// Passed from `new` to the first instructions of a constructor.
     new_target: RootSlot,
     native_limit: Cell<usize>,
+    /// Machine code leaves the native stack below this to Rust.
+    machine_limit: Cell<usize>,
     native_bytes: usize,
     initialized: Cell<Fp>,
     /// A frame without a function, below all others.
@@ -45,6 +49,14 @@ pub struct Stack {
     /// Whether the stack has grown beyond `SHALLOW_WORDS` since its pages were last released.
     has_grown_deep: Cell<bool>,
     pages: Pages,
+}
+
+pub struct StackAddresses {
+    pub limit: usize,
+    pub top: usize,
+    pub pc: usize,
+    pub new_target: usize,
+    pub machine_limit: usize,
 }
 
 impl Stack {
@@ -69,6 +81,7 @@ impl Stack {
             result: Cell::new(Raw::EMPTY.bits()),
             new_target,
             native_limit: Cell::new(StackLimit::below_here(native_bytes).0),
+            machine_limit: Cell::new(StackLimit::below_here(native_bytes / 2).0),
             native_bytes,
             initialized: Cell::new(bottom.plus(1)),
             bottom,
@@ -153,6 +166,24 @@ impl Stack {
     /// Sets the native stack limit relative to the current position. The host's outermost call into the VM does this.
     pub fn anchor(&self) {
         self.native_limit.set(StackLimit::below_here(self.native_bytes).0);
+        self.machine_limit.set(self.native_limit.get().saturating_add(self.native_bytes / 2));
+    }
+
+    #[inline(always)]
+    pub fn has_room_for_machine_code(&self) -> bool {
+        let marker = 0u8;
+        std::ptr::from_ref(&marker).addr() >= self.machine_limit.get()
+    }
+
+    /// The addresses of the words that machine code reads and writes.
+    pub fn addresses(&self) -> StackAddresses {
+        StackAddresses {
+            limit: self.limit.as_ptr().expose_provenance(),
+            top: self.top.as_ptr().expose_provenance(),
+            pc: self.pc.as_ptr().expose_provenance(),
+            new_target: std::ptr::from_ref(&self.new_target).expose_provenance(),
+            machine_limit: self.machine_limit.as_ptr().expose_provenance(),
+        }
     }
 
     /// The limit for work outside a call into the VM, which then has the whole allowance.
@@ -208,13 +239,14 @@ impl Stack {
     /// Initialises the stack up to `words` beyond `frame`. Returns false if the stack would overflow.
     #[inline]
     pub fn make_room(&self, frame: Fp, words: usize) -> bool {
-        words < STACK_WORDS
-            && (frame.plus(words) <= self.initialized.get() || self.grow(frame.plus(words + GROWTH_WORDS)))
+        words < STACK_WORDS && (frame.plus(words) <= self.initialized.get() || self.grow(frame.plus(words)))
     }
 
     #[cold]
-    fn grow(&self, end: Fp) -> bool {
-        let fits = self.initialized.get() < end && end <= Fp(self.pages.start()).plus(STACK_WORDS);
+    fn grow(&self, needed: Fp) -> bool {
+        // Whether a frame fits must not depend on how the stack has grown so far.
+        let last = Fp(self.pages.start()).plus(STACK_WORDS);
+        let (fits, end) = (needed <= last, needed.plus(GROWTH_WORDS).min(last));
         if fits {
             // SAFETY: the words are in the stack, beyond all that are in use.
             unsafe { self.initialize(self.initialized.get(), end) };
@@ -258,7 +290,9 @@ impl Stack {
         // A caller's frame can extend beyond its callee's. Keep those words initialised, since the caller writes them
         // without a check.
         // SAFETY: passed on from the caller.
-        unsafe { self.initialize(self.top().end(), self.highest_end()) };
+        unsafe {
+            self.initialize(self.top().end(), self.highest_end().plus(INLINED_WORDS).min(self.initialized.get()))
+        };
     }
 
     /// An address in the initialised part that no frame extends beyond. It reads no frame below the watermark.

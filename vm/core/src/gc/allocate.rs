@@ -21,7 +21,22 @@ impl Barrier {
     pub const ALL_POINTERS: Barrier = Barrier { start: 4096, length: NUMBER_TAG.wrapping_neg() - 4096 };
 }
 
+/// The addresses of the words that inline allocation and the write barrier read.
+pub struct NurseryAddresses {
+    pub top: usize,
+    pub limit: usize,
+    pub start: usize,
+}
+
 impl Heap {
+    pub fn nursery_addresses(&self) -> NurseryAddresses {
+        NurseryAddresses {
+            top: self.nursery.top.as_ptr().expose_provenance(),
+            limit: self.nursery.limit.as_ptr().expose_provenance(),
+            start: std::ptr::from_ref(&self.nursery.start).expose_provenance(),
+        }
+    }
+
     /// Bump-allocates a cell in the nursery, or returns `None` if that needs the slow path. `words` must be below
     /// `LARGE_WORDS`. The collector never reads unreferenced nursery memory, so the caller may leave it uninitialised.
     #[inline(always)]
@@ -148,7 +163,6 @@ impl Heap {
     }
 
     /// The addresses of the start and the length that `needs_barrier` reads.
-    #[allow(dead_code, reason = "only machine code needs them")]
     pub fn barrier_addresses(&self) -> [usize; 2] {
         [&self.barrier.start, &self.barrier.length].map(|word| std::ptr::from_ref(word).expose_provenance())
     }

@@ -31,6 +31,11 @@ pub struct Collection {
 pub struct Collecting(pub(super) ());
 
 impl Heap {
+    /// What the latest major collection found alive.
+    pub fn live_bytes(&self) -> usize {
+        self.live_bytes
+    }
+
     /// The size of the old generation, plus the external bytes that only a major collection frees.
     #[inline]
     pub(super) fn tenured_bytes(&self) -> usize {

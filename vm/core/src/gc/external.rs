@@ -11,7 +11,7 @@ use std::any::TypeId;
 use std::marker::PhantomData;
 use std::rc::Rc;
 
-const VALUE_WORD: usize = 3;
+pub const VALUE_WORD: usize = 3;
 
 /// A Rust value that can live in a cell. Its `Drop` must not use the VM. A root inside it keeps its target alive until
 /// the cell dies.

@@ -156,10 +156,11 @@ impl Heap {
         });
     }
 
-    /// The cells in the model's slot tables.
+    /// The cells in the model's slot tables, apart from the last, which only refers to cells that others keep.
     pub fn each_numbered_cell<'h>(&'h self, model: &impl ObjectModel, mut visit: impl FnMut(AnyCell<'h>)) {
         let mut cells = Vec::new();
-        for table in model.slot_tables() {
+        let [tables @ .., _] = model.slot_tables();
+        for table in tables {
             table.visit_all(|slot| cells.extend(slot.raw_in(self).cast::<AnyCell>()));
         }
         cells.into_iter().for_each(&mut visit);

@@ -35,7 +35,7 @@ mod verify;
 
 pub use any::{AnyCell, AnyValue};
 pub use collect::{Collecting, Collection};
-pub use external::{External, HandleVisitor, Payload};
+pub use external::{External, HandleVisitor, Payload, VALUE_WORD};
 pub(crate) use field::cell_view;
 pub use field::{Cast, Field, Weak, Word};
 pub use handle::Handle;
@@ -45,6 +45,7 @@ pub use list::{List, MAX_LIST_LENGTH};
 pub use live::LiveCells;
 pub use mark::Marker;
 pub use model::{ObjectModel, RootKind};
+pub use nursery::YOUNG_BYTES;
 pub use pages::{Pages, SparePages};
 pub use raw::Raw;
 pub use root::{NamedRoot, Value};

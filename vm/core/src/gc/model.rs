@@ -42,7 +42,7 @@ pub unsafe trait ObjectModel {
 
     /// The tables of references by number. A minor collection keeps all their entries, and a major one clears those
     /// that are not marked.
-    fn slot_tables(&self) -> [&SlotTable; 2];
+    fn slot_tables(&self) -> [&SlotTable; 3];
 
     /// Empties caches, and marks what is alive without a root. After slices, that includes all of `mark_tables`.
     fn begin_marking<'m>(&'m self, marker: &mut Marker<'m>, collecting: &Collecting) -> Self::Marking<'m>;

@@ -2,18 +2,30 @@
 //! major one clears those whose target is not marked.
 use super::raw::EMPTY;
 use super::{Heap, Raw, Slot};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 pub struct SlotTable {
     slots: RefCell<Vec<Slot>>,
     young: RefCell<Vec<u32>>,
+    /// The address of the first slot, for machine code.
+    start: Cell<usize>,
 }
 
 impl SlotTable {
     /// # Safety
     /// The table must be one of `ObjectModel::slot_tables` in every collection, and be borrowed only with its heap.
     pub unsafe fn new() -> SlotTable {
-        SlotTable { slots: RefCell::default(), young: RefCell::default() }
+        SlotTable { slots: RefCell::default(), young: RefCell::default(), start: Cell::new(0) }
+    }
+
+    /// The address of the word that holds the address of the first slot.
+    pub fn start_address(&self) -> usize {
+        self.start.as_ptr().expose_provenance()
+    }
+
+    /// How many slots the table has room for. It never shrinks.
+    pub fn len(&self) -> usize {
+        self.slots.borrow().len()
     }
 
     /// Returns a hole if the slot was never set, or if its target has died.
@@ -31,6 +43,7 @@ impl SlotTable {
         let mut slots = self.slots.borrow_mut();
         if slots.len() <= index as usize {
             slots.resize_with(index as usize + 1, || Slot::new(Raw::EMPTY));
+            self.start.set(slots.as_ptr().expose_provenance());
         }
         slots[index as usize].store(value.bits());
         if heap.is_young(value.bits()) {

@@ -15,8 +15,8 @@ pub struct Baseline(HashMap<FunctionId, Counts>);
 
 fn counts_of(code: &CodeData) -> Counts {
     // A moved body is reported as the function that it came from, which has counted the call.
-    let calls = if code.info.moved_from.is_some() { 0 } else { code.calls.get() };
-    Counts { calls, loops: code.loops.get(), cost: code.total_cost() }
+    let [calls, loops, _] = code.counts();
+    Counts { calls: if code.info.moved_from.is_some() { 0 } else { calls }, loops, cost: code.total_cost() }
 }
 
 impl Baseline {
@@ -50,7 +50,7 @@ impl SavedCounts {
     pub fn new(agent: &Agent) -> Option<SavedCounts> {
         let save = |code: &CodeData| {
             let coverage = code.prepared()?.coverage.iter().map(|(_, count)| count.get()).collect();
-            Some((code.id, ([code.calls.get(), code.loops.get(), code.cost.get()], coverage)))
+            Some((code.id, (code.counts(), coverage)))
         };
         agent.scripts.has_collectors().then(|| SavedCounts {
             functions: agent.externals::<CodeData>().into_iter().filter_map(|code| save(code.get())).collect(),
@@ -64,11 +64,9 @@ impl SavedCounts {
             let saved = self.functions.remove(&code.id);
             let is_new = saved.is_none();
             let (counts, coverage) = saved.unwrap_or_default();
-            let counters =
-                [&code.calls, &code.loops, &code.cost].into_iter().chain(prepared.coverage.iter().map(|it| &it.1));
-            counters
-                .zip(counts.into_iter().chain(coverage).chain(std::iter::repeat(0)))
-                .for_each(|(it, count)| it.set(count));
+            code.set_counts(counts);
+            let coverage = coverage.into_iter().chain(std::iter::repeat(0));
+            prepared.coverage.iter().zip(coverage).for_each(|((_, counter), count)| counter.set(count));
             // The program will not prepare it again, and must pay for that as it would have.
             if is_new && !code.script.is_evaluated() {
                 charge_preparation(code, agent);
@@ -111,6 +109,7 @@ impl CounterSession {
         let session =
             CounterSession(Rc::new(RefCell::new(Hotness { counters: Counters::new(app), ..Hotness::default() })));
         agent.scripts.subscribe(&session.0);
+        agent.instruments_changed();
         session.set_counting(is_counting, agent);
         session
     }

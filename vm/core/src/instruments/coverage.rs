@@ -118,6 +118,7 @@ impl CoverageSession {
         }
         let collector = Rc::default();
         agent.scripts.subscribe(&collector);
+        agent.instruments_changed();
         CoverageSession(collector)
     }
 

@@ -1,4 +1,6 @@
 //! A CPU profile that is being recorded, with the other data that its report shows.
+use super::remarks::CompilerRemarks;
+use super::sampling::Charge;
 use super::{CounterSession, Sample, Walker};
 use crate::agent::Agent;
 use crate::code::Script;
@@ -97,6 +99,7 @@ pub struct CpuSession {
     history: HeapHistory,
     allocated_before: u64,
     scripts: SampledScripts,
+    remarks: CompilerRemarks,
 }
 
 impl CpuSession {
@@ -112,6 +115,7 @@ impl CpuSession {
             history,
             allocated_before: agent.allocated_bytes(),
             scripts: SampledScripts::default(),
+            remarks: CompilerRemarks::default(),
         }
     }
 
@@ -121,6 +125,9 @@ impl CpuSession {
 
     pub fn sample(&mut self, sample: &Sample, agent: &Agent) {
         sample.record_in(&mut self.recorder, |id| self.scripts.describe(id, sample.walker, agent));
+        if matches!(sample.charge, Charge::Running) {
+            self.remarks.sample(sample.ticks, agent);
+        }
     }
 
     pub fn collected(&mut self, collection: &Collection) {
@@ -139,8 +146,10 @@ impl CpuSession {
         let (now, used) = (Instant::now(), agent.used_bytes() as u64);
         self.collections.observe_heap(agent.allocated_bytes() - self.allocated_before, used);
         self.history.observe(now, used);
+        let mut profile = self.scripts.with_notes(self.recorder.finish(now));
+        self.remarks.add_to(&mut profile, agent);
         let results = CpuResults {
-            profile: self.scripts.with_notes(self.recorder.finish(now)),
+            profile,
             counters: self.counters.finish(agent),
             collections: self.collections,
             history: self.history,

@@ -8,6 +8,7 @@ mod coverage;
 mod cpu;
 mod listeners;
 pub mod memory;
+mod remarks;
 mod sampling;
 mod session;
 mod trace;

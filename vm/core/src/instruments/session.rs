@@ -60,6 +60,7 @@ impl Instruments {
             agent.follow_thread();
             self.sampler.restart(self.recording.interval());
         }
+        agent.instruments_changed();
     }
 
     /// Starts or stops the ticker as needed. It keeps running during pauses: if it restarted, a window shorter than one

@@ -181,9 +181,14 @@ fn spelling_of_callee(frame: Activation) -> Option<String> {
 #[inline(always)]
 pub(super) fn run_from_rust(staged: Staged, step: Step, vm: &mut Vm) -> Completion {
     dispatch::run(step, vm);
-    pop(staged.frame(vm), &vm.stack);
     // SAFETY: nothing has been collected since the frame stored its result.
-    let result = unsafe { vm.stack.result() };
+    leave_to_rust(staged, unsafe { vm.stack.result() }, vm)
+}
+
+/// The result is empty if the frame threw.
+#[inline(always)]
+fn leave_to_rust<'h>(staged: Staged, result: Raw<'h>, vm: &'h Vm) -> Completion {
+    pop(staged.frame(vm), &vm.stack);
     if result.is_empty() { Err(Throw::in_flight()) } else { Ok(vm.root(result)) }
 }
 
@@ -195,7 +200,18 @@ fn call_staged(staged: Staged, vm: &mut Vm) -> Completion {
         && !frame.has(CONSTRUCT)
         && let Some(ready) = staged.call(vm).ready(vm)
     {
-        return run_from_rust(staged, ready.start(true, vm), vm);
+        let (code, step) = (ready.code(), ready.start(!staged.passed_or_last(0, vm).is_object(), vm));
+        #[cfg(jit)]
+        if let (entry @ 1.., true) = (code.tier.started_entry.get(), step.pc() == code.object_entry())
+            // SAFETY: the frame has just started there.
+            && let Some(result) = unsafe { crate::upcalls::call_machine_code(entry, code.register_count(), step.fp(), vm) }
+        {
+            // SAFETY: nothing has been collected since the code returned it.
+            return leave_to_rust(staged, unsafe { Raw::from_bits(result) }, vm);
+        }
+        #[cfg(not(jit))]
+        let _ = code;
+        return run_from_rust(staged, step, vm);
     }
     let result = match enter(staged, vm) {
         Ok(Entered::Running(step)) => return run_from_rust(staged, step, vm),

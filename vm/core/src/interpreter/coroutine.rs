@@ -5,7 +5,7 @@ use super::staged::Staged;
 use super::step::{FastStep, Step};
 use super::{debugging, dispatch};
 use crate::agent::Completion;
-use crate::code::{Coroutine, CoroutineState, Resumption};
+use crate::code::{Coroutine, CoroutineState, Resumption, WATCHED};
 use crate::gc::{Raw, Value};
 use crate::upcalls::Vm;
 use pellucid_lang::bytecode::{Instruction, Opcode, op};
@@ -54,7 +54,7 @@ pub fn resume(coroutine: &Value, how: Resumption, value: &Value, vm: &mut Vm) ->
 fn deliver<'h>(at: FastStep<'h>, how: Resumption, value: Raw<'h>) -> Option<Step> {
     let step = at.step();
     // Only a breakpoint's opcode is missing from the list.
-    let listed = Opcode::ALL.get(usize::from(step.opcode() & !BACKWARD));
+    let listed = Opcode::ALL.get(usize::from(step.opcode() & !(BACKWARD | WATCHED)));
     let opcode = listed.copied().unwrap_or_else(|| debugging::opcode_under_breakpoint(at));
     match (opcode, how) {
         (Opcode::YieldDelegated, _) => {

@@ -100,7 +100,8 @@ impl MappedCode {
     /// Sets a breakpoint on the instruction that contains the unit at `offset`.
     pub fn set_breakpoint(&self, offset: u32, agent: &Agent) {
         // SAFETY: `new` has checked that the map's instructions start where the code's do.
-        unsafe { agent.debugging.breakpoints.set(&self.code, self.map.instruction_around(offset) as usize) }
+        unsafe { agent.debugging.breakpoints.set(&self.code, self.map.instruction_around(offset) as usize) };
+        agent.instruments_changed();
     }
 
     /// Changes a variable that is not boxed, in a frame of this code. Returns false if the code cannot allow that here.
@@ -109,6 +110,7 @@ impl MappedCode {
         if !prepared.is_some_and(|prepared| Rc::ptr_eq(prepared, &self.code)) || !variable.is_mutable() {
             return false;
         }
+        agent.discard_compiled_code();
         let (offset, value) = (self.map.instruction_around(frame.offset()), value.raw(agent));
         let has_started = frame.address() != agent.debugging.stopped_frame.get();
         let has = |register: Register| frame.registers().nth(register.0.into());

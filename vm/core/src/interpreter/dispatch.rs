@@ -9,8 +9,8 @@ use super::ops::quickened;
 use super::staged::{Staged, pop};
 use super::step::{FastStep, Step};
 use crate::agent::{Completion, Safepoints};
-use crate::code::frame_flags::ENTRY;
-use crate::code::{BREAKPOINT, Pc};
+use crate::code::frame_flags::{ENTRY, NESTED};
+use crate::code::{BREAKPOINT, Pc, WATCHED};
 use crate::gc::Raw;
 use crate::interrupts::{DispatchTable, Interrupt};
 use crate::upcalls::Vm;
@@ -23,7 +23,8 @@ pub(super) const BACKWARD: u16 = 1 << 8;
 pub(super) type Handler = fn(Step, &mut Vm, &DispatchTable);
 /// Takes over a call whose frame is staged. The `Pc` is the instruction that makes the call.
 pub(super) type CallHandler = fn(Pc, Staged, &mut Vm, &DispatchTable);
-pub(super) type Table = [Handler; 2 * BACKWARD as usize];
+pub(super) type Table = [Handler; UNWATCHED_OPCODES + WATCHED as usize];
+const UNWATCHED_OPCODES: usize = 2 * BACKWARD as usize;
 
 pub fn dispatch_table() -> DispatchTable {
     let [plain, metered, traps] = [&HANDLERS, &METERED, &TRAPS].map(|it| std::ptr::from_ref(it).expose_provenance());
@@ -160,22 +161,48 @@ fn slow_handler<I: Execute>(step: Step, vm: &mut Vm, table: &DispatchTable) {
 /// Runs an instruction's slow path. It is not inlined, since a handler whose locals escape cannot end in a tail call.
 #[inline(never)]
 pub(super) fn run_slow_path<I: Execute>(step: Step, vm: &mut Vm) -> Step {
+    match slow_flow::<I>(step, vm) {
+        Ok(flow) => step_after::<I>(flow, step, vm),
+        Err(_) => unwind(vm),
+    }
+}
+
+#[inline(always)]
+pub(super) fn slow_flow<I: Execute>(step: Step, vm: &mut Vm) -> Completion<Flow> {
     step.save(1, &vm.stack);
     debug_assert!(vm.stack.holds(vm.stack.top(), vm.stack.pc()), "a frame has left the stack or its code");
     let flow = step.read::<I>().slow(step, vm);
     // Take the sample now. The next trap would charge this instruction's time to the one after it.
     vm.take_sample(None);
+    flow
+}
+
+#[inline(always)]
+pub(super) fn step_after<I: Instruction>(flow: Flow, step: Step, vm: &Vm) -> Step {
     match flow {
-        Ok(Flow::Next) => step.skip(I::UNITS),
-        Ok(Flow::Jump(offset)) => {
+        Flow::Next => step.skip(I::UNITS),
+        Flow::Jump(offset) => {
             step.with(vm).code().loops.update(|loops| loops + u64::from(offset.0 <= 0));
             step.jump(offset)
         }
-        Ok(Flow::Goto(next)) => next,
-        Ok(Flow::Exit) => Step::exit(step.fp()),
-        Ok(Flow::Retry(_) | Flow::Call(..)) => unreachable!("only a fast path hands over"),
-        Err(_) => unwind(vm),
+        Flow::Goto(next) => next,
+        Flow::Exit => Step::exit(step.fp()),
+        Flow::Retry(_) | Flow::Call(..) => unreachable!("only a fast path hands over"),
     }
+}
+
+/// Shows the instruction to the compiler tier, which may run machine code in its place.
+#[cfg(jit)]
+#[inline(never)]
+fn watched_handler(step: Step, vm: &mut Vm, table: &DispatchTable) {
+    // SAFETY: the step is the top frame's next instruction.
+    if !unsafe { crate::upcalls::watch_instruction(step.pc(), step.fp(), vm) } {
+        let handlers = if vm.meter.is_on.get() { &METERED } else { &HANDLERS };
+        return handlers[step.unwatched_opcode()](step, vm, table);
+    }
+    // SAFETY: after machine code has run, the stack holds the next step or an exit.
+    let next = unsafe { Step::new(vm.stack.pc(), vm.stack.top().fp()) };
+    proceed_or_exit(next, vm, table);
 }
 
 #[inline(never)]
@@ -225,7 +252,7 @@ pub(super) fn unwind(vm: &mut Vm) -> Step {
         frame.running_code().inspect(|code| metering::pay_for_calls(code.get(), vm));
         vm.note_exit();
         pop(frame, &vm.stack);
-        if frame.has(ENTRY) {
+        if frame.has(ENTRY | NESTED) {
             vm.stack.set_result(Raw::EMPTY);
             return Step::exit(frame.fp());
         }
@@ -246,6 +273,8 @@ macro_rules! declare_table {
                 table[Opcode::$name as usize + BACKWARD as usize] = handler::<op::$name, { jumps(Opcode::$name) }>;
             )*
             table[BREAKPOINT as usize] = breakpoint_handler;
+            #[cfg(jit)]
+            table.split_at_mut(UNWATCHED_OPCODES).1.copy_from_slice(&[watched_handler as Handler; UNWATCHED_OPCODES]);
             let (_, spare) = table.split_at_mut(Opcode::ALL.len());
             spare.split_at_mut(quickened::HANDLERS.len()).0.copy_from_slice(quickened::HANDLERS);
             table

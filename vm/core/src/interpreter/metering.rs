@@ -3,13 +3,15 @@
 //! A *run* goes from any instruction to the next jump, and is paid for as it is entered. So only jumps need handlers
 //! of their own, along with a few instructions whose price depends on their operands. A function's first run is paid for
 //! through its count of calls, so a budget pays for that when the function returns, suspends or throws.
-use super::dispatch::{BACKWARD, Execute, Flow, HANDLERS, Table, jumps, proceed, proceed_or_exit, run_slow_path};
+use super::dispatch::{
+    BACKWARD, Execute, Flow, HANDLERS, Table, jumps, proceed, proceed_or_exit, slow_flow, step_after, unwind,
+};
 use super::ops::quickened;
 use super::step::{FastStep, Step};
 use crate::agent::Agent;
 use crate::agent::price::{self, Price};
 use crate::cells::{NativeFunction, RawObject};
-use crate::code::{CodeData, RunPrices};
+use crate::code::{CodeData, RunPrices, WATCHED};
 use crate::interrupts::{DispatchTable, Interrupt};
 use crate::object::{FastCall, Keys, NamedProperties};
 use crate::upcalls::Vm;
@@ -46,13 +48,13 @@ fn price_of(opcode: Opcode) -> Price {
 }
 
 /// The instruction that a unit of prepared code stands for.
-pub(super) const fn original_of(unit: u16) -> Opcode {
-    let number = (unit & !BACKWARD) as usize;
+pub const fn original_of(unit: u16) -> Opcode {
+    let number = (unit & !(BACKWARD | WATCHED)) as usize;
     if number < Opcode::ALL.len() { Opcode::ALL[number] } else { quickened::ORIGINALS[number - Opcode::ALL.len()] }
 }
 
 /// A `yield` jumps only to return, and its run goes on when it is resumed.
-const fn is_metered_jump(opcode: Opcode) -> bool {
+pub const fn is_metered_jump(opcode: Opcode) -> bool {
     jumps(opcode) && !matches!(opcode, Opcode::Yield)
 }
 
@@ -77,6 +79,7 @@ fn price_runs(code: &CodeData, agent: &Agent) {
 pub fn set_metered(is_on: bool, agent: &Agent) {
     agent.meter.is_counted.set(is_on);
     update_dispatch(agent);
+    agent.instruments_changed();
 }
 
 /// Sets or removes the budget, in grains.
@@ -84,6 +87,7 @@ pub fn set_budget(grains: Option<u64>, agent: &Agent) {
     agent.meter.set_budget(grains);
     agent.interrupts.withdraw(Interrupt::BUDGET);
     update_dispatch(agent);
+    agent.instruments_changed();
 }
 
 fn update_dispatch(agent: &Agent) {
@@ -173,13 +177,12 @@ fn spent_budget_handler(step: Step, vm: &mut Vm, table: &DispatchTable) {
 #[inline(never)]
 fn leaving_handler(step: Step, vm: &mut Vm, table: &DispatchTable) {
     pay_for_calls(step.with(vm).code(), vm);
-    HANDLERS[usize::from(step.opcode()) % HANDLERS.len()](step, vm, table);
+    HANDLERS[step.unwatched_opcode()](step, vm, table);
 }
 
 #[inline(never)]
 fn library_run_handler(step: Step, vm: &mut Vm, table: &DispatchTable) {
-    step.save(1, &vm.stack);
-    vm.charge_grains(run_at(step.with(vm)).0);
+    charge_run(step, vm);
     proceed(step, vm, table);
 }
 
@@ -204,8 +207,38 @@ fn jump_handler<I: Execute>(step: Step, vm: &mut Vm, table: &DispatchTable) {
 
 #[inline(never)]
 fn slow_jump_handler<I: Execute>(step: Step, vm: &mut Vm, table: &DispatchTable) {
-    let next = run_slow_path::<I>(step, vm);
-    if next.is_exit() { proceed_or_exit(next, vm, table) } else { enter_run(next, vm, table) }
+    let next = run_slow_jump::<I>(step, vm);
+    proceed_or_exit(next, vm, table);
+}
+
+/// The unwinder charges for the run of an exception handler.
+#[inline(never)]
+fn run_slow_jump<I: Execute>(step: Step, vm: &mut Vm) -> Step {
+    let Ok(flow) = slow_flow::<I>(step, vm) else { return unwind(vm) };
+    let next = step_after::<I>(flow, step, vm);
+    charge_run(next, vm);
+    next
+}
+
+pub(super) fn charge_run(step: Step, agent: &Agent) {
+    step.save(1, &agent.stack);
+    agent.charge_grains(run_at(step.with(agent)).0);
+}
+
+/// Charges what an instruction costs beyond its usual price, as its metered handler does.
+#[inline(always)]
+pub(super) fn charge_operands<I: Instruction>(step: Step, agent: &Agent) {
+    fn charge<I: Surcharged>(step: Step, agent: &Agent) {
+        if agent.meter.is_on.get() && !step.read::<I>().is_plain(step.with(agent)) {
+            charge_surcharge::<I>(step, agent);
+        }
+    }
+    match I::OPCODE {
+        Opcode::Add => charge::<op::Add>(step, agent),
+        Opcode::GetElement => charge::<op::GetElement>(step, agent),
+        Opcode::SetElement => charge::<op::SetElement>(step, agent),
+        _ => {}
+    }
 }
 
 /// An instruction that costs more when an operand is no number.
@@ -254,13 +287,13 @@ fn operand_handler<I: Surcharged>(step: Step, vm: &mut Vm, table: &DispatchTable
     if !step.read::<I>().is_plain(step.with(vm)) {
         return surcharge_handler::<I>(step, vm, table);
     }
-    HANDLERS[usize::from(step.opcode()) % HANDLERS.len()](step, vm, table);
+    HANDLERS[step.unwatched_opcode()](step, vm, table);
 }
 
 #[inline(never)]
 fn surcharge_handler<I: Surcharged>(step: Step, vm: &mut Vm, table: &DispatchTable) {
     charge_surcharge::<I>(step, vm);
-    HANDLERS[usize::from(step.opcode()) % HANDLERS.len()](step, vm, table);
+    HANDLERS[step.unwatched_opcode()](step, vm, table);
 }
 
 /// It is not inlined, since a handler whose locals escape cannot end in a tail call.

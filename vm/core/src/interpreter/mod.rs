@@ -9,6 +9,8 @@ mod coroutine;
 mod debugging;
 mod dispatch;
 mod metering;
+#[cfg(jit)]
+pub mod nested;
 mod ops;
 mod prepare;
 mod staged;
@@ -19,5 +21,5 @@ pub use coroutine::resume;
 #[cfg(feature = "inspector")]
 pub use debugging::{MappedCode, next_opcode};
 pub use dispatch::dispatch_table;
-pub use metering::{charge_preparation, set_budget, set_metered};
+pub use metering::{charge_preparation, original_of, set_budget, set_metered};
 pub use prepare::prepare;

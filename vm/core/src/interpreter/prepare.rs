@@ -68,6 +68,7 @@ impl Agent {
         // SAFETY: this is the code's own body, with its constants made and its names resolved.
         unsafe { code.finish_preparing(compiled, constants, self) };
         metering::charge_preparation(data, self);
+        self.tell_compiler(|compiler| compiler.prepared(code, self));
         self.debug_hooks().inspect(|hooks| hooks.prepared(code, self));
         Ok(())
     }

@@ -15,6 +15,13 @@ use pellucid_lang::bytecode::Register;
 pub struct Staged(Fp);
 
 impl Staged {
+    /// # Safety
+    /// The frame must have its header, `this` and its arguments, and must not have started.
+    #[inline(always)]
+    pub unsafe fn at(fp: Fp) -> Staged {
+        Staged(fp)
+    }
+
     /// The frame of a call instruction, which starts at its register `base`. `args` are copied into it, and the rest of
     /// its `count` arguments are in place already.
     #[inline(always)]

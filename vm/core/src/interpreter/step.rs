@@ -1,7 +1,7 @@
 //! `Step` and `FastStep`: the current instruction and frame, as slow paths and fast paths see them.
-use super::dispatch::Flow;
+use super::dispatch::{BACKWARD, Flow};
 use crate::agent::{Agent, Completion};
-use crate::code::{Closure, CodeCell, CodeData, Fp, Frame, InlineCache, Pc, Stack};
+use crate::code::{Closure, CodeCell, CodeData, Fp, Frame, InlineCache, Pc, Stack, WATCHED};
 use crate::gc::{Raw, Value, Word};
 use pellucid_lang::bytecode::{ConstantIndex, Instruction, Offset, Opcode, Register, Source};
 
@@ -95,6 +95,12 @@ impl Step {
         unsafe { *self.pc.as_ptr() }
     }
 
+    /// The opcode, as an index of the handlers that run the instruction without showing it to the compiler tier.
+    #[inline(always)]
+    pub fn unwatched_opcode(self) -> usize {
+        usize::from(self.opcode()) % (2 * usize::from(BACKWARD))
+    }
+
     /// Dispatch picks `I` by the opcode, and a handler names only instructions with its own operands.
     #[inline(always)]
     pub fn read<I: Instruction>(self) -> I {
@@ -108,7 +114,7 @@ impl Step {
     pub fn quicken(self, opcode: u16) {
         // SAFETY: a handler passes only the original or a quickened opcode of its own instruction. Bytecode is kept
         // in `Cell`s, and only this thread runs it.
-        unsafe { *self.pc.as_ptr().cast_mut() = opcode }
+        unsafe { *self.pc.as_ptr().cast_mut() = opcode | self.opcode() & WATCHED }
     }
 
     /// Saves the frame and the pc in the stack. This must come before anything that inspects the stack.

@@ -29,11 +29,15 @@ static STRICT: Template = Template::new(
     ],
 );
 
+pub fn arguments_template(is_sloppy: bool) -> &'static Template {
+    if is_sloppy { &SLOPPY } else { &STRICT }
+}
+
 #[ext(ArgumentsOps)]
 impl<'h> ArgumentsObject<'h> {
     /// Makes an `arguments` object. Only a sloppy function passes `callee`; without it, that property throws.
     pub fn create(elements: List<'h>, callee: Option<RawObject<'h>>, agent: &'h Agent) -> Self {
-        let arguments = ArgumentsObject::new(if callee.is_some() { &SLOPPY } else { &STRICT }, elements, None, agent);
+        let arguments = ArgumentsObject::new(arguments_template(callee.is_some()), elements, None, agent);
         let callee = callee.map_or_else(
             || {
                 static INDEX: LazyIndex = LazyIndex::new();

@@ -43,10 +43,10 @@ impl<'h> RawObject<'h> {
     /// Turns off `Caches::holes_are_plain` if this is `Array.prototype` or `Object.prototype`, which could then supply
     /// a value for a hole.
     pub fn invalidate_plain_holes(self, agent: &'h Agent) {
-        if agent.is_intrinsic_of_any_realm(self, Intrinsic::ArrayPrototype.builtin())
-            || agent.is_intrinsic_of_any_realm(self, Intrinsic::ObjectPrototype.builtin())
-        {
-            agent.caches.holes_are_plain.set(false);
+        let is_standard = agent.is_intrinsic_of_any_realm(self, Intrinsic::ArrayPrototype.builtin())
+            || agent.is_intrinsic_of_any_realm(self, Intrinsic::ObjectPrototype.builtin());
+        if is_standard && agent.caches.holes_are_plain.replace(false) {
+            agent.discard_compiled_code();
         }
     }
 

@@ -62,20 +62,25 @@ pub trait Exotic: Sync {
     }
 }
 
+#[inline]
+pub fn exotic_of(kind: Kind) -> Option<&'static dyn Exotic> {
+    Some(match kind {
+        Kind::ArrayObject => &super::array::ArrayExotic,
+        Kind::ArgumentsObject => &super::arguments::ArgumentsExotic,
+        Kind::GlobalObject => &super::global::GlobalExotic,
+        Kind::ProxyObject => &super::proxy::ProxyExotic,
+        Kind::TypedArrayObject => &super::typed_array::TypedArrayExotic,
+        Kind::NamespaceObject => &super::namespace::NamespaceExotic,
+        Kind::Wrapper => &super::wrapper::WrapperExotic,
+        _ => return None,
+    })
+}
+
 #[ext(ExoticBehaviour)]
 impl RawObject<'_> {
     #[inline]
     pub fn exotic(self) -> Option<&'static dyn Exotic> {
-        Some(match self.kind() {
-            Kind::ArrayObject => &super::array::ArrayExotic,
-            Kind::ArgumentsObject => &super::arguments::ArgumentsExotic,
-            Kind::GlobalObject => &super::global::GlobalExotic,
-            Kind::ProxyObject => &super::proxy::ProxyExotic,
-            Kind::TypedArrayObject => &super::typed_array::TypedArrayExotic,
-            Kind::NamespaceObject => &super::namespace::NamespaceExotic,
-            Kind::Wrapper => &super::wrapper::WrapperExotic,
-            _ => return None,
-        })
+        exotic_of(self.kind())
     }
 
     /// The overrides that apply to this key. Private names are ordinary on every object.

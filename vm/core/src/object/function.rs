@@ -73,6 +73,14 @@ pub enum FastCall {
     TypedArrayLength,
 }
 
+/// What a built-in computes from numbers. Machine code calls this directly.
+#[derive(Clone, Copy)]
+pub enum Formula {
+    None,
+    Unary(fn(f64) -> f64),
+    Binary(fn(f64, f64) -> f64),
+}
+
 pub struct Native {
     /// `@@iterator` stands for a well-known symbol, and `get x` and `set x` are accessors.
     pub name: &'static str,
@@ -82,6 +90,7 @@ pub struct Native {
     pub step: Option<NativeStep>,
     pub rest: Option<NativeRest>,
     pub fast: FastCall,
+    pub formula: Formula,
 }
 
 /// The `data` of a function that the host has written in Rust.
@@ -109,7 +118,16 @@ impl Payload for HostFunction {
 
 impl Native {
     pub const fn new(name: &'static str, length: u8, call: NativeFn) -> Native {
-        Native { name, length, call, construct: None, step: None, rest: None, fast: FastCall::None }
+        Native {
+            name,
+            length,
+            call,
+            construct: None,
+            step: None,
+            rest: None,
+            fast: FastCall::None,
+            formula: Formula::None,
+        }
     }
 
     /// Whether stack traces leave out its frames, because they only forward a call or belong to the engine.

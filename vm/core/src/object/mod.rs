@@ -32,7 +32,7 @@ mod typed_array;
 mod typed_elements;
 mod wrapper;
 
-pub use arguments::ArgumentsOps;
+pub use arguments::{ArgumentsOps, arguments_template};
 pub use array::ArrayOps;
 pub use bigint::BigIntOps;
 pub use bigint::ToBigInt;
@@ -53,13 +53,15 @@ pub use descriptor::{Descriptor, from_descriptor, to_descriptor};
 pub use elements::Elements;
 pub use enumeration::Enumeration;
 pub use equality::Equality;
-pub use exotic::Exotic;
 pub use exotic::ExoticBehaviour;
+pub use exotic::{Exotic, exotic_of};
 pub use function::Constructors;
 pub use function::FunctionProperties;
 pub use function::Functions;
 pub use function::TypeChecks;
-pub use function::{Args, FastCall, HostFunction, Native, NativeConstructor, NativeFn, NativeRest, NativeStep};
+pub use function::{
+    Args, FastCall, Formula, HostFunction, Native, NativeConstructor, NativeFn, NativeRest, NativeStep,
+};
 pub use global::GlobalProperties;
 pub use global_scope::GlobalAccess;
 pub use global_scope::GlobalScope;

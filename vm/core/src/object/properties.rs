@@ -151,11 +151,13 @@ impl<'h> RawObject<'h> {
             && let Some(atom) = key.atom()
         {
             agent.caches.invalidate(atom);
+            agent.discard_dependent_code(self, Some(atom));
         }
         if key == names::prototype
             && let Some(function) = self.cast::<Closure>()
         {
             function.set_instance_header(None, agent);
+            agent.discard_dependent_code(self, key.atom());
         }
     }
 
@@ -243,6 +245,7 @@ impl<'h> RawObject<'h> {
     pub fn replace_prototype(self, prototype: Option<RawObject<'h>>, agent: &'h Agent) {
         if agent.shapes.get(self.shape()).is_watched {
             agent.caches.clear(agent);
+            agent.discard_dependent_code(self, None);
         }
         if self.has_flag(flags::SLOW_ELEMENT_ADD) {
             self.invalidate_plain_holes(agent);

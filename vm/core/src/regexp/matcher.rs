@@ -6,18 +6,23 @@ use super::{BRANCH_STEPS, MatchError, POLL_INTERVAL, Scratch, UNSET, input};
 use pellucid_lang::regexp::Program;
 use pellucid_lang::regexp::program::{Address, Op, Register};
 
+/// The steps charged for a backtrack. The whole program can run between two backtracks, so a long one is charged more.
+#[inline(always)]
+pub fn backtrack_cost(program: &Program) -> usize {
+    BRANCH_STEPS + (program.code.len() + program.literals.len()) / 128
+}
+
 /// The state of one search.
 pub struct Matcher<'a, U> {
     pub program: &'a Program,
     pub input: &'a [U],
     pub registers: &'a mut [u32],
     pub stack: &'a mut Vec<Frame>,
+    pub machine_stack: &'a mut Vec<[u64; 2]>,
     pub max_entries: usize,
     pub steps_until_poll: usize,
     /// The steps taken in this search, plus `steps_until_poll`.
     pub steps_granted: usize,
-    /// The steps charged for a backtrack. The whole program can run between two backtracks, so a long program is
-    /// charged more.
     pub backtrack_cost: usize,
     poll: &'a mut dyn FnMut() -> bool,
 }
@@ -30,20 +35,20 @@ impl<'a, U: Unit> Matcher<'a, U> {
         scratch: &'a mut Scratch,
         poll: &'a mut dyn FnMut() -> bool,
     ) -> Self {
-        let Scratch { registers, stack, steps_until_poll, byte_limit } = scratch;
+        let Scratch { registers, stack, machine_stack, steps_until_poll, byte_limit } = scratch;
         let max_entries = super::MAX_BACKTRACK_ENTRIES.min(byte_limit.unwrap_or(usize::MAX) / size_of::<Frame>());
         registers.clear();
         registers.resize(program.register_count as usize, UNSET);
-        let backtrack_cost = BRANCH_STEPS + (program.code.len() + program.literals.len()) / 128;
         Self {
             program,
             input,
             registers,
             stack,
+            machine_stack,
             max_entries,
             steps_until_poll: *steps_until_poll,
             steps_granted: *steps_until_poll,
-            backtrack_cost,
+            backtrack_cost: backtrack_cost(program),
             poll,
         }
     }
@@ -68,13 +73,18 @@ impl<'a, U: Unit> Matcher<'a, U> {
     }
 
     /// Tries each possible start in turn, and leaves the captures of a match in the registers.
-    pub fn search(&mut self, mut start: usize, tries_once: bool) -> Result<bool, MatchError> {
+    pub fn search(
+        &mut self,
+        mut start: usize,
+        tries_once: bool,
+        attempt: impl Fn(&mut Self, usize) -> super::Attempted,
+    ) -> Result<bool, MatchError> {
         loop {
             if !tries_once {
                 let Some(candidate) = self.next_candidate(start)? else { return Ok(false) };
                 start = candidate;
             }
-            if let Some(end) = self.attempt(start)? {
+            if let Some(end) = attempt(self, start)? {
                 self.registers[..2].copy_from_slice(&[start as u32, end as u32]);
                 return Ok(true);
             }
@@ -90,7 +100,7 @@ impl<'a, U: Unit> Matcher<'a, U> {
 
     /// Returns the end of the match that begins at `position`. Failure leaves every capture unset again.
     #[inline(always)]
-    fn attempt(&mut self, mut position: usize) -> Result<Option<usize>, MatchError> {
+    pub fn attempt(&mut self, mut position: usize) -> Result<Option<usize>, MatchError> {
         let (program, input) = (self.program, self.input);
         let code = &*program.code;
         let mut next = 0;

@@ -8,9 +8,9 @@ mod scan;
 mod tests;
 
 pub use input::Unit;
+pub use matcher::{Matcher, backtrack_cost};
 
 use backtrack::Frame;
-use matcher::Matcher;
 use pellucid_lang::regexp::{Flags, Program};
 
 /// Both offsets of a group that took no part in the match.
@@ -22,7 +22,7 @@ pub const POLL_INTERVAL: usize = 32768;
 /// The steps of a backtrack, or of one more turn of a loop.
 const BRANCH_STEPS: usize = 24;
 /// A search with `memchr` passes this many code units in a step.
-const SKIPPED_PER_STEP: usize = 16;
+pub const SKIPPED_PER_STEP: usize = 16;
 /// A backtrack stack that grew beyond this many entries is freed after the match.
 const RETAINED_ENTRIES: usize = 1 << 11;
 
@@ -37,11 +37,16 @@ pub enum MatchError {
     InputTooLong,
 }
 
+/// Where the match that was tried at one start ends, if there is one.
+pub type Attempted = Result<Option<usize>, MatchError>;
+
 /// Working memory. Reusing it between searches saves allocating.
 #[derive(Default)]
 pub struct Scratch {
     registers: Vec<u32>,
     stack: Vec<Frame>,
+    /// The backtrack stack of a compiled pattern.
+    machine_stack: Vec<[u64; 2]>,
     /// Kept between searches, so that a long series of short searches polls too.
     steps_until_poll: usize,
     /// The backtrack stack does not grow once it is this large.
@@ -51,7 +56,7 @@ pub struct Scratch {
 /// Finds the first match at or after `start`, or only at `start` if the program is sticky.
 ///
 /// A match gives a start and an end offset for each capture. `steps` gets the work done, and `poll` returns true to stop
-/// the search.
+/// the search. `attempt` tries one start, as `Matcher::attempt` does.
 pub fn find<'s, U: Unit>(
     program: &Program,
     input: &[U],
@@ -59,6 +64,7 @@ pub fn find<'s, U: Unit>(
     scratch: &'s mut Scratch,
     steps: &mut usize,
     poll: &mut dyn FnMut() -> bool,
+    attempt: impl Fn(&mut Matcher<U>, usize) -> Attempted,
 ) -> Result<Option<&'s [u32]>, MatchError> {
     if input.len() >= UNSET as usize {
         return Err(MatchError::InputTooLong);
@@ -72,10 +78,13 @@ pub fn find<'s, U: Unit>(
         return Ok(None);
     }
     let mut matcher = Matcher::new(program, input, scratch, poll);
-    let outcome = matcher.search(start, tries_once);
+    let outcome = matcher.search(start, tries_once, attempt);
     *steps = matcher.steps_granted - matcher.steps_until_poll;
     scratch.steps_until_poll = matcher.steps_until_poll;
     scratch.stack.clear();
     scratch.stack.shrink_to(RETAINED_ENTRIES);
+    if scratch.machine_stack.len() > RETAINED_ENTRIES {
+        scratch.machine_stack = Vec::new();
+    }
     Ok(outcome?.then(|| &scratch.registers[..program.capture_count() * 2]))
 }

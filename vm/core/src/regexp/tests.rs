@@ -12,7 +12,9 @@ fn program(pattern: &str, flags: &str) -> Program {
 }
 
 fn search(program: &Program, input: &[u16], start: usize) -> Option<Vec<u32>> {
-    find(program, input, start, &mut Scratch::default(), &mut 0, &mut || false).unwrap().map(<[u32]>::to_vec)
+    find(program, input, start, &mut Scratch::default(), &mut 0, &mut || false, |matcher, at| matcher.attempt(at))
+        .unwrap()
+        .map(<[u32]>::to_vec)
 }
 
 /// Whether there is a match, from a search that is told to stop at poll number `patience`.
@@ -21,8 +23,10 @@ fn impatient_search(pattern: &str, flags: &str, input: &str, mut patience: u32) 
         patience -= 1;
         patience == 0
     };
-    find(&program(pattern, flags), input.as_bytes(), 0, &mut Scratch::default(), &mut 0, &mut poll)
-        .map(|found| found.is_some())
+    find(&program(pattern, flags), input.as_bytes(), 0, &mut Scratch::default(), &mut 0, &mut poll, |matcher, at| {
+        matcher.attempt(at)
+    })
+    .map(|found| found.is_some())
 }
 
 /// Pattern, flags, input, and the captures joined by commas, with `~` for one that is unset.
@@ -79,7 +83,8 @@ fn patterns_capture_the_expected_text_in_both_encodings() {
         assert_eq!(captures.as_deref(), expected, "/{pattern}/{flags}");
         if let Ok(latin1) = text.chars().map(u8::try_from).collect::<Result<Vec<_>, _>>() {
             assert_eq!(
-                find(&program, &latin1, 0, &mut Scratch::default(), &mut 0, &mut || false),
+                find(&program, &latin1, 0, &mut Scratch::default(), &mut 0, &mut || false, |matcher, at| matcher
+                    .attempt(at)),
                 Ok(offsets.as_deref())
             );
         }
@@ -141,7 +146,7 @@ fn required_text_is_found_across_the_pieces_of_a_scan() {
         assert_eq!(search(&program, &utf16(&input), 0), Some(vec![offset, offset + 8]));
         let mut scratch = Scratch::default();
         assert_eq!(
-            find(&program, input.as_bytes(), 0, &mut scratch, &mut 0, &mut || false),
+            find(&program, input.as_bytes(), 0, &mut scratch, &mut 0, &mut || false, |matcher, at| matcher.attempt(at)),
             Ok(Some(&[offset, offset + 8][..]))
         );
     }

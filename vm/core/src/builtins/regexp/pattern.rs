@@ -5,7 +5,7 @@ use crate::builtins::do_nothing;
 use crate::cells::{RawString, Units, with_units};
 use crate::gc::{External, Payload, Raw, Value};
 use crate::object::{Builtin, Describing, Native};
-use crate::regexp::{MatchError, POLL_INTERVAL, Scratch, UNSET, find};
+use crate::regexp::{MatchError, POLL_INTERVAL, Scratch, UNSET, Unit, find};
 use crate::string::Ropes;
 use crate::upcalls::Vm;
 use easy_ext::ext;
@@ -37,7 +37,10 @@ pub struct Pattern {
 }
 
 struct Compiled {
+    #[cfg(not(jit))]
     program: Program,
+    #[cfg(jit)]
+    program: crate::jit::TieredProgram,
     /// The name of its frame in profiles.
     name: Box<str>,
 }
@@ -46,13 +49,37 @@ impl Compiled {
     fn bytes(&self) -> usize {
         size_of::<Compiled>() + self.program.heap_size() + self.name.len()
     }
+
+    #[inline(always)]
+    fn find<'s, U: Unit>(
+        &self,
+        text: &[U],
+        start: usize,
+        scratch: &'s mut Scratch,
+        steps: &mut usize,
+        poll: &mut dyn FnMut() -> bool,
+        #[cfg_attr(not(jit), allow(unused_variables))] vm: &Vm,
+    ) -> Result<Option<&'s [u32]>, MatchError> {
+        #[cfg(jit)]
+        if let Some(attempt) = self.program.attempter(vm) {
+            return find(&self.program, text, start, scratch, steps, poll, attempt);
+        }
+        let found = find(&self.program, text, start, scratch, steps, poll, |matcher, start| matcher.attempt(start));
+        #[cfg(jit)]
+        self.program.warm(U::IS_WIDE, *steps + STEPS_PER_SEARCH, &self.name, vm.jit.as_ref(), vm);
+        found
+    }
 }
 
 impl Payload for Pattern {
     const NAME: &'static str = "system / RegExpData";
 
     fn external_bytes(&self) -> usize {
-        self.compiled.get().map_or(0, |compiled| compiled.bytes())
+        let Some(compiled) = self.compiled.get() else { return 0 };
+        #[cfg(jit)]
+        return compiled.bytes() + compiled.program.code_bytes();
+        #[cfg(not(jit))]
+        compiled.bytes()
     }
 }
 
@@ -167,6 +194,8 @@ fn compile<'h>(pattern: External<'h, Pattern>, vm: &'h Vm) -> Completion<&'h Com
     let program = translate(source, flags, vm, regexp::compile)?;
     let class_price = if flags.has(Flags::IGNORE_CASE) { price::FOLDED_CLASS_BYTE } else { price::CLASS_BYTE };
     vm.charge(class_price, program.heap_size().saturating_sub(SPELLED_BYTES_PER_UNIT * (source.len() + 8)));
+    #[cfg(jit)]
+    let program = program.into();
     let compiled = Box::new(Compiled { program, name: frame_name(source.units(vm), flags) });
     vm.reserve(compiled.bytes())?;
     vm.note_external_bytes(compiled.bytes());
@@ -254,7 +283,7 @@ impl Searcher {
         start: usize,
         agent: &'h Vm,
     ) -> Completion<Option<Range<usize>>> {
-        let Compiled { program, name } = compiled(pattern, agent)?;
+        let compiled @ Compiled { name, .. } = compiled(pattern, agent)?;
         let mut scratch = self.scratch.borrow_mut();
         scratch.byte_limit = Some(agent.heap_limit() / 4 + (4 << 20));
         let mut polls = 0;
@@ -267,7 +296,7 @@ impl Searcher {
         let units = subject.units(agent);
         agent.take_sample(None);
         let mut steps = 0;
-        let found = with_units!(units, |text| find(program, text, start, &mut scratch, &mut steps, &mut poll));
+        let found = with_units!(units, |text| compiled.find(text, start, &mut scratch, &mut steps, &mut poll, agent));
         agent.take_sample_within(name);
         agent.charge(price::MATCH_STEP, steps + STEPS_PER_SEARCH);
         let offsets = match found {

@@ -117,7 +117,11 @@ impl Pattern {
     pub fn matches(&self, text: &str) -> bool {
         let (units, mut polls) = (text.encode_utf16().collect::<Vec<_>>(), 0..MAX_MATCH_POLLS);
         let mut scratch = Scratch::default();
-        matches!(regexp::find(&self.0, &units, 0, &mut scratch, &mut 0, &mut || polls.next().is_none()), Ok(Some(_)))
+        matches!(
+            regexp::find(&self.0, &units, 0, &mut scratch, &mut 0, &mut || polls.next().is_none(), |it, start| it
+                .attempt(start)),
+            Ok(Some(_))
+        )
     }
 }
 

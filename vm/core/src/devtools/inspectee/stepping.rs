@@ -60,6 +60,7 @@ impl Attachment {
         let steps_into = |it: &Stepping| it.action == Action::Into && matches!(it.anchor, Anchor::Running(_));
         let is_on = self.stepping.borrow().as_ref().is_some_and(steps_into) || self.evaluations.forbids_effects();
         agent.debugging.is_single_stepping.set(is_on);
+        agent.instruments_changed();
         agent.continue_single_stepping();
     }
 

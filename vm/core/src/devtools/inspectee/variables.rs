@@ -141,6 +141,7 @@ impl PausedFrame {
             let is_copy = |it: &Capture| !it.is_box && it.source == variable.place && it.name == variable.name;
             let index = inner.info.captures.iter().position(is_copy).filter(|_| is_nested);
             if let Some(index) = index.filter(|&index| closure.capture(index) == stored.raw(agent)) {
+                agent.discard_compiled_code();
                 closure.set_capture(index, value.raw(agent), agent);
             }
         }

@@ -145,14 +145,15 @@ fn spare_bytes(followed: &mut TrackedCells, agent: &Agent) -> HashMap<StackIndex
 /// The counters of the functions that are not the library's or a package's, and that have repeated something.
 fn own_counts(agent: &Agent) -> Vec<(Function, Counts)> {
     let codes = agent.externals::<CodeData>().into_iter().map(|code| code.get());
-    let repeated = codes.filter(|code| code.calls.get() > 1 || code.loops.get() > 1);
-    let own = repeated.filter(|code| is_own(&code.script));
-    own.map(|code| (describe_code(code), Counts { calls: code.calls.get(), loops: code.loops.get(), cost: 0 }))
-        .collect()
+    let own = codes.map(|code| (code, code.counts())).filter(|(code, _)| is_own(&code.script));
+    let repeated = own.filter(|&(_, [calls, loops, _])| calls > 1 || loops > 1);
+    repeated.map(|(code, [calls, loops, _])| (describe_code(code), Counts { calls, loops, cost: 0 })).collect()
 }
 
 impl Memory {
     pub fn start_leak_watch(&self, agent: &Agent) -> io::Result<()> {
+        agent.keeps_counts.set(true);
+        agent.instruments_changed();
         self.start_tracking(agent)?;
         self.leaks.borrow_mut().get_or_insert_with(|| {
             let (watch, started) = (LeakWatch::default(), Instant::now());

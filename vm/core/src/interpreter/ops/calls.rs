@@ -7,7 +7,7 @@ use super::{next_if, require};
 use crate::abstract_ops::{CachedEvaluation, Compiling, ErrorCreation, Evaluation, ScriptText};
 use crate::agent::{Agent, Completion};
 use crate::cells::{ArgumentsObject, ArrayObject, Kind, NativeFunction, RawObject, RawString, flags};
-use crate::code::frame_flags::{CONSTRUCT, ENTRY, TRACED};
+use crate::code::frame_flags::{CONSTRUCT, ENTRY, NESTED, TRACED};
 use crate::code::{Closure, Pc, Script};
 use crate::gc::{External, List, Raw, Value, Word};
 use crate::interpreter::call::{Entered, enter};
@@ -168,14 +168,14 @@ fn call_any(staged: Staged, vm: &mut Vm) -> Step {
 }
 
 #[inline(always)]
-fn try_leave<'h>(at: FastStep<'h>, mut result: Raw<'h>) -> Option<Flow> {
+pub(in crate::interpreter) fn try_leave<'h>(at: FastStep<'h>, mut result: Raw<'h>) -> Option<Flow> {
     let frame = at.frame();
     if frame.flags() > 0xFFFF {
         require(!frame.has(TRACED))?;
         if frame.has(CONSTRUCT) && !result.is_object() {
             result = at.get(Register::THIS);
         }
-        if frame.has(ENTRY) {
+        if frame.has(ENTRY | NESTED) {
             at.agent.stack.set_result(result);
             return Some(Flow::Exit);
         }
@@ -184,7 +184,7 @@ fn try_leave<'h>(at: FastStep<'h>, mut result: Raw<'h>) -> Option<Flow> {
 }
 
 /// Returns from, or suspends, the top frame.
-pub(super) fn leave<'h>(at: FastStep<'h>, result: Raw<'h>) -> Flow {
+pub(in crate::interpreter) fn leave<'h>(at: FastStep<'h>, result: Raw<'h>) -> Flow {
     at.agent.take_sample(None);
     at.agent.note_exit();
     staged::pop(at.frame(), &at.agent.stack);

@@ -15,7 +15,7 @@ fn simple_array<'h>(value: Raw<'h>, agent: &Agent) -> Option<ArrayObject<'h>> {
 
 /// `try_fast_call`, which declines once a sample is due. The call is then made in full, and sampled in its own frame.
 #[inline(always)]
-pub(super) fn try_unsampled_fast_call<'h>(
+pub(in crate::interpreter) fn try_unsampled_fast_call<'h>(
     which: FastCall,
     this: Raw<'h>,
     count: usize,

@@ -1,9 +1,9 @@
 //! What each instruction does, by family. `dispatch` explains fast and slow paths.
 mod arithmetic;
-mod calls;
+pub mod calls;
 mod compare;
 mod elements;
-mod fast_calls;
+pub mod fast_calls;
 mod iteration;
 mod literals;
 mod properties;

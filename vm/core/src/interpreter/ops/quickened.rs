@@ -192,7 +192,7 @@ pub fn quicken_call(step: Step, which: FastCall) {
         FastCall::MathImul => (Opcode::CallMethod2, QuickOpcode::CallImul),
         _ => return,
     };
-    if step.opcode() == original as u16 {
+    if step.unwatched_opcode() == original as usize {
         step.quicken(form.opcode());
     }
 }

@@ -50,6 +50,16 @@ pub struct Invocation {
     /// Collect far more often than needed, at moments that SEED picks, and verify the heap [default seed: 1]
     #[arg(long, value_name = "SEED", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
     gc_stress: Option<u64>,
+    /// Run everything in the interpreter, and compile nothing to machine code
+    #[arg(long)]
+    no_jit: bool,
+    /// Test the compiler: seed 0 compiles at once, 1 after two runs, and others also exit at random [default seed: 1]
+    #[arg(long, value_name = "SEED", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
+    #[arg(conflicts_with = "no_jit")]
+    jit_stress: Option<u64>,
+    /// Name the compiled functions for Linux's perf, in /tmp/perf-PID.map
+    #[arg(long, conflicts_with = "no_jit")]
+    perf_map: bool,
     #[arg(skip)]
     located: OnceLock<Option<PathBuf>>,
 }
@@ -71,6 +81,8 @@ impl Invocation {
         let limit = HeapLimit::choose(self.max_heap, tracks_allocations)?;
         let builder = Vm::builder().stack_bytes(crate::STACK_BYTES).heap_limit(limit.bytes).expose_gc(self.expose_gc);
         let builder = builder.locale(super::locale::from_environment()).shrink_when_idle(false);
+        let builder = self.jit_stress.into_iter().fold(builder.jit(!self.no_jit), |it, seed| it.jit_stress_seed(seed));
+        let builder = builder.perf_map(self.perf_map);
         let mut vm = self.gc_stress.into_iter().fold(builder, |builder, seed| builder.gc_stress_seed(seed)).build();
         vm.follow_source_maps(SourceMap::read_file);
         stop::catch_signals(vm.control())?;
