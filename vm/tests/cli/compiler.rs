@@ -11,7 +11,9 @@ function total(count) {
   for (let i = 0; i < count; i++) for (const part of new Pair(i).parts) sum += /1\\d*7$/.test(part) ? 1 : part % 7;
   return sum;
 }
-console.log(total(1e5));";
+function next(n) { return n + 1 }
+function spell() { for (let i = 0; i < 2e4; i++) parseInt('number ' + next(i % 50 ? i * 1e4 : 0.5) + ' is next') }
+console.log(total(1e5), spell());";
 
 /// Runs `PROGRAM`, and returns the names in its perf map.
 fn compiled_names(command: &mut std::process::Command) -> String {
@@ -116,4 +118,21 @@ fn the_report_says_what_keeps_hot_code_slow() {
         assert_has(&scratch.run(&options, 0).1, remark);
         assert_has(&scratch.run(&["report", "app.cpuprofile"], 0).0, remark);
     }
+}
+
+#[test]
+fn a_built_in_that_allocates_keeps_its_frame() {
+    let scratch = Scratch::new();
+    let source = "(function grow() { for (let i = 0; i < 2e5; i++) [].push(i) })()";
+    scratch.run(&["run", "--heap-profile", "app.folded", "-e", source], 0);
+    let bytes_of = |ending: &str| -> u64 {
+        let lines = scratch.read("app.folded");
+        lines
+            .lines()
+            .filter_map(|line| line.rsplit_once(' '))
+            .filter(|it| it.0.contains(ending))
+            .map(|it| it.1.parse::<u64>().unwrap())
+            .sum()
+    };
+    assert!(bytes_of(";Array.push") > bytes_of(";grow") / 3);
 }

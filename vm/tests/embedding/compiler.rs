@@ -46,7 +46,7 @@ fn code_dies_with_its_function_and_keeps_nothing_alive() {
     let mut vm = compiling().build();
     vm.eval("function call(f) { let sum = 0; for (let i = 0; i < 2e4; i++) sum += f(); return sum }").unwrap();
     vm.eval("{ const big = new Array(1e6).fill(1); call(() => big[0]) }").unwrap();
-    vm.eval("for (let i = 0; i < 100; i++) new Function('for (let i = 0; i < 5000; i++);' + i)()").unwrap();
+    vm.eval("for (let i = 0; i < 100; i++) new Function('for (let i = 0; i < 3e4; i++);' + i)()").unwrap();
     let bytes = vm.compiled_bytes();
     vm.collect_garbage().unwrap();
     assert!(vm.heap_bytes() < 2 << 20 && vm.compiled_bytes() < bytes / 4, "{} of {bytes}", vm.compiled_bytes());
@@ -132,4 +132,20 @@ fn no_page_is_both_writable_and_executable() {
     vm.eval(HOT).unwrap();
     let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
     assert!(vm.compiled_bytes() > 0 && !maps.contains(" rwx"), "{maps}");
+}
+
+#[test]
+fn a_function_with_very_many_variables_is_compiled_within_bounds() {
+    let names = || (0..900).map(|index| format!("v{index}"));
+    let declared: String = names().map(|name| format!("let {name} = 1;")).collect();
+    let branches: String = names().map(|name| format!("if (i & 1) {name}++;")).collect();
+    let mut vm = compiling().build();
+    assert_eq!(
+        text(
+            &mut vm,
+            &format!("(() => {{ {declared} for (let i = 0; i < 4000; i++) {{ {branches} }} return v899 }})()")
+        ),
+        "2001"
+    );
+    assert!(vm.compiled_bytes() < 1 << 20);
 }

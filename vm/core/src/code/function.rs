@@ -79,6 +79,8 @@ pub struct Tier {
     pub heat: Cell<u32>,
     /// So many more of its calls have been counted already, and need not be looked at.
     pub unobserved_calls: Cell<u16>,
+    /// The same for the iterations of one loop, which starts at this address.
+    pub unobserved_iterations: Cell<(usize, u16)>,
     pub is_too_large: Cell<bool>,
 }
 

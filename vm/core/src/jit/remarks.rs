@@ -18,7 +18,8 @@ fn spelling(code: &CodeData, offset: u32) -> Option<String> {
     let before = &before[before.trim_end_matches(|it| is_part(it) || it == '.').len()..];
     let name = after.strip_prefix('.').unwrap_or(after);
     let text = format!("{before}{}", &after[..after.len() - name.trim_start_matches(is_part).len()]);
-    (1..=MAX_QUOTED_BYTES).contains(&text.len()).then(|| format!("`{text}`"))
+    let quoted = text.strip_prefix('.').map_or_else(|| format!("`{text}`"), |name| format!("the property `{name}`"));
+    (1..=MAX_QUOTED_BYTES).contains(&text.len()).then_some(quoted)
 }
 
 fn names_of(types: Type) -> String {
@@ -56,7 +57,7 @@ fn subject(function: &Function, code: &CodeData, index: usize) -> String {
 }
 
 /// Why an instruction has no code of its own, if the script could change that.
-fn slowness(function: &Function, index: usize) -> Option<String> {
+fn slowness(function: &Function, index: usize, agent: &Agent) -> Option<String> {
     let (bytecode, feedback) = (&function.bytecode, function.sites[index].feedback.get());
     let operands = feedback.types[0] | feedback.types[1];
     if let Some((_, shapes)) =
@@ -71,6 +72,15 @@ fn slowness(function: &Function, index: usize) -> Option<String> {
         && !feedback.types[..2].contains(&Type::STRING)
     {
         return is_mixed(operands).then(|| format!("has seen {}", names_of(operands)));
+    }
+    if let Some(keyed) = bytecode.keyed(index).filter(|_| feedback.types[1] == Type::INT) {
+        let (objects, is_outside) = (feedback.types[0], feedback.has(seen::OUT_OF_BOUNDS));
+        if objects.may_be(Type::ARRAY) && (keyed.is_store || is_outside) && !agent.caches.holes_are_plain.get() {
+            return Some("is slow because `Array.prototype` or `Object.prototype` has had an element".into());
+        }
+        if is_outside && objects.may_be(Type::STRING | Type::ARGUMENTS) {
+            return Some("reaches outside a string or `arguments`".into());
+        }
     }
     feedback.has(seen::FAILED_GUESS).then(|| match bytecode.keyed(index) {
         Some(_) => "keeps meeting a negative index, a gap, or an array that is sparse or frozen".into(),
@@ -90,20 +100,25 @@ impl Compiler {
                 "the heap limit leaves no room for its code"
             }
             _ if code.tier.is_too_large.get() => "it is too large; split it, or move its hot loop into a function",
-            Some(function) => return Compiler::remarks_on_warm(&function, code, about_function),
+            Some(function) => return Compiler::remarks_on_warm(&function, code, about_function, agent),
             None => return Vec::new(),
         };
         vec![about_function(format!("is not compiled: {obstacle}"))]
     }
 
-    fn remarks_on_warm(function: &Function, code: &CodeData, about_function: impl Fn(String) -> Remark) -> Vec<Remark> {
+    fn remarks_on_warm(
+        function: &Function,
+        code: &CodeData,
+        about_function: impl Fn(String) -> Remark,
+        agent: &Agent,
+    ) -> Vec<Remark> {
         let at = |index: usize, predicate: String| Remark {
             offset: Some(function.bytecode.offset(index) as u32),
             subject: subject(function, code, index),
             predicate,
         };
         let mut remarks: Vec<Remark> =
-            (0..function.sites.len()).filter_map(|index| Some(at(index, slowness(function, index)?))).collect();
+            (0..function.sites.len()).filter_map(|index| Some(at(index, slowness(function, index, agent)?))).collect();
         let discards = function.discards.get();
         if function.refusal.get() == Some(Refusal::TooLarge) {
             remarks.push(about_function(

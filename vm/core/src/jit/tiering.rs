@@ -14,11 +14,14 @@ use std::rc::Rc;
 /// A function gets feedback after this many calls and iterations, and is compiled after so many more.
 const WARM: u32 = 200;
 const HOT: u32 = 1500;
-const CALLS_PER_BATCH: u16 = 16;
+/// They are counted this many at a time.
+const BATCH: u16 = 16;
 /// After its code is discarded it waits this long, for each time that that has happened.
 const REHEAT: u32 = 150;
 /// A loop gets code of its own once it has run this often within one call.
 const LONG_LOOP: u32 = 500;
+/// A small one must also have run about this many instructions, which take as long as compiling it.
+const LONG_LOOP_WORK: u32 = 40_000;
 /// Code is discarded after this many exits, and one more for every few nodes. That doubles with each of the first discards.
 const TOLERATED_EXITS: u32 = 12;
 const NODES_PER_EXIT: u32 = 4;
@@ -63,6 +66,12 @@ pub unsafe fn watch_instruction(pc: Pc, fp: Fp, vm: &mut Vm) -> bool {
                 tier.unobserved_calls.update(|calls| calls - 1);
                 return false;
             }
+            if let (head, left @ 1..) = tier.unobserved_iterations.get() {
+                tier.unobserved_iterations.set((head, left - 1));
+                if head == pc.as_ptr().addr() && may_enter {
+                    return false;
+                }
+            }
             entry = compiler.observe(pc, frame, code, may_enter, vm).unwrap_or(0);
         }
         let enters = entry != 0 && runtime::has_room(code.get().register_count(), fp, vm);
@@ -101,9 +110,9 @@ impl Compiler {
         if let Some(address) = find().filter(|_| may_enter) {
             return Some(address);
         }
-        let is_steady =
-            index == function.start && may_enter && function.sites[index].stable_runs.get() > record::STABLE_RUNS;
-        let weight = if is_steady { self.count_ahead(data) } else { 1 };
+        let site = &function.sites[index];
+        let is_steady = site.is_entry.get() && may_enter && site.stable_runs.get() > record::STABLE_RUNS;
+        let weight = if is_steady { self.count_ahead(data, pc) } else { 1 };
         function.calls.update(|calls| calls.saturating_add(if index == function.start { weight } else { 0 }));
         record::record(self, &function, index, frame, agent);
         let may_compile = function.sites[index].is_entry.get() && may_enter;
@@ -124,22 +133,27 @@ impl Compiler {
         }
     }
 
-    /// Counts a batch of calls in advance, and returns their number.
-    fn count_ahead(&self, code: &CodeData) -> u32 {
-        let calls = if self.stress.is_some() { 1 } else { CALLS_PER_BATCH };
-        code.tier.unobserved_calls.set(calls - 1);
-        calls.into()
+    /// Counts a batch of the calls or iterations that start here in advance, and returns their number.
+    fn count_ahead(&self, code: &CodeData, pc: Pc) -> u32 {
+        match code.tier.unobserved_iterations.get() {
+            _ if self.stress.is_some() => return 1,
+            _ if pc == code.object_entry() => code.tier.unobserved_calls.set(BATCH - 1),
+            (_, 0) => code.tier.unobserved_iterations.set((pc.as_ptr().addr(), BATCH - 1)),
+            _ => return 1,
+        }
+        BATCH.into()
     }
 
     fn warm_up(&self, code: Code, pc: Pc, agent: &Agent) -> Option<Rc<Function>> {
         let data = code.get();
-        let weight = if pc == data.object_entry() { self.count_ahead(data) } else { 1 };
+        let weight = self.count_ahead(data, pc);
         data.tier.heat.update(|heat| heat.saturating_add(weight));
         if data.tier.heat.get() < WARM && self.stress.is_none() {
             return None;
         }
         data.tier.heat.set(0);
         data.tier.unobserved_calls.set(0);
+        data.tier.unobserved_iterations.take();
         self.has_memory_to_spare(agent).then_some(())?;
         let Some(bytecode) =
             Bytecode::new(data.prepared()?, MAX_INSTRUCTIONS).filter(|_| data.register_count() <= MAX_REGISTERS)
@@ -161,15 +175,15 @@ impl Compiler {
         let (is_start, runs, discards) =
             (index == function.start, function.sites[index].runs.get(), function.discards.get());
         function.heat.update(|heat| heat.saturating_add(weight));
-        function.reentries.update(|count| if is_start { 0 } else { count.saturating_add(1) });
+        function.reentries.update(|count| if is_start { 0 } else { count.saturating_add(weight) });
         if let Some(stress) = &self.stress {
             return stress.seed == 0 || runs > 2 && function.heat.get() > 2 + discards;
         }
         // A loop may have warmed the function, and then what comes before that loop has no feedback yet.
         let is_worth_entering = match function.bytecode.prepared.coroutine {
             _ if is_start => runs > 1,
-            Some(_) => runs == u8::MAX,
-            None => function.reentries.get() >= LONG_LOOP,
+            Some(_) => runs > 4 * record::STABLE_RUNS,
+            None => function.reentries.get() >= LONG_LOOP.max(LONG_LOOP_WORK / function.size.get().max(1) as u32),
         };
         is_worth_entering && function.heat.get() >= if discards == 0 { HOT } else { REHEAT * discards }
     }

@@ -65,7 +65,8 @@ impl Builder<'_> {
     /// The bits of an integer as an unsigned number.
     pub(super) fn unsigned(&mut self, bits: NodeId) -> NodeId {
         if self.feedback().has(seen::NOT_INT_RESULT) && !self.is_never_negative(bits) {
-            return self.pure(Op::UnsignedToFloat, &[bits], Repr::Float);
+            let float = self.pure(Op::UnsignedToFloat, &[bits], Repr::Float);
+            return if self.mode.is_metered { self.narrowest(float) } else { float };
         }
         self.guard_not_negative(bits);
         bits
@@ -132,6 +133,16 @@ impl Builder<'_> {
         })
     }
 
+    /// The exact cost can depend on how a whole number is boxed. So while it is counted, arithmetic is compiled only where
+    /// the interpreter is sure to box the result in the same way: on two integers, or with a double.
+    fn guard_boxing(&mut self, inputs: [NodeId; 2], seen: [Type; 2], stays_int: bool, is_postfix: bool) -> Option<()> {
+        (stays_int || seen.contains(&Type::DOUBLE) && !is_postfix).then_some(())?;
+        for (input, types) in inputs.into_iter().zip(seen).filter(|it| stays_int || it.1 == Type::DOUBLE) {
+            self.guard(self.has_type(input, types));
+        }
+        Some(())
+    }
+
     pub(super) fn operation(&mut self, opcode: Opcode, operation: &Operation) -> Option<()> {
         let ([a, b], feedback, operator) =
             (operation.inputs.map(|it| self.input(it)), self.feedback(), operation.operator);
@@ -149,6 +160,9 @@ impl Builder<'_> {
             _ => None,
         };
         let are_ints = seen == [Type::INT; 2] && operator != Arithmetic::Power;
+        if self.mode.is_metered && bitwise.is_none() {
+            self.guard_boxing([a, b], seen, are_ints && !feedback.has(seen::NOT_INT_RESULT), is_postfix)?;
+        }
         let result = match bitwise {
             _ if !(seen[0] | seen[1]).is_only(numeric) => {
                 matches!(opcode, Opcode::Add | Opcode::AddInt).then(|| self.concatenate(a, b, seen))??

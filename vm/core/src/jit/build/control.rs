@@ -108,6 +108,7 @@ impl Builder<'_> {
 
     /// An edge that stays out of the layout until something is added to it.
     fn new_edge(&mut self, state: State) -> Edge {
+        self.spend(self.state.size());
         Edge { block: self.new_block(), state, value: NodeId::NONE }
     }
 
@@ -130,6 +131,11 @@ impl Builder<'_> {
 
     /// Ends the block with a jump table, and returns an edge for each of `targets`, which are the distinct ones.
     pub(super) fn switch(&mut self, key: NodeId, low: i32, cases: &[usize], targets: &[usize]) -> Vec<Edge> {
+        self.spend(targets.len() * self.state.size());
+        if self.is_exhausted() {
+            self.block = None;
+            return Vec::new();
+        }
         let edges: Vec<Edge> = targets.iter().map(|_| self.new_edge(self.state.clone())).collect();
         let successors: Vec<usize> =
             cases.iter().map(|case| edges[targets.partition_point(|it| it < case)].block).collect();
@@ -194,7 +200,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn form_of(&self, state: &State, value: NodeId) -> Form {
-        Form { types: self.type_in(state, value), has_float: self.repr(value) == Repr::Float }
+        Form { types: self.type_in(state, value), has_float: self.repr(value) == Repr::Float && !self.mode.is_metered }
     }
 
     pub(super) fn new_phi(&mut self, block: usize, form: Form) -> NodeId {
@@ -219,9 +225,7 @@ impl Builder<'_> {
         let mut form =
             edges.iter().map(|edge| self.form_of(&edge.state, value_of(edge))).fold(Form::default(), Form::with);
         // An integer that is boxed as a double would slow down whatever gets it next.
-        let stays_boxed =
-            |value: NodeId| self.repr(value) != Repr::Float && (self.mode.is_metered || !self.is_constant(value));
-        form.has_float &= !edges.iter().map(value_of).any(|value| stays_boxed(value) && self.repr(value) == Repr::Int);
+        form.has_float &= !edges.iter().map(value_of).any(|it| self.repr(it) == Repr::Int && !self.is_constant(it));
         self.new_phi(block, form)
     }
 
@@ -251,7 +255,8 @@ impl Builder<'_> {
             let are_stored = each.clone().all(|slot| slot.stored.is_some());
             slots.push(if first.value != NodeId::NONE && each.clone().all(|slot| slot.value == first.value) {
                 Slot { value: first.value, stored: are_stored.then_some(stored) }
-            } else if are_stored || each.clone().any(|slot| slot.value == NodeId::NONE) {
+            } else if are_stored || phis.len() == super::MAX_PHIS || each.clone().any(|slot| slot.value == NodeId::NONE)
+            {
                 flushed.push(position);
                 Slot::in_frame(stored)
             } else {

@@ -69,15 +69,18 @@ impl Builder<'_> {
         let (key, shape) = (key_of(self.frame.path, self.frame.index), &flow.loops[number]);
         let assumes_nothing = !shape.is_reducible || self.plans.passes >= LAST_PASS;
         let unpeeled = if shape.has_call { Memory::ALL } else { Memory::ALL_BUT_CALLS };
-        let guess = if assumes_nothing { Memory::ALL } else { self.effects_since(!key).unwrap_or(unpeeled) };
+        let (function, first) = (self.frame.function.clone(), position(self.frame.base));
+        let (live, index) = (&function.liveness(self.frame.code).before, self.frame.index);
+        let is_written = |register: usize| flow.written.has(number, register) && live.has(index, register);
+        let is_wide =
+            (0..self.frame.code.get().register_count()).filter(|&it| is_written(it)).count() > super::MAX_PHIS;
+        self.spend(4 * self.state.size());
+        let guess = if assumes_nothing || is_wide { Memory::ALL } else { self.effects_since(!key).unwrap_or(unpeeled) };
         let plan = self.plans.by_key.entry(key).or_default();
         plan.effects = plan.effects.with(guess).with(Memory::AGE);
         let (effects, known_forms) = (plan.effects, plan.forms.clone());
         self.sample();
         self.keep_live(true);
-        let (function, first) = (self.frame.function.clone(), position(self.frame.base));
-        let (live, index) = (&function.liveness(self.frame.code).before, self.frame.index);
-        let is_written = |register: usize| flow.written.has(number, register) && live.has(index, register);
         let varies = |position: &usize| assumes_nothing || position.checked_sub(first).is_some_and(is_written);
         let positions: Vec<usize> = (0..self.state.slots.len()).filter(varies).collect();
         let known_form = |position: usize| known_forms.get(&position).copied().unwrap_or_default();
@@ -100,10 +103,6 @@ impl Builder<'_> {
                 let value = self.slot(slot_at(position));
                 let value = self.unboxed(value);
                 let form = self.form_of(&self.state, value).with(known_form(position));
-                let form = Form {
-                    has_float: form.has_float && !(self.mode.is_metered && form.types.may_be(Type::INT)),
-                    ..form
-                };
                 let phi = self.new_phi(block, form);
                 self.pass_to_phi(phi, value);
                 varying.push((position, form, phi));
@@ -147,7 +146,7 @@ impl Builder<'_> {
             };
             let widened = assumed.with(form);
             let fits_float = keeps_values && assumed.repr() == super::Repr::Float && form.types.is_within(Type::NUMBER);
-            let gains_float = widened.repr() != assumed.repr() && !self.mode.is_metered;
+            let gains_float = widened.repr() != assumed.repr();
             if !fits_float && (widened.types != assumed.types || gains_float) {
                 let known = self.plans.by_key.entry(head.key).or_default().forms.entry(position).or_default();
                 // Types are widened in large steps, so that few passes are needed.

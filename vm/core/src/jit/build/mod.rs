@@ -33,6 +33,10 @@ use std::rc::Rc;
 
 /// Records give constants, cells and spilled values in 16 bits.
 const MAX_NODES: usize = 60_000;
+/// Bounds the time and the memory of one compilation. The unit is about a word of the builder's state that is copied.
+const MAX_EFFORT: usize = 2_000_000;
+/// A head or a merge that would need more phis leaves its values in the frame.
+const MAX_PHIS: usize = 40;
 /// From this many discards on, code that has never run is compiled too, so that it causes no more of them.
 const MAX_PRUNED_DISCARDS: u32 = 12;
 
@@ -91,6 +95,8 @@ struct Builder<'h> {
     inlined_instructions: usize,
     max_extent: usize,
     prunes: bool,
+    /// What is left of the compilation's effort, over all passes.
+    effort_left: usize,
 }
 
 /// Returns `None` if the graph gets too large.
@@ -104,7 +110,7 @@ pub fn build<'h>(
     let start = function.bytecode.offset(function.start);
     let is_callable =
         entry == function.start && entry_offsets(&function.bytecode.prepared).all(|offset| offset != start);
-    let mut plans = Plans::default();
+    let (mut plans, mut effort_left) = (Plans::default(), MAX_EFFORT.min(agent.heap_limit() / 16));
     loop {
         let (graph, functions) = (Graph::default(), vec![Rc::clone(function)]);
         let mut builder = Builder {
@@ -136,6 +142,7 @@ pub fn build<'h>(
             constants: HashMap::new(),
             arguments: Vec::new(),
             plans,
+            effort_left,
             loop_depth: 0,
             is_peeling: false,
             inlined_instructions: 0,
@@ -145,11 +152,11 @@ pub fn build<'h>(
         };
         builder.enter();
         builder.walk(entry);
-        let Builder { mut built, .. } = builder;
-        plans = builder.plans;
-        if built.graph.nodes.len() > MAX_NODES {
+        if builder.is_exhausted() {
             return None;
         }
+        let mut built = builder.built;
+        (plans, effort_left) = (builder.plans, builder.effort_left);
         if !plans.needs_another_pass() {
             built.graph.remove_dead_nodes();
             built.shapes.sort_unstable_by_key(|shape| shape.0);
@@ -215,10 +222,13 @@ impl<'h> Builder<'h> {
             if let Some(number) = block.heads {
                 walk.heads[current] = Some(self.open_loop(&flow, number));
             }
-            if block.instructions.is_empty() || self.built.graph.nodes.len() > MAX_NODES {
+            if block.instructions.is_empty() {
                 self.exit(Purpose::NeverRan);
             }
             for index in block.instructions.clone() {
+                if self.is_exhausted() {
+                    self.block = None;
+                }
                 if self.block.is_some() {
                     self.built.work = self.built.work.saturating_add(if block.depth > 0 { usize::MAX } else { 1 });
                     self.begin_instruction(index);
@@ -230,6 +240,14 @@ impl<'h> Builder<'h> {
             }
         }
         (self.loop_depth, self.is_peeling) = (outer_depth, was_peeling);
+    }
+
+    fn spend(&mut self, effort: usize) {
+        self.effort_left = self.effort_left.saturating_sub(effort);
+    }
+
+    fn is_exhausted(&self) -> bool {
+        self.effort_left == 0 || self.built.graph.nodes.len() > MAX_NODES
     }
 
     fn feedback(&self) -> Feedback {

@@ -23,7 +23,10 @@ impl<'h> Builder<'h> {
     pub(super) fn call_native(&mut self, invocation: &mut Invocation<'h>) -> Option<()> {
         let function = self.known_cell(invocation.callee)?.cast::<NativeFunction>()?;
         let native = function.native().get();
-        let is_plain = self.agent.is_in_current_realm(function) && !self.has_failed() && !self.mode.is_metered;
+        // An allocation's stack needs the built-in's frame.
+        let may_allocate = matches!(native.fast, FastCall::ArrayPush | FastCall::ArrayPop | FastCall::StringCharAt);
+        let must_be_called = self.has_failed() || self.mode.is_metered || may_allocate && self.mode.watches_allocations;
+        let is_plain = self.agent.is_in_current_realm(function) && !must_be_called;
         (is_plain && (native.fast != FastCall::None || !matches!(native.formula, Formula::None))).then_some(())?;
         let arguments = self.argument_values(invocation);
         if matches!(native.fast, FastCall::FunctionCall | FastCall::FunctionApply) {

@@ -50,6 +50,11 @@ pub struct State {
 }
 
 impl State {
+    /// Roughly, in words.
+    pub fn size(&self) -> usize {
+        self.slots.len() + self.types.len() + 2 * self.facts.len()
+    }
+
     pub fn find(&self, op: Op, inputs: [NodeId; 2], must_be_checked: bool) -> Option<NodeId> {
         let fact =
             self.facts.iter().rfind(|it| it.inputs == inputs && it.op == op && it.is_checked >= must_be_checked)?;
@@ -182,6 +187,7 @@ impl Builder<'_> {
 
     /// Forgets every value and fact, as a call must. The slots must have been flushed.
     pub(super) fn forget_all(&mut self) {
+        self.spend(self.state.slots.len());
         for position in 0..self.state.slots.len() {
             let slot = self.state.slots[position];
             if slot.value != NodeId::NONE && !self.is_constant(slot.value) {
@@ -222,13 +228,14 @@ impl Builder<'_> {
         let (live, first) = (&frame.function.liveness(frame.code).before, position(frame.base));
         let store =
             |position: usize| slots[position].stored.is_none().then(|| (slot_at(position), slots[position].value));
-        let stores = match purpose {
+        let stores: Vec<_> = match purpose {
             Purpose::Stack => self.headers().filter_map(store).collect(),
             _ => (0..slots.len())
                 .filter(|&it| it < first || live.has(frame.index, it - first))
                 .filter_map(store)
                 .collect(),
         };
+        self.effort_left = self.effort_left.saturating_sub(4 * stores.len() + slots.len() / 4);
         let snapshots = &mut self.built.graph.snapshots;
         snapshots.push(Snapshot {
             purpose,

@@ -170,6 +170,8 @@ impl<'h> Builder<'h> {
     pub(super) fn unboxed(&self, value: NodeId) -> NodeId {
         match self.node(value).op {
             Op::Tag => self.node(value).inputs[0],
+            // The exact cost can depend on how a whole number is boxed.
+            _ if self.mode.is_metered && self.type_of(value) != Type::INT => value,
             _ if self.repr(value) == Repr::Tagged => {
                 self.state.find(Op::ToInt, [value, NodeId::NONE], false).unwrap_or(value)
             }
