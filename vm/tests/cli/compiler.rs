@@ -1,6 +1,7 @@
 //! The compiler tier from the command line: its flags, and that every instrument tells the same with it as without.
 
 use crate::common::{Scratch, assert_has, assert_refused, run, vm};
+use pellucid_profiler::Metric;
 use pellucid_profiler::read::Recording;
 use std::os::unix::process::CommandExt;
 
@@ -90,12 +91,14 @@ fn inlined_functions_have_their_frames_in_samples_and_allocation_stacks() {
         ["--profile-out", "app.cpuprofile", "--sample-interval", "100us", "--heap-profile", "app.heapprofile"];
     scratch.run(&[&["run"], &options[..], &["app.js"]].concat(), 0);
     let recording = Recording::load(&[scratch.path("app.cpuprofile"), scratch.path("app.heapprofile")]).unwrap();
-    for (profile, leaf) in [(recording.profile.unwrap(), "step"), (recording.allocations.unwrap(), "make")] {
-        let (values, stacks) = (profile.own_values(profile.shown), &profile.stacks);
+    let profiles = [(recording.profile, Metric::Time, "step"), (recording.allocations, Metric::AllocatedBytes, "make")];
+    for (profile, metric, leaf) in profiles {
+        let profile = profile.unwrap();
+        let (values, stacks) = (profile.own_values(metric), &profile.stacks);
         let names =
             |stack| stacks.frames(stack).take(2).map(|it| stacks.function(it.function).label()).collect::<Vec<_>>();
         let found: u64 = stacks.iter().filter(|&it| names(it) == [leaf, "outer"]).map(|it| values[it.index()]).sum();
-        assert!(found > profile.total(profile.shown) / 10, "{leaf} has {found}");
+        assert!(found > profile.total(metric) / 10, "{leaf} has {found}");
     }
 }
 
@@ -123,7 +126,7 @@ fn the_report_says_what_keeps_hot_code_slow() {
 #[test]
 fn a_built_in_that_allocates_keeps_its_frame() {
     let scratch = Scratch::new();
-    let source = "(function grow() { for (let i = 0; i < 2e5; i++) [].push(i) })()";
+    let source = "var lists = []; (function grow() { for (let i = 0; i < 2e5; i++) (lists[i] = []).push(i) })()";
     scratch.run(&["run", "--heap-profile", "app.folded", "-e", source], 0);
     let bytes_of = |ending: &str| -> u64 {
         let lines = scratch.read("app.folded");

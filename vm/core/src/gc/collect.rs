@@ -14,6 +14,8 @@ pub(super) const MIN_MAJOR_THRESHOLD: usize = 6 << 20;
 const SURVIVOR_BUDGET: usize = 768 << 10;
 /// If the script allocates less than this for each byte that a major collection marks, marking takes much of its time.
 const ALLOCATED_PER_MARKED_BYTE: u64 = 4;
+/// A smaller heap is marked mostly in the processor's cache, so more room would save it little time.
+const LEAST_ROOMY_BYTES: usize = 32 << 20;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Collection {
@@ -213,7 +215,8 @@ impl Heap {
         let (live, marked, allocated) = (self.tenured_bytes(), self.old.get_mut().small_bytes, self.allocated_bytes());
         let is_steady = live < std::mem::replace(&mut self.live_bytes, live) / 4 * 5;
         let allocated_since = allocated - std::mem::replace(&mut self.totals.allocated_at_major, allocated);
-        self.is_roomy = is_steady && allocated_since < marked as u64 * ALLOCATED_PER_MARKED_BYTE;
+        let is_costly = marked >= LEAST_ROOMY_BYTES && allocated_since < marked as u64 * ALLOCATED_PER_MARKED_BYTE;
+        self.is_roomy = is_steady && is_costly;
         let wanted = if marked >= LEAST_SLICED_BYTES {
             // Slices start early, since the heap goes on growing while they run.
             (live + live / 4 * 3).min(self.limit)
