@@ -46,7 +46,8 @@ fn code_dies_with_its_function_and_keeps_nothing_alive() {
     let mut vm = compiling().build();
     vm.eval("function call(f) { let sum = 0; for (let i = 0; i < 2e4; i++) sum += f(); return sum }").unwrap();
     vm.eval("{ const big = new Array(1e6).fill(1); call(() => big[0]) }").unwrap();
-    vm.eval("var loops = Array.from({ length: 100 }, (_, i) => new Function('for (let i = 0; i < 3e4; i++);' + i))").unwrap();
+    vm.eval("var loops = Array.from({ length: 100 }, (_, i) => new Function('for (let i = 0; i < 3e4; i++);' + i))")
+        .unwrap();
     vm.eval("loops.forEach((loop) => loop())").unwrap();
     let bytes = vm.compiled_bytes();
     vm.eval("loops = null").unwrap();

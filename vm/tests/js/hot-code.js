@@ -63,6 +63,20 @@ function forward() {
 }
 console.log(heat((i) => forward(i, 2))(-1)); // expect: -1:changed
 
+// A strict function's `arguments` has no callee.
+const strictList = function () { "use strict"; return arguments; };
+const listed = heat((i) => strictList(i, 2))(1);
+console.log(...listed, Object.getOwnPropertyDescriptor(listed, "callee").get.length); // expect: 1 2 0
+
+// Tests of arrays and of numbers.
+const isArray = heat((i) => Array.isArray([[], {}, "", null][i % 4] ?? i));
+const isList = heat((it) => Array.isArray(it));
+console.log(isArray(0), isArray(1), isList(new Proxy([], {})), isList(new Proxy({}, {}))); // expect: true false true false
+const sorts = heat((n) => `${+isNaN(n)}${+isFinite(n)}${+Number.isInteger(n)}${+Number.isSafeInteger(n)}`);
+console.log(sorts(7), sorts(0.5), sorts("7"), sorts({})); // expect: 0111 0100 0100 1000
+const ofFloat = heat((i, n = i / 2) => `${+Number.isNaN(n)}${+Number.isFinite(n)}${+Number.isSafeInteger(n)}`);
+console.log(ofFloat(0, NaN), ofFloat(0, -0), ofFloat(0, 2 ** 53)); // expect: 100 011 010
+
 // A pattern's backtrack stack grows, and its captures are undone.
 const pattern = /^(?:(a)|(b))*(?!\1)(?<=[b€]{1,2})$/;
 heat(() => pattern.test("abab"));

@@ -21,8 +21,8 @@ pub mod flags {
     pub const SPARSE: u8 = 1 << 5;
     /// An array whose length cannot be written.
     pub const FIXED_LENGTH: u8 = 1 << 6;
-    /// Adding an element needs the slow path: this is `Object.prototype`, `Array.prototype`, or an array that does not
-    /// inherit directly from the latter.
+    /// Adding an element needs the slow path: this is the prototype of objects, strings or arrays, or an array that
+    /// does not inherit directly from the last.
     pub const SLOW_ELEMENT_ADD: u8 = 1 << 7;
 }
 

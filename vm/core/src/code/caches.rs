@@ -243,7 +243,7 @@ impl Listing {
 pub struct Caches {
     loads: MegamorphicCache<LOAD_ENTRIES>,
     stores: MegamorphicCache<STORE_ENTRIES>,
-    /// No standard prototype of any realm has an element, so a hole in a plain array reads as undefined.
+    /// No standard prototype of any realm has an element, so what a plain array or a string lacks reads as undefined.
     pub holes_are_plain: Cell<bool>,
     filled: RefCell<Vec<*const InlineEntry>>,
     /// Keeps the bytecode that `filled` points into allocated, even if its function dies.

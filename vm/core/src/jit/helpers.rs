@@ -1,7 +1,7 @@
 //! Functions that machine code calls without writing its frames. None collects, runs a script or throws: one that would
 //! have to gives an empty value, and the code then exits. Each is passed values of the types that it names.
 use crate::agent::Agent;
-use crate::cells::{Accessor, ArrayObject, Key, MAX_STRING_LENGTH, Place, RawObject, RawString};
+use crate::cells::{Accessor, ArrayObject, Key, MAX_STRING_LENGTH, Place, ProxyObject, RawObject, RawString};
 use crate::gc::{List, Raw};
 use crate::object::{
     ArrayOps, CachedAccess, Equality, KeyConversions, PrimitiveStrings, RawConversions, wrap_to_int32,
@@ -18,6 +18,7 @@ pub enum Helper {
     CompareStrings,
     UnitString,
     TypeName,
+    IsArray,
     ReserveElements,
     ShrinkElements,
     ReserveSlot,
@@ -31,6 +32,7 @@ impl Helper {
             Helper::CompareStrings => compare_strings as _,
             Helper::UnitString => unit_string as _,
             Helper::TypeName => type_name as _,
+            Helper::IsArray => is_array as _,
             Helper::ReserveElements => reserve_elements as _,
             Helper::ShrinkElements => shrink_elements as _,
             Helper::ReserveSlot => reserve_slot as _,
@@ -59,6 +61,10 @@ extern "C" fn unit_string(unit: u32, _: u64, vm: &Vm) -> RawString<'_> {
 
 extern "C" fn type_name<'h>(value: Raw<'h>, _: u64, vm: &'h Vm) -> Raw<'h> {
     value.type_name().to_raw(vm)
+}
+
+extern "C" fn is_array(value: Raw) -> Raw {
+    if value.cast::<ProxyObject>().is_some() { Raw::EMPTY } else { Raw::boolean(value.cast::<ArrayObject>().is_some()) }
 }
 
 /// The elements of a simple array, with room for this index.

@@ -75,11 +75,14 @@ fn slowness(function: &Function, index: usize, agent: &Agent) -> Option<String> 
     }
     if let Some(keyed) = bytecode.keyed(index).filter(|_| feedback.types[1] == Type::INT) {
         let (objects, is_outside) = (feedback.types[0], feedback.has(seen::OUT_OF_BOUNDS));
-        if objects.may_be(Type::ARRAY) && (keyed.is_store || is_outside) && !agent.caches.holes_are_plain.get() {
-            return Some("is slow because `Array.prototype` or `Object.prototype` has had an element".into());
+        if objects.may_be(Type::ARRAY | Type::STRING)
+            && (keyed.is_store || is_outside)
+            && !agent.caches.holes_are_plain.get()
+        {
+            return Some("is slow because the prototype of arrays, strings or objects has had an element".into());
         }
-        if is_outside && objects.may_be(Type::STRING | Type::ARGUMENTS) {
-            return Some("reaches outside a string or `arguments`".into());
+        if is_outside && objects.may_be(Type::ARGUMENTS) {
+            return Some("reaches outside `arguments`".into());
         }
     }
     feedback.has(seen::FAILED_GUESS).then(|| match bytecode.keyed(index) {

@@ -33,19 +33,19 @@ pub fn arguments_template(is_sloppy: bool) -> &'static Template {
     if is_sloppy { &SLOPPY } else { &STRICT }
 }
 
+/// The accessor that a strict function's `arguments` has for `callee`.
+pub fn forbidden_callee(agent: &Agent) -> Raw<'_> {
+    static INDEX: LazyIndex = LazyIndex::new();
+    let thrower = || agent.intrinsic(Intrinsic::ThrowTypeError.builtin()).raw();
+    agent.realm().intrinsics.get_or_make(&INDEX, agent, || Accessor::new(thrower(), thrower(), agent)).raw()
+}
+
 #[ext(ArgumentsOps)]
 impl<'h> ArgumentsObject<'h> {
     /// Makes an `arguments` object. Only a sloppy function passes `callee`; without it, that property throws.
     pub fn create(elements: List<'h>, callee: Option<RawObject<'h>>, agent: &'h Agent) -> Self {
         let arguments = ArgumentsObject::new(arguments_template(callee.is_some()), elements, None, agent);
-        let callee = callee.map_or_else(
-            || {
-                static INDEX: LazyIndex = LazyIndex::new();
-                let thrower = || agent.intrinsic(Intrinsic::ThrowTypeError.builtin()).raw();
-                agent.realm().intrinsics.get_or_make(&INDEX, agent, || Accessor::new(thrower(), thrower(), agent)).raw()
-            },
-            RawObject::raw,
-        );
+        let callee = callee.map_or_else(|| forbidden_callee(agent), RawObject::raw);
         for (position, value) in
             [elements.len().into(), callee, agent.intrinsic(Intrinsic::ArrayValues.builtin()).raw()]
                 .into_iter()

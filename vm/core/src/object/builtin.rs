@@ -1,8 +1,8 @@
 //! Built-in objects, declared as static tables. A realm makes one when it is first needed, and adds its properties when
 //! one of them is first accessed, so a new realm costs almost nothing.
 use super::{
-    FastCall, FunctionProperties, Functions, InitialShapes, Keys, NamedProperties, Native, NativeConstructor, NativeFn,
-    NativeRest, NativeStep,
+    FastCall, Formula, FunctionProperties, Functions, InitialShapes, Keys, NamedProperties, Native, NativeConstructor,
+    NativeFn, NativeRest, NativeStep,
 };
 use crate::agent::Agent;
 use crate::cells::{
@@ -35,6 +35,11 @@ impl PropertySpec {
     /// A method that has a fast path in the interpreter.
     pub const fn fast(name: &'static str, length: u8, call: NativeFn, fast: FastCall) -> PropertySpec {
         PropertySpec::Method(Native { fast, ..Native::new(name, length, call) })
+    }
+
+    /// A method of one argument that machine code can carry out in place.
+    pub const fn with_formula(name: &'static str, call: NativeFn, formula: Formula) -> PropertySpec {
+        PropertySpec::Method(Native { formula, ..Native::new(name, 1, call) })
     }
 
     /// An iterator's `next`, with a `step` that loops use to avoid making result objects.

@@ -40,11 +40,12 @@ impl<'h> RawObject<'h> {
             .with(Attributes::WRITABLE, !self.has_flag(flags::FROZEN))
     }
 
-    /// Turns off `Caches::holes_are_plain` if this is `Array.prototype` or `Object.prototype`, which could then supply
-    /// a value for a hole.
+    /// Turns off `Caches::holes_are_plain` if this is the prototype of arrays, strings or objects, which could then
+    /// supply a value for a hole.
     pub fn invalidate_plain_holes(self, agent: &'h Agent) {
-        let is_standard = agent.is_intrinsic_of_any_realm(self, Intrinsic::ArrayPrototype.builtin())
-            || agent.is_intrinsic_of_any_realm(self, Intrinsic::ObjectPrototype.builtin());
+        let is_standard = [Intrinsic::ArrayPrototype, Intrinsic::StringPrototype, Intrinsic::ObjectPrototype]
+            .into_iter()
+            .any(|prototype| agent.is_intrinsic_of_any_realm(self, prototype.builtin()));
         if is_standard && agent.caches.holes_are_plain.replace(false) {
             agent.discard_compiled_code();
         }

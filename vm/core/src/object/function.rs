@@ -73,12 +73,15 @@ pub enum FastCall {
     TypedArrayLength,
 }
 
-/// What a built-in computes from numbers. Machine code calls this directly.
+/// What a built-in computes when it needs no script and no memory. Machine code does that in place of a call.
 #[derive(Clone, Copy)]
 pub enum Formula {
     None,
     Unary(fn(f64) -> f64),
     Binary(fn(f64, f64) -> f64),
+    /// A test of a number, which gives 1 for true and 0 for false. It gives the same for every 32-bit integer.
+    Predicate(fn(f64) -> f64),
+    IsArray,
 }
 
 pub struct Native {

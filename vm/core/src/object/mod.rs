@@ -32,7 +32,7 @@ mod typed_array;
 mod typed_elements;
 mod wrapper;
 
-pub use arguments::{ArgumentsOps, arguments_template};
+pub use arguments::{ArgumentsOps, arguments_template, forbidden_callee};
 pub use array::ArrayOps;
 pub use bigint::BigIntOps;
 pub use bigint::ToBigInt;

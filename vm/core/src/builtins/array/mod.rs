@@ -24,7 +24,7 @@ use crate::abstract_ops::IterationKind;
 use crate::agent::Agent;
 use crate::cells::{ArrayObject, Attributes, PlainObject, RawObject, flags};
 use crate::gc::Raw;
-use crate::object::{Builtin, FastCall, Instantiating, Keys, NamedProperties, Native, PropertySpec};
+use crate::object::{Builtin, FastCall, Formula, Instantiating, Keys, NamedProperties, Native, PropertySpec};
 use callbacks::Direction::{Backward, Forward};
 
 pub static CONSTRUCTOR: Builtin = Builtin::constructor(
@@ -34,7 +34,7 @@ pub static CONSTRUCTOR: Builtin = Builtin::constructor(
     construct::construct,
     &[&[
         PropertySpec::prototype(&PROTOTYPE),
-        PropertySpec::method("isArray", 1, |_, args, vm| Ok(is_array(&args[0], vm)?.into())),
+        PropertySpec::with_formula("isArray", |_, args, vm| Ok(is_array(&args[0], vm)?.into()), Formula::IsArray),
         PropertySpec::method("from", 1, construct::from),
         PropertySpec::method("fromAsync", 1, from_async::from_async),
         PropertySpec::method("of", 0, construct::of),

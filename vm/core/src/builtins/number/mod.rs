@@ -9,7 +9,7 @@ pub use parse::{PARSE_FLOAT, PARSE_INT};
 use crate::agent::{Agent, Completion};
 use crate::cells::{Object, RawBigInt, Units, Wrapper};
 use crate::gc::{Raw, Value};
-use crate::object::{Args, BigIntOps, Builtin, Constructors, Conversions, Describing, PropertySpec};
+use crate::object::{Args, BigIntOps, Builtin, Constructors, Conversions, Describing, Formula, PropertySpec};
 use crate::string::Strings;
 use crate::upcalls::Vm;
 use num_traits::ToPrimitive;
@@ -23,14 +23,27 @@ pub static PROTOTYPE: Builtin = Builtin::custom(
     &[METHODS],
 );
 
+/// A test that is false for anything but a number, unless `call` converts that.
+macro_rules! predicate {
+    ($name:literal, $holds:expr) => {
+        predicate!($name, $holds, |_, args, _| Ok(args[0].as_number().is_some_and($holds).into()))
+    };
+    ($name:literal, $holds:expr, $call:expr) => {
+        PropertySpec::with_formula($name, $call, Formula::Predicate(|number| $holds(number).into()))
+    };
+}
+
+pub const IS_FINITE: PropertySpec =
+    predicate!("isFinite", f64::is_finite, |_, args, vm| Ok(args[0].to_number(vm)?.is_finite().into()));
+pub const IS_NAN: PropertySpec =
+    predicate!("isNaN", f64::is_nan, |_, args, vm| Ok(args[0].to_number(vm)?.is_nan().into()));
+
 static STATICS: &[PropertySpec] = &[
     PropertySpec::prototype(&PROTOTYPE),
-    PropertySpec::method("isFinite", 1, |_, args, _| test(args, f64::is_finite)),
-    PropertySpec::method("isInteger", 1, |_, args, _| test(args, |number| number.fract() == 0.0)),
-    PropertySpec::method("isNaN", 1, |_, args, _| test(args, f64::is_nan)),
-    PropertySpec::method("isSafeInteger", 1, |_, args, _| {
-        test(args, |it| it.fract() == 0.0 && it.abs() <= MAX_SAFE_INTEGER)
-    }),
+    predicate!("isFinite", f64::is_finite),
+    predicate!("isInteger", |number: f64| number.fract() == 0.0),
+    predicate!("isNaN", f64::is_nan),
+    predicate!("isSafeInteger", |number: f64| number.fract() == 0.0 && number.abs() <= MAX_SAFE_INTEGER),
     PropertySpec::object("parseFloat", &PARSE_FLOAT),
     PropertySpec::object("parseInt", &PARSE_INT),
     PropertySpec::Number("MAX_VALUE", f64::MAX),
@@ -52,18 +65,6 @@ static METHODS: &[PropertySpec] = &[
     PropertySpec::method("valueOf", 0, |this, _, vm| this_number(this, vm).map(Value::from)),
     PropertySpec::method("toLocaleString", 0, to_locale_string),
 ];
-
-pub fn is_nan(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
-    Ok(args[0].to_number(vm)?.is_nan().into())
-}
-
-pub fn is_finite(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
-    Ok(args[0].to_number(vm)?.is_finite().into())
-}
-
-fn test(args: &Args, holds: impl Fn(f64) -> bool) -> Completion {
-    Ok(args[0].as_number().is_some_and(holds).into())
-}
 
 fn call(_: &Value, args: &Args, vm: &mut Vm) -> Completion {
     let numeric = args.0.first().map_or(Ok(0.into()), |value| value.to_numeric(vm))?;

@@ -5,7 +5,7 @@ mod prototype;
 
 use crate::abstract_ops::{IterationKind, IteratorRecord};
 use crate::agent::{Agent, Completion, Safepoints, price};
-use crate::cells::{ArrayObject, AsObject, Key, Kind, Object, PlainObject, RawObject};
+use crate::cells::{ArrayObject, AsObject, Key, Kind, Object, PlainObject, RawObject, flags};
 use crate::gc::{Raw, Value};
 use crate::object::{
     Args, ArrayOps, Builtin, Calling, Constructors, Conversions, Describing, Descriptor, Equality, ExoticBehaviour,
@@ -164,6 +164,9 @@ fn set_integrity(value: &Value, level: Integrity, vm: &mut Vm) -> Completion {
 
 fn has_integrity(value: &Value, level: Integrity, vm: &mut Vm) -> Completion<bool> {
     let Some(object) = value.as_object() else { return Ok(true) };
+    if object.raw(vm).has_flag(if level == Integrity::Frozen { flags::FROZEN } else { flags::SEALED }) {
+        return Ok(true);
+    }
     if object.is_extensible(vm)? {
         return Ok(false);
     }

@@ -10,7 +10,7 @@ pub use unicode::{code_point_at, code_points, to_lower_case, to_upper_case};
 
 use super::number::unwrapped;
 use crate::agent::{Agent, Completion, price};
-use crate::cells::{JsString, Object, RawString, Symbol, Units, Wrapper};
+use crate::cells::{JsString, Object, RawString, Symbol, Units, Wrapper, flags};
 use crate::gc::Value;
 use crate::object::{Args, Builtin, Constructors, Conversions, Describing, FastCall, PropertySpec, is_white_space};
 use crate::string::{Ropes, StringBuilder, Strings};
@@ -20,7 +20,11 @@ use std::ops::Range;
 pub static CONSTRUCTOR: Builtin = Builtin::constructor("String", 1, call, construct, &[STATICS]);
 pub static PROTOTYPE: Builtin = Builtin::custom(
     "String.prototype",
-    |agent| Wrapper::new(&super::object::PROTOTYPE, agent.empty_string().raw(), agent).object(),
+    |agent| {
+        let prototype = Wrapper::new(&super::object::PROTOTYPE, agent.empty_string().raw(), agent).object();
+        prototype.add_flags(flags::SLOW_ELEMENT_ADD);
+        prototype
+    },
     &[METHODS, search::METHODS, pattern::METHODS, build::METHODS, unicode::METHODS],
 );
 

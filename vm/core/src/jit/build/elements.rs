@@ -201,9 +201,11 @@ impl Builder<'_> {
             Indexed::Array | Indexed::Arguments => self.present_element(object, index),
             Indexed::String => {
                 let length = self.load_int(object, STRING_LENGTH, Memory::FIXED);
-                self.guard_below(index, length);
-                let unit = self.char_code(object, index);
-                self.unit_string(unit)
+                let load = |this: &mut Self| {
+                    let unit = this.char_code(object, index);
+                    this.unit_string(unit)
+                };
+                self.within(index, length, load, undefined)
             }
             Indexed::Other => self.out_of_line_element(object, index).1,
             Indexed::Typed(element) => self.load_typed(object, element, index),
@@ -219,8 +221,8 @@ impl Builder<'_> {
         let (types, is_outside) = (self.guess(object, feedback.types[0]), feedback.has(seen::OUT_OF_BOUNDS));
         let value = keyed.is_store.then(|| self.get(keyed.value));
         let stored = value.map_or(Type::NONE, |value| self.guess(value, feedback.types[2]));
-        let readable = if is_outside || keyed.is_store { Type::NONE } else { Type::ARGUMENTS | Type::STRING };
-        let readable = readable - if self.mode.is_metered { Type::STRING } else { Type::NONE };
+        let strings = if keyed.is_store || self.mode.is_metered { Type::NONE } else { Type::STRING };
+        let readable = strings | if is_outside || keyed.is_store { Type::NONE } else { Type::ARGUMENTS };
         let other = if is_outside { Type::NONE } else { Type::OTHER_OBJECT };
         let is_plain =
             types.is_only(Type::ARRAY | Type::TYPED_ARRAY | readable | other) && !(is_outside && self.mode.is_metered);

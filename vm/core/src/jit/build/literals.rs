@@ -7,7 +7,7 @@ use crate::gc::{Header, List, Raw};
 use crate::jit::ir::{Condition, Memory, NodeId, Op, Repr};
 use crate::jit::layout::*;
 use crate::jit::types::Type;
-use crate::object::{InitialShapes, Instantiating, arguments_template};
+use crate::object::{InitialShapes, Instantiating, arguments_template, forbidden_callee};
 use crate::realm::Intrinsic;
 use pellucid_lang::bytecode::{CaptureSource, Opcode, Register, op};
 
@@ -102,14 +102,14 @@ impl<'h> Builder<'h> {
 
     /// Only an inlined call knows how many arguments it has.
     fn new_arguments(&mut self) -> Option<NodeId> {
-        self.read::<op::NewArguments>().sloppy.then_some(())?;
+        let is_sloppy = self.read::<op::NewArguments>().sloppy;
         let items = self.run_of(Register::THIS.plus(1), self.frame.call?.argument_count)?;
-        let header = arguments_template(true).header(Kind::ArgumentsObject, self.agent);
+        let header = arguments_template(is_sloppy).header(Kind::ArgumentsObject, self.agent);
         let words = [
             (self.new_list(&items), Some(Memory::STORAGE)),
             (self.value(Raw::UNDEFINED), None),
             (self.int_constant(items.len() as i32), Some(Memory::property(names::length.atom_unchecked()))),
-            (self.slot(self.frame.base - 1), None),
+            (if is_sloppy { self.slot(self.frame.base - 1) } else { self.value(forbidden_callee(self.agent)) }, None),
             (self.value(self.agent.intrinsic(Intrinsic::ArrayValues.builtin()).raw()), None),
         ];
         let arguments = self.new_object(header, &words);

@@ -124,6 +124,10 @@ impl<'h> Builder<'h> {
                 let (a, b) = (self.truncated(a, seen), self.truncated(b, seen));
                 self.int_operation(IntOp::Multiply, a, b, false)
             }
+            (_, &[value]) if matches!(native.formula, Formula::IsArray) => self.is_array(value),
+            (_, &[value]) if are_numbers && let Formula::Predicate(holds) = native.formula => {
+                self.predicate(holds, value, seen)
+            }
             _ => {
                 let function = match (native.formula, arguments.len()) {
                     (Formula::Unary(function), 1) if are_numbers => function as *const (),
@@ -135,6 +139,33 @@ impl<'h> Builder<'h> {
                 self.narrowest(result)
             }
         })
+    }
+
+    fn predicate(&mut self, holds: fn(f64) -> f64, value: NodeId, seen: Type) -> NodeId {
+        let by_formula = |this: &mut Self| {
+            let float = this.float(value, seen);
+            let answer = this.pure(Op::Formula((holds as *const ()).expose_provenance()), &[float], Repr::Float);
+            let test = this.truthy(answer, Type::NONE);
+            this.boolean(test)
+        };
+        if seen != Type::INT {
+            return by_formula(self);
+        }
+        let boxed = self.tagged(value);
+        self.choose(self.has_type(boxed, Type::INT), |this| this.value(Raw::boolean(holds(0.0) != 0.0)), by_formula)
+    }
+
+    /// It exits for a proxy, which may have been revoked.
+    fn is_array(&mut self, value: NodeId) -> NodeId {
+        let of_other = |this: &mut Self| {
+            let boxed = this.tagged(value);
+            let answer = this.helper(Helper::IsArray, &[boxed], Repr::Tagged, Type::BOOLEAN | Type::EMPTY);
+            this.guard_present(answer);
+            answer
+        };
+        let of_object =
+            |this: &mut Self| this.choose(this.has_type(value, Type::ARRAY), |this| this.value(Raw::TRUE), of_other);
+        self.choose(self.has_type(value, Type::OBJECT), of_object, |this| this.value(Raw::FALSE))
     }
 
     fn pop(&mut self, this: NodeId) -> NodeId {
