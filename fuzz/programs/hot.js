@@ -4,6 +4,7 @@ const { chooser } = require("./random.js");
 const ODD_VALUES = `-0 0.5 -1 -7 2147483647 -2147483648 4294967295 1e21 NaN Infinity "" "3" "ü€" true null undefined [2] ({})`.split(" ");
 const OPERATORS = "+ + - - * / % & | ^ << >> >>>".split(" ");
 const COMPARISONS = "< <= > >= == != === !==".split(" ");
+const TESTS = "isNaN isFinite Number.isNaN Number.isFinite Number.isInteger Number.isSafeInteger Array.isArray".split(" ");
 const TYPED = "Int8 Uint8 Uint8Clamped Int16 Uint16 Int32 Uint32 Float32 Float64".split(" ");
 const PATTERNS = String.raw`/(a|b)*c/ /\d+?(\d)$/ /(?=(\w+))\1!/ /[^a]{2,3}b/i /(?<!a)\b./ /^(?:(a)|b|€)+?$/m /.*1(.{0,2})/`.split(" ");
 
@@ -65,6 +66,8 @@ function program(seed) {
       () => `${pick(PATTERNS)}.exec(text + small(${variable()}))?.join()`,
       () => `Math.${pick(["abs", "floor", "sqrt", "round", "ceil", "sign", "fround"])}(${inner()})`,
       () => `Math.${pick(["min", "max", "imul"])}(${inner()}, ${inner()})`,
+      () => `${pick(TESTS)}(${pick([inner, variable, list, holder])()})`,
+      () => `text[${index()}]`,
       () => `(${variable()}${pick(["++", "--"])})`,
       () => `((c) => ${pick(["c", "t = c", "c - u"])})(${inner()})`,
       () => `${pick(["second", "forwards", "count"])}(${some(3, inner)})`,

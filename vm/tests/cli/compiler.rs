@@ -123,19 +123,42 @@ fn the_report_says_what_keeps_hot_code_slow() {
     }
 }
 
+/// The sum over the folded stacks that have this frame.
+fn total_under(stacks: &str, frame: &str) -> u64 {
+    let rows = stacks.lines().filter_map(|line| line.rsplit_once(' '));
+    rows.filter(|(stack, _)| stack.contains(frame)).map(|(_, value)| value.parse::<u64>().unwrap()).sum()
+}
+
 #[test]
 fn a_built_in_that_allocates_keeps_its_frame() {
     let scratch = Scratch::new();
     let source = "var lists = []; (function grow() { for (let i = 0; i < 2e5; i++) (lists[i] = []).push(i) })()";
     scratch.run(&["run", "--heap-profile", "app.folded", "-e", source], 0);
-    let bytes_of = |ending: &str| -> u64 {
-        let lines = scratch.read("app.folded");
-        lines
-            .lines()
-            .filter_map(|line| line.rsplit_once(' '))
-            .filter(|it| it.0.contains(ending))
-            .map(|it| it.1.parse::<u64>().unwrap())
-            .sum()
-    };
-    assert!(bytes_of(";Array.push") > bytes_of(";grow") / 3);
+    let stacks = scratch.read("app.folded");
+    assert!(total_under(&stacks, ";Array.push") > total_under(&stacks, ";grow") / 3);
+}
+
+#[test]
+fn machine_code_is_no_part_of_the_peak() {
+    let scratch = Scratch::new();
+    let source = "globalThis.all = Array.from({ length: 1000 }, (_, i) => new Function('x', `return x * ${i} & 255`));
+        for (const work of all) for (let i = 0; i < 3000; i++) work(i);";
+    scratch.write("app.js", source);
+    let [without, with] = ["--no-jit", "--expose-gc"].map(|option| {
+        scratch.run(&["run", option, "--heap-profile", "app.heapprofile", "app.js"], 0);
+        Recording::load(&[scratch.path("app.heapprofile")]).unwrap().allocations.unwrap().peak.unwrap().bytes
+    });
+    assert!(with < without + without / 4, "{with} against {without}");
+}
+
+#[test]
+fn a_callback_is_not_charged_for_the_built_in_that_calls_it() {
+    let scratch = Scratch::new();
+    let source = "const text = 'x'.repeat(1e6) + '1';
+        for (let i = 0; i < 1000; i++) text.replace('1', function empty() { return '' })";
+    for option in ["--no-jit", "--expose-gc"] {
+        scratch.run(&["run", option, "--profile-out", "app.folded", "--sample-interval", "100us", "-e", source], 0);
+        let stacks = scratch.read("app.folded");
+        assert!(total_under(&stacks, ";empty") < total_under(&stacks, ";String.replace") / 20, "{stacks}");
+    }
 }

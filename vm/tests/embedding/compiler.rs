@@ -152,3 +152,11 @@ fn a_function_with_very_many_variables_is_compiled_within_bounds() {
     );
     assert!(vm.compiled_bytes() < 1 << 20);
 }
+
+#[test]
+fn every_inlined_operation_is_right_for_operands_that_it_has_not_seen() {
+    let source = include_str!("surprises.js");
+    let (expected, actual) = (text(&mut Vm::new(), source), text(&mut compiling().jit_stress_seed(1).build(), source));
+    assert!(expected.lines().count() > 3000);
+    expected.lines().zip(actual.lines()).for_each(|(expected, actual)| assert_eq!(actual, expected));
+}

@@ -74,6 +74,8 @@ const isList = heat((it) => Array.isArray(it));
 console.log(isArray(0), isArray(1), isList(new Proxy([], {})), isList(new Proxy({}, {}))); // expect: true false true false
 const sorts = heat((n) => `${+isNaN(n)}${+isFinite(n)}${+Number.isInteger(n)}${+Number.isSafeInteger(n)}`);
 console.log(sorts(7), sorts(0.5), sorts("7"), sorts({})); // expect: 0111 0100 0100 1000
+const strictSorts = heat((n) => `${+Number.isNaN(n)}${+Number.isFinite(n)}`);
+console.log(strictSorts(undefined), strictSorts(null), strictSorts(true)); // expect: 00 00 00
 const ofFloat = heat((i, n = i / 2) => `${+Number.isNaN(n)}${+Number.isFinite(n)}${+Number.isSafeInteger(n)}`);
 console.log(ofFloat(0, NaN), ofFloat(0, -0), ofFloat(0, 2 ** 53)); // expect: 100 011 010
 

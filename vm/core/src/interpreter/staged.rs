@@ -83,6 +83,8 @@ impl Staged {
         agent: &'h Agent,
     ) -> Completion<Staged> {
         agent.check_stack()?;
+        // Ticks that are pending belong to the caller, which may be a built-in that has worked for long.
+        agent.take_sample(None);
         let caller = agent.stack.top();
         let staged = Staged(caller.end().plus(HEADER_WORDS));
         if !agent.stack.make_room(staged.0, words.max(count.saturating_add(1))) {

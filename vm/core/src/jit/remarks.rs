@@ -84,6 +84,9 @@ fn slowness(function: &Function, index: usize, agent: &Agent) -> Option<String> 
         if is_outside && objects.may_be(Type::ARGUMENTS) {
             return Some("reaches outside `arguments`".into());
         }
+        if is_outside && objects == Type::OTHER_OBJECT {
+            return Some("uses an object whose integer keys are absent or far apart, or one that is a proxy".into());
+        }
     }
     feedback.has(seen::FAILED_GUESS).then(|| match bytecode.keyed(index) {
         Some(_) => "keeps meeting a negative index, a gap, or an array that is sparse or frozen".into(),

@@ -46,6 +46,11 @@ enum Plateau {
     Seen,
 }
 
+/// Machine code and its feedback are a cache, which is dropped before the heap limit ends a script. No peak counts them.
+fn compiler_bytes(agent: &Agent) -> u64 {
+    agent.compiler.get().map_or(0, |compiler| compiler.bytes() as u64)
+}
+
 impl PeakWatch {
     fn new() -> PeakWatch {
         PeakWatch {
@@ -62,7 +67,7 @@ impl PeakWatch {
 
     fn ask_for_collection(&self, agent: &Agent) {
         let step = (self.peak.bytes / 8 * self.step).max(LEAST_STEP_BYTES);
-        agent.collect_major_by(usize::try_from(self.peak.bytes + step).unwrap_or(usize::MAX));
+        agent.collect_major_by(usize::try_from(self.peak.bytes + compiler_bytes(agent) + step).unwrap_or(usize::MAX));
     }
 
     /// Asks for a major collection once the script has allocated for a while, and kept next to nothing.
@@ -116,7 +121,8 @@ impl Memory {
         if !collection.is_major {
             return watch.look_for_plateau(collection.used_after as u64, agent);
         }
-        let (mut recorders, live) = (self.recorders.borrow_mut(), collection.used_after as u64);
+        let (mut recorders, used) = (self.recorders.borrow_mut(), collection.used_after as u64);
+        let live = used.saturating_sub(compiler_bytes(agent));
         let is_growing = live > watch.peak.bytes + watch.peak.bytes / 16;
         watch.spent_collecting += collection.duration;
         let is_costly = watch.spent_collecting > UNNOTICED.max(watch.started.elapsed() / 10);
@@ -124,7 +130,7 @@ impl Memory {
         watch.step = if is_growing { first_step } else { LAST_STEP.min(2 * watch.step) };
         watch.plateau = match watch.plateau {
             Plateau::Reached => Plateau::Seen,
-            _ if is_growing => Plateau::Awaited { size: live, since: agent.allocated_bytes() },
+            _ if is_growing => Plateau::Awaited { size: used, since: agent.allocated_bytes() },
             unchanged => unchanged,
         };
         if live > watch.peak.bytes {
@@ -144,7 +150,7 @@ impl Memory {
         let mut watch = self.peak.borrow_mut();
         let Some(watch) = watch.as_mut() else { return };
         let Some((collections, live)) = watch.unvisited.take() else { return };
-        if collections != vm.major_collections() || vm.used_bytes() as u64 != live {
+        if collections != vm.major_collections() || vm.used_bytes() as u64 != live + compiler_bytes(vm) {
             // The script has gone on since, so only another collection would show what is alive.
             return;
         }

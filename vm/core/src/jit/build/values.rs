@@ -209,12 +209,10 @@ impl<'h> Builder<'h> {
             Some(number) => self.float_constant(number),
             None if self.repr(value) == Repr::Float => value,
             None if self.node(value).op == Op::TagNumber => self.node(value).inputs[0],
-            None => self.convert(
-                Op::ToFloat(self.guess(value, seen).may_be(Type::ODDBALL)),
-                value,
-                Repr::Float,
-                Type::NUMBER,
-            ),
+            None => {
+                let takes_oddballs = (self.type_of(value) & seen).may_be(Type::ODDBALL);
+                self.convert(Op::ToFloat(takes_oddballs), value, Repr::Float, Type::NUMBER)
+            }
         }
     }
 
