@@ -266,6 +266,5 @@ impl<'h> Builder<'h> {
         let (snapshot, poll) = (self.snapshot(Purpose::Interrupt), self.effect(Op::Poll, &[]));
         self.built.graph.nodes[poll.index()].snapshot = Some(snapshot);
         self.state.forget(super::ir::Memory::AGE);
-        self.state.unsampled = None;
     }
 }

@@ -1,7 +1,7 @@
 //! Turns a graph into machine code: its blocks, its exits, and the records that describe them.
 use super::assembler::{Width::*, *};
 use super::values::slot;
-use super::{FIRST_FLOAT, GENERAL, SAVED_FLOATS, SAVED_WORDS};
+use super::{FIRST_FLOAT, GENERAL, NUMBERS, SAVED_FLOATS, SAVED_WORDS};
 use crate::agent::Agent;
 use crate::code::CodeData;
 use crate::gc::Raw;
@@ -279,14 +279,20 @@ impl Emitter<'_> {
         self.asm.jump_to(RAX);
     }
 
+    /// Compares half of the interrupt word with zero. The requests are at offset 0, and the ticks at 4.
+    fn test_interrupts(&mut self, offset: usize) {
+        let half = self.absolute(self.surroundings.agent.interrupts.word_address() + offset, RAX);
+        // The tag's low half is zero. With a register in place of an immediate, the processor fuses this with the jump.
+        self.asm.cmp(B32, half, NUMBERS);
+    }
+
     fn poll(&mut self, id: NodeId) {
         let record = self.record(self.graph[id].snapshot.expect("a poll has a snapshot"));
         let may_move =
             |value: &&NodeId| self.graph[**value].repr == Repr::Tagged && self.graph[**value].result_type.may_be_cell();
         let words = self.allocation.live_across(id).filter(may_move).map(|&value| self.saved_word(value)).collect();
         self.records.roots.push((record, words));
-        let requests = self.absolute(self.surroundings.agent.interrupts.word_address(), RAX);
-        self.asm.cmp(B64, requests, 0);
+        self.test_interrupts(0);
         self.detour_here(Cc::NOT_EQUAL, |this| {
             this.asm.mov_bits(RAX, this.records.roots.len() as u64 - 1);
             this.call_routine(Routine::Service, runtime::poll as _);
@@ -299,8 +305,7 @@ impl Emitter<'_> {
         let native = self.graph[id]
             .inputs()
             .find_map(|it| if let Op::Cell(index) = self.graph[it].op { Some(index + 1) } else { None });
-        let ticks = self.absolute(self.surroundings.agent.interrupts.word_address() + 4, RAX);
-        self.asm.cmp(B32, ticks, 0);
+        self.test_interrupts(4);
         self.detour_here(Cc::NOT_EQUAL, |this| {
             this.asm.mov_bits(RAX, u64::from(native.unwrap_or(0)) << 32 | u64::from(record));
             this.call_routine(Routine::Service, runtime::sample as _);
