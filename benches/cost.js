@@ -1,4 +1,4 @@
-// Compares the exact cost with the CPU time, over the pairs of `regressions.js`.
+// Compares the exact cost with the interpreter's CPU time, over the pairs of `regressions.js`.
 // Usage: node cost.js VM [TIMED_VM] [FILTER]. The second binary, if given, is the one whose time is taken.
 "use strict";
 
@@ -22,7 +22,7 @@ function cost(...args) {
 function nanoseconds(...args) {
   const report = path.join(folder, "report.js");
   fs.writeFileSync(report, "process.on('exit', () => console.log(JSON.stringify(process.cpuUsage())))");
-  const run = () => JSON.parse(execFileSync(timedVm, ["-r", report, script, ...args], { encoding: "utf8" }));
+  const run = () => JSON.parse(execFileSync(timedVm, ["--no-jit", "-r", report, script, ...args], { encoding: "utf8" }));
   return 1000 * Math.min(...Array.from({ length: TIMED_RUNS }, run).map(({ user, system }) => user + system));
 }
 

@@ -1,6 +1,7 @@
 //! Checks that the sampler has no safepoint bias: `cargo bench --bench attribution`.
 //!
-//! Two pieces of straight-line code do work in the ratio 1:3, so the first must get a quarter of their samples.
+//! Two pieces of straight-line code do work in the ratio 1:3, so the first must get a quarter of their samples. Each
+//! iteration needs the result of the one before, or the processor would run the first piece in the second one's shadow.
 
 use pellucid::{ProfileFormat, Vm};
 use pellucid_benches::{TIERS, is_selected};
@@ -21,7 +22,7 @@ fn ticks_by_line(functions: &str, body: &str, has_compiler: bool) -> Vec<(usize,
         format!("for (const end = Date.now() + 10000; Date.now() < end; ) for (let i = 0; i < 999; i++) {body}");
     let (mut vm, mut file) = (Vm::builder().jit(has_compiler).build(), Vec::new());
     vm.start_profile().unwrap();
-    vm.eval_script("attribution.js", &format!("{functions}\n{driver}")).unwrap();
+    vm.eval_script("attribution.js", &format!("{functions}\nvar result = 1; {driver}")).unwrap();
     vm.stop_profile().unwrap().write(ProfileFormat::CpuProfile, &mut file).unwrap();
     let profile: serde_json::Value = serde_json::from_slice(&file).unwrap();
     let positions = profile["nodes"].as_array().unwrap().iter().filter_map(|node| node["positionTicks"].as_array());
@@ -42,14 +43,14 @@ fn check_all() -> bool {
         let (light, heavy) = (work(short), work(3 * short));
         let source = format!("function light(x) {{\n{light}return x; }}\nfunction heavy(x) {{\n{heavy}return x; }}");
         let (ticks, parts) = (
-            ticks_by_line(&source, "result = heavy(light(i));", has_compiler),
+            ticks_by_line(&source, "result = heavy(light(result));", has_compiler),
             [1..short + 3, short + 3..4 * short + 5],
         );
         is_accurate &= check(&format!("Functions of {short} and {} lines, {tier}", 3 * short), &ticks, parts);
 
         let ticks = ticks_by_line(
             &format!("function both(x) {{\n{light}{heavy}return x; }}"),
-            "result = both(i);",
+            "result = both(result);",
             has_compiler,
         );
         let parts = [2..short + 2, short + 2..4 * short + 2];
