@@ -28,9 +28,10 @@ function nanoseconds(...args) {
 
 /** The cost and the time of one round, without those of starting. */
 function measure(name, version) {
-  const each = (cost(name, version, "3") - cost(name, version, "1")) / 2;
+  // The engine reuses what it has compiled from the third round on.
+  const each = (cost(name, version, "5") - cost(name, version, "3")) / 2;
   const rounds = Math.ceil(TARGET_COST / each);
-  const time = (nanoseconds(name, version, `${rounds + 1}`) - nanoseconds(name, version, "1")) / rounds;
+  const time = (nanoseconds(name, version, `${rounds + 3}`) - nanoseconds(name, version, "3")) / rounds;
   return { cost: each, time };
 }
 

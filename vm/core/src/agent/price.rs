@@ -51,7 +51,8 @@ pub const SCANNED_STRING: Price = Price::of(4.5);
 pub const VISITED_ELEMENT: Price = Price::of(7.0);
 pub const ITERATOR_STEP: Price = Price::of(12.0);
 pub const COMPARISON: Price = Price::of(12.0);
-/// The price of a call covers the collation of two strings with this many units together.
+/// A collation that takes more than the table for ASCII. It covers two strings with `SHORT_COLLATION` units together.
+pub const COLLATION: Price = Price::of(90.0);
 pub const SHORT_COLLATION: usize = 64;
 pub const NUMERIC_COMPARISON: Price = Price::of(0.7);
 
@@ -64,7 +65,7 @@ pub const DOUBLE_TEXT: Price = Price::of(60.0);
 pub const LISTED_KEY: Price = Price::of(5.0);
 /// A property that is read and added to an object with few of them, and to one with many.
 pub const COPIED_PROPERTY: Price = Price::of(10.0);
-pub const COPIED_DICTIONARY_ENTRY: Price = Price::of(38.0);
+pub const COPIED_DICTIONARY_ENTRY: Price = Price::of(20.0);
 pub const FEW_PROPERTIES: usize = 64;
 /// A key that is handled by the general steps of the specification.
 pub const VISITED_KEY: Price = Price::of(35.0);
@@ -103,7 +104,7 @@ pub fn of_call(owner: &str, name: &str) -> Price {
     let owner = owner.trim_end_matches(".prototype");
     Price::of(match (owner, name) {
         (_, "toLocaleString" | "toLocaleDateString" | "toLocaleTimeString") => 2000.0,
-        (_, "localeCompare") => 120.0,
+        (_, "localeCompare") => 30.0,
         ("Array", "splice") => 60.0,
         ("Array", "slice" | "concat" | "join" | "from") => 35.0,
         ("Intl", _) => 600.0,

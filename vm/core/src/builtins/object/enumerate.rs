@@ -80,7 +80,7 @@ fn enumerable_own(object: &Object, kind: IterationKind, vm: &mut Vm) -> Completi
 
 #[inline]
 fn array_of_keys<'h>(keys: List<'h>, agent: &'h Agent) -> Value {
-    agent.charge(price::LISTED_KEY, keys.len() / 4);
+    agent.charge(price::COPIED_ELEMENT, keys.len());
     agent.root(ArrayObject::of_list(keys.copy(1, keys.len() - 1, agent), agent))
 }
 

@@ -199,7 +199,7 @@ impl Execute for op::AppendSpread {
     fn slow(self, at: Step, vm: &mut Vm) -> Completion<Flow> {
         let target = at.value(self.array);
         if let Some(source) = vm.plainly_iterable(at.get(self.iterable, vm)).filter(|source| source.is_simple(vm)) {
-            vm.charge(price::COPIED_ELEMENT, 3 * source.len());
+            vm.charge(price::COPIED_ELEMENT, source.len());
             return append_items(target.raw(vm).expect(), source.elements().get(), source.len(), vm);
         }
         let mut record = IteratorRecord::new(at.value(self.iterable), vm)?;

@@ -18,6 +18,7 @@ const MAX_MARKS: usize = 30;
 const SHORT_LENGTH: usize = 256;
 
 pub fn compare(collator: &Collator, a: Units, b: Units, agent: &Agent) -> Completion<Ordering> {
+    agent.charge(price::COLLATION, 1);
     agent.charge(price::SCANNED_UNIT, (a.len() + b.len()).saturating_sub(price::SHORT_COLLATION));
     reserve_buffers(a, b, agent)?;
     if has_long_run_of_marks(a) || has_long_run_of_marks(b) {
