@@ -5,7 +5,7 @@ use super::edges::Label;
 use super::naming::key_text;
 use super::source_words::live_scripts;
 use super::tracked::TrackedCells;
-use super::{Memory, Recorders, collect_all};
+use super::{Memory, Recorders, collect_all, compiler_bytes};
 use crate::agent::{Agent, Completion, Safepoints};
 use crate::builtins::collection::OrderedTableOps;
 use crate::cells::{Bytes, CellKind, Kind, OrderedTable};
@@ -61,12 +61,16 @@ impl LeakSession {
     fn begin_step(&mut self, agent: &Agent) {
         if self.watch.is_starting() {
             // A small heap limit shortens the step, so that there are enough readings before the limit is hit.
-            let step = (agent.used_bytes() as u64 / 32).clamp(STEP_BYTES.0, STEP_BYTES.1);
+            let step = (script_bytes(agent) / 32).clamp(STEP_BYTES.0, STEP_BYTES.1);
             self.step_bytes = step.min(agent.heap_limit() as u64 / 64);
         }
         self.next_byte = agent.allocated_bytes() + self.step_bytes;
-        self.next_iteration_byte = agent.allocated_bytes() + agent.used_bytes() as u64 / HEAP_PER_ITERATION;
+        self.next_iteration_byte = agent.allocated_bytes() + script_bytes(agent) / HEAP_PER_ITERATION;
     }
+}
+
+fn script_bytes(agent: &Agent) -> u64 {
+    (agent.used_bytes() as u64).saturating_sub(compiler_bytes(agent))
 }
 
 /// Importing a file again under another query is a way to leak, and no part of loading.
@@ -195,7 +199,7 @@ impl Memory {
                 session.watch.observe(Measurement {
                     at: session.started.elapsed(),
                     tracker: &tracking.tracker,
-                    heap_bytes: vm.used_bytes() as u64,
+                    heap_bytes: script_bytes(vm),
                     files: session.files.len(),
                     spare: spare_bytes(followed, vm),
                     counts: own_counts(vm),

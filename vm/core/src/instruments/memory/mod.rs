@@ -347,3 +347,9 @@ impl Memory {
         writer.finish()
     }
 }
+
+/// Machine code and its feedback are a cache, which is dropped before the heap limit ends a script. So they are no part
+/// of a peak or of a leak.
+fn compiler_bytes(agent: &Agent) -> u64 {
+    agent.compiler.get().map_or(0, |compiler| compiler.bytes() as u64)
+}

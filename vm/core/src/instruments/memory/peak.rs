@@ -2,7 +2,7 @@
 //!
 //! Only a major collection knows what is alive, and those come when the heap has doubled. So while it grows past its
 //! peak, they are brought forward.
-use super::{HeapListener, Memory, holders};
+use super::{HeapListener, Memory, compiler_bytes, holders};
 use crate::agent::Agent;
 use crate::gc::Collection;
 use crate::interrupts::Interrupt;
@@ -44,11 +44,6 @@ enum Plateau {
     Reached,
     /// Nothing has grown since the last one.
     Seen,
-}
-
-/// Machine code and its feedback are a cache, which is dropped before the heap limit ends a script. No peak counts them.
-fn compiler_bytes(agent: &Agent) -> u64 {
-    agent.compiler.get().map_or(0, |compiler| compiler.bytes() as u64)
 }
 
 impl PeakWatch {
